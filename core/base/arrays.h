@@ -1,0 +1,46 @@
+// Named, typed arrays: the one form in which problems, truths and outputs are passed around.
+#pragma once
+
+#include <stdint.h>
+
+#include "core/base/memory.h"
+
+TB_BEGIN_C
+
+enum { TB_MAX_RANK = 8, TB_MAX_ARRAYS = 16 };
+
+typedef enum { TB_FLOAT64, TB_INT64, TB_INT32, TB_UINT8 } tb_type;
+
+// Row-major and dense. The shape ends at its first zero; no extents at all mean one element.
+typedef struct {
+    char name[32];
+    tb_type type;
+    int64_t shape[TB_MAX_RANK];
+    const char *indices; // Names of the indices, for messages: "site,spin,colour". Optional.
+    void *data;
+} tb_array;
+
+// A zeroed set is empty. The pool owns the data.
+typedef struct {
+    int count;
+    tb_array items[TB_MAX_ARRAYS];
+    tb_pool pool;
+} tb_arrays;
+
+// Adds a zeroed array with the name, type, shape and indices of `description`.
+// `pointer` is the address of a pointer that receives the data, or NULL.
+tb_status tb_arrays_add(tb_arrays *arrays, tb_array description, void *pointer);
+
+// The array of that name, or NULL.
+const tb_array *tb_arrays_find(const tb_arrays *arrays, const char *name);
+
+// The data of an array that is known to be there.
+void *tb_arrays_data(const tb_arrays *arrays, const char *name);
+
+void tb_arrays_release(tb_arrays *arrays);
+
+int tb_array_rank(const tb_array *array);
+int64_t tb_array_length(const tb_array *array);
+size_t tb_type_bytes(tb_type type);
+
+TB_END_C

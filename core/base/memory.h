@@ -1,0 +1,43 @@
+// Checked allocation. Data lives in pools, which are released whole, so error paths need no frees.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "core/base/status.h"
+
+TB_BEGIN_C
+
+// Where a pool's blocks live. Every call has finished when it returns.
+typedef struct {
+    tb_status (*allocate)(size_t bytes, void **data); // Zeroed, and aligned to 64 bytes.
+    void (*release)(void *data, size_t bytes);
+    tb_status (*copy)(void *to, const void *from, size_t bytes); // Either may be on the host.
+    tb_status (*fill)(void *data, int byte, size_t bytes);
+} tb_memory;
+
+extern const tb_memory tb_host_memory;
+
+// A zeroed pool is an empty pool of host memory.
+typedef struct {
+    const tb_memory *memory;
+    struct tb_block *blocks;
+    size_t bytes;
+} tb_pool;
+
+// Takes count x size zeroed bytes. `pointer` is the address of a pointer of any object type.
+tb_status tb_pool_take(tb_pool *pool, int64_t count, size_t size, void *pointer);
+
+// Makes the pool the owner of a block that was obtained elsewhere.
+void tb_pool_adopt(tb_pool *pool, void *data, size_t bytes, void (*release)(void *, size_t));
+
+// Frees every block. The pool can be used again.
+void tb_pool_release(tb_pool *pool);
+
+// The host memory that this process could still get, within its control group's limit.
+double tb_available_bytes(void);
+
+// For bookkeeping only: realloc that ends the program if a few bytes cannot be had.
+void *tb_resize(void *data, size_t count, size_t size) __attribute__((returns_nonnull));
+
+TB_END_C

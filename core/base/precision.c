@@ -1,0 +1,34 @@
+#include "core/base/precision.h"
+
+#include <assert.h>
+#include <string.h>
+
+static const struct {
+    const char *name;
+    size_t bytes;
+    double unit_roundoff;
+} precisions[] = {
+    [TB_DOUBLE] = {"double", 8, 0x1p-53}, [TB_SINGLE] = {"single", 4, 0x1p-24},
+    [TB_HALF] = {"half", 2, 0x1p-16},     [TB_TF32] = {"tf32", 4, 0x1p-11},
+    [TB_BF16] = {"bf16", 2, 0x1p-8},
+};
+
+tb_precision tb_precision_named(const char *name) {
+    for (int i = 0; i < TB_COUNT(precisions); i++)
+        if (strcmp(precisions[i].name, name) == 0)
+            return (tb_precision)i;
+    assert(!"the axis admits no other name");
+    return TB_DOUBLE;
+}
+
+const char *tb_precision_name(tb_precision precision) {
+    return precisions[precision].name;
+}
+
+size_t tb_precision_bytes(tb_precision precision) {
+    return precisions[precision].bytes;
+}
+
+double tb_unit_roundoff(tb_precision precision) {
+    return precisions[precision].unit_roundoff;
+}

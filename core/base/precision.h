@@ -1,0 +1,30 @@
+// The number formats that a case can ask for.
+#pragma once
+
+#include <stddef.h>
+
+#include "core/base/status.h"
+
+TB_BEGIN_C
+
+typedef enum {
+    TB_DOUBLE,
+    TB_SINGLE,
+    TB_HALF, // 16-bit fixed point in memory, float in arithmetic; not IEEE binary16.
+    TB_TF32,
+    TB_BF16,
+} tb_precision;
+
+#define TB_PRECISION_NAMES "double,single,half,tf32,bf16"
+
+// `name` must be one of TB_PRECISION_NAMES.
+tb_precision tb_precision_named(const char *name);
+const char *tb_precision_name(tb_precision precision);
+
+// The size of one stored number.
+size_t tb_precision_bytes(tb_precision precision);
+
+// The largest error of rounding a number to the format, relative to its scale.
+double tb_unit_roundoff(tb_precision precision);
+
+TB_END_C

@@ -1,0 +1,40 @@
+// Small pieces of text: building, parsing and showing numbers.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "core/base/status.h"
+
+TB_BEGIN_C
+
+// A few words returned by value, for use as printf("%s", tb_show_bytes(n).text).
+typedef struct {
+    char text[96];
+} tb_words;
+
+tb_words tb_show(const char *format, ...) TB_PRINTF(1);
+tb_words tb_show_bytes(double bytes);     // "1.5 GB"
+tb_words tb_show_seconds(double seconds); // "97.1 us"
+tb_words tb_show_exactly(double number);  // The fewest digits that read back as the same number.
+
+// A formatted string of any length, which the caller frees.
+char *tb_format(const char *format, ...) TB_PRINTF(1) __attribute__((returns_nonnull));
+
+// Whether the whole of `text` is a finite number.
+bool tb_parse_real(const char *text, double *number);
+bool tb_parse_integer(const char *text, int64_t *number);
+
+// Cuts the blanks from both ends, in place.
+char *tb_trim(char *text);
+
+// Whether `word` is an item of a comma-separated list.
+bool tb_listed(const char *list, const char *word);
+
+// "; did you mean 'x'?" for the item of a comma-separated list nearest to `word`, or "".
+tb_words tb_suggest(const char *list, const char *word);
+
+// Adds an item to a comma-separated list that came from malloc, unless it is there already.
+void tb_list_add(char **list, const char *word);
+
+TB_END_C

@@ -1,0 +1,70 @@
+// The Wilson hopping term on a device: what reference/ and gpu/ each provide.
+//
+//     (D psi)(x) = sum_mu w_mu [(1 - g_mu) U_mu(x) psi(x + mu) + (1 + g_mu) U_mu(x - mu)' psi(x -
+//     mu)]
+//
+// On a device, spinors are in the UKQCD basis: g_k = (0, i s_k; -i s_k, 0) for the Pauli matrices
+// s_k, g_t = diag(1, 1, -1, -1) and g_5 = (0, 1; 1, 0). A hop in space multiplies only
+// upper +- i s_k lower by the link, and a hop in time reads half a spinor. The adjoint is
+// D' = g_5 D g_5: the same kernel, with the halves of input and output swapped.
+#pragma once
+
+#include <stdbool.h>
+
+#include "core/base/context.h"
+#include "core/lattice/layout.h"
+
+TB_BEGIN_C
+
+struct lattice_gauge;
+
+// The weights w_mu are applied by the kernels, since a weighted link is not in SU(3).
+typedef struct {
+    double space;    // 1 / anisotropy
+    double boundary; // Of a hop between the last time slice and the first: -1 if antiperiodic.
+} lattice_weights;
+
+typedef struct {
+    // Filled in by the caller.
+    tb_precision precision;
+    int recon;
+    lattice_weights weights;
+    bool writes[2]; // The parities that D will be asked for.
+
+    // Filled in by lattice_operator_load.
+    const struct lattice_backend *backend;
+    lattice_geometry geometry;
+    bool temporal_gauge;
+    lattice_layout layout;
+    const void *links; // In the back end's own form.
+} lattice_operator;
+
+// `count` spinor fields of one parity, one after another, in an operator's layout.
+typedef struct {
+    const lattice_layout *layout;
+    int parity, count;
+    void *data;
+} lattice_field;
+
+typedef struct lattice_backend {
+    // Chooses the operator's layout, and packs the links into the device's memory.
+    tb_status (*load)(const tb_context *context, const struct lattice_gauge *gauge,
+                      lattice_operator *op);
+    // Queues out = D in, or D' in. The two have opposite parities and the same count.
+    tb_status (*dslash)(const tb_context *context, const lattice_operator *op, bool adjoint,
+                        const lattice_field *in, const lattice_field *out);
+} lattice_backend;
+
+tb_status lattice_operator_load(const tb_context *context, const lattice_backend *backend,
+                                const struct lattice_gauge *gauge, lattice_operator *op);
+
+// The bytes of one of a field's `count` parts.
+static inline size_t lattice_field_stride(const lattice_layout *layout) {
+    return (size_t)(layout->blocks * layout->lanes) * lattice_spinor_bytes(layout->precision);
+}
+
+static inline size_t lattice_field_bytes(const lattice_field *field) {
+    return (size_t)field->count * lattice_field_stride(field->layout);
+}
+
+TB_END_C

@@ -1,0 +1,37 @@
+// A gauge field on the host, what can be measured on it, and its temporal gauge.
+#pragma once
+
+#include "core/base/memory.h"
+#include "core/lattice/geometry.h"
+#include "core/lattice/su3.h"
+
+typedef struct lattice_gauge {
+    lattice_geometry geometry;
+    su3 *links; // [site][mu]: U_mu(x), on the edge from x to x + mu. No boundary sign is stored.
+    // NULL, or g(x) for each site. The field then stands for g(x) U_mu(x) g(x + mu)', in which
+    // every time link is 1 except on the last slice.
+    const su3 *temporal_frame;
+} lattice_gauge;
+
+typedef struct {
+    double plaquette;  // The mean of Re tr / 3 over sites and the six planes.
+    double link_trace; // The mean of Re tr U / 3.
+} lattice_observables;
+
+static inline su3 *lattice_stored_link(const lattice_gauge *gauge, lattice_point point, int mu) {
+    return &gauge->links[lattice_site_at(&gauge->geometry, point) * LATTICE_DIMENSIONS + mu];
+}
+
+// U_mu(x), in the temporal gauge if the field has that frame.
+su3 lattice_link(const lattice_gauge *gauge, lattice_point point, int mu);
+
+// Measures the stored links. The result is the same at any thread count.
+lattice_observables lattice_measure(const lattice_gauge *gauge);
+
+// Returns the largest distance of a stored link from SU(3), infinite for a NaN, and its index.
+double lattice_unitarity_error(const lattice_gauge *gauge, int64_t *worst_link);
+
+void lattice_reunitarise(const lattice_gauge *gauge);
+
+// Gives a field of unitary links its temporal frame. The stored links stay as they are.
+tb_status lattice_fix_temporal_gauge(lattice_gauge *gauge, tb_pool *pool);

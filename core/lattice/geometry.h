@@ -1,0 +1,71 @@
+// The sites of a periodic four-dimensional lattice with even extents.
+//
+// Site x has the index x + Lx (y + Ly (z + Lz t)) and the parity (x + y + z + t) mod 2. Among the
+// sites of its parity it has the half index, which is its index divided by two.
+#pragma once
+
+#include <stdint.h>
+
+#include "core/base/communicator.h"
+#include "core/base/text.h"
+
+TB_BEGIN_C
+
+enum { LATTICE_X, LATTICE_Y, LATTICE_Z, LATTICE_T, LATTICE_DIMENSIONS };
+enum { LATTICE_EVEN, LATTICE_ODD };
+enum { LATTICE_LINK_REALS = 18, LATTICE_SPINOR_REALS = 24 };
+
+typedef struct {
+    int extent[LATTICE_DIMENSIONS]; // Of the part that this rank holds.
+    int64_t sites;
+    const tb_communicator *communicator;
+} lattice_geometry;
+
+typedef struct {
+    int x[LATTICE_DIMENSIONS];
+} lattice_point;
+
+// Refuses extents that are odd or under 2, and lattices of 2^31 sites or more.
+tb_status lattice_geometry_make(const int64_t extent[LATTICE_DIMENSIONS],
+                                lattice_geometry *geometry);
+
+// Reads "24x24x24x64", "24^3x64", or "24" for 24^4.
+tb_status lattice_geometry_parse(const char *text, lattice_geometry *geometry);
+
+tb_words lattice_geometry_show(const lattice_geometry *geometry);
+
+static inline lattice_point lattice_point_of(const lattice_geometry *geometry, int64_t site) {
+    lattice_point point;
+    uint32_t rest = (uint32_t)site;
+    for (int mu = 0; mu < LATTICE_DIMENSIONS; mu++) {
+        point.x[mu] = (int)(rest % (uint32_t)geometry->extent[mu]);
+        rest /= (uint32_t)geometry->extent[mu];
+    }
+    return point;
+}
+
+static inline int64_t lattice_site_at(const lattice_geometry *geometry, lattice_point point) {
+    int64_t site = 0;
+    for (int mu = LATTICE_T; mu >= 0; mu--)
+        site = site * geometry->extent[mu] + point.x[mu];
+    return site;
+}
+
+static inline int lattice_parity_at(lattice_point point) {
+    return (point.x[0] + point.x[1] + point.x[2] + point.x[3]) % 2;
+}
+
+// The point `steps` away along mu, where |steps| is at most the extent.
+static inline lattice_point lattice_moved(const lattice_geometry *geometry, lattice_point point,
+                                          int mu, int steps) {
+    const int extent = geometry->extent[mu], x = point.x[mu] + steps;
+    point.x[mu] = x < 0 ? x + extent : x >= extent ? x - extent : x;
+    return point;
+}
+
+// The site with that parity and half index.
+static inline int64_t lattice_site_of(const lattice_geometry *geometry, int parity, int64_t half) {
+    return 2 * half + (parity ^ lattice_parity_at(lattice_point_of(geometry, 2 * half)));
+}
+
+TB_END_C

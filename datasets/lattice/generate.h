@@ -1,0 +1,15 @@
+// Fields made from a seed. Each is the same at any thread count.
+#pragma once
+
+#include "core/lattice/gauge.h"
+
+#define LATTICE_GENERATED_GAUGES "unit,random,quenched"
+
+// Fills the links of `gauge` with one of LATTICE_GENERATED_GAUGES: unit matrices, matrices drawn
+// from the Haar measure, or a sample of Wilson's action at `beta`, which is kept in the user's
+// cache.
+tb_status lattice_generate_gauge(const char *kind, double beta, uint64_t seed,
+                                 const lattice_gauge *gauge);
+
+// Fills `count` spinors with standard normal numbers.
+void lattice_generate_spinors(uint64_t seed, int64_t count, double *spinors);

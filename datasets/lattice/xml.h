@@ -1,0 +1,8 @@
+// Single values out of the small XML records of LIME files.
+#pragma once
+
+#include "core/base/files.h"
+#include "core/base/text.h"
+
+// The trimmed text of the first element of that name, in any namespace, or "" if there is none.
+tb_status lattice_xml_text(tb_bytes xml, const char *element, tb_words *text);

@@ -1,0 +1,76 @@
+// Complex numbers, colour matrices and spinors, in registers.
+#pragma once
+
+#include "gpu/runtime/launch.cuh"
+
+namespace lattice {
+
+template <class Real>
+struct Complex {
+    Real re, im;
+
+    __device__ Complex operator-() const {
+        return {-re, -im};
+    }
+    __device__ Complex operator*(Real factor) const {
+        return {re * factor, im * factor};
+    }
+    __device__ Complex operator*(Complex z) const {
+        return {re * z.re - im * z.im, re * z.im + im * z.re};
+    }
+    __device__ Complex conj() const {
+        return {re, -im};
+    }
+    __device__ Real abs2() const {
+        return re * re + im * im;
+    }
+
+    // this + a b, in fused multiply-adds.
+    __device__ Complex plus(Complex a, Complex b) const {
+        return {fma(-a.im, b.im, fma(a.re, b.re, re)), fma(a.im, b.re, fma(a.re, b.im, im))};
+    }
+    __device__ Complex plus(Real a, Complex b) const {
+        return {fma(a, b.re, re), fma(a, b.im, im)};
+    }
+};
+
+template <class Real>
+struct Link {
+    Complex<Real> e[3][3];
+};
+
+// Two spins of three colours.
+template <class Real>
+struct HalfSpinor {
+    Complex<Real> e[6];
+};
+
+template <class Real>
+struct Spinor {
+    HalfSpinor<Real> upper, lower;
+};
+
+// U h, or U' h.
+template <bool Adjoint, class Real>
+__device__ inline HalfSpinor<Real> multiply(const Link<Real> &u, const HalfSpinor<Real> &h) {
+    const auto entry = [&](int i, int j) { return Adjoint ? u.e[j][i].conj() : u.e[i][j]; };
+    HalfSpinor<Real> result;
+    UNROLL
+    for (int i = 0; i < 6; i++) {
+        const int row = i % 3, spin = i - row;
+        result.e[i] = (entry(row, 0) * h.e[spin])
+                          .plus(entry(row, 1), h.e[spin + 1])
+                          .plus(entry(row, 2), h.e[spin + 2]);
+    }
+    return result;
+}
+
+// sum += factor h, for a real or complex factor.
+template <class Real, class Factor>
+__device__ inline void add_scaled(HalfSpinor<Real> &sum, Factor factor, const HalfSpinor<Real> &h) {
+    UNROLL
+    for (int i = 0; i < 6; i++)
+        sum.e[i] = sum.e[i].plus(factor, h.e[i]);
+}
+
+} // namespace lattice

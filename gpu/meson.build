@@ -1,0 +1,54 @@
+nvcc_flags = []
+if not nvcc.found()
+  sources += files('runtime/absent.c')
+  subdir_done()
+endif
+
+host_sources = files(
+  'lattice/backend.c',
+  'runtime/device.c',
+  'runtime/library.c',
+)
+
+kernels = files(
+  'lattice/dslash.cu',
+  'machine/backend.cu',
+  'runtime/blas.cu',
+  'runtime/probes.cu',
+)
+
+# The toolkit is where nvcc really is, or in the system's own folders.
+fs = import('fs')
+toolkit = fs.parent(fs.parent(run_command('realpath', nvcc.full_path(), check: true).stdout().strip()))
+architectures = get_option('gpu_arch')
+oldest = architectures[0]
+newest = architectures[-1]
+
+nvcc_flags = ['-std=c++17', '-O3', '-lineinfo', '-DTB_HAVE_CUDA=1',
+              '-DTB_HAVE_HOPPER_CODE=@0@'.format((newest.to_int() >= 90).to_int()),
+              '-Xcompiler=-fPIC,-Wall,-Wextra,-Wno-unused-parameter']
+foreach architecture : architectures
+  nvcc_flags += f'-gencode=arch=compute_@architecture@,code=sm_@architecture@'
+endforeach
+nvcc_flags += f'-gencode=arch=compute_@newest@,code=compute_@newest@'
+if get_option('werror')
+  nvcc_flags += ['-Werror=all-warnings', '-Xcompiler=-Werror']
+endif
+
+# Meson's own CUDA support does not track headers, so kernels would go stale in silence.
+compile_cuda = generator(nvcc, output: '@BASENAME@.cu.o', depfile: '@BASENAME@.cu.d',
+                         arguments: nvcc_flags + ['-I', meson.project_source_root(), '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'])
+
+libraries += [
+  cc.find_library('cudart_static', static: true, dirs: [toolkit / 'lib64', toolkit / 'lib']),
+  cc.find_library('stdc++'),
+  cc.find_library('rt'),
+  dependency('dl'),
+  dependency('threads'),
+]
+
+parts += static_library('gpu', host_sources,
+                        compile_cuda.process(kernels, preserve_path_from: meson.current_source_dir()),
+                        c_args: [f'-DTB_OLDEST_GPU=@oldest@', '-DTB_CUDA_LIBRARY_FOLDER="@0@"'.format(toolkit / 'lib64')],
+                        include_directories: [root, include_directories(toolkit / 'include', is_system: true)],
+                        dependencies: libraries)

@@ -1,0 +1,81 @@
+// Checked kernel launches, and helpers that every kernel file wants.
+#pragma once
+
+#include <cstdint>
+#include <cuda_runtime.h>
+
+#include "gpu/runtime/check.h"
+#include "gpu/runtime/device.h"
+#include "gpu/runtime/ptx.cuh"
+
+#define UNROLL _Pragma("unroll")
+
+namespace gpu {
+
+constexpr int warp_lanes = 32;
+
+struct Launch {
+    void *stream;
+    dim3 blocks, threads;
+    // Whether the kernel may be scheduled while its predecessor drains, which Hopper can do and
+    // which saves the gap between them. Such a kernel must call follow_previous_kernel().
+    bool overlapped = false;
+};
+
+template <class... Parameters, class... Arguments>
+tb_status launch(const Launch &how, void (*kernel)(Parameters...), const Arguments &...arguments) {
+    cudaLaunchAttribute overlap{};
+    overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    overlap.val.programmaticStreamSerializationAllowed = 1;
+    cudaLaunchConfig_t config{};
+    config.gridDim = how.blocks;
+    config.blockDim = how.threads;
+    config.stream = static_cast<cudaStream_t>(how.stream);
+    config.attrs = &overlap;
+    // Code compiled for an older card lacks the wait, even where it runs on a newer one.
+    config.numAttrs =
+        how.overlapped && TB_HAVE_HOPPER_CODE && gpu_opened()->compute_capability >= 90;
+    return gpu_check(cudaLaunchKernelEx(&config, kernel, arguments...), "to launch a kernel");
+}
+
+inline unsigned blocks_for(int64_t items, int items_per_block) {
+    return static_cast<unsigned>((items + items_per_block - 1) / items_per_block);
+}
+
+__device__ inline int64_t thread_in_grid() {
+    return int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+}
+
+__device__ inline int64_t threads_in_grid() {
+    return int64_t{gridDim.x} * blockDim.x;
+}
+
+// Every lane gets the sum, added up in a fixed order.
+__device__ inline double warp_sum(double value) {
+    UNROLL
+    for (int distance = warp_lanes / 2; distance > 0; distance /= 2)
+        value += __shfl_xor_sync(~0u, value, distance);
+    return value;
+}
+
+// Division of numbers under 2^31 by a multiplication (Granlund and Montgomery, 1994).
+struct Divisor {
+    uint32_t value = 1, multiplier = 1, shift = 0;
+
+    Divisor() = default;
+    explicit Divisor(int divisor) : value(static_cast<uint32_t>(divisor)) {
+        while ((uint64_t{1} << shift) < value)
+            shift++;
+        multiplier = static_cast<uint32_t>((((uint64_t{1} << shift) - value) << 32) / value + 1);
+    }
+
+    // Replaces `number` by the quotient, and returns the remainder.
+    __device__ uint32_t split(uint32_t &number) const {
+        const uint32_t quotient = (__umulhi(number, multiplier) + number) >> shift;
+        const uint32_t remainder = number - quotient * value;
+        number = quotient;
+        return remainder;
+    }
+};
+
+} // namespace gpu

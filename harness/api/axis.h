@@ -1,0 +1,34 @@
+// An axis is an option of a benchmark that can be swept.
+#pragma once
+
+#include "harness/api/values.h"
+
+typedef enum {
+    TB_INTEGERS, // Lists and ranges: 8,16 and 10:50:10 and 64:4096:x2.
+    TB_REALS,
+    TB_NAMES, // Lists.
+    TB_FILES, // One of the choices or else an input file's path, which is never split at commas.
+} tb_axis_kind;
+
+typedef enum {
+    TB_VARIANT_AXIS, // How it is computed.
+    TB_PROBLEM_AXIS, // What is computed. Cases that agree in all of these share a problem and a
+                     // truth.
+} tb_axis_role;
+
+typedef struct {
+    const char *name;
+    const char *summary;
+    tb_axis_kind kind;
+    tb_axis_role role;
+    // The value where neither user nor preset gives one. If NULL, `resolve` may fill the axis in.
+    const char *fallback;
+    const char
+        *choices; // Comma-separated. If NULL, any name will do, and any number in the bounds.
+    double least, most;
+    // Whether the axis means anything, given the axes before it and "impl". NULL means always.
+    bool (*applies)(const tb_values *axes);
+} tb_axis;
+
+// Every benchmark has --impl and --seed, and --threads on a CPU. Most want this one too.
+extern const tb_axis tb_precision_axis;

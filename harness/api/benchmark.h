@@ -1,0 +1,90 @@
+// What the harness must know of a benchmark to sweep, check and time it. Lists end in NULL.
+#pragma once
+
+#include "harness/api/axis.h"
+#include "harness/api/implementation.h"
+#include "harness/api/verdict.h"
+
+// Settings are written "axis=values axis=values", with values as on the command line.
+typedef struct {
+    const char *const
+        *problems; // Each is crossed with the variants. Dropped if the user names a problem axis.
+    const char *variants;
+} tb_preset;
+
+// What a case will take, known before anything is built.
+typedef struct {
+    double host_bytes, device_bytes;
+    // The kernel of the flops ceiling ("fma" or "gemm") that bounds the arithmetic, and its
+    // precision.
+    const char *rate_kernel;
+    tb_precision rate_precision;
+} tb_needs;
+
+// One run, by the benchmark's documented formulas.
+typedef struct {
+    double flops;           // Useful work, the same for every implementation.
+    double bytes;           // The least that the case's storage format must move.
+    double model_bytes;     // Optional: traffic by the source paper's model.
+    double footprint_bytes; // The data that repeated runs keep returning to.
+    double size;            // For charts, in the benchmark's size_unit.
+} tb_work;
+
+// A case that has run.
+typedef struct {
+    const tb_values *axes;
+    const tb_arrays *problem, *truth, *output;
+    tb_values *answer;
+} tb_trial;
+
+// The faults that selftest plants in each output array.
+enum {
+    TB_FAULT_WRONG_ELEMENT = 1 << 0,
+    TB_FAULT_FLIPPED_SIGN = 1 << 1,
+    TB_FAULT_NAN = 1 << 2,
+    TB_FAULT_UNWRITTEN_TAIL = 1 << 3,
+    TB_FAULT_SWAPPED_ENTRIES = 1 << 4,
+    TB_FAULT_SINGLE_AS_DOUBLE = 1 << 5,
+    TB_FAULTS_OF_ARRAYS = (1 << 6) - 1,
+};
+
+typedef struct {
+    const char *name; // "suite/benchmark"
+    const char *summary;
+    const char *one_run;    // What the time covers.
+    const char *headline;   // The keys of the answer that tables show, comma-separated.
+    const char *size_unit;  // Of tb_work.size.
+    const char *throughput; // The metric of its standard chart: "gflops" or "gbytes_per_second".
+    const tb_axis *const *axes;
+    const tb_implementation *const *implementations;
+    tb_preset quick, full, selftest;
+    unsigned faults;
+
+    // Optional. Fills in axes that follow from the others, and refuses values that do not go
+    // together. It may read a file's header, but must be quick.
+    tb_status (*resolve)(tb_values *axes, tb_device device);
+
+    // Optional. Reads the input files whole, so that a bad one is refused before any long work.
+    tb_status (*validate)(const tb_values *axes);
+
+    tb_needs (*needs)(const tb_values *axes, tb_device device);
+
+    // These three may depend on the problem axes and the seed alone. `oracle_seconds` is about how
+    // long the truth may take; beyond that it is a sample.
+    tb_status (*build)(const tb_values *axes, tb_arrays *problem);
+    tb_status (*truth)(const tb_values *axes, const tb_arrays *problem, double oracle_seconds,
+                       tb_arrays *truth);
+    tb_status (*shape_output)(const tb_values *axes, const tb_arrays *problem, tb_arrays *output);
+
+    // Adds checks to the verdict, and to the answer what follows from problem and output.
+    tb_status (*judge)(const tb_trial *trial, tb_verdict *verdict);
+
+    tb_work (*count)(const tb_trial *trial);
+} tb_benchmark;
+
+// All that one program can run.
+typedef struct {
+    const tb_benchmark *const *benchmarks;
+    // The benchmarks that measure the roofline. Each has a "kernel" axis.
+    const tb_benchmark *bandwidth, *flops;
+} tb_catalogue;

@@ -1,0 +1,25 @@
+// Named values in the order in which they were set: a case's axes, or its answer.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "core/base/precision.h"
+
+typedef struct json_t tb_values;
+
+bool tb_has(const tb_values *values, const char *name);
+
+// A value that is absent reads as 0, or as NULL.
+int64_t tb_integer(const tb_values *values, const char *name);
+double tb_real(const tb_values *values, const char *name);
+const char *tb_text(const tb_values *values, const char *name);
+
+// Whether the value is there, and is that text.
+bool tb_is(const tb_values *values, const char *name, const char *text);
+
+tb_precision tb_precision_of(const tb_values *axes);
+
+void tb_set_integer(tb_values *values, const char *name, int64_t value);
+void tb_set_real(tb_values *values, const char *name, double value);
+void tb_set_text(tb_values *values, const char *name, const char *value);

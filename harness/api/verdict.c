@@ -1,0 +1,146 @@
+#include "harness/api/verdict.h"
+
+#include <assert.h>
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+void tb_verdict_add(tb_verdict *verdict, tb_check check) {
+    assert(verdict->count < TB_MAX_CHECKS);
+    verdict->checks[verdict->count++] = check;
+}
+
+typedef struct {
+    const double *output, *truth;
+    const int64_t *rows; // NULL unless the truth is a sample.
+    int64_t row_length;
+} pairing;
+
+typedef struct {
+    double error_squares, truth_squares;
+    double worst; // NaN outranks every number.
+    int64_t worst_entry;
+} differences;
+
+static int64_t output_entry(const pairing *pairs, int64_t i) {
+    return pairs->rows
+               ? pairs->rows[i / pairs->row_length] * pairs->row_length + i % pairs->row_length
+               : i;
+}
+
+static void note_worst(differences *found, double distance, int64_t entry) {
+    if (!(distance <= found->worst) && !isnan(found->worst)) {
+        found->worst = distance;
+        found->worst_entry = entry;
+    }
+}
+
+static differences differences_in(const pairing *pairs, int64_t first, int64_t end) {
+    differences found = {0};
+    for (int64_t i = first; i < end; i++) {
+        const double got = pairs->output[output_entry(pairs, i)], expected = pairs->truth[i];
+        const double distance = got == expected ? 0 : fabs(got - expected);
+        found.error_squares += distance * distance;
+        found.truth_squares += isinf(expected) ? 0 : expected * expected;
+        note_worst(&found, distance, i);
+    }
+    return found;
+}
+
+// In a fixed number of parts, so that the sums do not depend on the thread count.
+static differences find_differences(const pairing *pairs, int64_t length) {
+    enum { PARTS = 256 };
+    differences parts[PARTS], total = {0};
+#pragma omp parallel for schedule(static) if (length > 100000)
+    for (int part = 0; part < PARTS; part++)
+        parts[part] = differences_in(pairs, length * part / PARTS, length * (part + 1) / PARTS);
+    for (int part = 0; part < PARTS; part++) {
+        total.error_squares += parts[part].error_squares;
+        total.truth_squares += parts[part].truth_squares;
+        note_worst(&total, parts[part].worst, parts[part].worst_entry);
+    }
+    return total;
+}
+
+// Such as "result[site 12, spin 3]".
+static tb_words describe_entry(const tb_array *array, int64_t entry) {
+    tb_words place = tb_show("%s[", array->name);
+    const char *names = array->indices ? array->indices : "";
+    int64_t stride = tb_array_length(array);
+    for (int i = 0; i < tb_array_rank(array); i++) {
+        const int name_length = (int)strcspn(names, ",");
+        stride /= array->shape[i];
+        place = tb_show("%s%s%.*s%s%" PRId64, place.text, i ? ", " : "", name_length, names,
+                        name_length ? " " : "", entry / stride % array->shape[i]);
+        names += name_length + (names[name_length] == ',');
+    }
+    return tb_show("%s]", place.text);
+}
+
+static void check_for_nans(tb_verdict *verdict, const tb_array *array) {
+    const double *values = array->data;
+    const int64_t length = tb_array_length(array);
+    int64_t first = length;
+#pragma omp parallel for schedule(static) reduction(min : first)
+    for (int64_t i = 0; i < length; i++)
+        if (isnan(values[i]) && i < first)
+            first = i;
+    if (first < length)
+        tb_verdict_add(verdict, (tb_check){.name = tb_show("%s, outside the sample", array->name),
+                                           .error = NAN,
+                                           .where = describe_entry(array, first),
+                                           .got = NAN,
+                                           .expected = NAN});
+}
+
+void tb_compare(tb_verdict *verdict, const tb_arrays *output, const tb_arrays *truth,
+                const char *name, tb_tolerance tolerance) {
+    const tb_array *got = tb_arrays_find(output, name), *expected = tb_arrays_find(truth, name);
+    const tb_array *rows = tb_arrays_find(truth, tb_show("%s.rows", name).text);
+    assert(got && expected && (rows || tb_array_length(got) == tb_array_length(expected)));
+    const int64_t length = tb_array_length(expected);
+    const pairing pairs = {got->data, expected->data, rows ? rows->data : NULL,
+                           rows ? length / tb_array_length(rows) : length};
+    const differences found = find_differences(&pairs, length);
+    const double rms = found.truth_squares > 0 ? sqrt(found.truth_squares / (double)length) : 1;
+    const int64_t worst = output_entry(&pairs, found.worst_entry);
+
+    tb_check check = {.name = tb_show("%s, norm-wise", name),
+                      .error = sqrt(found.error_squares / (double)length) / rms,
+                      .tolerance = tolerance.norm,
+                      .is_norm = true,
+                      .where = describe_entry(got, worst),
+                      .got = pairs.output[worst],
+                      .expected = pairs.truth[found.worst_entry]};
+    tb_verdict_add(verdict, check);
+    check.name = tb_show("%s, worst element", name);
+    check.error = found.worst / rms;
+    check.tolerance = tolerance.worst;
+    check.is_norm = false;
+    tb_verdict_add(verdict, check);
+    if (rows) {
+        verdict->checked_against = "oracle (sample)";
+        check_for_nans(verdict, got);
+    }
+}
+
+static double share_of_tolerance(const tb_check *check) {
+    return check->error == 0                        ? 0
+           : isnan(check->error / check->tolerance) ? INFINITY
+                                                    : check->error / check->tolerance;
+}
+
+const tb_check *tb_verdict_closest(const tb_verdict *verdict) {
+    const tb_check *closest = NULL;
+    for (int i = 0; i < verdict->count; i++)
+        if (!closest || share_of_tolerance(&verdict->checks[i]) > share_of_tolerance(closest))
+            closest = &verdict->checks[i];
+    return closest;
+}
+
+bool tb_verdict_passes(const tb_verdict *verdict) {
+    for (int i = 0; i < verdict->count; i++)
+        if (!(verdict->checks[i].error <= verdict->checks[i].tolerance))
+            return false;
+    return verdict->count > 0;
+}

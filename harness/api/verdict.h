@@ -1,0 +1,44 @@
+// The checks that a benchmark's judge makes of an output.
+#pragma once
+
+#include <stdbool.h>
+
+#include "core/base/arrays.h"
+#include "core/base/text.h"
+
+enum { TB_MAX_CHECKS = 16 };
+
+typedef struct {
+    tb_words name;
+    double error, tolerance;
+    bool is_norm; // The user's own --tolerance applies to these too.
+    // The worst entry, if `where` is not empty.
+    tb_words where;
+    double got, expected;
+} tb_check;
+
+typedef struct {
+    const char *checked_against; // "oracle", unless the judge says otherwise.
+    int count;
+    tb_check checks[TB_MAX_CHECKS];
+} tb_verdict;
+
+typedef struct {
+    double norm;  // Of |output - truth| / |truth|.
+    double worst; // Of the largest |output - truth|, over the truth's root mean square.
+} tb_tolerance;
+
+void tb_verdict_add(tb_verdict *verdict, tb_check check);
+
+// Adds both checks for the float64 array `name`. An infinity must be the same on both sides.
+//
+// A truth may be a sample: it then has an int64 array `name`.rows, and its rows are those rows of
+// the output. Outside the sample the output need only be free of NaNs.
+void tb_compare(tb_verdict *verdict, const tb_arrays *output, const tb_arrays *truth,
+                const char *name, tb_tolerance tolerance);
+
+// The check that came closest to failing, or failed by most. NULL if there is none.
+const tb_check *tb_verdict_closest(const tb_verdict *verdict);
+
+// Whether there are checks, and error <= tolerance holds in each. A NaN fails.
+bool tb_verdict_passes(const tb_verdict *verdict);

@@ -1,0 +1,201 @@
+// twinbench bench, and twinbench verify, which is the same without the timing.
+#include <stdlib.h>
+
+#include "core/base/files.h"
+#include "harness/cli/dry_run.h"
+#include "harness/cli/folders.h"
+#include "harness/cli/planning.h"
+#include "harness/cli/settings.h"
+#include "harness/report/formats.h"
+#include "harness/report/plot.h"
+#include "harness/run/ceilings.h"
+#include "harness/run/process.h"
+#include "harness/run/provenance.h"
+#include "harness/run/sweep.h"
+
+typedef struct {
+    const tb_catalogue *catalogue;
+    const cli_command *command;
+    const cli_arguments *arguments;
+    cli_settings settings;
+    cli_plan plan;
+    char *folder; // NULL if no results are kept.
+    json_t *run;  // The run record.
+    results_writer writer;
+} job;
+
+static tb_status describe_run(job *j) {
+    j->run = run_describe(j->catalogue, &j->plan.gpu, j->plan.cases);
+    json_t *command = json_pack("[ss]", "twinbench", j->command->name),
+           *options = run_options_json(&j->settings.options);
+    json_array_extend(command, j->arguments->words);
+    json_object_del(options, "scratch");
+    tb_set_integer(options, "rounds", j->settings.rounds);
+    json_object_set_new(j->run, "command", command);
+    json_object_set_new(j->run, "options", options);
+    return cli_read_labels(j->arguments, tb_json_member(j->run, "labels", json_object));
+}
+
+static size_t count_admitted(const json_t *cases) {
+    size_t count = 0;
+    for (size_t i = 0; i < json_array_size(cases); i++)
+        count += run_is_admitted(json_array_get(cases, i));
+    return count;
+}
+
+// The first case of the plan with that status, or NULL.
+static const json_t *first_with(const json_t *cases, const char *status) {
+    for (size_t i = 0; i < json_array_size(cases); i++)
+        if (tb_json_is(json_array_get(cases, i), "status", status))
+            return json_array_get(cases, i);
+    return NULL;
+}
+
+static tb_status open_results(job *j) {
+    if (j->settings.options.save_output)
+        TB_TRY(tb_make_folder(j->settings.options.save_output));
+    if (!j->folder && cli_has(j->arguments, "out"))
+        j->folder = tb_format("%s", cli_text(j->arguments, "out", NULL));
+    if (!j->folder && j->settings.options.timed && count_admitted(j->plan.cases) > 0)
+        TB_TRY(cli_new_results_folder(&j->folder));
+    TB_TRY(results_open(&j->writer, j->folder, cli_has(j->arguments, "resume"),
+                        cli_has(j->arguments, "json")));
+    return run_check_resumable(json_array_get(j->writer.records, 0), j->run);
+}
+
+static tb_status sweep(job *j) {
+    const json_t *too_large = first_with(j->plan.cases, "error");
+    if (too_large && count_admitted(j->plan.cases) > 0)
+        cli_say("warning: %d cases will not be run; the first %s",
+                results_count(j->plan.cases, "error"), tb_json_text_at(too_large, "reason"));
+    json_t *ceilings = tb_json_member(j->run, "ceilings", json_array);
+    if (j->settings.options.timed)
+        TB_TRY(run_measure_ceilings(j->catalogue, &j->plan.gpu, j->plan.cases, &j->settings.options,
+                                    ceilings));
+    TB_TRY(results_append(&j->writer, j->run));
+    return run_sweep_all(&(run_sweep){j->catalogue, j->plan.cases, j->settings.options,
+                                      j->settings.rounds, j->settings.in_process, ceilings,
+                                      &j->writer});
+}
+
+// Charts are extras: trouble with them is told, and changes no exit status.
+static void draw_charts(const job *j, const results_set *set) {
+    char *folder = tb_format("%s/charts", j->folder);
+    report_plotter plotter = {
+        .set = set, .folder = folder, .formats = "svg", .paths = json_array()};
+    if (report_plot_standard(&plotter) != TB_OK)
+        cli_say("warning: %s", tb_reason());
+    if (plotter.lacks_gnuplot)
+        cli_say("gnuplot is not installed, so %s has each chart's script and data, but no pictures",
+                folder);
+    else if (json_array_size(plotter.paths) > 0)
+        cli_say("%zu charts are in %s", json_array_size(plotter.paths), folder);
+    json_decref(plotter.paths);
+    free(folder);
+}
+
+// `whole` is whether the sweep got to its end.
+static cli_exit conclude(const job *j, bool whole) {
+    results_set set = results_set_create("cpu");
+    results_set_add(&set, j->folder ? j->folder : "run", j->writer.records);
+    const int passed = results_count(set.cases, "pass"), failed = results_count(set.cases, "fail"),
+              erred = results_count(set.cases, "error");
+    const json_t *obstacle =
+        first_with(j->plan.cases, first_with(j->plan.cases, "error") ? "error" : "skipped");
+    if (count_admitted(j->plan.cases) == 0 && obstacle)
+        cli_say("nothing could be run: %s %s: %s", tb_json_text_at(obstacle, "benchmark"),
+                tb_json_text_at(obstacle, "impl"), tb_json_text_at(obstacle, "reason"));
+    else if (!j->writer.echo)
+        report_table(stdout, &set, NULL);
+    fflush(stdout);
+    if (j->folder && !whole)
+        cli_say("stopped early; the finished rows are in %s, and 'twinbench %s --resume --out %s' "
+                "goes on from there",
+                j->writer.path, j->command->name, j->folder);
+    else if (j->folder)
+        cli_say("the results are in %s", j->writer.path);
+    if (j->folder && whole && j->settings.options.timed)
+        draw_charts(j, &set);
+    results_set_release(&set);
+    return failed > 0 ? CLI_FAILED : erred > 0 || passed == 0 ? CLI_NOT_RUN : CLI_PASSED;
+}
+
+static tb_status perform(job *j, cli_exit *exit_status) {
+    TB_TRY(cli_read_settings(j->arguments, j->command == &cli_bench, &j->settings));
+    TB_TRY(cli_make_plan(j->catalogue, j->arguments, j->settings.preset, &j->plan));
+    j->settings.options.device = j->plan.device;
+    TB_TRY(describe_run(j));
+    if (cli_has(j->arguments, "dry-run")) {
+        cli_print_plan(j->catalogue, j->plan.cases);
+        return TB_OK;
+    }
+    TB_TRY(open_results(j));
+    if (!j->settings.in_process)
+        run_catch_signals();
+    const tb_status status = sweep(j);
+    if (status != TB_OK)
+        cli_say("%s", tb_reason());
+    const cli_exit verdict = conclude(j, status == TB_OK && !run_caught_signal());
+    *exit_status = status == TB_OK ? verdict : CLI_NOT_RUN;
+    return TB_OK;
+}
+
+static tb_status run_job(job j, cli_exit *exit_status) {
+    cli_arguments recalled = {0};
+    json_t *words = NULL;
+    tb_status status = TB_OK;
+    if (cli_has(j.arguments, "resume")) {
+        status = cli_recall(j.arguments, &j.folder, &words);
+        if (status == TB_OK)
+            status = cli_parse(j.command->options, true, words, &recalled);
+        j.arguments = &recalled;
+    }
+    if (status == TB_OK)
+        status = perform(&j, exit_status);
+    results_close(&j.writer);
+    json_decref(j.run);
+    json_decref(j.plan.cases);
+    free(j.folder);
+    cli_release(&recalled);
+    json_decref(words);
+    return status;
+}
+
+static tb_status run_bench(const tb_catalogue *catalogue, const cli_arguments *arguments,
+                           cli_exit *exit_status) {
+    return run_job((job){.catalogue = catalogue, .command = &cli_bench, .arguments = arguments},
+                   exit_status);
+}
+
+static tb_status run_verify(const tb_catalogue *catalogue, const cli_arguments *arguments,
+                            cli_exit *exit_status) {
+    return run_job((job){.catalogue = catalogue, .command = &cli_verify, .arguments = arguments},
+                   exit_status);
+}
+
+static const cli_option *const options[] = {cli_sweep_options, cli_gpu_options, NULL};
+
+static const char details[] =
+    "PATTERN is a suite, a benchmark or a glob. --impl picks implementations, and --AXIS replaces\n"
+    "the preset's values of an axis: 8,16 or 10:50:10 or 64:4096:x2. 'twinbench list' names them "
+    "all.";
+
+const cli_command cli_bench = {
+    .name = "bench",
+    .operands = "[PATTERN...] [--AXIS VALUES...] [OPTIONS]",
+    .summary = "check and time cases; print tables; write results and charts",
+    .details = details,
+    .options = options,
+    .takes_axes = true,
+    .run = run_bench,
+};
+
+const cli_command cli_verify = {
+    .name = "verify",
+    .operands = "[PATTERN...] [--AXIS VALUES...] [OPTIONS]",
+    .summary = "check cases against the oracle, without timing them",
+    .details = details,
+    .options = options,
+    .takes_axes = true,
+    .run = run_verify,
+};

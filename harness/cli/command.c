@@ -1,0 +1,162 @@
+#include "harness/cli/command.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "core/base/processor.h"
+#include "harness/report/escape.h"
+#include "harness/run/process.h"
+#include "harness/run/provenance.h"
+#include "harness/run/worker.h"
+
+static const cli_command *const commands[] = {&cli_list,   &cli_verify, &cli_bench,  &cli_selftest,
+                                              &cli_report, &cli_plot,   &cli_dataset};
+
+void cli_say(const char *format, ...) {
+    char text[4096];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    fputs("twinbench: ", stderr);
+    report_put_plain(stderr, text);
+    fputc('\n', stderr);
+}
+
+static void print_overview(FILE *out) {
+    fputs("twinbench checks, times and charts paired CPU and GPU implementations.\n\nusage: "
+          "twinbench COMMAND [ARGUMENTS]\n\n",
+          out);
+    for (int i = 0; i < TB_COUNT(commands); i++)
+        fprintf(out, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+    fputs("\n'twinbench COMMAND --help' lists a command's options; 'twinbench --version' names the "
+          "build.\n"
+          "Exit status: 0 passed, 1 a check failed, 2 wrong usage or bad input, 3 a case could not "
+          "be run.\n",
+          out);
+}
+
+static void print_help(const cli_command *command) {
+    printf("usage: twinbench %s %s\n\n%c%s.\n", command->name, command->operands,
+           command->summary[0] - 'a' + 'A', command->summary + 1);
+    if (command->details)
+        printf("%s\n", command->details);
+    fputs(command->options[0] ? "\n" : "", stdout);
+    for (const cli_option *const *table = command->options; *table; table++)
+        for (const cli_option *option = *table; option->name; option++)
+            printf("  %-27s %s\n",
+                   tb_show("--%s %s", option->name, option->value ? option->value : "").text,
+                   option->help);
+}
+
+static tb_status find_command(const char *name, const cli_command **command) {
+    char *names = NULL;
+    for (int i = 0; i < TB_COUNT(commands); i++) {
+        tb_list_add(&names, commands[i]->name);
+        if (strcmp(commands[i]->name, name) == 0)
+            *command = commands[i];
+    }
+    const tb_words suggestion = tb_suggest(names, name);
+    free(names);
+    return *command ? TB_OK
+                    : TB_FAIL(TB_BAD_INPUT, "unknown command '%s'%s", name,
+                              *suggestion.text ? suggestion.text : "; see 'twinbench --help'");
+}
+
+static bool asks_for_help(const char *word) {
+    return tb_listed("--help,-h", word);
+}
+
+// OpenBLAS chooses its kernel as it loads, so a better choice takes a new start.
+static void mend_blas_kernel(char **argv) {
+    const char *better = run_better_blas_kernel();
+    if (!better)
+        return;
+    if (getenv("OPENBLAS_CORETYPE")) {
+        cli_say("warning: OpenBLAS uses its %s kernel, which is older than this processor and "
+                "slows the CPU's rows; try OPENBLAS_CORETYPE=%s",
+                run_blas_kernel(), better);
+        return;
+    }
+    cli_say("warning: OpenBLAS chose its %s kernel, which is older than this processor; going on "
+            "with OPENBLAS_CORETYPE=%s",
+            run_blas_kernel(), better);
+    setenv("OPENBLAS_CORETYPE", better, 0);
+    execv("/proc/self/exe", argv);
+}
+
+static tb_status check_environment(void) {
+    const char *simd = getenv("TWINBENCH_SIMD");
+    if (simd && *simd && !tb_listed(TB_SIMD_NAMES, simd))
+        return TB_FAIL(TB_BAD_INPUT, "TWINBENCH_SIMD is '%s', which is not one of " TB_SIMD_NAMES,
+                       simd);
+    return TB_OK;
+}
+
+static tb_status run_command(const tb_catalogue *catalogue, const cli_command *command, char **argv,
+                             cli_exit *exit_status) {
+    for (char **word = argv + 2; *word; word++)
+        if (asks_for_help(*word)) {
+            print_help(command);
+            return TB_OK;
+        }
+    TB_TRY(check_environment());
+    if (command == &cli_bench)
+        mend_blas_kernel(argv);
+    json_t *words = json_array();
+    tb_status status = TB_OK;
+    for (char **word = argv + 2; *word && status == TB_OK; word++)
+        if (json_array_append_new(words, json_string(*word)) != 0)
+            status = TB_FAIL(TB_BAD_INPUT, "the argument '%s' is not UTF-8 text", *word);
+    cli_arguments arguments = {0};
+    if (status == TB_OK)
+        status = cli_parse(command->options, command->takes_axes, words, &arguments);
+    if (status == TB_OK)
+        status = command->run(catalogue, &arguments, exit_status);
+    cli_release(&arguments);
+    json_decref(words);
+    return status;
+}
+
+static tb_status dispatch(const tb_catalogue *catalogue, char **argv, cli_exit *exit_status) {
+    const cli_command *command = NULL;
+    const bool is_help = asks_for_help(argv[1]) || strcmp(argv[1], "help") == 0;
+    if (strcmp(argv[1], "--version") == 0) {
+        printf("twinbench %s\n", run_version().text);
+    } else if (is_help && !argv[2]) {
+        print_overview(stdout);
+    } else {
+        TB_TRY(find_command(argv[is_help ? 2 : 1], &command));
+        if (is_help)
+            print_help(command);
+        else
+            TB_TRY(run_command(catalogue, command, argv, exit_status));
+    }
+    if (fflush(stdout) != 0 && !run_caught_signal())
+        return TB_FAIL(TB_SYSTEM_ERROR, "cannot write the output: %s", strerror(errno));
+    return TB_OK;
+}
+
+int cli_main(const tb_catalogue *catalogue, int argc, char **argv) {
+    if (argc < 2) {
+        print_overview(stderr);
+        return CLI_BAD_INPUT;
+    }
+    if (strcmp(argv[1], RUN_WORKER_COMMAND) == 0)
+        return run_worker_main(catalogue);
+    cli_exit exit_status = CLI_PASSED;
+    const tb_status status = dispatch(catalogue, argv, &exit_status);
+    if (status != TB_OK)
+        cli_say("%s", tb_reason());
+    if (run_caught_signal()) { // Ending by the signal itself stops a calling script too.
+        signal(run_caught_signal(), SIG_DFL);
+        raise(run_caught_signal());
+    }
+    return status == TB_OK          ? (int)exit_status
+           : status == TB_BAD_INPUT ? CLI_BAD_INPUT
+                                    : CLI_NOT_RUN;
+}

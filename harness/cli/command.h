@@ -1,0 +1,33 @@
+// What a command is, and what the commands share.
+#pragma once
+
+#include "harness/api/benchmark.h"
+#include "harness/cli/arguments.h"
+
+typedef enum {
+    CLI_PASSED = 0,
+    CLI_FAILED = 1,    // A check failed.
+    CLI_BAD_INPUT = 2, // Wrong usage, or a bad file.
+    CLI_NOT_RUN = 3,   // A case could not be run, or nothing ran at all.
+} cli_exit;
+
+typedef struct {
+    const char *name;
+    const char *operands;
+    const char *summary;
+    const char *details; // For its own --help, or NULL.
+    const cli_option *const *options;
+    bool takes_axes;
+    // A failure is printed, and decides the exit status. Otherwise `*exit_status` does.
+    tb_status (*run)(const tb_catalogue *catalogue, const cli_arguments *arguments,
+                     cli_exit *exit_status);
+} cli_command;
+
+extern const cli_command cli_list, cli_verify, cli_bench, cli_selftest, cli_report, cli_plot,
+    cli_dataset;
+
+// The whole program, for a catalogue of benchmarks.
+int cli_main(const tb_catalogue *catalogue, int argc, char **argv);
+
+// Prints "twinbench: " and the text to stderr, as one line.
+void cli_say(const char *format, ...) TB_PRINTF(1);

@@ -1,0 +1,12 @@
+// Where results go, and how a run that was cut short is found again.
+#pragma once
+
+#include "harness/cli/command.h"
+
+// Creates a folder under results/, named after the time. The caller frees the path.
+tb_status cli_new_results_folder(char **folder);
+
+// For --resume: the folder of --out or the newest under results/, and the arguments to run with.
+// If only --resume, --out and --json were given, those are the stored run's and then these.
+// The caller frees both, whatever this returns.
+tb_status cli_recall(const cli_arguments *arguments, char **folder, json_t **words);

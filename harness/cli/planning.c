@@ -1,0 +1,39 @@
+#include "harness/cli/planning.h"
+
+#include <string.h>
+
+#include "harness/report/columns.h"
+#include "harness/run/plan.h"
+
+const cli_option cli_gpu_options[] = {
+    {"device", "N", "the GPU to use, counted from 0"},
+    {"require-gpu", NULL, "exit 3 if there is no GPU, instead of skipping its cases"},
+    {0},
+};
+
+static void warn_of_idle_axes(const cli_arguments *arguments, const json_t *cases) {
+    const char *name = NULL;
+    json_t *texts = NULL;
+    json_object_foreach (arguments->axes, name, texts) {
+        if (!report_any_has(cases, name))
+            cli_say("warning: --%s applies to none of these cases", name);
+    }
+}
+
+tb_status cli_make_plan(const tb_catalogue *catalogue, const cli_arguments *arguments,
+                        const char *preset, cli_plan *plan) {
+    *plan = (cli_plan){.cases = json_array()};
+    const run_request request = {catalogue, arguments->operands, arguments->axes, preset};
+    TB_TRY(cli_integer(arguments, "device", 0, 1023, &plan->device));
+    TB_TRY(run_check_request(&request, arguments->option_names));
+    TB_TRY(run_plan(&request, plan->cases));
+    const bool required = cli_has(arguments, "require-gpu");
+    if (required || run_plan_wants_gpu(plan->cases))
+        plan->gpu = run_find_gpu(plan->device);
+    TB_TRY(run_admit(catalogue, &plan->gpu, plan->cases));
+    if (required && !plan->gpu.present)
+        return TB_FAIL(TB_UNSUPPORTED, "--require-gpu was given, but there is %s",
+                       plan->gpu.absence);
+    warn_of_idle_axes(arguments, plan->cases);
+    return TB_OK;
+}

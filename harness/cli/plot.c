@@ -1,0 +1,95 @@
+// twinbench plot
+#include <libgen.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "harness/cli/reading.h"
+#include "harness/report/escape.h"
+#include "harness/report/gnuplot.h"
+#include "harness/report/plot.h"
+#include "harness/run/axes.h"
+
+static const cli_option options[] = {
+    {"x", "AXIS", "an axis, 'size' or a metric; with --y, in place of the standard charts"},
+    {"y", "METRIC", "such as seconds, gflops, gbytes_per_second, roofline, speedup or error"},
+    {"by", "AXES", "up to three, for colours, dashes and markers (default impl)"},
+    {"format", "FORMATS", "any of " REPORT_PICTURE_FORMATS " (default svg)"},
+    {"out", "DIR", "where the charts go (default: charts/ beside the first results)"},
+    {0},
+};
+
+static tb_status check_options(const cli_arguments *arguments, const results_set *set) {
+    if (cli_has(arguments, "x") != cli_has(arguments, "y") ||
+        (cli_has(arguments, "by") && !cli_has(arguments, "x")))
+        return TB_FAIL(TB_BAD_INPUT, "a chart of your own needs both --x and --y");
+    const tb_axis format = {.name = "format", .kind = TB_NAMES, .choices = REPORT_PICTURE_FORMATS};
+    json_t *formats = json_array(), *by = json_array();
+    tb_status status = run_parse_values(&format, cli_text(arguments, "format", "svg"), formats);
+    if (status == TB_OK)
+        status = cli_read_columns(arguments, "by", set, by);
+    json_decref(by);
+    json_decref(formats);
+    if (status != TB_OK || !cli_has(arguments, "x"))
+        return status;
+    TB_TRY(report_check_column(set->cases, cli_text(arguments, "x", NULL)));
+    return report_check_column(set->cases, cli_text(arguments, "y", NULL));
+}
+
+static char *chart_folder(const cli_arguments *arguments) {
+    if (cli_has(arguments, "out"))
+        return tb_format("%s", cli_text(arguments, "out", NULL));
+    char *results = tb_format("%s", json_string_value(json_array_get(arguments->operands, 0)));
+    struct stat about;
+    char *folder = tb_format("%s/charts", stat(results, &about) == 0 && S_ISDIR(about.st_mode)
+                                              ? results
+                                              : dirname(results));
+    free(results);
+    return folder;
+}
+
+static tb_status draw(const cli_arguments *arguments, const results_set *set) {
+    char *folder = chart_folder(arguments);
+    report_plotter plotter = {.set = set,
+                              .folder = folder,
+                              .formats = cli_text(arguments, "format", "svg"),
+                              .paths = json_array()};
+    tb_status status =
+        cli_has(arguments, "x")
+            ? report_plot_custom(&plotter, cli_text(arguments, "x", NULL),
+                                 cli_text(arguments, "y", NULL), cli_text(arguments, "by", NULL))
+            : report_plot_standard(&plotter);
+    for (size_t i = 0; i < json_array_size(plotter.paths); i++) {
+        report_put_plain(stdout, json_string_value(json_array_get(plotter.paths, i)));
+        putchar('\n');
+    }
+    if (plotter.lacks_gnuplot)
+        cli_say(
+            "gnuplot is not installed, so the charts have their scripts and data, but no pictures");
+    if (status == TB_OK && json_array_size(plotter.paths) == 0)
+        status = TB_FAIL(TB_BAD_INPUT, "nothing to draw: no passed case has numbers for both "
+                                       "coordinates; only bench records times");
+    json_decref(plotter.paths);
+    free(folder);
+    return status;
+}
+
+static tb_status run_plot(const tb_catalogue *catalogue, const cli_arguments *arguments,
+                          cli_exit *exit_status) {
+    results_set set;
+    tb_status status = cli_read_results(arguments, &set);
+    if (status == TB_OK)
+        status = check_options(arguments, &set);
+    if (status == TB_OK)
+        status = draw(arguments, &set);
+    results_set_release(&set);
+    return status;
+}
+
+const cli_command cli_plot = {
+    .name = "plot",
+    .operands = "RESULTS... [OPTIONS]",
+    .summary = "draw charts of stored results with gnuplot",
+    .details = "An axis that is left varying makes panels, never an average.",
+    .options = (const cli_option *const[]){options, cli_reading_options, NULL},
+    .run = run_plot,
+};

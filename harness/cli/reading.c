@@ -1,0 +1,61 @@
+#include "harness/cli/reading.h"
+
+#include <stdlib.h>
+
+#include "harness/report/columns.h"
+
+const cli_option cli_reading_options[] = {
+    {"where", "AXIS=VALUES",
+     "keep only these cases; may be repeated; impl, benchmark and status count too"},
+    {"baseline", "IMPL", "what speed-ups are over (default cpu)"},
+    {0},
+};
+
+static tb_status add_file(results_set *set, const char *path) {
+    json_t *records = NULL;
+    const size_t before = json_array_size(set->cases);
+    const tb_status status = results_read(path, &records);
+    if (status == TB_OK)
+        results_set_add(set, path, records);
+    json_decref(records);
+    return status == TB_OK && json_array_size(set->cases) == before
+               ? TB_FAIL(TB_BAD_INPUT, "%s holds no cases", path)
+               : status;
+}
+
+static tb_status check_baseline(const results_set *set) {
+    json_t *cases = json_copy(set->cases);
+    char *condition = tb_format("impl=%s", set->baseline);
+    const tb_status status = results_filter(cases, condition);
+    free(condition);
+    json_decref(cases);
+    return status == TB_OK ? status : TB_FAIL(status, "--baseline: %s", tb_reason());
+}
+
+tb_status cli_read_results(const cli_arguments *arguments, results_set *set) {
+    *set = results_set_create(cli_text(arguments, "baseline", "cpu"));
+    if (json_array_size(arguments->operands) == 0)
+        return TB_FAIL(TB_BAD_INPUT, "name a results folder or file");
+    for (size_t i = 0; i < json_array_size(arguments->operands); i++) {
+        const char *path = json_string_value(json_array_get(arguments->operands, i));
+        if (!json_object_get(set->runs, path))
+            TB_TRY(add_file(set, path));
+    }
+    if (cli_has(arguments, "baseline"))
+        TB_TRY(check_baseline(set));
+    const json_t *conditions = json_object_get(arguments->options, "where");
+    for (size_t i = 0; i < json_array_size(conditions); i++)
+        TB_TRY(results_filter(set->cases, json_string_value(json_array_get(conditions, i))));
+    return TB_OK;
+}
+
+tb_status cli_read_columns(const cli_arguments *arguments, const char *option,
+                           const results_set *set, json_t *names) {
+    const json_t *lists = json_object_get(arguments->options, option);
+    for (size_t i = 0; i < json_array_size(lists); i++)
+        report_add_names(names, json_string_value(json_array_get(lists, i)));
+    for (size_t i = 0; i < json_array_size(names); i++)
+        if (report_check_column(set->cases, json_string_value(json_array_get(names, i))) != TB_OK)
+            return TB_FAIL(TB_BAD_INPUT, "--%s: %s", option, tb_reason());
+    return TB_OK;
+}

@@ -1,0 +1,54 @@
+#include "harness/cli/settings.h"
+
+#include <string.h>
+
+const cli_option cli_sweep_options[] = {
+    {"preset", "quick|full", "the problems and variants that the axes start from (default quick)"},
+    {"out", "DIR", "the results folder (bench: a new one under results/; verify: none)"},
+    {"resume", NULL, "go on with the results in --out, or the newest under results/"},
+    {"json", NULL, "print the results file's lines instead of tables"},
+    {"label", "KEY=VALUE", "store a note in the results; may be repeated"},
+    {"dry-run", NULL, "list the cases and their memory, and run nothing"},
+    {"timeout", "SECONDS", "for building a problem, and for each case (default 900)"},
+    {"tolerance", "X", "your own limit on norm-wise errors, beside ours"},
+    {"oracle-seconds", "SECONDS", "check a sample where the oracle would take longer (default 10)"},
+    {"save-output", "DIR", "save problems, whole truths and outputs as .npy files"},
+    {"rounds", "N", "fresh processes for each case (bench: 3; verify: 1)"},
+    {"sample-seconds", "SECONDS", "the time for each case in a round (quick: 0.15; full: 0.5)"},
+    {"cache", "warm|cold", "cold evicts the last-level cache before each sample"},
+    {"profile", NULL, "one untimed run of each case, in this process"},
+    {0},
+};
+
+tb_status cli_read_settings(const cli_arguments *arguments, bool timed, cli_settings *settings) {
+    *settings = (cli_settings){.options = run_default_options(),
+                               .preset = "quick",
+                               .in_process = cli_has(arguments, "profile")};
+    run_options *options = &settings->options;
+    options->timed = timed && !settings->in_process;
+    options->save_output = cli_text(arguments, "save-output", NULL);
+    settings->rounds = options->timed ? 3 : 1;
+    const char *cache = "warm";
+    TB_TRY(cli_choice(arguments, "cache", "warm,cold", &cache));
+    options->cold_cache = strcmp(cache, "cold") == 0;
+    TB_TRY(cli_choice(arguments, "preset", "quick,full", &settings->preset));
+    if (strcmp(settings->preset, "full") == 0)
+        options->sample_seconds = 0.5;
+    TB_TRY(cli_integer(arguments, "rounds", 1, 10000, &settings->rounds));
+    TB_TRY(cli_real(arguments, "timeout", 1e-3, 1e9, &options->timeout_seconds));
+    TB_TRY(cli_real(arguments, "tolerance", 0, 1e9, &options->tolerance));
+    TB_TRY(cli_real(arguments, "oracle-seconds", 0, 1e9, &options->oracle_seconds));
+    return cli_real(arguments, "sample-seconds", 0, 1e6, &options->sample_seconds);
+}
+
+tb_status cli_read_labels(const cli_arguments *arguments, json_t *labels) {
+    const json_t *given = json_object_get(arguments->options, "label");
+    for (size_t i = 0; i < json_array_size(given); i++) {
+        const char *label = json_string_value(json_array_get(given, i)),
+                   *equals = strchr(label, '=');
+        if (!equals || equals == label)
+            return TB_FAIL(TB_BAD_INPUT, "--label %s: write KEY=VALUE", label);
+        json_object_setn_new(labels, label, (size_t)(equals - label), json_string(equals + 1));
+    }
+    return TB_OK;
+}

@@ -1,0 +1,148 @@
+#include "harness/report/columns.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const report_metric metrics[] = {
+    {"seconds", "time", "time of one run", REPORT_TIME, "seconds", "median"},
+    {"seconds_low", "low", "time, low end of the interval", REPORT_TIME, "seconds", "low"},
+    {"seconds_high", "high", "time, high end of the interval", REPORT_TIME, "seconds", "high"},
+    {"gflops", "Gflop/s", "Gflop/s", REPORT_RATE, NULL, NULL},
+    {"gbytes_per_second", "GB/s", "GB/s", REPORT_RATE, NULL, NULL},
+    {"model_gbytes_per_second", "model GB/s", "GB/s by the paper's model", REPORT_RATE, NULL, NULL},
+    {"roofline", "roofline", "share of the roofline", REPORT_SHARE, NULL, NULL},
+    {"speedup", "speed-up", "speed-up", REPORT_FACTOR, NULL, NULL},
+    {"transfer_seconds", "transfers", "time of the transfers", REPORT_TIME, NULL, NULL},
+    {"setup_seconds", "set-up", "time of the set-up", REPORT_TIME, NULL, NULL},
+    {"peak_bytes", "memory", "peak memory in bytes", REPORT_BYTES, NULL, NULL},
+    {"error", "error", "error closest to its tolerance", REPORT_ERROR, NULL, NULL},
+    {"tolerance", "tolerance", "tolerance", REPORT_ERROR, NULL, NULL},
+    {"norm_error", "norm error", "relative error, norm-wise", REPORT_ERROR, "checks", "error"},
+    {"size", "size", "size", REPORT_TEXT, NULL, NULL},
+    {"rounds", "rounds", "rounds", REPORT_TEXT, NULL, NULL},
+    {"fits_in_cache", "in cache", "fits in cache", REPORT_TEXT, NULL, NULL},
+    {"throttled_samples", "throttled", "throttled samples", REPORT_TEXT, NULL, NULL},
+    {"checked_against", "checked against", "checked against", REPORT_TEXT, NULL, NULL},
+    {"status", "verdict", "verdict", REPORT_TEXT, NULL, NULL},
+    {"reason", "reason", "reason", REPORT_TEXT, NULL, NULL},
+};
+
+const report_metric *report_metric_named(const char *name) {
+    for (int i = 0; i < TB_COUNT(metrics); i++)
+        if (strcmp(metrics[i].name, name) == 0 || strcmp(metrics[i].heading, name) == 0)
+            return &metrics[i];
+    return NULL;
+}
+
+json_t *report_value(const json_t *row, const char *name) {
+    const report_metric *metric = report_metric_named(name);
+    if (metric && metric->key) {
+        const json_t *outer = json_object_get(row, metric->key);
+        return json_object_get(json_is_array(outer) ? json_array_get(outer, 0) : outer,
+                               metric->inner_key);
+    }
+    if (metric)
+        return json_object_get(row, metric->name);
+    json_t *value = results_axis(row, name);
+    value = value ? value : json_object_get(json_object_get(row, "answer"), name);
+    return value ? value : json_object_get(json_object_get(row, "phases"), name);
+}
+
+// The median, and the farther end of its interval.
+static tb_words show_time(const json_t *seconds) {
+    const double median = tb_json_number_at(seconds, "median");
+    const double percent = 100 *
+                           fmax(median - tb_json_number_at(seconds, "low"),
+                                tb_json_number_at(seconds, "high") - median) /
+                           median;
+    const tb_words spread =
+        percent > 0 ? tb_show("±%.*f%%", percent < 9.95, percent) : (tb_words){""};
+    return tb_show("%s %*s", tb_show_seconds(median).text, percent > 0 ? 6 : 5, spread.text);
+}
+
+static tb_words show_measured(double number) {
+    return tb_show("%.*f", number < 9.995 ? 2 : number < 99.95 ? 1 : 0, number);
+}
+
+static tb_words show_metric(const json_t *row, const report_metric *metric, double number) {
+    switch (metric->style) {
+    case REPORT_TIME:
+        return strcmp(metric->name, "seconds") == 0 ? show_time(json_object_get(row, "seconds"))
+                                                    : tb_show_seconds(number);
+    case REPORT_RATE:
+        return show_measured(number);
+    case REPORT_SHARE:
+        return tb_show("%.0f%%%c", 100 * number,
+                       json_is_true(json_object_get(row, "fits_in_cache")) ? '*' : ' ');
+    case REPORT_FACTOR:
+        return tb_show("%sx", show_measured(number).text);
+    case REPORT_ERROR:
+        return tb_show(number == 0 ? "%.0f" : "%.1e", number);
+    default:
+        return tb_show_bytes(number);
+    }
+}
+
+char *report_cell(const json_t *row, const char *name) {
+    const report_metric *metric = report_metric_named(name);
+    const json_t *value = report_value(row, name);
+    if (value && metric && metric->style != REPORT_TEXT)
+        return tb_format("%s", show_metric(row, metric, tb_json_number(value)).text);
+    if (value == json_object_get(row, "status") && !tb_json_is(row, "status", "pass") &&
+        !tb_json_is(row, "status", "skipped"))
+        return tb_format("%s", tb_json_is(row, "status", "fail") ? "FAIL" : "ERROR");
+    if (value && value == json_object_get(json_object_get(row, "phases"), name))
+        return tb_format("%s", tb_show_seconds(tb_json_number(value)).text);
+    if (metric || results_axis(row, name))
+        return tb_json_show(value);
+    // An answer. Of a list, the start will do.
+    if (json_is_array(value) && json_array_size(value) > 0)
+        return tb_format("%.8g%s", tb_json_number(json_array_get(value, 0)),
+                         json_array_size(value) > 1 ? ", ..." : "");
+    if (json_is_real(value))
+        return tb_format(fabs(json_real_value(value)) < 1e-6 ? "%.2g" : "%.8g",
+                         json_real_value(value));
+    return tb_json_show(value);
+}
+
+bool report_any_has(const json_t *cases, const char *name) {
+    for (size_t i = 0; i < json_array_size(cases); i++)
+        if (report_value(json_array_get(cases, i), name))
+            return true;
+    return false;
+}
+
+tb_status report_check_column(const json_t *cases, const char *name) {
+    static const char *const parts[] = {"axes", "answer", "phases"};
+    if (report_metric_named(name) || report_any_has(cases, name))
+        return TB_OK;
+    char *names = tb_format("benchmark,impl,device,run");
+    for (int i = 0; i < TB_COUNT(metrics); i++)
+        tb_list_add(&names, metrics[i].name);
+    for (size_t i = 0; i < json_array_size(cases) * (size_t)TB_COUNT(parts); i++) {
+        const char *key = NULL;
+        json_t *value = NULL;
+        json_object_foreach (
+            json_object_get(json_array_get(cases, i / TB_COUNT(parts)), parts[i % TB_COUNT(parts)]),
+            key, value)
+            tb_list_add(&names, key);
+    }
+    const tb_words suggestion = tb_suggest(names, name);
+    tb_set_reason("the results have no '%s'%s%s", name,
+                  *suggestion.text ? suggestion.text : "; they have ",
+                  *suggestion.text ? "" : names);
+    free(names);
+    return TB_BAD_INPUT;
+}
+
+void report_add_names(json_t *names, const char *list) {
+    char *copy = tb_format("%s", list), *rest = copy;
+    while (rest) {
+        json_t *name = tb_json_string(tb_trim(strsep(&rest, ",")));
+        if (json_string_length(name) > 0)
+            tb_json_intern(names, name);
+        json_decref(name);
+    }
+    free(copy);
+}

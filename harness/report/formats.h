@@ -1,0 +1,17 @@
+// The formats of `twinbench report`.
+#pragma once
+
+#include <stdio.h>
+
+#include "harness/results/set.h"
+
+#define REPORT_FORMATS "table,markdown,csv"
+
+// `columns` is an array of names, or empty for the format's own choice.
+typedef void report_format(FILE *out, const results_set *set, const json_t *columns);
+
+// For people: a table for each benchmark, with rounded numbers and notes.
+report_format report_table, report_markdown;
+
+// For programs: one table of all cases, with all their digits, in seconds and bytes.
+report_format report_csv;

@@ -1,0 +1,229 @@
+#include "harness/report/gnuplot.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "core/base/files.h"
+#include "harness/report/escape.h"
+#include "harness/report/notes.h"
+#include "harness/report/scale.h"
+
+// plots/style.gp and plots/chart.gp, built into the program.
+extern const char plots_style[], plots_chart[];
+
+typedef struct {
+    const results_set *set;
+    const report_chart *chart;
+    const char *name;
+} drawing;
+
+// A block of the data file is one curve in one panel.
+static bool starts_block(const report_chart *chart, size_t i) {
+    const report_point *points = chart->points;
+    return i == 0 || points[i].panel != points[i - 1].panel ||
+           points[i].curve != points[i - 1].curve;
+}
+
+// Such as "recon 12, gauge-fix none". The caller frees it.
+static char *describe_values(const json_t *names, const json_t *values) {
+    char *text = tb_format("%s", "");
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        char *value = tb_json_show(json_array_get(values, i));
+        char *longer = *value ? tb_format("%s%s%s %s", text, *text ? ", " : "",
+                                          json_string_value(json_array_get(names, i)), value)
+                              : tb_format("%s", text);
+        free(value);
+        free(text);
+        text = longer;
+    }
+    return text;
+}
+
+static size_t style_index(const report_chart *chart, int curve, size_t style) {
+    return (size_t)json_integer_value(
+        json_array_get(json_array_get(chart->curves, (size_t)curve), style));
+}
+
+static void print_block_comment(FILE *out, const report_chart *chart, const report_point *point) {
+    json_t *names = json_copy(chart->panel_axes),
+           *values = json_copy(json_array_get(chart->panels, (size_t)point->panel));
+    json_array_extend(names, chart->by);
+    for (size_t i = 0; i < json_array_size(chart->by); i++)
+        json_array_append(values, json_array_get(json_array_get(chart->style_values, i),
+                                                 style_index(chart, point->curve, i)));
+    char *text = describe_values(names, values);
+    fputs("# ", out);
+    report_put_plain(out, text);
+    fputc('\n', out);
+    free(text);
+    json_decref(values);
+    json_decref(names);
+}
+
+static tb_status write_data(FILE *out, const void *subject) {
+    const report_chart *chart = ((const drawing *)subject)->chart;
+    fputs("# A block for each curve. Columns: x, y, and the ends of y's interval.\n", out);
+    for (size_t i = 0; i < chart->point_count; i++) {
+        const report_point *point = &chart->points[i];
+        if (starts_block(chart, i)) {
+            fputs(i > 0 ? "\n\n" : "", out);
+            print_block_comment(out, chart, point);
+        }
+        fprintf(out, "%.9g %.9g %.9g %.9g\n", point->x, point->y, point->low, point->high);
+    }
+    return TB_OK;
+}
+
+static void set_text(FILE *out, const char *variable, char *text) {
+    fprintf(out, "%s = ", variable);
+    report_put_gnuplot(out, text);
+    fputc('\n', out);
+    free(text);
+}
+
+static char *label_of(const drawing *d, const char *column) {
+    const report_metric *metric = report_metric_named(column);
+    if (metric && strcmp(metric->name, "size") == 0)
+        return tb_format("%s", results_describe(d->set, d->chart->request.benchmark, "size_unit"));
+    if (metric && metric->style == REPORT_FACTOR)
+        return tb_format("speed-up over %s", d->set->baseline);
+    return tb_format("%s", metric ? metric->label : column);
+}
+
+static void print_titles(FILE *out, const drawing *d) {
+    static const char *const kinds[] = {[REPORT_LINES] = "lines",
+                                        [REPORT_DOTS] = "dots",
+                                        [REPORT_BARS] = "bars",
+                                        [REPORT_TRACES] = "traces"};
+    const report_chart_request *request = &d->chart->request;
+    json_t *runs = d->set->runs;
+    set_text(out, "name", tb_format("%s", d->name));
+    set_text(out, "kind", tb_format("%s", kinds[d->chart->kind]));
+    set_text(out, "heading", tb_format("%s: %s", request->benchmark, request->title));
+    set_text(out, "subheading",
+             json_object_size(runs) == 1
+                 ? report_machine(json_object_iter_value(json_object_iter(runs)))
+                 : tb_format("%zu runs", json_object_size(runs)));
+    set_text(out, "x_label", label_of(d, request->x));
+    set_text(out, "y_label", label_of(d, request->y));
+}
+
+// Styles count from 1. The last value of the second axis, usually the GPU, gets the solid line.
+static size_t style_number(const report_chart *chart, size_t style, size_t index) {
+    const size_t count = json_array_size(json_array_get(chart->style_values, style));
+    return style == 1 && count > 0 ? count - index : index + 1;
+}
+
+static void print_blocks(FILE *out, const report_chart *chart) {
+    const size_t panels = json_array_size(chart->panels),
+                 marker_style = json_array_size(chart->by) == 3 ? 2 : 0;
+    size_t blocks = 0;
+    for (size_t i = 0; i < chart->point_count; i++)
+        blocks += starts_block(chart, i);
+    fprintf(out,
+            "curves = %zu\narray panel_title[%zu]; array first_block[%zu]; array last_block[%zu]\n",
+            json_array_size(chart->curves), panels, panels, panels);
+    fprintf(out, "array curve[%zu]; array colour[%zu]; array dash[%zu]; array marker[%zu]\n",
+            blocks, blocks, blocks, blocks);
+    for (size_t i = 0, block = 0; i < chart->point_count; i++) {
+        const report_point *point = &chart->points[i];
+        if (!starts_block(chart, i))
+            continue;
+        block++;
+        if (i == 0 || point->panel != point[-1].panel) {
+            set_text(out, tb_show("panel_title[%d]", point->panel + 1).text,
+                     describe_values(chart->panel_axes,
+                                     json_array_get(chart->panels, (size_t)point->panel)));
+            fprintf(out, "first_block[%d] = %zu\n", point->panel + 1, block);
+        }
+        fprintf(out,
+                "last_block[%d] = %zu; curve[%zu] = %d; colour[%zu] = %zu; dash[%zu] = %zu; "
+                "marker[%zu] = %zu\n",
+                point->panel + 1, block, block, point->curve + 1, block,
+                style_index(chart, point->curve, 0) + 1, block,
+                style_number(chart, 1, style_index(chart, point->curve, 1)), block,
+                style_index(chart, point->curve, marker_style) + 1);
+    }
+}
+
+// The key explains each style by itself. Colour 0 is grey.
+static void print_key(FILE *out, const report_chart *chart) {
+    size_t keys = 0;
+    for (size_t style = 0; style < json_array_size(chart->by); style++)
+        keys += json_array_size(json_array_get(chart->style_values, style));
+    fprintf(out,
+            "keys = %zu\narray key_text[keys + 1]; array key_colour[keys + 1]; array key_dash[keys "
+            "+ 1]; array key_marker[keys + 1]\n",
+            keys);
+    for (size_t style = 0, key = 1; style < json_array_size(chart->by); style++) {
+        const json_t *values = json_array_get(chart->style_values, style);
+        for (size_t i = 0; i < json_array_size(values); i++, key++) {
+            const char *axis = json_string_value(json_array_get(chart->by, style));
+            const bool has_marker = style == 2 || (style == 0 && json_array_size(chart->by) < 3);
+            const bool speaks_for_itself = json_is_string(json_array_get(values, i)) &&
+                                           tb_listed("impl,precision,kernel,solver,run", axis);
+            char *value = tb_json_show(json_array_get(values, i));
+            set_text(out, tb_show("key_text[%zu]", key).text,
+                     speaks_for_itself
+                         ? tb_format("%s", value)
+                         : tb_format("%s %s", *value ? axis : "no", *value ? value : axis));
+            fprintf(out, "key_colour[%zu] = %zu; key_dash[%zu] = %zu; key_marker[%zu] = %zu\n", key,
+                    style == 0 ? i + 1 : 0, key, style == 1 ? style_number(chart, 1, i) : 1, key,
+                    has_marker ? i + 1 : 1);
+            free(value);
+        }
+    }
+}
+
+static tb_status write_script(FILE *out, const void *subject) {
+    const drawing *d = subject;
+    fprintf(out, "# Run in this folder: gnuplot -e \"format='png'\" %s.gp\n\n%s\n# This chart.\n",
+            d->name, plots_style);
+    print_titles(out, d);
+    report_print_scale(out, d->chart, 'x');
+    report_print_scale(out, d->chart, 'y');
+    print_blocks(out, d->chart);
+    print_key(out, d->chart);
+    fprintf(out, "\n%s", plots_chart);
+    return TB_OK;
+}
+
+tb_status report_write_chart(const results_set *set, const report_chart *chart, const char *folder,
+                             const char *name) {
+    const drawing d = {set, chart, name};
+    char *data = tb_format("%s/%s.dat", folder, name),
+         *script = tb_format("%s/%s.gp", folder, name);
+    tb_status status = tb_write_file(data, write_data, &d);
+    if (status == TB_OK)
+        status = tb_write_file(script, write_script, &d);
+    free(script);
+    free(data);
+    return status;
+}
+
+tb_status report_draw(const char *folder, const char *name, const char *format) {
+    tb_words choice = tb_show("format='%s'", format);
+    char *script = tb_format("./%s.gp", name), *const arguments[] = {"gnuplot",   "-d",   "-e",
+                                                                     choice.text, script, NULL};
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addchdir_np(&actions, folder);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+    pid_t id = 0;
+    const int error = posix_spawnp(&id, "gnuplot", &actions, NULL, arguments, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    free(script);
+    if (error != 0)
+        return TB_FAIL(TB_UNSUPPORTED, "gnuplot %s",
+                       error == ENOENT ? "is not installed" : strerror(error));
+    int ending = 0;
+    if (waitpid(id, &ending, 0) < 0 || ending != 0)
+        return TB_FAIL(TB_SYSTEM_ERROR, "gnuplot failed on %s/%s.gp", folder, name);
+    return TB_OK;
+}

@@ -1,0 +1,101 @@
+#include "harness/report/notes.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "core/base/text.h"
+
+char *report_machine(const json_t *run) {
+    const json_t *cpu = json_object_get(run, "cpu");
+    const char *gpu = tb_json_text_at(json_object_get(run, "gpu"), "name");
+    return tb_format("%s (%g processors, %s)%s%s", tb_json_text_at(cpu, "name"),
+                     tb_json_number_at(cpu, "processors"), tb_json_text_at(cpu, "simd"),
+                     *gpu ? " and " : "", gpu);
+}
+
+static void put_option(FILE *out, const char *name, const json_t *value) {
+    char *option = tb_format("--%s", name), *text = tb_json_show(value);
+    fputc(' ', out);
+    report_put_shell(out, option);
+    fputc(' ', out);
+    report_put_shell(out, text);
+    free(text);
+    free(option);
+}
+
+static void print_command(FILE *out, const results_set *set, const json_t *row) {
+    const json_t *options =
+        json_object_get(json_object_get(set->runs, tb_json_text_at(row, "run")), "options");
+    fprintf(out, "twinbench %s ",
+            json_is_true(json_object_get(options, "timed")) ? "bench" : "verify");
+    report_put_shell(out, tb_json_text_at(row, "benchmark"));
+    put_option(out, "impl", json_object_get(row, "impl"));
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach (json_object_get(row, "axes"), name, value)
+        put_option(out, name, value);
+    if (isfinite(tb_json_number_at(options, "tolerance")))
+        put_option(out, "tolerance", json_object_get(options, "tolerance"));
+    if (tb_json_number_at(options, "device") > 0)
+        put_option(out, "device", json_object_get(options, "device"));
+    fputc('\n', out);
+}
+
+static void print_line(FILE *out, bool markdown, const char *indent, char *text) {
+    fputs(markdown ? "\n" : indent, out);
+    (markdown ? report_put_markdown : report_put_plain)(out, text);
+    fputc('\n', out);
+    free(text);
+}
+
+// `rows` share an implementation, a status and a reason.
+static void print_note(FILE *out, const results_set *set, const json_t *rows, bool markdown) {
+    const json_t *row = json_array_get(rows, 0), *worst = json_object_get(row, "worst");
+    const size_t count = json_array_size(rows);
+    const bool skipped = tb_json_is(row, "status", "skipped");
+    const char *fate = skipped                             ? "skipped"
+                       : tb_json_is(row, "status", "fail") ? "FAILED"
+                                                           : "could not be run";
+    print_line(out, markdown, "",
+               tb_format("%zu %s case%s %s: %s", count, tb_json_text_at(row, "impl"),
+                         count == 1 ? "" : "s", fate, tb_json_text_at(row, "reason")));
+    if (skipped)
+        return;
+    if (worst)
+        print_line(out, markdown, "    ",
+                   tb_format("worst entry: %s is %.17g, and should be %.17g",
+                             tb_json_text_at(worst, "where"), tb_json_number_at(worst, "got"),
+                             tb_json_number_at(worst, "expected")));
+    fputs(markdown     ? "\n    "
+          : count == 1 ? "    to repeat it: "
+                       : "    to repeat the first: ",
+          out);
+    print_command(out, set, row);
+}
+
+void report_print_notes(FILE *out, const results_set *set, const json_t *cases, bool markdown) {
+    json_t *groups = json_object(), *row = NULL;
+    size_t i = 0;
+    json_array_foreach (cases, i, row) {
+        if (tb_json_is(row, "status", "pass"))
+            continue;
+        char *key =
+            tb_format("%s %s %zu %s", tb_json_text_at(row, "impl"), tb_json_text_at(row, "status"),
+                      tb_json_is(row, "status", "fail") ? i : 0, tb_json_text_at(row, "reason"));
+        json_array_append(tb_json_member(groups, key, json_array), row);
+        free(key);
+    }
+    const char *key = NULL;
+    json_t *rows = NULL;
+    json_object_foreach (groups, key, rows)
+        print_note(out, set, rows, markdown);
+    json_decref(groups);
+}
+
+void report_print_tally(FILE *out, const json_t *cases) {
+    fprintf(out, "%d passed, %d failed, %d skipped", results_count(cases, "pass"),
+            results_count(cases, "fail"), results_count(cases, "skipped"));
+    if (results_count(cases, "error") > 0)
+        fprintf(out, ", %d could not be run", results_count(cases, "error"));
+    fputc('\n', out);
+}

@@ -1,0 +1,16 @@
+// The sentences around a table: the machine, and what became of the cases that did not pass.
+#pragma once
+
+#include "harness/report/escape.h"
+#include "harness/results/set.h"
+
+// Such as "AMD EPYC (2 processors, avx2) and NVIDIA H100". The caller frees it.
+char *report_machine(const json_t *run);
+
+// For each failure or error: its reason, its worst entry, and the command that repeats it. Skipped
+// cases, and errors that share their reason, get one line between them. `cases` are one
+// benchmark's.
+void report_print_notes(FILE *out, const results_set *set, const json_t *cases, bool markdown);
+
+// "12 passed, 0 failed, 3 skipped", and the errors if there are any.
+void report_print_tally(FILE *out, const json_t *cases);

@@ -1,0 +1,151 @@
+#include "harness/report/plot.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/files.h"
+#include "harness/report/gnuplot.h"
+
+#define USUAL_STYLES "precision,impl"
+
+static tb_words file_name(const report_chart_request *request) {
+    tb_words name = tb_show("%s-%s", request->benchmark, request->name);
+    for (char *at = name.text; *at; at++)
+        if (!isalnum((unsigned char)*at) && *at != '_')
+            *at = at == name.text ? '_' : '-';
+    return name;
+}
+
+static void add_path(const report_plotter *plotter, const char *name, const char *extension) {
+    char *path = tb_format("%s/%s.%s", plotter->folder, name, extension);
+    json_array_append_new(plotter->paths, tb_json_string(path));
+    free(path);
+}
+
+static tb_status write_and_draw(report_plotter *plotter, const report_chart *chart) {
+    static const char *const formats[] = {"svg", "png", "pdf"};
+    const tb_words name = file_name(&chart->request);
+    TB_TRY(tb_make_folder(plotter->folder));
+    TB_TRY(report_write_chart(plotter->set, chart, plotter->folder, name.text));
+    for (int i = 0; i < TB_COUNT(formats) && !plotter->lacks_gnuplot; i++) {
+        if (!tb_listed(plotter->formats, formats[i]))
+            continue;
+        const tb_status status = report_draw(plotter->folder, name.text, formats[i]);
+        plotter->lacks_gnuplot = status == TB_UNSUPPORTED;
+        if (status == TB_OK)
+            add_path(plotter, name.text, formats[i]);
+        else if (!plotter->lacks_gnuplot)
+            return status;
+    }
+    if (plotter->lacks_gnuplot)
+        add_path(plotter, name.text, "gp");
+    return TB_OK;
+}
+
+// A chart without points is passed over. `*worst` keeps any other failure.
+static void plot(report_plotter *plotter, const report_chart_request *request, const json_t *cases,
+                 tb_status *worst) {
+    char *earlier = tb_format("%s", tb_reason());
+    report_chart chart;
+    tb_status status = report_chart_build(&chart, request, cases);
+    if (status == TB_OK)
+        status = write_and_draw(plotter, &chart);
+    report_chart_release(&chart);
+    if (*worst != TB_OK)
+        tb_set_reason("%s", earlier);
+    else if (status != TB_UNSUPPORTED)
+        *worst = status;
+    free(earlier);
+}
+
+// Whether some implementation has passed cases that differ in the column.
+static bool varies(const json_t *cases, const char *column) {
+    json_t *seen = json_object();
+    bool found = false;
+    for (size_t i = 0; i < json_array_size(cases) && !found; i++) {
+        const json_t *row = json_array_get(cases, i),
+                     *earlier = json_object_get(seen, tb_json_text_at(row, "impl"));
+        json_t *value = report_value(row, column);
+        if (!value || !tb_json_is(row, "status", "pass"))
+            continue;
+        found = earlier && !json_equal(earlier, value);
+        json_object_set(seen, tb_json_text_at(row, "impl"), value);
+    }
+    json_decref(seen);
+    return found;
+}
+
+// The first variant axis that varies and is not among the usual styles. Failing that, such a
+// problem axis if `of_any_role`, and failing that, `otherwise`.
+static tb_words spare_axis(const report_plotter *plotter, const char *benchmark,
+                           const json_t *cases, bool of_any_role, const char *otherwise) {
+    const char *problem_axes = results_describe(plotter->set, benchmark, "problem_axes"),
+               *axis = NULL;
+    json_t *axes = results_axis_values(cases), *values = NULL;
+    tb_words found = tb_show("%s", otherwise);
+    bool is_variant = false;
+    json_object_foreach (axes, axis, values) {
+        if (is_variant || tb_listed("run," USUAL_STYLES, axis) || !varies(cases, axis))
+            continue;
+        is_variant = !tb_listed(problem_axes, axis);
+        found = is_variant || of_any_role ? tb_show("%s", axis) : found;
+    }
+    json_decref(axes);
+    return found;
+}
+
+static void plot_benchmark(report_plotter *plotter, const char *benchmark, const json_t *cases,
+                           tb_status *worst) {
+    const bool has_sizes = varies(cases, "size");
+    const tb_words category = spare_axis(plotter, benchmark, cases, true, "impl");
+    const tb_words styles =
+        tb_show(USUAL_STYLES ",%s", spare_axis(plotter, benchmark, cases, false, "").text);
+    const char *throughput = results_describe(plotter->set, benchmark, "throughput");
+    plot(plotter,
+         &(report_chart_request){
+             benchmark, "throughput", has_sizes ? "throughput against size" : "throughput",
+             has_sizes ? "size" : category.text, throughput, USUAL_STYLES, !has_sizes},
+         cases, worst);
+    if (varies(cases, "precision") || varies(cases, "norm_error"))
+        plot(plotter,
+             &(report_chart_request){benchmark, "error", "error against time", "seconds",
+                                     "norm_error", styles.text, false},
+             cases, worst);
+
+    json_t *series = json_object(), *value = NULL;
+    for (size_t i = 0; i < json_array_size(cases); i++)
+        json_object_update(series, json_object_get(json_array_get(cases, i), "series"));
+    const char *name = NULL;
+    json_object_foreach (series, name, value)
+        plot(plotter,
+             &(report_chart_request){benchmark, name, tb_show("%s history", name).text, "iteration",
+                                     name, USUAL_STYLES, false},
+             cases, worst);
+    json_decref(series);
+}
+
+tb_status report_plot_standard(report_plotter *plotter) {
+    json_t *groups = results_by_benchmark(plotter->set->cases), *cases = NULL;
+    const char *benchmark = NULL;
+    tb_status status = TB_OK;
+    json_object_foreach (groups, benchmark, cases)
+        plot_benchmark(plotter, benchmark, cases, &status);
+    json_decref(groups);
+    return status;
+}
+
+tb_status report_plot_custom(report_plotter *plotter, const char *x, const char *y,
+                             const char *by) {
+    json_t *groups = results_by_benchmark(plotter->set->cases), *cases = NULL;
+    const char *benchmark = NULL;
+    const tb_words title = tb_show("%s against %s", y, x);
+    tb_status status = TB_OK;
+    json_object_foreach (groups, benchmark, cases)
+        plot(plotter,
+             &(report_chart_request){benchmark, title.text, title.text, x, y, by ? by : "impl",
+                                     false},
+             cases, &status);
+    json_decref(groups);
+    return status;
+}

@@ -1,0 +1,19 @@
+// Draws charts of results into a folder.
+#pragma once
+
+#include "harness/report/chart.h"
+
+typedef struct {
+    const results_set *set;
+    const char *folder;
+    const char *formats; // Comma-separated.
+    json_t *paths; // Receives the path of each picture, or of each script if there is no gnuplot.
+    bool lacks_gnuplot; // Set on the way.
+} report_plotter;
+
+// For each benchmark: throughput against size, error against time, and each series that it
+// recorded. A chart that fails does not stop the others.
+tb_status report_plot_standard(report_plotter *plotter);
+
+// One chart for each benchmark that has both columns. `by` may be NULL.
+tb_status report_plot_custom(report_plotter *plotter, const char *x, const char *y, const char *by);

@@ -1,0 +1,31 @@
+// Cases with their rounds pooled: what every table and chart is made from.
+//
+// A pooled case is a case record. It has the worst status and error of its rounds, "rounds" in
+// place of "round", the name of its results in "run", and times and rates from the median round.
+#pragma once
+
+#include "harness/results/file.h"
+
+// Text that is the same for the rounds of one case, and for no other. The caller frees it.
+char *results_case_key(const json_t *row);
+
+// Appends the cases of one results file to `cases`, in their order. A round that was run again
+// after --resume replaces the earlier one.
+void results_pool(const json_t *records, const char *run_name, json_t *cases);
+
+// Gives "speedup" to each timed case that has a twin of implementation `baseline` in its run: one
+// that agrees in all of the baseline's axes. Among thread counts, the fastest counts.
+void results_add_speedups(json_t *cases, const char *baseline);
+
+// The value of an axis. "benchmark", "impl", "device", "status" and "run" count as axes too.
+json_t *results_axis(const json_t *row, const char *name);
+
+// A new object with a member for each axis of the cases, "impl" and "run" too: the array of its
+// values, with null for cases that lack it.
+json_t *results_axis_values(const json_t *cases);
+
+// A new object from each benchmark's name to the array of its cases.
+json_t *results_by_benchmark(const json_t *cases);
+
+// Keeps the cases that meet a condition such as "precision=single,half".
+tb_status results_filter(json_t *cases, const char *condition);

@@ -1,0 +1,84 @@
+#include "harness/run/admission.h"
+
+#include <stdlib.h>
+
+#include "harness/run/hash.h"
+
+run_gpu run_find_gpu(int device) {
+    run_gpu gpu = {0};
+    gpu.present = gpu_describe(device, &gpu.description) == TB_OK;
+    if (!gpu.present)
+        snprintf(gpu.absence, sizeof gpu.absence, "%s", tb_reason());
+    return gpu;
+}
+
+bool run_plan_wants_gpu(const json_t *plan) {
+    for (size_t i = 0; i < json_array_size(plan); i++)
+        if (tb_json_is(json_array_get(plan, i), "device", "gpu"))
+            return true;
+    return false;
+}
+
+static tb_status check_case(const run_case *subject, const run_gpu *gpu, double available_bytes) {
+    const tb_implementation *implementation = subject->implementation;
+    if (implementation->device == TB_GPU && !gpu->present)
+        return TB_FAIL(TB_UNSUPPORTED, "%s", gpu->absence);
+    if (implementation->supports)
+        TB_TRY(implementation->supports(subject->axes));
+    const tb_needs needs = subject->benchmark->needs(subject->axes, implementation->device);
+    if (needs.host_bytes > available_bytes)
+        return TB_FAIL(TB_NO_MEMORY, "needs %s of memory, and %s is available",
+                       tb_show_bytes(needs.host_bytes).text, tb_show_bytes(available_bytes).text);
+    if (implementation->device == TB_GPU && needs.device_bytes > gpu->description.memory_bytes)
+        return TB_FAIL(TB_NO_MEMORY, "needs %s of GPU memory, and the card has %s",
+                       tb_show_bytes(needs.device_bytes).text,
+                       tb_show_bytes(gpu->description.memory_bytes).text);
+    return TB_OK;
+}
+
+// `hashes` remembers files from case to case.
+static tb_status record_inputs(const run_case *subject, json_t *hashes, json_t *record) {
+    for (const tb_axis *const *each = subject->benchmark->axes; *each; each++) {
+        const char *path = (*each)->kind == TB_FILES ? tb_text(subject->axes, (*each)->name) : NULL;
+        if (!path || tb_listed((*each)->choices, path))
+            continue;
+        if (!json_object_get(hashes, path)) {
+            tb_words hash;
+            TB_TRY(run_sha256_of_file(path, &hash));
+            json_object_set_new(hashes, path, json_string(hash.text));
+        }
+        json_object_set_new(
+            tb_json_member(record, "inputs", json_object), (*each)->name,
+            json_pack("{ss sO}", "path", path, "sha256", json_object_get(hashes, path)));
+    }
+    return TB_OK;
+}
+
+// Once for each set of files.
+static tb_status validate_inputs(const run_case *subject, json_t *validated, const json_t *record) {
+    json_t *inputs = json_object_get(record, "inputs");
+    if (!inputs || !subject->benchmark->validate || tb_json_find(validated, inputs) >= 0)
+        return TB_OK;
+    json_array_append(validated, inputs);
+    return subject->benchmark->validate(subject->axes);
+}
+
+tb_status run_admit(const tb_catalogue *catalogue, const run_gpu *gpu, json_t *plan) {
+    const double available_bytes = tb_available_bytes();
+    json_t *hashes = json_object(), *validated = json_array();
+    tb_status status = TB_OK;
+    for (size_t i = 0; i < json_array_size(plan) && status == TB_OK; i++) {
+        json_t *record = json_array_get(plan, i);
+        const run_case subject = run_case_of_record(catalogue, record);
+        const tb_status verdict = check_case(&subject, gpu, available_bytes);
+        json_t *outcome = verdict == TB_OK ? json_object() : run_outcome_of(verdict, tb_reason());
+        if (verdict != TB_NO_MEMORY)
+            status = record_inputs(&subject, hashes, record);
+        if (status == TB_OK && verdict == TB_OK)
+            status = validate_inputs(&subject, validated, record);
+        json_object_update_new(record, outcome);
+    }
+    json_decref(validated);
+    json_decref(hashes);
+    return status;
+}

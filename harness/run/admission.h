@@ -1,0 +1,24 @@
+// What can be settled before any long work.
+#pragma once
+
+#include "gpu/runtime/device.h"
+#include "harness/run/case.h"
+
+typedef struct {
+    bool present;
+    gpu_description description;
+    char absence[256]; // Why there is none.
+} run_gpu;
+
+run_gpu run_find_gpu(int device);
+
+bool run_plan_wants_gpu(const json_t *plan);
+
+// Gives a "status" and a "reason" to each case of the plan that cannot run: "skipped" for want of a
+// GPU or of support, and "error" for want of memory. Records each input file's hash under "inputs",
+// and refuses a file that its benchmark finds bad.
+tb_status run_admit(const tb_catalogue *catalogue, const run_gpu *gpu, json_t *plan);
+
+static inline bool run_is_admitted(const json_t *record) {
+    return !json_object_get(record, "status");
+}

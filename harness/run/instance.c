@@ -1,0 +1,109 @@
+#include "harness/run/instance.h"
+
+#include <cblas.h>
+#include <math.h>
+#include <omp.h>
+
+#include "gpu/runtime/device.h"
+
+// Returns the count that was in force. OpenBLAS's pthread flavour keeps a count of its own.
+static int use_threads(int count) {
+    const int before = omp_get_max_threads();
+    if (count > 0 && count != before) {
+        openblas_set_num_threads(count);
+        omp_set_num_threads(count);
+    }
+    return before;
+}
+
+static int use_threads_of(const run_instance *instance) {
+    return use_threads((int)tb_integer(instance->subject.axes, "threads"));
+}
+
+static bool on_gpu(const run_instance *instance) {
+    return instance->subject.implementation->device == TB_GPU;
+}
+
+tb_status run_instance_open(run_instance *instance, const run_case *subject,
+                            const run_problem *problem, int device, tb_observer *observer) {
+    *instance = (run_instance){.subject = *subject, .problem = problem, .answer = json_object()};
+    instance->context =
+        (tb_context){.host = &instance->host, .device = &instance->host, .observer = observer};
+    if (on_gpu(instance)) {
+        TB_TRY(gpu_open(device));
+        instance->device.memory = gpu_memory();
+        instance->context.device = &instance->device;
+        instance->context.stream = gpu_stream();
+    }
+    TB_TRY(
+        tb_pool_take(&instance->host, 1, subject->implementation->state_bytes, &instance->state));
+    const int threads = use_threads_of(instance);
+    const tb_status status = subject->implementation->setup(&instance->context, instance->state,
+                                                            subject->axes, &problem->arrays);
+    use_threads(threads);
+    return status;
+}
+
+tb_status run_instance_poison(run_instance *instance) {
+    const tb_implementation *implementation = instance->subject.implementation;
+    return implementation->poison ? implementation->poison(&instance->context, instance->state)
+                                  : TB_OK;
+}
+
+tb_status run_instance_run(run_instance *instance, int64_t count) {
+    const int threads = use_threads_of(instance);
+    tb_status status = TB_OK;
+    for (int64_t i = 0; i < count && status == TB_OK; i++)
+        status = instance->subject.implementation->run(&instance->context, instance->state);
+    use_threads(threads);
+    return status;
+}
+
+tb_status run_instance_fetch(run_instance *instance) {
+    tb_arrays *output = &instance->output;
+    if (on_gpu(instance))
+        TB_TRY(gpu_wait());
+    if (output->count == 0)
+        TB_TRY(instance->subject.benchmark->shape_output(instance->subject.axes,
+                                                         &instance->problem->arrays, output));
+    for (int i = 0; i < output->count; i++) // All bits set is a NaN.
+        tb_host_memory.fill(output->items[i].data, 0xff,
+                            (size_t)tb_array_length(&output->items[i]) *
+                                tb_type_bytes(output->items[i].type));
+    return instance->subject.implementation->fetch(&instance->context, instance->state, output,
+                                                   instance->answer);
+}
+
+tb_status run_instance_produce(run_instance *instance) {
+    TB_TRY(run_instance_poison(instance));
+    TB_TRY(run_instance_run(instance, 1));
+    return run_instance_fetch(instance);
+}
+
+tb_status run_instance_judge(const run_instance *instance, const tb_arrays *truth, double tolerance,
+                             tb_verdict *verdict) {
+    const tb_trial trial = {instance->subject.axes, &instance->problem->arrays, truth,
+                            &instance->output, instance->answer};
+    *verdict = (tb_verdict){.checked_against = "oracle"};
+    TB_TRY(instance->subject.benchmark->judge(&trial, verdict));
+    if (verdict->count == 0)
+        return TB_FAIL(TB_SYSTEM_ERROR, "the benchmark made no check");
+    for (int i = 0, count = verdict->count; i < count && isfinite(tolerance); i++) {
+        tb_check own = verdict->checks[i];
+        own.name = tb_show("%s, by --tolerance", own.name.text);
+        own.tolerance = tolerance;
+        if (own.is_norm)
+            tb_verdict_add(verdict, own);
+    }
+    return TB_OK;
+}
+
+void run_instance_close(run_instance *instance) {
+    if (instance->state && instance->subject.implementation->teardown)
+        instance->subject.implementation->teardown(instance->state);
+    tb_arrays_release(&instance->output);
+    tb_pool_release(&instance->device);
+    tb_pool_release(&instance->host);
+    json_decref(instance->answer);
+    *instance = (run_instance){0};
+}

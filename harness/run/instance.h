@@ -1,0 +1,36 @@
+// An implementation that is set up for one case, with the output of its latest run.
+#pragma once
+
+#include "harness/run/problem.h"
+
+typedef struct {
+    run_case subject;
+    const run_problem *problem;
+    tb_pool host, device;
+    tb_context context;
+    void *state;
+    tb_arrays output;
+    json_t *answer;
+} run_instance;
+
+// `observer` may be NULL. The instance must not move. Close it whatever this returns.
+tb_status run_instance_open(run_instance *instance, const run_case *subject,
+                            const run_problem *problem, int device, tb_observer *observer);
+
+// Poisons the output on the device, where the implementation can.
+tb_status run_instance_poison(run_instance *instance);
+
+// Queues `count` runs, on the case's number of threads.
+tb_status run_instance_run(run_instance *instance, int64_t count);
+
+// Waits for the runs, and brings output and answer to the host.
+tb_status run_instance_fetch(run_instance *instance);
+
+// The three above, for one run.
+tb_status run_instance_produce(run_instance *instance);
+
+// Has the benchmark judge the output against `truth`, and adds the user's own tolerance.
+tb_status run_instance_judge(const run_instance *instance, const tb_arrays *truth, double tolerance,
+                             tb_verdict *verdict);
+
+void run_instance_close(run_instance *instance);

@@ -1,0 +1,23 @@
+// How cases are to be run: the options that a worker needs too.
+#pragma once
+
+#include "core/base/json.h"
+
+typedef struct {
+    bool timed;
+    bool cold_cache;
+    int device;
+    double timeout_seconds; // For building a problem, and for each case.
+    double sample_seconds;  // The most that timing one case may take in one round.
+    double oracle_seconds;
+    double tolerance;        // The user's own limit, or infinity.
+    const char *save_output; // A folder, or NULL.
+    const char *scratch; // A folder in which workers may leave problems for later ones, or NULL.
+} run_options;
+
+run_options run_default_options(void);
+
+json_t *run_options_json(const run_options *options);
+
+// The options' strings belong to `json`.
+run_options run_options_from_json(const json_t *json);

@@ -1,0 +1,114 @@
+#include "harness/run/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "harness/run/worker.h"
+
+static volatile sig_atomic_t caught_signal;
+
+static void note_signal(int number) {
+    caught_signal = number;
+}
+
+void run_catch_signals(void) {
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
+    const struct sigaction action = {.sa_handler = note_signal};
+    for (int i = 0; i < TB_COUNT(numbers); i++) {
+        struct sigaction before;
+        sigaction(numbers[i], NULL, &before);
+        if (numbers[i] != SIGHUP || before.sa_handler != SIG_IGN) // As under nohup.
+            sigaction(numbers[i], &action, NULL);
+    }
+    signal(SIGXFSZ, SIG_IGN); // The write then fails, as on a full disk.
+}
+
+int run_caught_signal(void) {
+    return caught_signal;
+}
+
+// Returns 0 or an errno. The worker gets a process group of its own, out of Ctrl-C's reach.
+static int spawn(pid_t *id, int job, int messages) {
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, job, STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, messages, RUN_MESSAGE_DESCRIPTOR);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    char *const arguments[] = {"twinbench", RUN_WORKER_COMMAND, NULL};
+    const int error = posix_spawn(id, "/proc/self/exe", &actions, &attributes, arguments, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    return error;
+}
+
+tb_status run_process_start(run_process *process, const json_t *job) {
+    *process = (run_process){0};
+    int ends[2] = {-1, -1};
+    const int file = memfd_create("job", MFD_CLOEXEC);
+    const bool ready = file >= 0 && json_dumpfd(job, file, JSON_COMPACT) == 0 &&
+                       lseek(file, 0, SEEK_SET) == 0 && pipe2(ends, O_CLOEXEC) == 0;
+    const int error = ready ? spawn(&process->id, file, ends[1]) : errno;
+    close(file);
+    close(ends[1]);
+    process->messages = ends[0];
+    if (ready && error == 0)
+        return TB_OK;
+    close(ends[0]);
+    return TB_FAIL(TB_SYSTEM_ERROR, "cannot start a worker process: %s", strerror(error));
+}
+
+static bool take_line(run_process *process, json_t **message) {
+    const char *newline =
+        process->unread ? memchr(process->unread, '\n', process->unread_size) : NULL;
+    if (!newline)
+        return false;
+    const size_t length = (size_t)(newline - process->unread) + 1;
+    *message = json_loadb(process->unread, length, 0, NULL);
+    process->unread_size -= length;
+    memmove(process->unread, newline + 1, process->unread_size);
+    return true;
+}
+
+run_event run_process_listen(run_process *process, double seconds, json_t **message) {
+    enum { CHUNK = 1 << 16 };
+    while (!take_line(process, message)) {
+        struct pollfd waiting = {.fd = process->messages, .events = POLLIN};
+        if (poll(&waiting, 1, (int)(1000 * seconds)) <= 0)
+            return RUN_SILENCE;
+        process->unread = tb_resize(process->unread, process->unread_size + CHUNK, 1);
+        const ssize_t got = read(process->messages, process->unread + process->unread_size, CHUNK);
+        if (got <= 0)
+            return got < 0 && errno == EINTR ? RUN_SILENCE : RUN_ENDED;
+        process->unread_size += (size_t)got;
+    }
+    return *message ? RUN_MESSAGE : RUN_ENDED;
+}
+
+tb_words run_process_stop(run_process *process, bool patiently) {
+    // The pipe closes as the worker ends. By then its exit status is fixed.
+    struct pollfd waiting = {.fd = process->messages};
+    if (patiently)
+        poll(&waiting, 1, 5000);
+    kill(-process->id, SIGKILL);
+    int status = 0;
+    while (waitpid(process->id, &status, 0) < 0 && errno == EINTR)
+        continue;
+    close(process->messages);
+    free(process->unread);
+    if (WIFEXITED(status))
+        return tb_show("exited with status %d", WEXITSTATUS(status));
+    if (WTERMSIG(status) == SIGKILL)
+        return tb_show("was killed, perhaps for want of memory");
+    return tb_show("crashed: %s", strsignal(WTERMSIG(status)));
+}

@@ -1,0 +1,31 @@
+// A worker process, seen from outside, and the signals that end a run early.
+#pragma once
+
+#include <sys/types.h>
+
+#include "core/base/json.h"
+#include "core/base/text.h"
+
+typedef struct {
+    pid_t id;
+    int messages;
+    char *unread;
+    size_t unread_size;
+} run_process;
+
+typedef enum { RUN_MESSAGE, RUN_SILENCE, RUN_ENDED } run_event;
+
+// Starts this program anew as a worker: a fork would hang in its first OpenMP region.
+tb_status run_process_start(run_process *process, const json_t *job);
+
+// Waits up to `seconds` for the next message, which the caller releases. A signal ends the wait.
+run_event run_process_listen(run_process *process, double seconds, json_t **message);
+
+// Gives the worker a moment to end, or none, then kills it and its children. Says how it ended.
+tb_words run_process_stop(run_process *process, bool patiently);
+
+// From here on Ctrl-C, SIGTERM, SIGHUP and a closed stdout are noted instead of ending the program.
+void run_catch_signals(void);
+
+// The signal that was caught, or 0.
+int run_caught_signal(void);

@@ -1,0 +1,18 @@
+// Times an instance until its median is known well enough.
+#pragma once
+
+#include "harness/run/instance.h"
+
+enum { RUN_MOST_SAMPLES = 1000 };
+
+typedef struct {
+    int64_t batch; // The runs in one sample.
+    int count;
+    int throttled; // Samples after which the GPU's clock was under 75% of its rating.
+    double seconds[RUN_MOST_SAMPLES]; // For one run.
+} run_samples;
+
+tb_status run_sample(run_instance *instance, const run_options *options, run_samples *samples);
+
+// The size of the last-level cache of the instance's device.
+double run_cache_bytes(const run_instance *instance);

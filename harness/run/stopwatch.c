@@ -1,0 +1,58 @@
+#include "harness/run/stopwatch.h"
+
+#include <time.h>
+
+#include "gpu/runtime/device.h"
+
+double run_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static void mark(tb_observer *observer, const char *phase) {
+    run_stopwatch *stopwatch = (run_stopwatch *)observer;
+    if (stopwatch->status == TB_OK && stopwatch->count == RUN_MOST_MARKS)
+        stopwatch->status =
+            TB_FAIL(TB_SYSTEM_ERROR, "more than %d marks of phases", RUN_MOST_MARKS);
+    if (stopwatch->status != TB_OK)
+        return;
+    if (stopwatch->device == TB_GPU)
+        stopwatch->status = gpu_stamp(stopwatch->count);
+    stopwatch->marks[stopwatch->count].phase = phase;
+    stopwatch->marks[stopwatch->count++].host_seconds = run_now();
+}
+
+static void record(tb_observer *observer, const char *name, double x, double y) {
+    json_t *series = tb_json_member(((run_stopwatch *)observer)->series, name, json_object);
+    json_array_append_new(tb_json_member(series, "x", json_array), tb_json_real(x));
+    json_array_append_new(tb_json_member(series, "y", json_array), tb_json_real(y));
+}
+
+void run_stopwatch_start(run_stopwatch *stopwatch, tb_device device) {
+    stopwatch->observer = (tb_observer){.mark = mark, .record = record};
+    stopwatch->device = device;
+    stopwatch->count = 0;
+    stopwatch->status = TB_OK;
+    stopwatch->series = json_object();
+}
+
+tb_status run_stopwatch_read(run_stopwatch *stopwatch, json_t *phases) {
+    TB_TRY(stopwatch->status);
+    for (int i = 0; i + 1 < stopwatch->count; i++) {
+        const char *phase = stopwatch->marks[i].phase;
+        if (!phase)
+            continue;
+        double seconds = stopwatch->marks[i + 1].host_seconds - stopwatch->marks[i].host_seconds;
+        if (stopwatch->device == TB_GPU)
+            TB_TRY(gpu_seconds_between(i, i + 1, &seconds));
+        tb_set_real(phases, phase, tb_real(phases, phase) + seconds);
+    }
+    stopwatch->count = 0;
+    return TB_OK;
+}
+
+void run_stopwatch_release(run_stopwatch *stopwatch) {
+    json_decref(stopwatch->series);
+    stopwatch->series = NULL;
+}

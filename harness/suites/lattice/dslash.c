@@ -1,0 +1,156 @@
+// lattice/dslash: the Wilson hopping term, from one parity to the other.
+#include <omp.h>
+
+#include "core/base/random.h"
+#include "core/lattice/compression.h"
+#include "datasets/lattice/generate.h"
+#include "harness/suites/lattice/dslash_implementations.h"
+#include "harness/suites/suites.h"
+
+static const tb_axis parity_axis = {
+    .name = "parity",
+    .summary = "the sites that are written",
+    .kind = TB_NAMES,
+    .role = TB_PROBLEM_AXIS,
+    .fallback = "even",
+    .choices = "even,odd",
+};
+
+static const tb_axis adjoint_axis = {
+    .name = "adjoint",
+    .summary = "whether to apply the adjoint of D",
+    .kind = TB_NAMES,
+    .role = TB_PROBLEM_AXIS,
+    .fallback = "no",
+    .choices = "no,yes",
+};
+
+static tb_needs needs(const tb_values *axes, tb_device device) {
+    const tb_precision precision = tb_precision_of(axes);
+    const double sites = lattice_sites_of(axes), spinors = sites / 2 * tb_real(axes, "rhs");
+    const double packed_links =
+        sites * lattice_link_bytes(axes, precision, (int)tb_integer(axes, "recon"));
+    const double packed_field = spinors * (double)lattice_spinor_bytes(precision);
+    // The links, two temporal frames, and the source, truth and output.
+    const double unpacked = sites * sizeof(su3) * (tb_is(axes, "gauge-fix", "temporal") ? 6 : 4) +
+                            3 * spinors * sizeof(oracle_spinor);
+    return (tb_needs){
+        .host_bytes =
+            unpacked + (device == TB_CPU ? packed_links + 2 * packed_field : packed_field),
+        .device_bytes = packed_links + 2 * packed_field,
+        .rate_kernel = "fma",
+        .rate_precision = precision == TB_DOUBLE ? TB_DOUBLE : TB_SINGLE,
+    };
+}
+
+static tb_status build(const tb_values *axes, tb_arrays *problem) {
+    TB_TRY(lattice_build_links(axes, problem));
+    const tb_array source = lattice_spinor_array("source", problem, tb_integer(axes, "rhs"));
+    double *spinors = NULL;
+    TB_TRY(tb_arrays_add(problem, source, &spinors));
+    lattice_generate_spinors((uint64_t)tb_integer(axes, "seed"),
+                             tb_array_length(&source) / LATTICE_SPINOR_REALS, spinors);
+    return TB_OK;
+}
+
+static tb_status shape_output(const tb_values *axes, const tb_arrays *problem, tb_arrays *output) {
+    return tb_arrays_add(output, lattice_spinor_array("result", problem, tb_integer(axes, "rhs")),
+                         NULL);
+}
+
+// One row from each of `count` equal stretches, so that no region goes unseen.
+static tb_status add_sample(const tb_values *axes, int64_t rows, int64_t count, tb_arrays *truth,
+                            int64_t **sample) {
+    TB_TRY(tb_arrays_add(
+        truth, (tb_array){.name = "result.rows", .type = TB_INT64, .shape = {count}}, sample));
+    tb_random random = tb_random_stream((uint64_t)tb_integer(axes, "seed"), UINT32_MAX, 0);
+    for (int64_t i = 0; i < count; i++)
+        (*sample)[i] =
+            (int64_t)(((double)i + tb_random_uniform(&random)) / (double)count * (double)rows) %
+            rows;
+    return tb_arrays_add(truth, (tb_array){.name = "result", .shape = {count, 4, 3, 2}}, NULL);
+}
+
+static tb_status find_truth(const tb_values *axes, const tb_arrays *problem, double oracle_seconds,
+                            tb_arrays *truth) {
+    const double rows_per_core_second = 4e5, fewest_rows = 64;
+    const tb_array *source = tb_arrays_find(problem, "source");
+    const int64_t rows = tb_array_length(source) / LATTICE_SPINOR_REALS;
+    const int64_t count =
+        (int64_t)fmin((double)rows, fmax(fewest_rows, oracle_seconds * rows_per_core_second *
+                                                          omp_get_max_threads()));
+    int64_t *sample = NULL;
+    TB_TRY(count < rows ? add_sample(axes, rows, count, truth, &sample)
+                        : shape_output(axes, problem, truth));
+
+    const oracle_lattice lattice = lattice_oracle_of(axes, problem);
+    const int parity = lattice_parity_of(axes);
+    const bool adjoint = tb_is(axes, "adjoint", "yes");
+    oracle_spinor *result = tb_arrays_data(truth, "result");
+#pragma omp parallel for
+    for (int64_t i = 0; i < count; i++)
+        result[i] = lattice_dslash_oracle_row(&lattice, parity, adjoint, source->data,
+                                              sample ? sample[i] : i);
+    return TB_OK;
+}
+
+// An entry is a sum of 48 products, each of rounded numbers: an error of a few u at any volume.
+// With 8 numbers, the links' own errors are u times their condition.
+static tb_status judge(const tb_trial *trial, tb_verdict *verdict) {
+    const tb_precision precision = tb_precision_of(trial->axes);
+    tb_pool pool = {0};
+    lattice_gauge gauge;
+    TB_TRY(lattice_gauge_of(trial->axes, trial->problem, &pool, &gauge));
+    const lattice_condition condition =
+        lattice_link_condition(&gauge, (int)tb_integer(trial->axes, "recon"), precision);
+    tb_pool_release(&pool);
+    const double u = tb_unit_roundoff(precision);
+    tb_compare(verdict, trial->output, trial->truth, "result",
+               (tb_tolerance){.norm = u * (24 + 8 * condition.rms),
+                              .worst = u * (184 + 8 * condition.worst)});
+    lattice_answer_observables(trial);
+    return TB_OK;
+}
+
+// For each site written: 8 x (12 to project + 2 x 66 to multiply) + 7 x 24 to add = 1320 flops, and
+// eight links, one spinor in and one out. The paper's model reads all eight neighbours.
+static tb_work count(const tb_trial *trial) {
+    const tb_precision precision = tb_precision_of(trial->axes);
+    const double sites = lattice_sites_of(trial->axes),
+                 spinors = sites / 2 * tb_real(trial->axes, "rhs");
+    const double links =
+        sites * lattice_link_bytes(trial->axes, precision, (int)tb_integer(trial->axes, "recon"));
+    const double field = spinors * (double)lattice_spinor_bytes(precision);
+    return (tb_work){.flops = 1320 * spinors,
+                     .bytes = links + 2 * field,
+                     .model_bytes = links + 9 * field,
+                     .footprint_bytes = links + 2 * field,
+                     .size = sites};
+}
+
+#define EVERY_FORMAT "precision=double,single,half recon=18,12,8"
+
+const tb_benchmark lattice_dslash_benchmark = {
+    .name = "lattice/dslash",
+    .summary = "the Wilson-Dirac hopping term of lattice QCD",
+    .one_run = "one parity, all right-hand sides, with the fields on the device",
+    .headline = "plaquette",
+    .size_unit = "lattice sites",
+    .throughput = "gflops",
+    .axes = (const tb_axis *const[]){LATTICE_FIELD_AXES, &lattice_rhs_axis, &parity_axis,
+                                     &adjoint_axis, LATTICE_STORAGE_AXES, NULL},
+    .implementations = lattice_dslash_implementations,
+    .quick = {(const char *const[]){"gauge=random volume=8,16,24", NULL}, EVERY_FORMAT},
+    .full = {(const char *const[]){"gauge=random volume=8,12,16,20,24,24^3x64,32,32^3x64", NULL},
+             EVERY_FORMAT " gauge-fix=none,temporal"},
+    .selftest = {(const char *const[]){"gauge=random volume=4x4x4x8", NULL}, EVERY_FORMAT},
+    .faults = TB_FAULTS_OF_ARRAYS,
+    .resolve = lattice_resolve,
+    .validate = lattice_validate,
+    .needs = needs,
+    .build = build,
+    .truth = find_truth,
+    .shape_output = shape_output,
+    .judge = judge,
+    .count = count,
+};

@@ -1,0 +1,245 @@
+#include "harness/suites/lattice/fields.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "datasets/lattice/gauge_file.h"
+#include "datasets/lattice/generate.h"
+
+static bool is_file(const tb_values *axes) {
+    return !tb_listed(LATTICE_GENERATED_GAUGES, tb_text(axes, "gauge"));
+}
+
+static bool is_quenched(const tb_values *axes) {
+    return tb_is(axes, "gauge", "quenched");
+}
+
+const tb_axis lattice_gauge_axis = {
+    .name = "gauge",
+    .summary = "a NERSC, ILDG, SciDAC or MILC file, or a field to generate",
+    .kind = TB_FILES,
+    .role = TB_PROBLEM_AXIS,
+    .fallback = "random",
+    .choices = LATTICE_GENERATED_GAUGES,
+};
+
+const tb_axis lattice_beta_axis = {
+    .name = "beta",
+    .summary = "the coupling of a quenched field",
+    .kind = TB_REALS,
+    .role = TB_PROBLEM_AXIS,
+    .fallback = "6",
+    .most = 1e6,
+    .applies = is_quenched,
+};
+
+const tb_axis lattice_volume_axis = {
+    .name = "volume",
+    .summary = "four even extents, as in 24x24x24x64; by default the file's, or 8x8x8x8",
+    .kind = TB_NAMES,
+    .role = TB_PROBLEM_AXIS,
+};
+
+const tb_axis lattice_anisotropy_axis = {
+    .name = "anisotropy",
+    .summary = "hops in space are divided by this",
+    .kind = TB_REALS,
+    .role = TB_PROBLEM_AXIS,
+    .fallback = "1",
+    .least = 1e-3,
+    .most = 1e3,
+};
+
+const tb_axis lattice_boundary_axis = {
+    .name = "time-boundary",
+    .summary = "the fermions' boundary in time; space is periodic",
+    .kind = TB_NAMES,
+    .role = TB_PROBLEM_AXIS,
+    .fallback = "antiperiodic",
+    .choices = "antiperiodic,periodic",
+};
+
+const tb_axis lattice_reunitarise_axis = {
+    .name = "reunitarise",
+    .summary = "whether a file's links are projected on SU(3); by default only to compress or "
+               "gauge-fix them",
+    .kind = TB_NAMES,
+    .role = TB_PROBLEM_AXIS,
+    .choices = "no,yes",
+    .applies = is_file,
+};
+
+const tb_axis lattice_rhs_axis = {
+    .name = "rhs",
+    .summary = "the number of right-hand sides",
+    .kind = TB_INTEGERS,
+    .role = TB_PROBLEM_AXIS,
+    .fallback = "1",
+    .least = 1,
+    .most = 1024,
+};
+
+const tb_axis lattice_recon_axis = {
+    .name = "recon",
+    .summary = "the numbers stored for each link",
+    .kind = TB_INTEGERS,
+    .fallback = "18",
+    .choices = "18,12,8",
+};
+
+const tb_axis lattice_gauge_fix_axis = {
+    .name = "gauge-fix",
+    .summary = "in the temporal gauge, time links are 1 and are not loaded",
+    .kind = TB_NAMES,
+    .fallback = "none",
+    .choices = "none,temporal",
+};
+
+const tb_axis lattice_ranks_axis = {
+    .name = "ranks",
+    .summary = "the processes that share the lattice",
+    .kind = TB_INTEGERS,
+    .fallback = "1",
+    .least = 1,
+    .most = 1 << 20,
+};
+
+static bool needs_su3(const tb_values *axes) {
+    return tb_integer(axes, "recon") != 18 || tb_is(axes, "gauge-fix", "temporal");
+}
+
+static tb_status find_geometry(const tb_values *axes, lattice_geometry *geometry) {
+    const char *volume = tb_text(axes, "volume"), *path = tb_text(axes, "gauge");
+    if (!is_file(axes))
+        return lattice_geometry_parse(volume ? volume : "8", geometry);
+    lattice_file file;
+    const tb_status status = lattice_file_open(path, volume, &file);
+    *geometry = file.geometry;
+    lattice_file_close(&file);
+    if (status != TB_OK && access(path, F_OK) != 0)
+        return TB_FAIL(status, "%s%s", tb_reason(),
+                       tb_suggest(LATTICE_GENERATED_GAUGES, path).text);
+    return status;
+}
+
+tb_status lattice_resolve(tb_values *axes, tb_device device) {
+    lattice_geometry geometry;
+    TB_TRY(find_geometry(axes, &geometry));
+    tb_set_text(axes, "volume", lattice_geometry_show(&geometry).text);
+    if (is_file(axes) && !tb_has(axes, "reunitarise"))
+        tb_set_text(axes, "reunitarise", needs_su3(axes) ? "yes" : "no");
+    return TB_OK;
+}
+
+tb_status lattice_supports(const tb_values *axes) {
+    if (tb_precision_of(axes) > TB_HALF)
+        return TB_FAIL(TB_UNSUPPORTED,
+                       "the lattice suite has the precisions double, single and half");
+    if (tb_integer(axes, "ranks") != 1)
+        return TB_FAIL(TB_UNSUPPORTED, "this build runs a lattice on one rank");
+    if (needs_su3(axes) && tb_is(axes, "reunitarise", "no"))
+        return TB_FAIL(TB_UNSUPPORTED,
+                       "links must be reunitarised to be compressed or gauge-fixed");
+    return TB_OK;
+}
+
+static tb_status read_links(const tb_values *axes, const lattice_gauge *gauge,
+                            lattice_observables *measured) {
+    lattice_file file;
+    tb_status status = lattice_file_open(tb_text(axes, "gauge"), tb_text(axes, "volume"), &file);
+    if (status == TB_OK)
+        status = lattice_file_read(&file, gauge);
+    *measured = file.measured;
+    lattice_file_close(&file);
+    if (status == TB_OK && tb_is(axes, "reunitarise", "yes"))
+        lattice_reunitarise(gauge);
+    return status;
+}
+
+static tb_status generate_links(const tb_values *axes, const lattice_gauge *gauge,
+                                lattice_observables *measured) {
+    TB_TRY(lattice_generate_gauge(tb_text(axes, "gauge"), tb_real(axes, "beta"),
+                                  (uint64_t)tb_integer(axes, "seed"), gauge));
+    *measured = lattice_measure(gauge);
+    return TB_OK;
+}
+
+tb_status lattice_build_links(const tb_values *axes, tb_arrays *problem) {
+    lattice_gauge gauge = {0};
+    lattice_observables *measured = NULL;
+    TB_TRY(lattice_geometry_parse(tb_text(axes, "volume"), &gauge.geometry));
+    const int *extent = gauge.geometry.extent;
+    TB_TRY(
+        tb_arrays_add(problem,
+                      (tb_array){.name = "links",
+                                 .shape = {extent[3], extent[2], extent[1], extent[0], 4, 3, 3, 2}},
+                      &gauge.links));
+    TB_TRY(tb_arrays_add(problem, (tb_array){.name = "observables", .shape = {2}}, &measured));
+    return is_file(axes) ? read_links(axes, &gauge, measured)
+                         : generate_links(axes, &gauge, measured);
+}
+
+tb_status lattice_validate(const tb_values *axes) {
+    tb_arrays problem = {0};
+    const tb_status status = lattice_build_links(axes, &problem);
+    tb_arrays_release(&problem);
+    return status;
+}
+
+void lattice_answer_observables(const tb_trial *trial) {
+    const lattice_observables *measured = tb_arrays_data(trial->problem, "observables");
+    tb_set_real(trial->answer, "plaquette", measured->plaquette);
+    tb_set_real(trial->answer, "link_trace", measured->link_trace);
+}
+
+static lattice_geometry geometry_of(const tb_values *axes) {
+    lattice_geometry geometry = {0};
+    lattice_geometry_parse(tb_text(axes, "volume"), &geometry); // Resolved, so it parses.
+    return geometry;
+}
+
+double lattice_sites_of(const tb_values *axes) {
+    return (double)geometry_of(axes).sites;
+}
+
+double lattice_link_bytes(const tb_values *axes, tb_precision precision, int recon) {
+    const double time_links =
+        tb_is(axes, "gauge-fix", "temporal") ? 1.0 / geometry_of(axes).extent[LATTICE_T] : 1;
+    return (3 + time_links) * recon * (double)tb_precision_bytes(precision);
+}
+
+tb_array lattice_spinor_array(const char *name, const tb_arrays *problem, int64_t count) {
+    const int64_t *extent = tb_arrays_find(problem, "links")->shape;
+    tb_array array = {.shape = {count, extent[0], extent[1], extent[2], extent[3] / 2, 4, 3, 2},
+                      .indices = "rhs,t,z,y,x/2,spin,colour,part"};
+    snprintf(array.name, sizeof array.name, "%s", name);
+    return array;
+}
+
+tb_status lattice_gauge_of(const tb_values *axes, const tb_arrays *problem, tb_pool *pool,
+                           lattice_gauge *gauge) {
+    *gauge =
+        (lattice_gauge){.geometry = geometry_of(axes), .links = tb_arrays_data(problem, "links")};
+    return tb_is(axes, "gauge-fix", "temporal") ? lattice_fix_temporal_gauge(gauge, pool) : TB_OK;
+}
+
+lattice_operator lattice_operator_of(const tb_values *axes) {
+    return (lattice_operator){
+        .precision = tb_precision_of(axes),
+        .recon = (int)tb_integer(axes, "recon"),
+        .weights = {.space = 1 / tb_real(axes, "anisotropy"),
+                    .boundary = tb_is(axes, "time-boundary", "antiperiodic") ? -1 : 1},
+        .writes = {true, true},
+    };
+}
+
+oracle_lattice lattice_oracle_of(const tb_values *axes, const tb_arrays *problem) {
+    const tb_array *links = tb_arrays_find(problem, "links");
+    return (oracle_lattice){
+        .extent = {(int)links->shape[3], (int)links->shape[2], (int)links->shape[1],
+                   (int)links->shape[0]},
+        .links = links->data,
+        .anisotropy = tb_real(axes, "anisotropy"),
+        .antiperiodic = tb_is(axes, "time-boundary", "antiperiodic"),
+    };
+}

@@ -1,0 +1,98 @@
+// machine/flops: the arithmetic ceilings.
+#include <inttypes.h>
+#include <math.h>
+
+#include "harness/suites/machine/task.h"
+#include "harness/suites/suites.h"
+
+static const tb_axis kernel_axis = {
+    .name = "kernel",
+    .summary = "chains of fused multiply-adds in registers, or the BLAS's matrix product",
+    .kind = TB_NAMES,
+    .role = TB_PROBLEM_AXIS,
+    .fallback = "fma",
+    .choices = "fma,gemm",
+};
+
+static bool is_product(const tb_values *axes) {
+    return tb_is(axes, "kernel", "gemm");
+}
+
+static const tb_axis order_axis = {
+    .name = "order",
+    .summary =
+        "the matrices' rows, a multiple of 64; by default 8192 on a GPU, 1024 or more on a CPU",
+    .kind = TB_INTEGERS,
+    .least = MACHINE_TILE_SIDE,
+    .most = 65536,
+    .applies = is_product,
+};
+
+static tb_status resolve(tb_values *axes, tb_device device) {
+    const int64_t threads = tb_integer(axes, "threads");
+    if (is_product(axes) && !tb_has(axes, "order"))
+        tb_set_integer(axes, "order",
+                       device == TB_GPU ? 8192
+                       : threads > 16   ? 4096
+                       : threads > 2    ? 2048
+                                        : 1024);
+    if (tb_integer(axes, "order") % MACHINE_TILE_SIDE != 0)
+        return TB_FAIL(TB_BAD_INPUT, "--order %" PRId64 " is not a multiple of %d",
+                       tb_integer(axes, "order"), MACHINE_TILE_SIDE);
+    return TB_OK;
+}
+
+static tb_needs needs(const tb_values *axes, tb_device device) {
+    const double bytes =
+        3 * pow(tb_real(axes, "order"), 2) * (tb_precision_of(axes) == TB_DOUBLE ? 8 : 4);
+    return (tb_needs){.host_bytes = device == TB_CPU ? bytes : 0,
+                      .device_bytes = bytes,
+                      .rate_kernel = is_product(axes) ? "gemm" : "fma",
+                      .rate_precision = tb_precision_of(axes)};
+}
+
+// Rounding errors add up like a random walk over the steps of a sum. Tensor cores round their
+// inputs too.
+static tb_status judge(const tb_trial *trial, tb_verdict *verdict) {
+    const tb_precision precision = tb_precision_of(trial->axes);
+    const double steps =
+        is_product(trial->axes) ? tb_real(trial->axes, "order") : MACHINE_CHAIN_STEPS;
+    const double norm =
+        8 * (tb_unit_roundoff(precision) +
+             sqrt(steps) * tb_unit_roundoff(precision == TB_DOUBLE ? TB_DOUBLE : TB_SINGLE));
+    tb_compare(verdict, trial->output, trial->truth, "mean", (tb_tolerance){norm, 8 * norm});
+    return TB_OK;
+}
+
+static tb_work count(const tb_trial *trial) {
+    const double elements = tb_real(trial->answer, "elements");
+    const double steps =
+        is_product(trial->axes) ? tb_real(trial->axes, "order") : MACHINE_CHAIN_STEPS;
+    const double bytes = elements * machine_buffer_count(machine_kernel_of(trial->axes)) *
+                         (double)tb_precision_bytes(tb_precision_of(trial->axes));
+    return (tb_work){.flops = 2 * elements * steps, .bytes = bytes, .size = steps};
+}
+
+static const char *const every_kernel[] = {"kernel=fma,gemm", NULL};
+
+const tb_benchmark machine_flops_benchmark = {
+    .name = "machine/flops",
+    .summary = "arithmetic rates, the other ceilings of the roofline",
+    .one_run = "one burst of chains, or one matrix product",
+    .headline = "",
+    .size_unit = "order of the matrices, or steps of a chain",
+    .throughput = "gflops",
+    .axes = (const tb_axis *const[]){&kernel_axis, &tb_precision_axis, &order_axis, NULL},
+    .implementations = machine_implementations,
+    .quick = {every_kernel, "precision=double,single,tf32,bf16"},
+    .full = {every_kernel, "precision=double,single,tf32,bf16 order=256:8192:x2"},
+    .selftest = {every_kernel, "precision=double,single order=128"},
+    .faults = TB_FAULTS_OF_ARRAYS,
+    .resolve = resolve,
+    .needs = needs,
+    .build = machine_build,
+    .truth = machine_truth,
+    .shape_output = machine_shape_output,
+    .judge = judge,
+    .count = count,
+};

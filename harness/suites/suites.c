@@ -1,0 +1,14 @@
+#include "harness/suites/suites.h"
+
+static const tb_benchmark *const benchmarks[] = {
+    &machine_bandwidth_benchmark,
+    &machine_flops_benchmark,
+    &lattice_dslash_benchmark,
+    NULL,
+};
+
+const tb_catalogue suites_catalogue = {
+    .benchmarks = benchmarks,
+    .bandwidth = &machine_bandwidth_benchmark,
+    .flops = &machine_flops_benchmark,
+};

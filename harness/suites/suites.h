@@ -1,0 +1,9 @@
+// The built-in benchmarks.
+#pragma once
+
+#include "harness/api/benchmark.h"
+
+extern const tb_benchmark machine_bandwidth_benchmark, machine_flops_benchmark;
+extern const tb_benchmark lattice_dslash_benchmark;
+
+extern const tb_catalogue suites_catalogue;

@@ -1,0 +1,47 @@
+project('twinbench', 'c',
+        version: '0.1.0',
+        meson_version: '>= 1.0',
+        default_options: ['c_std=c11', 'buildtype=release', 'warning_level=3'])
+
+cc = meson.get_compiler('c')
+root = include_directories('.')
+
+# C11 turns fused multiply-add off. The oracle and the generators keep it off, so that they give
+# the same bits on every processor; the kernels turn it on.
+common_flags = ['-D_GNU_SOURCE', '-ffp-contract=off', '-fno-math-errno'] + cc.get_supported_arguments(
+  '-fcx-limited-range', '-Wshadow', '-Wconversion', '-Wno-sign-conversion', '-Wstrict-prototypes',
+  '-Wmissing-prototypes', '-Wno-unused-parameter', '-Wno-overlength-strings')
+add_project_arguments(common_flags, language: 'c')
+
+cc.has_header('Random123/philox.h', required: true)
+libraries = [
+  cc.find_library('m'),
+  dependency('openmp'),
+  dependency('openblas'),
+  dependency('jansson', version: '>= 2.14'),
+  dependency('zlib'),
+  dependency('expat'),
+  dependency('libcrypto'),
+]
+
+nvcc = find_program('nvcc', dirs: ['/usr/local/cuda/bin', '/opt/cuda/bin'], required: get_option('cuda'))
+add_project_arguments('-DTB_HAVE_CUDA=@0@'.format(nvcc.found().to_int()), language: 'c')
+
+# Each folder adds to these.
+sources = []
+parts = []
+
+subdir('core')
+subdir('datasets')
+subdir('reference')
+subdir('gpu')
+subdir('plots')
+subdir('harness')
+
+twinbench_library = static_library('twinbench', sources, include_directories: root, dependencies: libraries, link_whole: parts)
+twinbench_dependency = declare_dependency(link_with: twinbench_library, include_directories: root, dependencies: libraries)
+twinbench = executable('twinbench', 'harness/cli/main.c', dependencies: twinbench_dependency, install: true)
+
+subdir('tests')
+
+summary({'CUDA': nvcc.found(), 'GPU architectures': nvcc.found() ? get_option('gpu_arch') : []}, bool_yn: true, list_sep: ', ')

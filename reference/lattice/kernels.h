@@ -1,0 +1,36 @@
+// What the set-up code and the kernel templates of this folder share.
+#pragma once
+
+#include "core/lattice/backend.h"
+
+enum { LATTICE_HOPS = 2 * LATTICE_DIMENSIONS };
+
+// How a block gets one of its eight terms. Hop 2 mu comes from x + mu, and hop 2 mu + 1 from x -
+// mu.
+typedef struct {
+    int32_t block;     // Of the neighbours.
+    int32_t link;      // The record of the links, or -1 if the temporal gauge makes them all 1.
+    uint16_t flip;     // Lane i has its neighbour in lane i ^ flip.
+    uint16_t crossing; // A bit for each lane whose hop crosses the time boundary.
+} lattice_hop;
+
+// For each parity written: its hops, and a copy of the links in the order in which they are used.
+// A pass then reads its links as one stream.
+typedef struct {
+    const struct lattice_cpu_kernels *kernels;
+    lattice_hop *hops[2];
+    void *records[2];
+    bool exceeds_cache;
+} lattice_cpu_links;
+
+typedef struct lattice_cpu_kernels {
+    int lanes;
+    void (*dslash)(const lattice_operator *op, bool adjoint, const lattice_field *in,
+                   const lattice_field *out);
+} lattice_cpu_kernels;
+
+// The instances of kernels_tmpl.c.
+extern const lattice_cpu_kernels lattice_kernels_plain_64, lattice_kernels_plain_32,
+    lattice_kernels_plain_16, lattice_kernels_avx2_64, lattice_kernels_avx2_32,
+    lattice_kernels_avx2_16, lattice_kernels_avx512_64, lattice_kernels_avx512_32,
+    lattice_kernels_avx512_16;

@@ -1,0 +1,30 @@
+// The Wilson operator as the textbooks write it: full gamma matrices in the DeGrand-Rossi basis, in
+// double. It shares no arithmetic, indexing or layout with the implementations that it judges.
+#pragma once
+
+#include <complex.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    double complex e[4][3]; // Spin, then colour.
+} oracle_spinor;
+
+typedef struct {
+    int extent[4];
+    const double *links; // [t][z][y][x][mu][row][column][re, im]
+    double anisotropy;
+    bool antiperiodic;
+} oracle_lattice;
+
+// The index of the n-th site of a parity. Fields of one parity hold their sites in this order.
+int64_t oracle_site(const oracle_lattice *lattice, int parity, int64_t n);
+
+// (D psi)(x) = sum_mu (1 - g_mu) U_mu(x) psi(x + mu) + (1 + g_mu) U_mu(x - mu)' psi(x - mu),
+// with every g_mu negated for the adjoint. `psi` holds the parity opposite to the site's.
+oracle_spinor oracle_dslash_at(const oracle_lattice *lattice, bool adjoint,
+                               const oracle_spinor *psi, int64_t site);
+
+// The same at all sites of a parity.
+void oracle_dslash(const oracle_lattice *lattice, bool adjoint, int parity,
+                   const oracle_spinor *psi, oracle_spinor *result);

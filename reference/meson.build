@@ -1,0 +1,30 @@
+sources += files(
+  'lattice/backend.c',
+  'lattice/lanes.c',
+  'lattice/oracle.c',
+  'machine/backend.c',
+  'machine/oracle.c',
+)
+
+# A template is compiled for each instruction set and storage width; the program chooses at run time.
+instruction_sets = {'plain': []}
+if host_machine.cpu_family() == 'x86_64'
+  instruction_sets += {
+    'avx2': ['-mavx2', '-mfma'],
+    'avx512': ['-mavx512f', '-mavx512dq', '-mavx512vl', '-mfma', '-mprefer-vector-width=512'],
+  }
+endif
+
+templates = {
+  '64': files('lattice/kernels_tmpl.c', 'machine/kernels_tmpl.c'),
+  '32': files('lattice/kernels_tmpl.c', 'machine/kernels_tmpl.c'),
+  '16': files('lattice/kernels_tmpl.c'),
+}
+
+foreach simd, flags : instruction_sets
+  foreach bits, files : templates
+    parts += static_library(f'kernels_@simd@_@bits@', files,
+                            c_args: flags + ['-ffp-contract=fast', f'-DSIMD=@simd@', f'-DBITS=@bits@'],
+                            include_directories: root, dependencies: libraries)
+  endforeach
+endforeach
