@@ -6,52 +6,55 @@ namespace {
 
 constexpr int block_threads = 128;
 
-// Memory latency is hidden by loading several hops ahead, which takes registers, not by occupancy.
-template <class Number, int Recon>
-constexpr int resident_blocks = is_fixed<Number>                    ? 4
-                                : sizeof(Number) == 4 || Recon == 8 ? 3
-                                                                    : 2;
+template <class LinkFormat, class Number = typename LinkFormat::Number>
+constexpr int resident_blocks = is_fixed<Number>         ? 4
+                                : sizeof(Number) == 4    ? 4
+                                : LinkFormat::recon == 8 ? 3
+                                                         : 2;
 
-template <class Number, int Recon>
-__global__ void __launch_bounds__(block_threads, resident_blocks<Number, Recon>)
-    dslash(const Stencil<Number, Recon> stencil, const Field<Number> in, const Field<Number> out) {
+template <class LinkFormat, class Number = typename LinkFormat::Number>
+__global__ void __launch_bounds__(block_threads, resident_blocks<LinkFormat>)
+    dslash(const Stencil<LinkFormat> stencil, const Field<Number> in, const Field<Number> out) {
     const uint32_t turn = blockIdx.x * block_threads + threadIdx.x;
+    if (turn >= stencil.sweep.sites)
+        return;
     const Site site = stencil.sweep.site(turn);
+    const auto early = stencil.load_early(site);
     gpu::follow_previous_kernel();
-    if (turn < stencil.sweep.sites)
-        out.store(site.index, stencil.apply(in, site));
+    out.store(site.index, stencil.apply(in, site, early));
 }
 
-// A block takes one warp's worth of sites, with a warp for each of several right-hand sides. The
+// A block takes a run of sites, with a row of threads for each of several right-hand sides. The
 // first to ask for a link brings it into L1, where the others find it.
-constexpr int most_sharing = 4;
+constexpr int shared_sites = 32, most_sharing = 4;
 
-template <class Number, int Recon>
-__global__ void __launch_bounds__(gpu::warp_lanes *most_sharing, resident_blocks<Number, Recon>)
-    dslash_many(const Stencil<Number, Recon, Reuse::again> stencil, const Field<Number> in,
+template <class LinkFormat, class Number = typename LinkFormat::Number>
+__global__ void __launch_bounds__(shared_sites *most_sharing, resident_blocks<LinkFormat>)
+    dslash_many(const Stencil<LinkFormat, Reuse::again> stencil, const Field<Number> in,
                 const Field<Number> out, const gpu::Divisor groups, uint32_t count, size_t stride) {
     uint32_t block = blockIdx.x;
     const uint32_t part = groups.split(block) * blockDim.y + threadIdx.y,
-                   turn = block * gpu::warp_lanes + threadIdx.x;
+                   turn = block * shared_sites + threadIdx.x;
     const Site site = stencil.sweep.site(turn);
     gpu::follow_previous_kernel();
     if (turn < stencil.sweep.sites && part < count)
-        out.moved(part * stride).store(site.index, stencil.apply(in.moved(part * stride), site));
+        out.moved(part * stride)
+            .store(site.index, stencil.apply(in.moved(part * stride), site, {}));
 }
 
-template <class Number, int Recon>
+template <class LinkFormat>
 tb_status launch_dslash(void *stream, const lattice_operator *op, bool adjoint,
                         const lattice_field *in, const lattice_field *out) {
-    const Field<Number> from(in, adjoint), to(out, adjoint);
+    const Field<typename LinkFormat::Number> from(in, adjoint), to(out, adjoint);
     const int64_t sites = op->geometry.sites / 2;
     if (out->count == 1)
         return gpu::launch({stream, gpu::blocks_for(sites, block_threads), block_threads, true},
-                           dslash<Number, Recon>, Stencil<Number, Recon>(op, out), from, to);
+                           dslash<LinkFormat>, Stencil<LinkFormat>(op, out), from, to);
     const unsigned groups = gpu::blocks_for(out->count, most_sharing);
-    const dim3 threads(gpu::warp_lanes, gpu::blocks_for(out->count, groups));
-    return gpu::launch({stream, gpu::blocks_for(sites, gpu::warp_lanes) * groups, threads, true},
-                       dslash_many<Number, Recon>, Stencil<Number, Recon, Reuse::again>(op, out),
-                       from, to, gpu::Divisor(groups), static_cast<uint32_t>(out->count),
+    const dim3 threads(shared_sites, gpu::blocks_for(out->count, groups));
+    return gpu::launch({stream, gpu::blocks_for(sites, shared_sites) * groups, threads, true},
+                       dslash_many<LinkFormat>, Stencil<LinkFormat, Reuse::again>(op, out), from,
+                       to, gpu::Divisor(groups), static_cast<uint32_t>(out->count),
                        lattice_field_stride(out->layout));
 }
 
@@ -60,8 +63,7 @@ tb_status launch_dslash(void *stream, const lattice_operator *op, bool adjoint,
 
 tb_status lattice_gpu_dslash(const tb_context *context, const lattice_operator *op, bool adjoint,
                              const lattice_field *in, const lattice_field *out) {
-    return lattice::with_link_format(op, [&](auto number, auto recon) {
-        return lattice::launch_dslash<decltype(number), recon>(context->stream, op, adjoint, in,
-                                                               out);
+    return lattice::with_format(op, [&](auto format) {
+        return lattice::launch_dslash<decltype(format)>(context->stream, op, adjoint, in, out);
     });
 }

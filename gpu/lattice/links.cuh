@@ -1,35 +1,10 @@
 // Rebuilds a link from 18, 12 or 8 numbers, by the formulas of core/lattice/compression.h.
 #pragma once
 
+#include "gpu/lattice/functions.cuh"
 #include "gpu/lattice/storage.cuh"
 
 namespace lattice {
-
-// In float the special-function unit does these, to within 4e-7.
-__device__ inline float root(float square) {
-    return gpu::approximate_sqrt(fmaxf(square, 0));
-}
-__device__ inline double root(double square) {
-    return sqrt(fmax(square, 0.0));
-}
-
-__device__ inline float reciprocal(float x) {
-    return __fdividef(1, x);
-}
-__device__ inline double reciprocal(double x) {
-    return __drcp_rn(x);
-}
-
-__device__ inline Complex<float> exp_i_pi(float x) {
-    const float angle = static_cast<float>(M_PI) * x;
-    return {__cosf(angle), __sinf(angle)};
-}
-
-__device__ inline Complex<double> exp_i_pi(double x) {
-    Complex<double> z;
-    sincospi(x, &z.im, &z.re);
-    return z;
-}
 
 template <class Real>
 __device__ inline Link<Real> from_eight(const Complex<Real> (&kept)[4]) {
@@ -60,11 +35,8 @@ __device__ inline Link<Real> from_rows(const Complex<Real> (&kept)[Count]) {
     return u;
 }
 
-template <class Number, int Recon, Reuse Use>
-__device__ inline Link<RealOf<Number>> load_link(const char *records, uint32_t site) {
-    using Stored = Record<Number, Recon>;
-    const Stored record = Stored::template load<Use>(
-        records + size_t{site / LATTICE_GPU_LANES} * Stored::bytes, site % LATTICE_GPU_LANES);
+template <class Number, int Recon>
+__device__ inline Link<RealOf<Number>> rebuild(const Record<Number, Recon> &record) {
     Complex<RealOf<Number>> kept[Recon / 2];
     UNROLL
     for (int i = 0; i < Recon / 2; i++) {
@@ -80,13 +52,25 @@ __device__ inline Link<RealOf<Number>> load_link(const char *records, uint32_t s
         return from_rows(kept);
 }
 
-// Calls `function` with an operator's Number type and its recon as a compile-time constant.
+// How an operator's links are stored, as a type.
+template <class NumberType, int Count, bool Temporal>
+struct Format {
+    using Number = NumberType;
+    static constexpr int recon = Count;
+    static constexpr bool temporal_gauge = Temporal;
+};
+
+// Calls `function` with a value of the operator's Format.
 template <class Function>
-tb_status with_link_format(const lattice_operator *op, Function function) {
+tb_status with_format(const lattice_operator *op, Function function) {
     return with_number(op->precision, [&](auto number) {
-        return op->recon == 18   ? function(number, std::integral_constant<int, 18>{})
-               : op->recon == 12 ? function(number, std::integral_constant<int, 12>{})
-                                 : function(number, std::integral_constant<int, 8>{});
+        const auto in_gauge = [&](auto recon) {
+            return op->temporal_gauge ? function(Format<decltype(number), recon, true>{})
+                                      : function(Format<decltype(number), recon, false>{});
+        };
+        return op->recon == 18   ? in_gauge(std::integral_constant<int, 18>{})
+               : op->recon == 12 ? in_gauge(std::integral_constant<int, 12>{})
+                                 : in_gauge(std::integral_constant<int, 8>{});
     });
 }
 

@@ -22,6 +22,16 @@ using RealOf = std::conditional_t<is_fixed<Number>, float, Number>;
 constexpr float fixed_bias = 0x1p23f + LATTICE_FIXED_ZERO;
 constexpr float fixed_step = 1.0f / LATTICE_FIXED_ONE;
 
+template <class Number>
+__device__ inline HalfSpinor<RealOf<Number>> unbiased(HalfSpinor<RealOf<Number>> h) {
+    if constexpr (is_fixed<Number>) {
+        UNROLL
+        for (int i = 0; i < 6; i++)
+            h.e[i] = {h.e[i].re - fixed_bias, h.e[i].im - fixed_bias};
+    }
+    return h;
+}
+
 // Data that is read once should not push out of the caches what is read again.
 enum class Reuse { once, again };
 

@@ -21,6 +21,19 @@ __device__ inline float approximate_sqrt(float x) {
     return root;
 }
 
+// These two are good to about 2^-22: starting points for Newton's method.
+__device__ inline double approximate_rsqrt(double x) {
+    double inverse_root;
+    asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(inverse_root) : "d"(x));
+    return inverse_root;
+}
+
+__device__ inline double approximate_reciprocal(double x) {
+    double inverse;
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(x));
+    return inverse;
+}
+
 __device__ inline uint64_t nanoseconds() {
     uint64_t now;
     asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));

@@ -28,23 +28,47 @@ static const tb_axis order_axis = {
     .applies = is_product,
 };
 
-static tb_status resolve(tb_values *axes, tb_device device) {
-    const int64_t threads = tb_integer(axes, "threads");
-    if (is_product(axes) && !tb_has(axes, "order"))
-        tb_set_integer(axes, "order",
-                       device == TB_GPU ? 8192
-                       : threads > 16   ? 4096
-                       : threads > 2    ? 2048
-                                        : 1024);
-    if (tb_integer(axes, "order") % MACHINE_TILE_SIDE != 0)
-        return TB_FAIL(TB_BAD_INPUT, "--order %" PRId64 " is not a multiple of %d",
-                       tb_integer(axes, "order"), MACHINE_TILE_SIDE);
+static bool is_chains(const tb_values *axes) {
+    return !is_product(axes);
+}
+
+// Whole tiles that also divide into each kernel's groups of chains.
+enum { CHAIN_GROUP = 3 * MACHINE_TILE };
+
+static const tb_axis chains_axis = {
+    .name = "chains",
+    .summary = "how many, a multiple of 12288; by default enough for a few milliseconds",
+    .kind = TB_INTEGERS,
+    .least = CHAIN_GROUP,
+    .most = 1e9,
+    .applies = is_chains,
+};
+
+static tb_status settle_size(tb_values *axes, const char *name, int64_t fallback, int multiple) {
+    if (!tb_has(axes, name))
+        tb_set_integer(axes, name, fallback);
+    if (tb_integer(axes, name) % multiple != 0)
+        return TB_FAIL(TB_BAD_INPUT, "--%s %" PRId64 " is not a multiple of %d", name,
+                       tb_integer(axes, name), multiple);
     return TB_OK;
 }
 
+static tb_status resolve(tb_values *axes, tb_device device) {
+    const int64_t threads = tb_integer(axes, "threads");
+    if (is_chains(axes))
+        return settle_size(axes, "chains", CHAIN_GROUP * (device == TB_GPU ? 2048 : 2 * threads),
+                           CHAIN_GROUP);
+    return settle_size(axes, "order",
+                       device == TB_GPU ? 8192
+                       : threads > 16   ? 4096
+                       : threads > 2    ? 2048
+                                        : 1024,
+                       MACHINE_TILE_SIDE);
+}
+
 static tb_needs needs(const tb_values *axes, tb_device device) {
-    const double bytes =
-        3 * pow(tb_real(axes, "order"), 2) * (tb_precision_of(axes) == TB_DOUBLE ? 8 : 4);
+    const double bytes = (3 * pow(tb_real(axes, "order"), 2) + 2 * tb_real(axes, "chains")) *
+                         (tb_precision_of(axes) == TB_DOUBLE ? 8 : 4);
     return (tb_needs){.host_bytes = device == TB_CPU ? bytes : 0,
                       .device_bytes = bytes,
                       .rate_kernel = is_product(axes) ? "gemm" : "fma",
@@ -82,11 +106,12 @@ const tb_benchmark machine_flops_benchmark = {
     .headline = "",
     .size_unit = "order of the matrices, or steps of a chain",
     .throughput = "gflops",
-    .axes = (const tb_axis *const[]){&kernel_axis, &tb_precision_axis, &order_axis, NULL},
+    .axes =
+        (const tb_axis *const[]){&kernel_axis, &tb_precision_axis, &order_axis, &chains_axis, NULL},
     .implementations = machine_implementations,
     .quick = {every_kernel, "precision=double,single,tf32,bf16"},
     .full = {every_kernel, "precision=double,single,tf32,bf16 order=256:8192:x2"},
-    .selftest = {every_kernel, "precision=double,single order=128"},
+    .selftest = {every_kernel, "precision=double,single order=128 chains=12288"},
     .faults = TB_FAULTS_OF_ARRAYS,
     .resolve = resolve,
     .needs = needs,

@@ -72,10 +72,11 @@ static tb_status create_buffer(const tb_context *context, machine_buffer shape,
     return tb_pool_take(context->device, 1, buffer_bytes(buffer), &buffer->data);
 }
 
-// `chain_tiles` is how many tiles of chains keep the device busy for about a millisecond.
-static machine_buffer input_shape(const tb_values *axes, int64_t chain_tiles) {
+static machine_buffer input_shape(const tb_values *axes) {
     const machine_kernel kernel = machine_kernel_of(axes);
-    machine_buffer shape = {.precision = tb_precision_of(axes), .down = chain_tiles, .across = 1};
+    machine_buffer shape = {.precision = tb_precision_of(axes),
+                            .down = tb_integer(axes, "chains") / MACHINE_TILE,
+                            .across = 1};
     if (kernel == MACHINE_GEMM)
         shape.down = shape.across = tb_integer(axes, "order") / MACHINE_TILE_SIDE;
     else if (kernel != MACHINE_FMA)
@@ -84,9 +85,13 @@ static machine_buffer input_shape(const tb_values *axes, int64_t chain_tiles) {
     return shape;
 }
 
-static tb_status setup(const tb_context *context, machine_state *state, machine_kernel kernel,
-                       machine_buffer shape, const tb_arrays *problem) {
+static tb_status setup(const tb_context *context, machine_state *state,
+                       const machine_backend *backend, const tb_values *axes,
+                       const tb_arrays *problem) {
+    const machine_kernel kernel = machine_kernel_of(axes);
+    machine_buffer shape = input_shape(axes);
     machine_task *task = &state->task;
+    state->backend = backend;
     task->kernel = kernel;
     TB_TRY(create_buffer(context, shape, &task->a));
     TB_TRY(state->backend->fill(context, tb_arrays_data(problem, "a"), &task->a));
@@ -101,16 +106,12 @@ static tb_status setup(const tb_context *context, machine_state *state, machine_
 
 static tb_status setup_cpu(const tb_context *context, void *state, const tb_values *axes,
                            const tb_arrays *problem) {
-    ((machine_state *)state)->backend = &machine_cpu_backend;
-    return setup(context, state, machine_kernel_of(axes),
-                 input_shape(axes, 6 * tb_integer(axes, "threads")), problem);
+    return setup(context, state, &machine_cpu_backend, axes, problem);
 }
 
 static tb_status setup_gpu(const tb_context *context, void *state, const tb_values *axes,
                            const tb_arrays *problem) {
-    ((machine_state *)state)->backend = GPU_ONLY(machine_gpu_backend);
-    return setup(context, state, machine_kernel_of(axes),
-                 input_shape(axes, 48L * gpu_opened()->multiprocessors), problem);
+    return setup(context, state, GPU_ONLY(machine_gpu_backend), axes, problem);
 }
 
 static tb_status poison(const tb_context *context, void *state) {
