@@ -1,0 +1,30 @@
+criterion = dependency('criterion', required: get_option('tests'))
+if not criterion.found()
+  subdir_done()
+endif
+
+test_sources = files(
+  'core/base/base_test.c',
+  'core/lattice/backend_test.c',
+  'core/lattice/gauge_test.c',
+  'datasets/lattice/gauge_file_test.c',
+  'datasets/lattice/generate_test.c',
+  'harness/api/verdict_test.c',
+  'harness/results/statistics_test.c',
+  'harness/run/plan_test.c',
+  'program/commands_test.c',
+  'program/failures_test.c',
+  'program/report_test.c',
+  'support/lattice.c',
+  'support/program.c',
+  'support/scratch.c',
+  'walls_test.c',
+)
+
+fixture = executable('fixture', 'support/fixture.c', dependencies: twinbench_dependency, build_by_default: false)
+tests = executable('twinbench_tests', test_sources,
+                   c_args: ['-DTB_SOURCE_ROOT="@0@"'.format(meson.project_source_root())],
+                   dependencies: [twinbench_dependency, criterion], build_by_default: false)
+
+# One test at a time, and two threads: each test has its own OpenMP team.
+test('twinbench', tests, args: ['--jobs=1'], env: {'OMP_NUM_THREADS': '2'}, depends: [twinbench, fixture], timeout: 1200)

@@ -59,6 +59,8 @@ typedef struct {
     const tb_implementation *const *implementations;
     tb_preset quick, full, selftest;
     unsigned faults;
+    // A GPU idles this many times as long as each sample took, to stay under its power limit.
+    double rest_factor;
 
     // Optional. Fills in axes that follow from the others, and refuses values that do not go
     // together. It may read a file's header, but must be quick.

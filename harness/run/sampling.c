@@ -1,6 +1,7 @@
 #include "harness/run/sampling.h"
 
 #include <math.h>
+#include <unistd.h>
 
 #include "core/base/processor.h"
 #include "gpu/runtime/device.h"
@@ -20,6 +21,7 @@ typedef struct {
     const int64_t *other_data; // For a cold cache on a CPU.
     int64_t other_count;
     bool cold, on_gpu;
+    double last_seconds; // Of the previous batch on a GPU.
 } sampler;
 
 double run_cache_bytes(const run_instance *instance) {
@@ -40,13 +42,18 @@ static tb_status evict_host_cache(sampler *s) {
 }
 
 static tb_status time_batch(sampler *s, int64_t batch, double *seconds) {
+    const double rest_seconds = s->instance->subject.benchmark->rest_factor * s->last_seconds;
+    if (rest_seconds > 0)
+        usleep((useconds_t)(1e6 * fmin(1, rest_seconds)));
     if (s->cold)
         TB_TRY(s->on_gpu ? gpu_evict_cache() : evict_host_cache(s));
     if (s->on_gpu) {
         TB_TRY(gpu_stamp(0));
         TB_TRY(run_instance_run(s->instance, batch));
         TB_TRY(gpu_stamp(1));
-        return gpu_seconds_between(0, 1, seconds);
+        TB_TRY(gpu_seconds_between(0, 1, seconds));
+        s->last_seconds = *seconds;
+        return TB_OK;
     }
     const double start = run_now();
     TB_TRY(run_instance_run(s->instance, batch));

@@ -1,0 +1,73 @@
+#include <math.h>
+
+#include "harness/api/verdict.h"
+#include "tests/support/scratch.h"
+
+TestSuite(verdict, .init = scratch_enter, .fini = scratch_leave);
+
+static tb_arrays ones(int64_t rows) {
+    double *values = scratch_take(rows * 4, sizeof *values);
+    for (int64_t i = 0; i < rows * 4; i++)
+        values[i] = 1;
+    return (tb_arrays){
+        .count = 1,
+        .items = {{.name = "y", .shape = {rows, 4}, .indices = "site,spin", .data = values}}};
+}
+
+static double *entries(const tb_arrays *arrays) {
+    return arrays->items[0].data;
+}
+
+static tb_verdict compared(const tb_arrays *output, const tb_arrays *truth) {
+    tb_verdict verdict = {0};
+    tb_compare(&verdict, output, truth, "y", (tb_tolerance){.norm = 1e-6, .worst = 1e-5});
+    return verdict;
+}
+
+static bool passes(const tb_arrays *output, const tb_arrays *truth) {
+    const tb_verdict verdict = compared(output, truth);
+    return tb_verdict_passes(&verdict);
+}
+
+Test(verdict, one_wrong_entry_in_a_million_is_found_though_the_norm_passes) {
+    const tb_arrays truth = ones(250000), output = ones(250000);
+    cr_assert(passes(&output, &truth));
+    entries(&output)[4 * 123456 + 3] = 1.0001;
+    const tb_verdict verdict = compared(&output, &truth);
+    cr_assert_not(tb_verdict_passes(&verdict));
+    cr_assert_float_eq(verdict.checks[0].error, 1e-7, 1e-12);
+    cr_assert_float_eq(tb_verdict_closest(&verdict)->error, 1e-4, 1e-12);
+    cr_assert_str_eq(tb_verdict_closest(&verdict)->where.text, "y[site 123456, spin 3]");
+    cr_assert_eq(tb_verdict_closest(&verdict)->got, 1.0001);
+}
+
+Test(verdict, a_nan_fails_and_an_infinity_must_match) {
+    const tb_arrays truth = ones(100), output = ones(100);
+    entries(&truth)[9] = -INFINITY;
+    cr_assert_not(passes(&output, &truth));
+    entries(&output)[9] = INFINITY;
+    cr_assert_not(passes(&output, &truth));
+    entries(&output)[9] = -INFINITY;
+    cr_assert(passes(&output, &truth));
+    entries(&output)[0] = entries(&truth)[0] = NAN;
+    cr_assert_not(passes(&output, &truth));
+}
+
+Test(verdict, a_sample_checks_its_rows_and_that_the_rest_was_written) {
+    tb_arrays truth = ones(2);
+    const tb_arrays output = ones(10);
+    truth.items[truth.count++] =
+        (tb_array){.name = "y.rows", .type = TB_INT64, .shape = {2}, .data = (int64_t[]){3, 7}};
+    entries(&output)[0] = 5;
+    cr_assert(passes(&output, &truth));
+    cr_assert_str_eq(compared(&output, &truth).checked_against, "oracle (sample)");
+    entries(&output)[0] = NAN;
+    cr_assert_not(passes(&output, &truth));
+    entries(&output)[0] = 1;
+    entries(&output)[29] = 5;
+    cr_assert_not(passes(&output, &truth));
+}
+
+Test(verdict, no_checks_is_no_pass) {
+    cr_assert_not(tb_verdict_passes(&(tb_verdict){0}));
+}

@@ -1,0 +1,106 @@
+// Tables and charts of a results file that is written out here.
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "tests/support/program.h"
+
+// As JSON, a name that is a formula, markup, a shell command and a terminal code at once.
+#define AWKWARD "=a|b_<i>*'`touch pwned`'\\\"\\u001b[2J\\n"
+
+static void add_row(FILE *file, const char *impl, const char *gauge, int size, int round,
+                    double seconds) {
+    fprintf(file,
+            "{\"record\": \"case\", \"benchmark\": \"toy/x\", \"impl\": \"%s\", \"round\": %d, "
+            "\"axes\": {\"gauge\": \"%s\", \"n\": %d}, \"status\": \"pass\", \"error\": 1e-8, "
+            "\"tolerance\": 1e-6, "
+            "\"checks\": [{\"error\": 1e-8}], \"answer\": {\"lnL\": \"-inf\"}, \"size\": %d, "
+            "\"seconds\": {\"median\": %g, \"low\": %g, \"high\": %g}, \"gflops\": %g, \"future\": "
+            "1}\n",
+            impl, round, gauge, size, size, seconds, seconds, seconds, 8 / seconds);
+}
+
+static void write_results(void) {
+    scratch_enter();
+    FILE *file = fopen("results.jsonl", "w");
+    fputs("{\"record\": \"run\", \"format\": 1, \"benchmarks\": {\"toy/x\": {\"headline\": "
+          "\"lnL\", \"throughput\": \"gflops\"}}}\n{\"record\": \"future\"}\n",
+          file);
+    for (int round = 1; round <= 3; round++)
+        for (int size = 1; size <= 2; size++) {
+            add_row(file, "cpu", "plain", size, round, 4 * size);
+            add_row(file, "gpu", "plain", size, round, size * (double[]){0.5, 2, 1}[round - 1]);
+            add_row(file, "gpu", AWKWARD, size, round, 1);
+        }
+    fputs("{\"record\": \"case\", \"benchm", file);
+    fclose(file);
+}
+
+TestSuite(report, .init = write_results, .fini = scratch_leave);
+
+Test(report, rounds_are_pooled_and_speed_ups_survive_a_filter) {
+    const program_result result = program_run(
+        "twinbench report . --format csv --where impl=gpu --where gauge=plain --where n=1.0 "
+        "--columns impl,rounds,seconds,seconds_low,seconds_high,gflops,speedup,lnL");
+    assert_exit(result, 0);
+    cr_assert_str_eq(result.out, "impl,rounds,seconds,seconds_low,seconds_high,gflops,speedup,"
+                                 "lnL\ngpu,3,1,0.5,2,8,4,-inf\n");
+    assert_contains(program_run("twinbench report . --baseline gpu --where impl=cpu").out, "0.25x");
+}
+
+Test(report, a_case_that_failed_in_any_round_has_no_time) {
+    const program_result result = program_run(
+        "sed '0,/\"pass\"/s//\"fail\"/; /\"fail\"/s/\"seconds\"/\"gone\"/' results.jsonl >f; "
+        "twinbench report f --format csv --where impl=cpu --columns n,status,seconds");
+    cr_assert_str_eq(result.out, "n,status,seconds\n1,fail,\n2,pass,8\n");
+}
+
+Test(report, users_text_stays_text) {
+    assert_contains(program_run("twinbench report . --format csv").out,
+                    "\"'=a|b_<i>*'`touch pwned`'\"\"?[2J\n\"");
+    assert_contains(program_run("twinbench report . --format markdown").out,
+                    "=a\\|b\\_\\<i\\>\\*'\\`touch pwned\\`'\" \\[2J ");
+    cr_assert_null(strchr(program_run("twinbench report .").out, '\033'));
+}
+
+Test(report, bad_results_and_names_are_refused) {
+    static const char *const cases[][2] = {
+        {": >f; twinbench report f", "holds no cases"},
+        {"echo hello >f; twinbench report f", "line 1"},
+        {"sed 's/\"format\": 1/\"format\": 2/' results.jsonl >f; twinbench report f", "newer"},
+        {"sed '4s/}$//' results.jsonl >f; twinbench report f", "line 4"},
+        {"twinbench report . --columns gflop", "did you mean 'gflops'"},
+        {"twinbench report . --where gage=x", "did you mean 'gauge'"},
+        {"twinbench report . --where n=3", "the values are 1,2"},
+        {"twinbench report . --baseline tpu", "cpu,gpu"},
+        {"twinbench plot . --x n", "both --x and --y"},
+        {"twinbench plot . --x n --y impl", "nothing to draw"},
+    };
+    for (int i = 0; i < TB_COUNT(cases); i++) {
+        const program_result result = program_run("%s", cases[i][0]);
+        assert_exit(result, 2);
+        assert_contains(result.err, cases[i][1]);
+    }
+}
+
+Test(report, without_gnuplot_charts_keep_their_script_and_data) {
+    const program_result result = program_run(
+        "program=$(command -v twinbench); PATH=/nowhere $program plot . --x n --y gflops");
+    assert_exit(result, 0);
+    assert_contains(result.err, "gnuplot is not installed");
+    const char *data = scratch_read("charts/toy-x-gflops-against-n.dat", NULL);
+    assert_contains(data, "# gauge plain, impl gpu\n1 8 4 16\n2 4 2 8\n");
+    assert_contains(scratch_read("charts/toy-x-gflops-against-n.gp", NULL), "array panel_title[2]");
+}
+
+Test(report, gnuplot_draws_every_kind_and_runs_nothing) {
+    if (program_run("command -v gnuplot").status != 0)
+        cr_skip_test("gnuplot is not installed");
+    const program_result result =
+        program_run("twinbench plot . --format svg,png,pdf && twinbench plot . --x gauge --y "
+                    "seconds && twinbench plot . --x seconds --y error --by gauge,impl,n");
+    assert_exit(result, 0);
+    assert_contains(scratch_read("charts/toy-x-throughput.svg", NULL), "touch pwned");
+    cr_assert_eq(strncmp(scratch_read("charts/toy-x-throughput.png", NULL), "\x89PNG", 4), 0);
+    cr_assert_eq(strncmp(scratch_read("charts/toy-x-throughput.pdf", NULL), "%PDF", 4), 0);
+    cr_assert_neq(access("charts/pwned", F_OK), 0);
+}
