@@ -58,8 +58,12 @@ static inline int lattice_parity_at(lattice_point point) {
 // The point `steps` away along mu, where |steps| is at most the extent.
 static inline lattice_point lattice_moved(const lattice_geometry *geometry, lattice_point point,
                                           int mu, int steps) {
-    const int extent = geometry->extent[mu], x = point.x[mu] + steps;
-    point.x[mu] = x < 0 ? x + extent : x >= extent ? x - extent : x;
+    const int extent = geometry->extent[mu];
+    for (int nu = 0; nu < LATTICE_DIMENSIONS;
+         nu++) { // No index by mu, so the point stays in registers.
+        const int x = point.x[nu] + steps;
+        point.x[nu] = nu != mu ? point.x[nu] : x < 0 ? x + extent : x >= extent ? x - extent : x;
+    }
     return point;
 }
 

@@ -14,26 +14,42 @@ static inline double su3_abs2(double complex z) {
     return creal(z) * creal(z) + cimag(z) * cimag(z);
 }
 
-static inline su3 su3_product(su3 a, su3 b) {
+// A complex number as one short vector, of which compilers make far better code in matrix products.
+typedef double su3_pair __attribute__((vector_size(16), aligned(8), may_alias));
+
+#define SU3_INLINE static inline __attribute__((always_inline))
+
+SU3_INLINE su3_pair *su3_entry(su3 *a, int i, int j) {
+    return (su3_pair *)&a->e[i][j];
+}
+
+SU3_INLINE su3 su3_product(su3 a, su3 b) {
     su3 c;
-    for (int i = 0; i < 3; i++)
-        for (int j = 0; j < 3; j++)
-            c.e[i][j] = a.e[i][0] * b.e[0][j] + a.e[i][1] * b.e[1][j] + a.e[i][2] * b.e[2][j];
+#pragma GCC unroll 9
+    for (int at = 0; at < 9; at++) {
+        const int i = at / 3, j = at % 3;
+        const su3_pair x = *su3_entry(&a, i, 0), y = *su3_entry(&a, i, 1), z = *su3_entry(&a, i, 2);
+        const su3_pair u = *su3_entry(&b, 0, j), v = *su3_entry(&b, 1, j), w = *su3_entry(&b, 2, j);
+        const su3_pair by_real = x[0] * u + y[0] * v + z[0] * w,
+                       by_imaginary = x[1] * u + y[1] * v + z[1] * w;
+        *su3_entry(&c, i, j) =
+            by_real + (su3_pair){by_imaginary[1], by_imaginary[0]} * (su3_pair){-1, 1};
+    }
     return c;
 }
 
-static inline su3 su3_adjoint(su3 a) {
+SU3_INLINE su3 su3_adjoint(su3 a) {
     su3 b;
-    for (int i = 0; i < 3; i++)
-        for (int j = 0; j < 3; j++)
-            b.e[i][j] = conj(a.e[j][i]);
+#pragma GCC unroll 9
+    for (int at = 0; at < 9; at++)
+        *su3_entry(&b, at / 3, at % 3) = *su3_entry(&a, at % 3, at / 3) * (su3_pair){1, -1};
     return b;
 }
 
-static inline su3 su3_sum(su3 a, su3 b) {
-    for (int i = 0; i < 3; i++)
-        for (int j = 0; j < 3; j++)
-            a.e[i][j] += b.e[i][j];
+SU3_INLINE su3 su3_sum(su3 a, su3 b) {
+#pragma GCC unroll 9
+    for (int at = 0; at < 9; at++)
+        *su3_entry(&a, at / 3, at % 3) += *su3_entry(&b, at / 3, at % 3);
     return a;
 }
 
