@@ -16,14 +16,15 @@ class Stencil {
     using Stored = Record<Number, LinkFormat::recon>;
 
     static constexpr int hops = 2 * LATTICE_DIMENSIONS;
-    static constexpr int early_words = is_fixed<Number> ? 48 : 0;
+    static constexpr int early_words = is_fixed<Number> ? 0 : sizeof(Number) == 4 ? 48 : 72;
     static constexpr int stored_hops = LinkFormat::temporal_gauge ? 6 : hops;
     static constexpr int early_hops = LinkUse == Reuse::again ? 0
                                       : early_words / Stored::word_count < stored_hops
                                           ? early_words / Stored::word_count
                                           : stored_hops;
 
-    // Links never change, so the first few are loaded before the previous kernel has ended.
+    // Links never change, so the first few are loaded before the previous kernel has ended. In 16
+    // bits the registers serve better for spinors.
     struct EarlyLinks {
         Stored records[early_hops + 1];
     };

@@ -41,20 +41,30 @@ static tb_status evict_host_cache(sampler *s) {
     return TB_OK;
 }
 
-static tb_status time_batch(sampler *s, int64_t batch, double *seconds) {
-    const double rest_seconds = s->instance->subject.benchmark->rest_factor * s->last_seconds;
-    if (rest_seconds > 0)
-        usleep((useconds_t)(1e6 * fmin(1, rest_seconds)));
-    if (s->cold)
-        TB_TRY(s->on_gpu ? gpu_evict_cache() : evict_host_cache(s));
-    if (s->on_gpu) {
-        TB_TRY(gpu_stamp(0));
-        TB_TRY(run_instance_run(s->instance, batch));
-        TB_TRY(gpu_stamp(1));
-        TB_TRY(gpu_seconds_between(0, 1, seconds));
-        s->last_seconds = *seconds;
+// After a rest, an untimed run keeps the GPU busy while the timed ones are queued.
+static tb_status rest(sampler *s) {
+    const double seconds = s->instance->subject.benchmark->rest_factor * s->last_seconds;
+    if (seconds == 0)
         return TB_OK;
-    }
+    usleep((useconds_t)(1e6 * fmin(1, seconds)));
+    return run_instance_run(s->instance, 1);
+}
+
+static tb_status time_on_gpu(sampler *s, int64_t batch, double *seconds) {
+    TB_TRY(s->cold ? gpu_evict_cache() : rest(s));
+    TB_TRY(gpu_stamp(0));
+    TB_TRY(run_instance_run(s->instance, batch));
+    TB_TRY(gpu_stamp(1));
+    TB_TRY(gpu_seconds_between(0, 1, seconds));
+    s->last_seconds = *seconds;
+    return TB_OK;
+}
+
+static tb_status time_batch(sampler *s, int64_t batch, double *seconds) {
+    if (s->on_gpu)
+        return time_on_gpu(s, batch, seconds);
+    if (s->cold)
+        TB_TRY(evict_host_cache(s));
     const double start = run_now();
     TB_TRY(run_instance_run(s->instance, batch));
     *seconds = run_now() - start;

@@ -36,6 +36,12 @@ INLINE void prefetch_next_links(const stencil *s, int direction) {
         __builtin_prefetch(s->records[direction] + s->ahead + at, 0, 3);
 }
 
+// The sum and the links do not fit in registers. Left to itself, the compiler keeps second copies
+// of them on the stack.
+INLINE void forget_registers(void) {
+    __asm__ volatile("" ::: "memory");
+}
+
 // Row `row` of U h, or of U' h, for the colours of one spin.
 INLINE cvector multiply_row(const link_block *u, bool adjoint, int row, const cvector h[3]) {
     cvector sum = product(adjoint ? conjugate(u->e[0][row]) : u->e[row][0], h[0]);
@@ -64,7 +70,7 @@ INLINE vector hop_weight(const lattice_hop *hop, const vector *from, vector weig
 // With R = i s_k, (1 - step g_k) psi has the upper half h = upper - step R lower, and the lower
 // half step R h. One spin of h is finished before the other, which fits sixteen registers.
 INLINE void hop_in_space(const stencil *s, int direction, const vector *in, int shift,
-                         spinor *restrict sum) {
+                         spinor *sum) {
     const int mu = direction / 2, step = direction % 2 ? -1 : 1;
     const lattice_hop *hop = &s->hops[direction];
     const vector *from = in + (ptrdiff_t)hop->block * SPINOR_VECTORS;
@@ -91,12 +97,12 @@ INLINE void hop_in_space(const stencil *s, int direction, const vector *in, int 
             *top = plus_scaled(*top, weight, moved);
             *bottom = plus_scaled(*bottom, weight, times_pauli(mu, partner, step, moved));
         }
+        forget_registers();
     }
 }
 
 // 1 - step g_t keeps one half of the spinor, doubled. This starts that half of the sum.
-INLINE void hop_in_time(const stencil *s, int direction, const vector *in, int shift,
-                        spinor *restrict sum) {
+INLINE void hop_in_time(const stencil *s, int direction, const vector *in, int shift, spinor *sum) {
     const bool backward = direction % 2;
     const lattice_hop *hop = &s->hops[direction];
     const vector *from = in + (ptrdiff_t)hop->block * SPINOR_VECTORS;
@@ -119,12 +125,13 @@ INLINE void hop_in_time(const stencil *s, int direction, const vector *in, int s
         for (int c = 0; c < 3; c++)
             sum->e[(backward ? 0 : 6) + 3 * spin + c] =
                 scaled(u ? multiply_row(u, backward, c, h) : h[c], weight);
+        forget_registers();
     }
 }
 
 // sum = D in for a shift of 0, and D g_5 in for a shift of 6.
 __attribute__((noinline)) static void stencil_apply(const stencil *s, const vector *in, int shift,
-                                                    spinor *restrict sum) {
+                                                    spinor *sum) {
     hop_in_time(s, 2 * LATTICE_T, in, shift, sum);
     hop_in_time(s, 2 * LATTICE_T + 1, in, shift, sum);
     UNROLL

@@ -113,7 +113,7 @@ const tb_benchmark machine_flops_benchmark = {
     .full = {every_kernel, "precision=double,single,tf32,bf16 order=256:8192:x2"},
     .selftest = {every_kernel, "precision=double,single order=128 chains=12288"},
     .faults = TB_FAULTS_OF_ARRAYS,
-    .rest_factor = 3, // A ceiling is what a burst can reach.
+    .rest_factor = 8, // A ceiling is what a burst can reach.
     .resolve = resolve,
     .needs = needs,
     .build = machine_build,
