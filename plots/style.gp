@@ -17,5 +17,5 @@ set grid ytics linecolor rgb '#dddddd' linetype 1 linewidth 0.8
 slanted = 0
 
 # The page, in pixels at 96 an inch.
-panel_width = 300; panel_height = 215; panel_gap = 62
-margin_left = 78; margin_right = 26; margin_top = 58; key_row = 20
+panel_width = 300; panel_height = 215; panel_gap = 66
+margin_left = 92; margin_right = 26; margin_top = 58; key_row = 20

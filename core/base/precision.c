@@ -14,11 +14,11 @@ static const struct {
 };
 
 tb_precision tb_precision_named(const char *name) {
-    for (int i = 0; i < TB_COUNT(precisions); i++)
-        if (strcmp(precisions[i].name, name) == 0)
-            return (tb_precision)i;
-    assert(!"the axis admits no other name");
-    return TB_DOUBLE;
+    int i = 0;
+    while (i < TB_COUNT(precisions) && strcmp(precisions[i].name, name) != 0)
+        i++;
+    assert(i < TB_COUNT(precisions));
+    return (tb_precision)i;
 }
 
 const char *tb_precision_name(tb_precision precision) {

@@ -137,7 +137,7 @@ static tb_status read_scidac_format(const tb_bytes records[], lattice_header *he
 static tb_status read_checksum(const tb_bytes records[], lattice_header *header) {
     static const char *const names[] = {"suma", "sumb"};
     header->checksum_words = records[SCIDAC_CHECKSUM].data ? 2 : 0;
-    for (int i = 0; i < header->checksum_words; i++) {
+    for (int i = 0; i < TB_COUNT(names) && header->checksum_words > 0; i++) {
         tb_words text;
         TB_TRY(element(records, SCIDAC_CHECKSUM, names[i], &text));
         if (!lattice_parse_checksum(text.text, &header->checksum[i]))

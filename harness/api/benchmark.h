@@ -27,7 +27,7 @@ typedef struct {
     double bytes;           // The least that the case's storage format must move.
     double model_bytes;     // Optional: traffic by the source paper's model.
     double footprint_bytes; // The data that repeated runs keep returning to.
-    double size;            // For charts, in the benchmark's size_unit.
+    double size;            // Optional: for charts, in the benchmark's size_unit.
 } tb_work;
 
 // A case that has run.

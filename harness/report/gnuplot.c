@@ -119,9 +119,13 @@ static size_t style_number(const report_chart *chart, size_t style, size_t index
     return style == 1 && count > 0 ? count - index : index + 1;
 }
 
+// Without a third axis, markers follow the colours, which helps in grey print.
+static size_t marker_style(const report_chart *chart) {
+    return json_array_size(chart->by) == 3 ? 2 : 0;
+}
+
 static void print_blocks(FILE *out, const report_chart *chart) {
-    const size_t panels = json_array_size(chart->panels),
-                 marker_style = json_array_size(chart->by) == 3 ? 2 : 0;
+    const size_t panels = json_array_size(chart->panels);
     size_t blocks = 0;
     for (size_t i = 0; i < chart->point_count; i++)
         blocks += starts_block(chart, i);
@@ -147,8 +151,17 @@ static void print_blocks(FILE *out, const report_chart *chart) {
                 point->panel + 1, block, block, point->curve + 1, block,
                 style_index(chart, point->curve, 0) + 1, block,
                 style_number(chart, 1, style_index(chart, point->curve, 1)), block,
-                style_index(chart, point->curve, marker_style) + 1);
+                style_index(chart, point->curve, marker_style(chart)) + 1);
     }
+}
+
+static char *key_text(const char *axis, const json_t *value) {
+    char *shown = tb_json_show(value);
+    if (json_is_string(value) && tb_listed("impl,precision,kernel,solver,run", axis))
+        return shown; // These speak for themselves.
+    char *text = *shown ? tb_format("%s %s", axis, shown) : tb_format("no %s", axis);
+    free(shown);
+    return text;
 }
 
 // The key explains each style by itself. Colour 0 is grey.
@@ -156,26 +169,17 @@ static void print_key(FILE *out, const report_chart *chart) {
     size_t keys = 0;
     for (size_t style = 0; style < json_array_size(chart->by); style++)
         keys += json_array_size(json_array_get(chart->style_values, style));
-    fprintf(out,
-            "keys = %zu\narray key_text[keys + 1]; array key_colour[keys + 1]; array key_dash[keys "
-            "+ 1]; array key_marker[keys + 1]\n",
-            keys);
+    fprintf(out, "keys = %zu\narray key_text[keys + 1]; array key_colour[keys + 1]\n", keys);
+    fputs("array key_dash[keys + 1]; array key_marker[keys + 1]\n", out);
     for (size_t style = 0, key = 1; style < json_array_size(chart->by); style++) {
         const json_t *values = json_array_get(chart->style_values, style);
+        const char *axis = json_string_value(json_array_get(chart->by, style));
         for (size_t i = 0; i < json_array_size(values); i++, key++) {
-            const char *axis = json_string_value(json_array_get(chart->by, style));
-            const bool has_marker = style == 2 || (style == 0 && json_array_size(chart->by) < 3);
-            const bool speaks_for_itself = json_is_string(json_array_get(values, i)) &&
-                                           tb_listed("impl,precision,kernel,solver,run", axis);
-            char *value = tb_json_show(json_array_get(values, i));
             set_text(out, tb_show("key_text[%zu]", key).text,
-                     speaks_for_itself
-                         ? tb_format("%s", value)
-                         : tb_format("%s %s", *value ? axis : "no", *value ? value : axis));
-            fprintf(out, "key_colour[%zu] = %zu; key_dash[%zu] = %zu; key_marker[%zu] = %zu\n", key,
-                    style == 0 ? i + 1 : 0, key, style == 1 ? style_number(chart, 1, i) : 1, key,
-                    has_marker ? i + 1 : 1);
-            free(value);
+                     key_text(axis, json_array_get(values, i)));
+            fprintf(out, "key_colour[%zu] = %zu; ", key, style == 0 ? i + 1 : 0);
+            fprintf(out, "key_dash[%zu] = %zu; ", key, style == 1 ? style_number(chart, 1, i) : 1);
+            fprintf(out, "key_marker[%zu] = %zu\n", key, style == marker_style(chart) ? i + 1 : 1);
         }
     }
 }

@@ -26,8 +26,12 @@ static tb_words tick_label(double value, bool is_time) {
     static const char *const times[] = {" ns", " µs", " ms", " s"}, *const counts[] = {"", "k", "M",
                                                                                        "G"};
     double scaled = is_time ? 1e9 * value : value;
-    if (value == 0 || (!is_time && fabs(value) < 1e-3))
-        return tb_show("%.3g", value);
+    if (value == 0)
+        return (tb_words){"0"};
+    if (!is_time && fabs(value) < 1e-3) {
+        const double power = floor(log10(fabs(value)) + 1e-9);
+        return tb_show("%.3ge%.0f", value / pow(10, power), power);
+    }
     int unit = 0;
     for (; unit < 3 && fabs(scaled) >= 999.5; unit++)
         scaled /= 1000;

@@ -142,7 +142,8 @@ static void describe(const trial *t, json_t *outcome) {
                                &instance->problem->truth, &instance->output, instance->answer};
     const tb_work work = instance->subject.benchmark->count(&finished);
     describe_verdict(t, outcome);
-    tb_set_real(outcome, "size", work.size);
+    if (work.size > 0)
+        tb_set_real(outcome, "size", work.size);
     if (t->timed && tb_verdict_passes(&t->verdict))
         describe_times(t, work, outcome);
 }

@@ -5,9 +5,9 @@
 
 // The links of a block's hops, ready for any number of right-hand sides.
 typedef struct {
-    const lattice_hop *hops;
-    const link_block *links[LATTICE_HOPS]; // NULL where they are 1.
     link_block rebuilt[LATTICE_HOPS];
+    const link_block *links[LATTICE_HOPS]; // NULL where they are 1.
+    const lattice_hop *hops;
     ptrdiff_t ahead; // From a link in use to the one to prefetch, in bytes.
     const char *records[LATTICE_HOPS];
     int record_bytes;

@@ -94,7 +94,8 @@ static tb_work count(const tb_trial *trial) {
         is_product(trial->axes) ? tb_real(trial->axes, "order") : MACHINE_CHAIN_STEPS;
     const double bytes = elements * machine_buffer_count(machine_kernel_of(trial->axes)) *
                          (double)tb_precision_bytes(tb_precision_of(trial->axes));
-    return (tb_work){.flops = 2 * elements * steps, .bytes = bytes, .size = steps};
+    return (tb_work){
+        .flops = 2 * elements * steps, .bytes = bytes, .size = tb_real(trial->axes, "order")};
 }
 
 static const char *const every_kernel[] = {"kernel=fma,gemm", NULL};
@@ -104,7 +105,7 @@ const tb_benchmark machine_flops_benchmark = {
     .summary = "arithmetic rates, the other ceilings of the roofline",
     .one_run = "one burst of chains, or one matrix product",
     .headline = "",
-    .size_unit = "order of the matrices, or steps of a chain",
+    .size_unit = "order of the matrices",
     .throughput = "gflops",
     .axes =
         (const tb_axis *const[]){&kernel_axis, &tb_precision_axis, &order_axis, &chains_axis, NULL},
