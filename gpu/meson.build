@@ -6,15 +6,20 @@ endif
 
 host_sources = files(
   'lattice/backend.c',
+  'lattice/passes.c',
   'runtime/device.c',
   'runtime/library.c',
 )
 
 kernels = files(
+  'lattice/advance.cu',
   'lattice/dslash.cu',
+  'lattice/hop.cu',
+  'lattice/vectors.cu',
   'machine/backend.cu',
   'runtime/blas.cu',
   'runtime/probes.cu',
+  'runtime/sparse.cu',
 )
 
 # The toolkit is where nvcc really is, or in the system's own folders.

@@ -1,7 +1,9 @@
 sources += files(
   'lattice/backend.c',
+  'lattice/kernels.c',
   'lattice/lanes.c',
   'lattice/oracle.c',
+  'lattice/passes.c',
   'machine/backend.c',
   'machine/oracle.c',
 )

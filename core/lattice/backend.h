@@ -53,6 +53,7 @@ typedef struct lattice_backend {
     // Queues out = D in, or D' in. The two have opposite parities and the same count.
     tb_status (*dslash)(const tb_context *context, const lattice_operator *op, bool adjoint,
                         const lattice_field *in, const lattice_field *out);
+    const struct lattice_passes *passes; // For the solvers.
 } lattice_backend;
 
 tb_status lattice_operator_load(const tb_context *context, const lattice_backend *backend,
@@ -65,6 +66,13 @@ static inline size_t lattice_field_stride(const lattice_layout *layout) {
 
 static inline size_t lattice_field_bytes(const lattice_field *field) {
     return (size_t)field->count * lattice_field_stride(field->layout);
+}
+
+static inline lattice_field lattice_field_part(const lattice_field *field, int part) {
+    const lattice_field one = {field->layout, field->parity, 1,
+                               (char *)field->data +
+                                   (size_t)part * lattice_field_stride(field->layout)};
+    return one;
 }
 
 TB_END_C

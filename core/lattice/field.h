@@ -8,6 +8,10 @@
 #include "core/lattice/backend.h"
 #include "core/lattice/gauge.h"
 
+// i s_k, the blocks of the UKQCD basis's g_k.
+static const double complex lattice_i_pauli[3][2][2] = {
+    {{0, I}, {I, 0}}, {{0, 1}, {-1, 0}}, {{I, 0}, {0, -I}}};
+
 // Takes a zeroed field from the context's device memory.
 tb_status lattice_field_create(const tb_context *context, const lattice_layout *layout, int parity,
                                int count, lattice_field *field);

@@ -27,6 +27,7 @@ typedef struct {
     int64_t blocks; // In one parity.
     // For each parity and half index, block x lanes + lane. NULL means the half index itself.
     const int32_t *slots[2];
+    const int32_t *sites[2]; // The way back: for each slot, the site. NULL if `slots` is.
 } lattice_layout;
 
 // The bytes of one site's spinor: 192, 96 or 52.

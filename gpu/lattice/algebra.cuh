@@ -48,6 +48,51 @@ struct HalfSpinor {
 template <class Real>
 struct Spinor {
     HalfSpinor<Real> upper, lower;
+
+    __device__ Complex<Real> &operator[](int i) {
+        return i < 6 ? upper.e[i] : lower.e[i - 6];
+    }
+    __device__ Complex<Real> operator[](int i) const {
+        return i < 6 ? upper.e[i] : lower.e[i - 6];
+    }
+
+    // Factors are real or complex.
+    template <class Factor>
+    __device__ Spinor operator*(Factor factor) const {
+        Spinor result;
+        UNROLL
+        for (int i = 0; i < 12; i++)
+            result[i] = (*this)[i] * factor;
+        return result;
+    }
+
+    // this + factor psi
+    template <class Factor>
+    __device__ Spinor plus(Factor factor, const Spinor &psi) const {
+        Spinor result;
+        UNROLL
+        for (int i = 0; i < 12; i++)
+            result[i] = (*this)[i].plus(factor, psi[i]);
+        return result;
+    }
+
+    // <this, psi>, in two chains.
+    __device__ Complex<Real> inner(const Spinor &psi) const {
+        Complex<Real> parts[2] = {};
+        UNROLL
+        for (int i = 0; i < 12; i++)
+            parts[i % 2] = parts[i % 2].plus((*this)[i].conj(), psi[i]);
+        return {parts[0].re + parts[1].re, parts[0].im + parts[1].im};
+    }
+
+    template <class Other>
+    __device__ Spinor<Other> as() const {
+        Spinor<Other> result;
+        UNROLL
+        for (int i = 0; i < 12; i++)
+            result[i] = {static_cast<Other>((*this)[i].re), static_cast<Other>((*this)[i].im)};
+        return result;
+    }
 };
 
 // U h, or U' h.

@@ -59,4 +59,5 @@ static tb_status load(const tb_context *context, const lattice_gauge *gauge, lat
 const lattice_backend lattice_gpu_backend = {
     .load = load,
     .dslash = lattice_gpu_dslash,
+    .passes = &lattice_gpu_passes,
 };

@@ -4,14 +4,6 @@
 namespace lattice {
 namespace {
 
-constexpr int block_threads = 128;
-
-template <class LinkFormat, class Number = typename LinkFormat::Number>
-constexpr int resident_blocks = is_fixed<Number>         ? 4
-                                : sizeof(Number) == 4    ? 4
-                                : LinkFormat::recon == 8 ? 3
-                                                         : 2;
-
 template <class LinkFormat, class Number = typename LinkFormat::Number>
 __global__ void __launch_bounds__(block_threads, resident_blocks<LinkFormat>)
     dslash(const Stencil<LinkFormat> stencil, const Field<Number> in, const Field<Number> out) {

@@ -6,6 +6,12 @@
 
 namespace lattice {
 
+// The blocks that a multiprocessor is to hold at once, which sets the registers of a thread.
+template <class LinkFormat>
+constexpr int resident_blocks = sizeof(typename LinkFormat::Number) < 8 ? 4
+                                : LinkFormat::recon == 8                ? 3
+                                                                        : 2;
+
 // The hops are straight-line code, with no branch between them, so that the compiler can issue the
 // loads of several ahead of their use. That hides more latency than occupancy would.
 template <class LinkFormat, Reuse LinkUse = Reuse::once>

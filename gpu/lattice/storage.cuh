@@ -112,10 +112,16 @@ struct Field {
 
     Field() = default;
     explicit Field(const lattice_field *field, bool times_gamma5 = false) {
+        if (!field)
+            return;
         char *data = static_cast<char *>(field->data);
         upper = data + (times_gamma5 ? Half::bytes : 0);
         lower = data + (times_gamma5 ? 0 : Half::bytes);
         scales = data + 2 * Half::bytes;
+    }
+
+    __device__ explicit operator bool() const {
+        return upper;
     }
 
     // The field that lies `bytes` further on: another right-hand side.
@@ -153,6 +159,22 @@ struct Field {
             return *scale_of(site) * fixed_step;
         else
             return 1;
+    }
+
+    template <Reuse Use = Reuse::again>
+    __device__ Spinor<Real> load(uint32_t site) const {
+        const Spinor<Real> stored = {unbiased<Number>(raw<Use>(upper, site)),
+                                     unbiased<Number>(raw<Use>(lower, site))};
+        return is_fixed<Number> ? stored * step(site) : stored;
+    }
+
+    // Has the lanes of a warp ask L2 for their block, a line each.
+    __device__ void prefetch(uint32_t site) const {
+        const char *block = scales - 2 * Half::bytes + block_of(site);
+        UNROLL
+        for (int first = 0; first < block_bytes; first += gpu::warp_lanes * 128)
+            if (first + site % gpu::warp_lanes * 128 < block_bytes)
+                gpu::prefetch_to_l2(block + first + site % gpu::warp_lanes * 128);
     }
 
     __device__ void store(uint32_t site, const Spinor<Real> &psi) const {

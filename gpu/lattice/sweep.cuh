@@ -6,6 +6,8 @@
 
 namespace lattice {
 
+constexpr int block_threads = LATTICE_GPU_BLOCK_THREADS;
+
 struct Site {
     uint32_t index;                 // The half index.
     uint32_t x[LATTICE_DIMENSIONS]; // x[0] is halved.

@@ -38,20 +38,13 @@ __global__ void add_tiles_kernel(machine_buffer buffer, double *sum) {
 
 // One block to each partial sum.
 __global__ void read_kernel(const double2 *a, int64_t count, double *partial_sums) {
-    __shared__ double warp_sums[block_threads / gpu::warp_lanes];
     double sum = 0;
 #pragma unroll 4
     for (int64_t i = gpu::thread_in_grid(); i < count; i += gpu::threads_in_grid())
         sum += a[i].x + a[i].y;
-    sum = gpu::warp_sum(sum);
-    if (threadIdx.x % gpu::warp_lanes == 0)
-        warp_sums[threadIdx.x / gpu::warp_lanes] = sum;
-    __syncthreads();
-    if (threadIdx.x == 0) {
-        for (int warp = 1; warp < block_threads / gpu::warp_lanes; warp++)
-            sum += warp_sums[warp];
+    sum = gpu::block_sum(sum);
+    if (threadIdx.x == 0)
         partial_sums[blockIdx.x] = sum;
-    }
 }
 
 __global__ void copy_kernel(const double2 *a, double2 *out) {

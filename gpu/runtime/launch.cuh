@@ -50,12 +50,23 @@ __device__ inline int64_t threads_in_grid() {
     return int64_t{gridDim.x} * blockDim.x;
 }
 
-// Every lane gets the sum, added up in a fixed order.
-__device__ inline double warp_sum(double value) {
+// Every lane gets the sum over the lanes that agree with it modulo `stride`, added in a fixed
+// order.
+__device__ inline double warp_sum(double value, int stride = 1) {
     UNROLL
-    for (int distance = warp_lanes / 2; distance > 0; distance /= 2)
+    for (int distance = warp_lanes / 2; distance >= stride; distance /= 2)
         value += __shfl_xor_sync(~0u, value, distance);
     return value;
+}
+
+// The first warp gets the sum over the block. Call it once in a kernel.
+__device__ inline double block_sum(double value) {
+    __shared__ double of_warps[warp_lanes];
+    value = warp_sum(value);
+    if (threadIdx.x % warp_lanes == 0)
+        of_warps[threadIdx.x / warp_lanes] = value;
+    __syncthreads();
+    return warp_sum(threadIdx.x < blockDim.x / warp_lanes ? of_warps[threadIdx.x] : 0);
 }
 
 // Division of numbers under 2^31 by a multiplication (Granlund and Montgomery, 1994).

@@ -82,6 +82,9 @@ typedef struct {
     tb_status (*judge)(const tb_trial *trial, tb_verdict *verdict);
 
     tb_work (*count)(const tb_trial *trial);
+
+    // Optional, for selftest. Changes the axes so that a solver stops short of what they asked for.
+    void (*stop_early)(tb_values *axes);
 } tb_benchmark;
 
 // All that one program can run.

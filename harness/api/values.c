@@ -39,3 +39,10 @@ void tb_set_real(tb_values *values, const char *name, double value) {
 void tb_set_text(tb_values *values, const char *name, const char *value) {
     json_object_set_new(values, name, tb_json_string(value));
 }
+
+void tb_set_reals(tb_values *values, const char *name, const double *list, int64_t count) {
+    json_t *array = json_array();
+    for (int64_t i = 0; i < count; i++)
+        json_array_append_new(array, tb_json_real(list[i]));
+    json_object_set_new(values, name, array);
+}

@@ -125,6 +125,27 @@ static tb_status try_faults(run_instance *instance, json_t *findings) {
     return TB_OK;
 }
 
+// The implementation is given other axes than the judge.
+static tb_status try_stopping_early(const run_case *subject, const run_problem *problem, int device,
+                                    json_t *findings) {
+    run_case hurried = *subject;
+    hurried.axes = json_copy(subject->axes);
+    subject->benchmark->stop_early(hurried.axes);
+    run_instance instance;
+    bool missed = false;
+    tb_status status = run_instance_open(&instance, &hurried, problem, device, NULL);
+    if (status == TB_OK)
+        status = run_instance_produce(&instance);
+    instance.subject.axes = subject->axes;
+    if (status == TB_OK)
+        status = passes(&instance, &missed);
+    if (status == TB_OK)
+        json_object_set_new(findings, "a solver stopped early", json_boolean(!missed));
+    run_instance_close(&instance);
+    json_decref(hurried.axes);
+    return status;
+}
+
 tb_status run_selftest(const run_case *subject, const run_problem *problem, int device,
                        json_t *findings) {
     run_instance instance;
@@ -132,5 +153,7 @@ tb_status run_selftest(const run_case *subject, const run_problem *problem, int 
     if (status == TB_OK)
         status = try_faults(&instance, findings);
     run_instance_close(&instance);
+    if (status == TB_OK && subject->benchmark->stop_early)
+        status = try_stopping_early(subject, problem, device, findings);
     return status;
 }

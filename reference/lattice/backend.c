@@ -5,21 +5,6 @@
 #include "reference/lattice/kernels.h"
 #include "reference/lattice/lanes.h"
 
-// The widest kernels that both the processor and the lattice allow.
-static const lattice_cpu_kernels *choose_kernels(const lattice_operator *op) {
-    static const lattice_cpu_kernels *const instances[TB_SIMD_LEVELS][3] = {
-        {&lattice_kernels_plain_64, &lattice_kernels_plain_32, &lattice_kernels_plain_16},
-#ifdef __x86_64__
-        {&lattice_kernels_avx2_64, &lattice_kernels_avx2_32, &lattice_kernels_avx2_16},
-        {&lattice_kernels_avx512_64, &lattice_kernels_avx512_32, &lattice_kernels_avx512_16},
-#endif
-    };
-    tb_simd level = tb_simd_allowed();
-    while (instances[level][op->precision]->lanes > lattice_most_lanes(&op->geometry))
-        level--;
-    return instances[level][op->precision];
-}
-
 // `sites` are those of one block.
 static lattice_hop plan_hop(const lattice_operator *op, int parity, const int32_t *sites,
                             int direction) {
@@ -67,8 +52,8 @@ static void pack_links(const lattice_gauge *gauge, const lattice_operator *op, c
 }
 
 static tb_status load_parity(const tb_context *context, const lattice_gauge *gauge,
-                             const lattice_operator *op, int parity, const int32_t *sites,
-                             lattice_cpu_links *links) {
+                             const lattice_operator *op, int parity, lattice_cpu_links *links) {
+    const int32_t *sites = op->layout.sites[parity];
     TB_TRY(tb_pool_take(context->host, op->layout.blocks * LATTICE_HOPS, sizeof(lattice_hop),
                         &links->hops[parity]));
     const int32_t records = plan_hops(op, parity, sites, links->hops[parity]);
@@ -84,32 +69,28 @@ static tb_status load(const tb_context *context, const lattice_gauge *gauge, lat
     lattice_cpu_links *links = NULL;
     TB_TRY(tb_pool_take(context->host, 1, sizeof *links, &links));
     op->links = links;
-    links->kernels = choose_kernels(op);
+    links->kernels = lattice_cpu_kernels_for(op->precision, lattice_most_lanes(&op->geometry));
     // In 16 bits a lane's 32 bits hold one complex number.
     op->layout = (lattice_layout){.precision = op->precision,
                                   .lanes = links->kernels->lanes,
                                   .chunk = op->precision == TB_HALF ? 2 : 1};
-    int32_t *sites[2];
     tb_mark(context, "pack");
-    TB_TRY(lattice_assign_lanes(&op->geometry, context->host, &op->layout, sites));
+    TB_TRY(lattice_assign_lanes(&op->geometry, context->host, &op->layout));
     for (int parity = 0; parity < 2; parity++)
         if (op->writes[parity])
-            TB_TRY(load_parity(context, gauge, op, parity, sites[parity], links));
+            TB_TRY(load_parity(context, gauge, op, parity, links));
     tb_mark(context, NULL);
     return TB_OK;
 }
 
-static const lattice_cpu_kernels *kernels_of(const lattice_operator *op) {
-    return ((const lattice_cpu_links *)op->links)->kernels;
-}
-
 static tb_status dslash(const tb_context *context, const lattice_operator *op, bool adjoint,
                         const lattice_field *in, const lattice_field *out) {
-    kernels_of(op)->dslash(op, adjoint, in, out);
+    ((const lattice_cpu_links *)op->links)->kernels->dslash(op, adjoint, in, out);
     return TB_OK;
 }
 
 const lattice_backend lattice_cpu_backend = {
     .load = load,
     .dslash = dslash,
+    .passes = &lattice_cpu_passes,
 };

@@ -1,7 +1,7 @@
 // What the set-up code and the kernel templates of this folder share.
 #pragma once
 
-#include "core/lattice/backend.h"
+#include "core/lattice/passes.h"
 
 enum { LATTICE_HOPS = 2 * LATTICE_DIMENSIONS };
 
@@ -23,11 +23,32 @@ typedef struct {
     bool exceeds_cache;
 } lattice_cpu_links;
 
+// A pass is cut into chunks of this many blocks, each with sums of its own. Those are then added in
+// order, so the result does not depend on the thread count.
+enum { LATTICE_CHUNK_BLOCKS = 8 };
+
+// The blocks from `first` to before `end`, and where their sums go.
+typedef struct {
+    const lattice_scalars *scalars;
+    int64_t first, end;
+    unsigned wanted;
+    double *sums;
+} lattice_chunk;
+
+// `pass` is the lattice_*_pass of the same name.
+typedef void lattice_chunk_kernel(const void *pass, const lattice_chunk *chunk);
+
 typedef struct lattice_cpu_kernels {
     int lanes;
     void (*dslash)(const lattice_operator *op, bool adjoint, const lattice_field *in,
                    const lattice_field *out);
+    lattice_chunk_kernel *hop, *add, *sum, *end;
 } lattice_cpu_kernels;
+
+// The widest kernels that the processor allows, with at most `most_lanes` lanes.
+const lattice_cpu_kernels *lattice_cpu_kernels_for(tb_precision precision, int most_lanes);
+
+extern const lattice_passes lattice_cpu_passes;
 
 // The instances of kernels_tmpl.c.
 extern const lattice_cpu_kernels lattice_kernels_plain_64, lattice_kernels_plain_32,

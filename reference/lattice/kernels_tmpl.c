@@ -1,5 +1,5 @@
 // The CPU kernels of one instruction set and one precision.
-#include "reference/lattice/stencil_tmpl.h"
+#include "reference/lattice/passes_tmpl.h"
 
 static void dslash(const lattice_operator *op, bool adjoint, const lattice_field *in,
                    const lattice_field *out) {
@@ -24,4 +24,8 @@ static void dslash(const lattice_operator *op, bool adjoint, const lattice_field
 const lattice_cpu_kernels INSTANCE(lattice_kernels) = {
     .lanes = LANES,
     .dslash = dslash,
+    .hop = hop_chunk,
+    .add = add_chunk,
+    .sum = sum_chunk,
+    .end = end_chunk,
 };

@@ -68,9 +68,9 @@ static void place_tile(const lattice_geometry *geometry, const translations *gro
 }
 
 tb_status lattice_assign_lanes(const lattice_geometry *geometry, tb_pool *pool,
-                               lattice_layout *layout, int32_t *sites[2]) {
+                               lattice_layout *layout) {
     const int64_t count = geometry->sites / 2;
-    int32_t *slots[2], next[2] = {0, 0};
+    int32_t *slots[2], *sites[2], next[2] = {0, 0};
     for (int parity = 0; parity < 2; parity++) {
         TB_TRY(tb_pool_take(pool, count, sizeof(int32_t), &slots[parity]));
         TB_TRY(tb_pool_take(pool, count, sizeof(int32_t), &sites[parity]));
@@ -83,6 +83,7 @@ tb_status lattice_assign_lanes(const lattice_geometry *geometry, tb_pool *pool,
         for (int32_t slot = 0; slot < count; slot++)
             slots[parity][sites[parity][slot] / 2] = slot;
         layout->slots[parity] = slots[parity];
+        layout->sites[parity] = sites[parity];
     }
     layout->blocks = count / layout->lanes;
     return TB_OK;

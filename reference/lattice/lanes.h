@@ -11,7 +11,7 @@
 
 int lattice_most_lanes(const lattice_geometry *geometry);
 
-// Fills in the blocks and slots of a layout whose lanes are set, and gives the way back: for each
-// parity and slot, the site. Blocks come in an order that keeps their neighbours in cache.
+// Fills in the blocks, slots and sites of a layout whose lanes are set. Blocks come in an order
+// that keeps their neighbours in cache.
 tb_status lattice_assign_lanes(const lattice_geometry *geometry, tb_pool *pool,
-                               lattice_layout *layout, int32_t *sites[2]);
+                               lattice_layout *layout);

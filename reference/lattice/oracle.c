@@ -1,5 +1,8 @@
 #include "reference/lattice/oracle.h"
 
+#include <math.h>
+#include <string.h>
+
 static const double complex gammas[4][4][4] = {
     {{0, 0, 0, I}, {0, 0, I, 0}, {0, -I, 0, 0}, {-I, 0, 0, 0}},
     {{0, 0, 0, -1}, {0, 0, 1, 0}, {0, 1, 0, 0}, {-1, 0, 0, 0}},
@@ -82,4 +85,112 @@ void oracle_dslash(const oracle_lattice *lattice, bool adjoint, int parity,
 #pragma omp parallel for
     for (int64_t n = 0; n < sites; n++)
         result[n] = oracle_dslash_at(lattice, adjoint, psi, oracle_site(lattice, parity, n));
+}
+
+typedef struct {
+    double complex e[3][3];
+} colour_matrix;
+
+// The product of the links along a closed path of four steps, each +-(mu + 1).
+static colour_matrix loop(const oracle_lattice *lattice, int64_t site, const int path[4]) {
+    colour_matrix product = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+    for (int i = 0; i < 4; i++) {
+        const int step = path[i] > 0 ? 1 : -1, mu = step * path[i] - 1;
+        const int64_t next = neighbour(lattice, site, mu, step);
+        colour_matrix longer = {{{0}}};
+        for (int a = 0; a < 3; a++)
+            for (int b = 0; b < 3; b++)
+                for (int c = 0; c < 3; c++)
+                    longer.e[a][c] +=
+                        product.e[a][b] * (step > 0 ? link_entry(lattice, site, mu, b, c)
+                                                    : conj(link_entry(lattice, next, mu, c, b)));
+        product = longer;
+        site = next;
+    }
+    return product;
+}
+
+// Adds -kappa csw g_m g_n (Q_mn - Q_mn') / 8 to a 12 x 12 matrix, whose index is 3 spin + colour.
+static void add_clover_plane(const oracle_matrix *matrix, int64_t site, int m, int n,
+                             double complex clover[12][12]) {
+    const int u = m + 1, v = n + 1,
+              leaves[4][4] = {{u, v, -u, -v}, {v, -u, -v, u}, {-u, -v, u, v}, {-v, u, v, -u}};
+    double complex f[3][3] = {{0}}, spin[4][4] = {{0}};
+    for (int leaf = 0; leaf < 4; leaf++) {
+        const colour_matrix q = loop(&matrix->lattice, site, leaves[leaf]);
+        for (int i = 0; i < 9; i++)
+            f[i / 3][i % 3] += (q.e[i / 3][i % 3] - conj(q.e[i % 3][i / 3])) / 8;
+    }
+    for (int i = 0; i < 64; i++)
+        spin[i / 16][i % 4] += gammas[m][i / 16][i / 4 % 4] * gammas[n][i / 4 % 4][i % 4];
+    for (int i = 0; i < 12; i++)
+        for (int j = 0; j < 12; j++)
+            clover[i][j] -= matrix->kappa * matrix->csw * spin[i / 3][j / 3] * f[i % 3][j % 3];
+}
+
+static void clover_at(const oracle_matrix *matrix, int64_t site, double complex clover[12][12]) {
+    for (int i = 0; i < 144; i++)
+        clover[i / 12][i % 12] = i / 12 == i % 12;
+    for (int m = 0; m < 4 && matrix->csw != 0; m++)
+        for (int n = m + 1; n < 4; n++)
+            add_clover_plane(matrix, site, m, n, clover);
+}
+
+// In long double, where the squares of a tiny source do not underflow.
+static long double squared(long double complex z) {
+    return creall(z) * creall(z) + cimagl(z) * cimagl(z);
+}
+
+// Adds one site's |b - M x|^2 and |b|^2 to each field's pair of norms.
+static void add_residuals(const oracle_matrix *matrix, oracle_fields b, oracle_fields x, int parity,
+                          int64_t n, long double norms[][2]) {
+    const int64_t sites = stride(&matrix->lattice, 4) / 2,
+                  site = oracle_site(&matrix->lattice, parity, n);
+    double complex clover[12][12];
+    clover_at(matrix, site, clover);
+    for (int k = 0; k < x.count; k++) {
+        const oracle_spinor hops =
+            oracle_dslash_at(&matrix->lattice, false, x.on[1 - parity] + k * sites, site);
+        const oracle_spinor *source = &b.on[parity][k * sites + n],
+                            *here = &x.on[parity][k * sites + n];
+        for (int i = 0; i < 12; i++) {
+            double complex r = source->e[i / 3][i % 3] + matrix->kappa * hops.e[i / 3][i % 3];
+            for (int j = 0; j < 12; j++)
+                r -= clover[i][j] * here->e[j / 3][j % 3];
+            norms[k][0] += squared(r);
+            norms[k][1] += squared(source->e[i / 3][i % 3]);
+        }
+    }
+}
+
+double oracle_residual(const oracle_matrix *matrix, oracle_fields b, oracle_fields x) {
+    enum { PARTS = 64 }; // Added in order, so the result is the same at any thread count.
+    const int64_t sites = stride(&matrix->lattice, 4);
+    long double norms[PARTS][x.count][2];
+    memset(norms, 0, sizeof norms);
+#pragma omp parallel for
+    for (int part = 0; part < PARTS; part++)
+        for (int64_t i = sites * part / PARTS; i < sites * (part + 1) / PARTS; i++)
+            add_residuals(matrix, b, x, (int)(i % 2), i / 2, norms[part]);
+    double worst = 0;
+    for (int k = 0; k < x.count && !isnan(worst); k++) {
+        for (int i = 2; i < 2 * PARTS; i++)
+            norms[0][k][i % 2] += norms[i / 2][k][i % 2];
+        const double residual = (double)sqrtl(norms[0][k][0] / norms[0][k][1]);
+        worst = residual <= worst ? worst : residual;
+    }
+    return worst;
+}
+
+void oracle_correlator(const oracle_lattice *lattice, oracle_fields x, double *correlator) {
+    const int64_t sites = stride(lattice, 4) / 2, slice = stride(lattice, 3) / 2;
+#pragma omp parallel for
+    for (int t = 0; t < lattice->extent[3]; t++) {
+        long double sum = 0;
+        for (int k = 0; k < 2 * x.count; k++)
+            for (int64_t n = t * slice; n < (t + 1) * slice; n++)
+                for (int i = 0; i < 12; i++)
+                    sum += squared(x.on[k % 2][k / 2 * sites + n].e[i / 3][i % 3]);
+        correlator[t] = (double)sum;
+    }
 }

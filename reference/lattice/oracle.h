@@ -28,3 +28,21 @@ oracle_spinor oracle_dslash_at(const oracle_lattice *lattice, bool adjoint,
 // The same at all sites of a parity.
 void oracle_dslash(const oracle_lattice *lattice, bool adjoint, int parity,
                    const oracle_spinor *psi, oracle_spinor *result);
+
+// M = A - kappa D, with the clover term A = 1 - kappa csw sum_{m<n} g_m g_n (Q_mn - Q_mn')/8.
+typedef struct {
+    oracle_lattice lattice;
+    double kappa, csw;
+} oracle_matrix;
+
+// `count` fields on each parity, one after another.
+typedef struct {
+    const oracle_spinor *on[2];
+    int count;
+} oracle_fields;
+
+// The largest |b - M x| / |b| among the fields.
+double oracle_residual(const oracle_matrix *matrix, oracle_fields b, oracle_fields x);
+
+// C(t), the sum of |x|^2 over the fields and the sites of slice t.
+void oracle_correlator(const oracle_lattice *lattice, oracle_fields x, double *correlator);

@@ -69,6 +69,16 @@ INLINE vector spinor_step(const vector *block) {
     return FIXED ? block[SPINOR_VECTORS - 1] * (real)(1.0 / LATTICE_FIXED_ONE) : vector_of(1);
 }
 
+// Entry i comes from place (i + shift) mod 12, so that a shift of 6 multiplies by g_5.
+INLINE void load_spinor(const vector *block, int shift, spinor *psi) {
+    const vector *const halves[2] = {block + (ptrdiff_t)shift * COMPLEX_VECTORS,
+                                     block + (ptrdiff_t)(6 - shift) * COMPLEX_VECTORS};
+    const vector step = spinor_step(block);
+    UNROLL
+    for (int i = 0; i < 12; i++)
+        psi->e[i] = scaled(load_raw(halves[i / 6], i % 6), step);
+}
+
 INLINE void put(vector *to, vector value, bool streaming) {
     if (streaming)
         vector_stream(to, value);

@@ -118,8 +118,10 @@ static tb_work count(const tb_trial *trial) {
     const tb_precision precision = tb_precision_of(trial->axes);
     const double sites = lattice_sites_of(trial->axes),
                  spinors = sites / 2 * tb_real(trial->axes, "rhs");
-    const double links =
-        sites * lattice_link_bytes(trial->axes, precision, (int)tb_integer(trial->axes, "recon"));
+    const double links = tb_has(trial->answer, "matrix_bytes")
+                             ? tb_real(trial->answer, "matrix_bytes")
+                             : sites * lattice_link_bytes(trial->axes, precision,
+                                                          (int)tb_integer(trial->axes, "recon"));
     const double field = spinors * (double)lattice_spinor_bytes(precision);
     return (tb_work){.flops = 1320 * spinors,
                      .bytes = links + 2 * field,

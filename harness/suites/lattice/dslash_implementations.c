@@ -3,11 +3,13 @@
 #include <string.h>
 
 #include "core/lattice/field.h"
+#include "core/lattice/sparse.h"
 #include "gpu/lattice/backend.h"
 #include "gpu/runtime/device.h"
+#include "gpu/runtime/sparse.h"
 #include "reference/lattice/backend.h"
 
-// cpu and gpu differ only in their back ends.
+// cpu and gpu differ only in their back ends. cusparse shares their fields.
 typedef struct {
     lattice_gauge gauge;
     lattice_operator op;
@@ -15,19 +17,29 @@ typedef struct {
     bool adjoint;
 } twin_state;
 
-static tb_status setup_twin(const tb_context *context, twin_state *state,
-                            const lattice_backend *backend, const tb_values *axes,
-                            const tb_arrays *problem) {
-    const int parity = lattice_parity_of(axes), count = (int)tb_integer(axes, "rhs");
+static tb_status read_case(const tb_context *context, twin_state *state, const tb_values *axes,
+                           const tb_arrays *problem) {
     state->adjoint = tb_is(axes, "adjoint", "yes");
     state->op = lattice_operator_of(axes);
-    state->op.writes[1 - parity] = false;
-    TB_TRY(lattice_gauge_of(axes, problem, context->host, &state->gauge));
-    TB_TRY(lattice_operator_load(context, backend, &state->gauge, &state->op));
+    state->op.writes[1 - lattice_parity_of(axes)] = false;
+    return lattice_gauge_of(axes, problem, context->host, &state->gauge);
+}
+
+static tb_status create_fields(const tb_context *context, twin_state *state, const tb_values *axes,
+                               const tb_arrays *problem) {
+    const int parity = lattice_parity_of(axes), count = (int)tb_integer(axes, "rhs");
     TB_TRY(lattice_field_create(context, &state->op.layout, 1 - parity, count, &state->in));
     TB_TRY(lattice_field_create(context, &state->op.layout, parity, count, &state->out));
     return lattice_field_upload(context, &state->gauge, tb_arrays_data(problem, "source"),
                                 &state->in);
+}
+
+static tb_status setup_twin(const tb_context *context, twin_state *state,
+                            const lattice_backend *backend, const tb_values *axes,
+                            const tb_arrays *problem) {
+    TB_TRY(read_case(context, state, axes, problem));
+    TB_TRY(lattice_operator_load(context, backend, &state->gauge, &state->op));
+    return create_fields(context, state, axes, problem);
 }
 
 static tb_status setup_cpu(const tb_context *context, void *state, const tb_values *axes,
@@ -79,6 +91,60 @@ static const tb_implementation gpu = {
     .poison = poison_twin,
     .run = run_twin,
     .fetch = fetch_twin,
+};
+
+typedef struct {
+    twin_state twin;
+    gpu_sparse_plan *plan;
+    int64_t matrix_bytes;
+} sparse_state;
+
+static tb_status supports_sparse(const tb_values *axes) {
+    if (tb_precision_of(axes) == TB_HALF || tb_integer(axes, "recon") != 18 ||
+        !tb_is(axes, "gauge-fix", "none"))
+        return TB_FAIL(TB_UNSUPPORTED,
+                       "a general sparse matrix holds every entry, in double or single");
+    return lattice_supports(axes);
+}
+
+static tb_status setup_sparse(const tb_context *context, void *state, const tb_values *axes,
+                              const tb_arrays *problem) {
+    sparse_state *sparse = state;
+    twin_state *twin = &sparse->twin;
+    lattice_sparse matrix;
+    TB_TRY(read_case(context, twin, axes, problem));
+    TB_TRY(lattice_sparse_create(context, &twin->gauge, &twin->op, lattice_parity_of(axes),
+                                 twin->adjoint, &matrix));
+    sparse->matrix_bytes = (int64_t)context->device->bytes;
+    TB_TRY(create_fields(context, twin, axes, problem));
+    const gpu_sparse_product product = {
+        twin->op.precision, matrix.rows,       matrix.rows * LATTICE_ROW_ENTRIES,
+        twin->in.count,     matrix.row_starts, matrix.columns,
+        matrix.values,      twin->in.data,     twin->out.data};
+    return gpu_sparse_prepare(context, &product, &sparse->plan);
+}
+
+static tb_status run_sparse(const tb_context *context, void *state) {
+    return gpu_sparse_multiply(((sparse_state *)state)->plan);
+}
+
+static tb_status fetch_sparse(const tb_context *context, void *state, const tb_arrays *output,
+                              tb_values *answer) {
+    tb_set_integer(answer, "matrix_bytes", ((sparse_state *)state)->matrix_bytes);
+    return fetch_twin(context, state, output, answer);
+}
+
+static const tb_implementation cusparse = {
+    .name = "cusparse",
+    .summary = "D as a general sparse matrix in compressed rows",
+    .device = TB_GPU,
+    .on_request = true,
+    .state_bytes = sizeof(sparse_state),
+    .supports = supports_sparse,
+    .setup = setup_sparse,
+    .poison = poison_twin,
+    .run = run_sparse,
+    .fetch = fetch_sparse,
 };
 
 typedef struct {
@@ -145,4 +211,5 @@ static const tb_implementation oracle = {
     .fetch = fetch_oracle,
 };
 
-const tb_implementation *const lattice_dslash_implementations[] = {&oracle, &cpu, &gpu, NULL};
+const tb_implementation *const lattice_dslash_implementations[] = {&oracle, &cpu, &gpu, &cusparse,
+                                                                   NULL};

@@ -1,0 +1,172 @@
+#include "core/lattice/solver.h"
+
+#include "core/lattice/krylov.h"
+
+// Another program's rounding will differ, so the solver aims a little under the tolerance, and the
+// iterations a little under that, so that their last update is seldom followed by another.
+static const double true_margin = 0.95, inner_margin = 0.9;
+
+// The true residual may fail to halve in so many cycles that ended with a claim of success.
+enum { MOST_IDLE_CYCLES = 8 };
+
+typedef struct {
+    lattice_solver *solver;
+    const lattice_vector *rhs, *y;
+    const lattice_vector *residual; // rhs - M y
+    double norm, best_norm;         // Its squared norm, now and when it last halved.
+    int idle_cycles;
+} outer_loop;
+
+static double squared(double x) {
+    return x * x;
+}
+
+static double relative(double norm) {
+    return sqrt(norm) / LATTICE_SOURCE_NORM;
+}
+
+static tb_status write_scalars(const lattice_solver *s) {
+    return tb_device_memory(s->queue.context)
+        ->copy(s->queue.scalars, &s->scalars, sizeof s->scalars);
+}
+
+static tb_status read_norm(outer_loop *loop) {
+    lattice_scalars now;
+    TB_TRY(lattice_read_scalars(loop->solver, &now));
+    loop->norm = now.totals[LATTICE_OUT_OUT];
+    return TB_OK;
+}
+
+static tb_status begin(outer_loop *loop, const lattice_vector *b) {
+    lattice_solver *s = loop->solver;
+    s->scalars = (lattice_scalars){
+        .factors = {[LATTICE_ONE] = {1, 0}},
+        .best = INFINITY,
+        .delta = squared(s->options.delta),
+        .target = squared(inner_margin * s->options.tolerance * LATTICE_SOURCE_NORM),
+        .ceiling = squared(1e8 * LATTICE_SOURCE_NORM),
+        .history = s->scalars.history,
+        .most_iterations = s->options.most_iterations,
+    };
+    TB_TRY(write_scalars(s));
+    if (s->options.even_odd)
+        TB_TRY(lattice_prepare_source(&s->outer, b, &s->rhs));
+    loop->residual = loop->rhs = s->options.even_odd ? &s->rhs : b;
+    TB_TRY(lattice_add(&s->outer, loop->y, lattice_zero, lattice_zero, loop->y, LATTICE_NEVER));
+    TB_TRY(lattice_sum(&s->outer, loop->rhs, NULL, NULL, lattice_publishing(1 << LATTICE_OUT_OUT)));
+    TB_TRY(read_norm(loop));
+    loop->best_norm = loop->norm;
+    return tb_device_memory(s->queue.context)
+        ->copy(s->scalars.history, &loop->norm, sizeof loop->norm);
+}
+
+// One iteration is always queued beyond the one that is awaited, so the device never waits for the
+// host.
+static tb_status run_until_halted(const outer_loop *loop, bool afresh) {
+    lattice_solver *s = loop->solver;
+    const lattice_krylov *method = &lattice_krylov_methods[s->options.method];
+    TB_TRY(method->resume(s, loop->residual, afresh, &s->scalars.peak));
+    TB_TRY(lattice_add(&s->inner, &s->x, lattice_zero, lattice_zero, &s->x, LATTICE_NEVER));
+    s->scalars.residual = loop->norm;
+    s->scalars.trusted = 1e3 * tb_unit_roundoff(s->inner.op.precision) * loop->norm;
+    s->scalars.floor = squared(s->options.inner_tolerance) * s->scalars.peak;
+    s->scalars.stage = LATTICE_RUNNING;
+    s->scalars.trouble = LATTICE_NO_TROUBLE;
+    TB_TRY(write_scalars(s));
+    bool halted = false;
+    for (int queued = s->scalars.iterations; !halted; queued++) {
+        TB_TRY(method->iterate(s));
+        if (queued > s->scalars.iterations)
+            TB_TRY(s->inner.op.backend->passes->await(&s->queue, queued, &halted));
+    }
+    return lattice_read_scalars(s, &s->scalars);
+}
+
+// y += x, and the true residual.
+static tb_status update(outer_loop *loop) {
+    const lattice_solver *s = loop->solver;
+    const lattice_product residual = {.out = &s->residual,
+                                      .in = loop->y,
+                                      .a = loop->rhs,
+                                      .subtracts = true,
+                                      .factor = lattice_one};
+    TB_TRY(lattice_add(&s->outer, loop->y, lattice_one, lattice_one, &s->x, LATTICE_NEVER));
+    TB_TRY(lattice_multiply(&s->outer, residual, lattice_publishing(1 << LATTICE_OUT_OUT)));
+    loop->residual = &s->residual;
+    return read_norm(loop);
+}
+
+static tb_status give_up(const outer_loop *loop, const char *event, const char *advice) {
+    const lattice_solver *s = loop->solver;
+    return TB_FAIL(TB_NO_ANSWER, "%s %s after %d iterations, at a true residual of %.2g; %s",
+                   s->options.method == LATTICE_CG ? "CG" : "BiCGstab", event,
+                   s->scalars.iterations, relative(loop->norm), advice);
+}
+
+// Whether a solve that has not converged should go on.
+static tb_status assess(outer_loop *loop) {
+    const lattice_solver *s = loop->solver;
+    const lattice_trouble trouble = s->scalars.trouble;
+    const char *beyond_critical =
+        s->options.method == LATTICE_CG
+            ? "kappa may be at a critical value: try a smaller one, or a higher --precision"
+            : "kappa may be beyond the critical one: try a smaller one, --solver cg or a higher "
+              "--precision";
+    if (trouble == LATTICE_NOT_A_NUMBER || isnan(loop->norm))
+        return give_up(loop, "met a NaN", beyond_critical);
+    if (trouble == LATTICE_DIVERGENCE || trouble == LATTICE_STAGNATION)
+        return give_up(loop, trouble == LATTICE_DIVERGENCE ? "diverged" : "stagnated",
+                       beyond_critical);
+    if (trouble == LATTICE_ITERATION_CAP)
+        return give_up(loop, "reached the iteration cap",
+                       "raise --max-iterations, or try a smaller kappa");
+    if (loop->norm < loop->best_norm / 4) {
+        loop->best_norm = loop->norm;
+        loop->idle_cycles = 0;
+    } else if (trouble == LATTICE_BREAKDOWN || s->scalars.residual <= s->scalars.target ||
+               s->options.delta == 0) {
+        loop->idle_cycles++;
+    }
+    if (loop->idle_cycles < MOST_IDLE_CYCLES ||
+        (trouble != LATTICE_BREAKDOWN && loop->norm < 0.9 * loop->best_norm &&
+         loop->idle_cycles < 10 * MOST_IDLE_CYCLES))
+        return TB_OK;
+    if (trouble == LATTICE_BREAKDOWN)
+        return give_up(loop, "broke down again and again", beyond_critical);
+    return give_up(loop, "stagnated",
+                   relative(loop->norm) < 1e-13 ? "double precision can do no better: raise --tol"
+                                                : beyond_critical);
+}
+
+tb_status lattice_solve(lattice_solver *solver, const lattice_vector *b, const lattice_vector *x,
+                        lattice_effort *effort) {
+    outer_loop loop = {.solver = solver, .y = x};
+    TB_TRY(begin(&loop, b));
+    for (bool afresh = true; !(relative(loop.norm) <= true_margin * solver->options.tolerance);
+         effort->updates++) {
+        TB_TRY(assess(&loop));
+        TB_TRY(run_until_halted(&loop, afresh));
+        TB_TRY(update(&loop));
+        // Directions that belong to quite another residual do more harm than good.
+        afresh = solver->options.delta == 0 || solver->scalars.trouble == LATTICE_BREAKDOWN ||
+                 loop.norm > 100 * solver->scalars.residual;
+    }
+    effort->iterations += solver->scalars.iterations;
+    return solver->options.even_odd ? lattice_reconstruct(&solver->outer, b, x) : TB_OK;
+}
+
+tb_status lattice_record_history(const lattice_solver *solver) {
+    enum { MOST_POINTS = 200 };
+    const tb_context *context = solver->queue.context;
+    const int last = solver->scalars.iterations, stride = last / MOST_POINTS + 1;
+    tb_pool pool = {0};
+    double *history = NULL;
+    TB_TRY(tb_pool_take(&pool, last + 1, sizeof *history, &history));
+    const tb_status status = tb_device_memory(context)->copy(history, solver->scalars.history,
+                                                             (size_t)(last + 1) * sizeof *history);
+    for (int i = 0; i <= last && status == TB_OK; i++)
+        if (i % stride == 0 || i == last)
+            tb_record(context, "residual", i, relative(history[i]));
+    tb_pool_release(&pool);
+    return status;
+}

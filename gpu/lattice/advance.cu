@@ -1,0 +1,64 @@
+// One block adds up a pass's partial sums in a fixed order, and takes the scalars' step.
+#include "gpu/lattice/pass.cuh"
+
+namespace lattice {
+namespace {
+
+constexpr int threads = 1024;
+
+// Thread i takes sum i mod 8 of every 128th block. The step works on a copy in shared memory.
+__global__ void __launch_bounds__(threads)
+    advance(lattice_scalars *scalars, const double *partial_sums, uint32_t count,
+            lattice_control control, volatile int *progress) {
+    constexpr int words = sizeof(lattice_scalars) / sizeof(uint64_t),
+                  warps = threads / gpu::warp_lanes;
+    __shared__ lattice_scalars copy;
+    __shared__ double of_warps[warps][LATTICE_SUMS];
+    gpu::follow_previous_kernel();
+    if (threadIdx.x < words)
+        reinterpret_cast<uint64_t *>(&copy)[threadIdx.x] =
+            reinterpret_cast<const uint64_t *>(scalars)[threadIdx.x];
+    double sum = 0;
+    for (uint32_t first = threadIdx.x; first < count; first += 16 * threads) {
+        double terms[16];
+        UNROLL
+        for (uint32_t i = 0; i < 16; i++)
+            terms[i] = first + i * threads < count ? partial_sums[first + i * threads] : 0;
+        UNROLL
+        for (const double term : terms)
+            sum += term;
+    }
+    sum = gpu::warp_sum(sum, LATTICE_SUMS);
+    if (threadIdx.x % gpu::warp_lanes < LATTICE_SUMS)
+        of_warps[threadIdx.x / gpu::warp_lanes][threadIdx.x % gpu::warp_lanes] = sum;
+    __syncthreads();
+    if (threadIdx.x < LATTICE_SUMS && copy.stage < control.idle_from) {
+        double total = copy.sums[threadIdx.x];
+        UNROLL
+        for (int warp = 0; warp < warps; warp++)
+            total += of_warps[warp][threadIdx.x];
+        copy.sums[threadIdx.x] = total;
+    }
+    __syncthreads();
+    if (threadIdx.x == 0) {
+        const int before = 2 * copy.iterations + (copy.stage != LATTICE_RUNNING);
+        lattice_advance(&copy, control.step);
+        const int after = 2 * copy.iterations + (copy.stage != LATTICE_RUNNING);
+        if (after != before)
+            *progress = after;
+    }
+    __syncthreads();
+    if (threadIdx.x < words)
+        reinterpret_cast<uint64_t *>(scalars)[threadIdx.x] =
+            reinterpret_cast<const uint64_t *>(&copy)[threadIdx.x];
+}
+
+} // namespace
+} // namespace lattice
+
+tb_status lattice_gpu_advance(const lattice_queue *queue, lattice_control control) {
+    const auto *own = static_cast<const lattice_gpu_queue *>(queue->own);
+    return gpu::launch({queue->context->stream, 1, lattice::threads, true}, lattice::advance,
+                       queue->scalars, own->partial_sums, lattice::blocks_of(queue) * LATTICE_SUMS,
+                       control, own->progress);
+}

@@ -1,0 +1,96 @@
+#include "harness/suites/lattice/solving.h"
+
+#include "core/lattice/clover.h"
+
+const char *const lattice_source_names[2] = {"source_even", "source_odd"};
+const char *const lattice_solution_names[2] = {"solution_even", "solution_odd"};
+
+tb_status lattice_add_fields(tb_arrays *arrays, const char *const names[2],
+                             const tb_arrays *problem, int64_t count) {
+    TB_TRY(tb_arrays_add(arrays, lattice_spinor_array(names[0], problem, count), NULL));
+    return tb_arrays_add(arrays, lattice_spinor_array(names[1], problem, count), NULL);
+}
+
+void lattice_place_point_sources(const tb_arrays *problem, double value) {
+    const tb_array *even = tb_arrays_find(problem, lattice_source_names[LATTICE_EVEN]);
+    const int64_t count = even->shape[0], reals = tb_array_length(even) / count;
+    for (int64_t k = 0; k < count; k++)
+        ((double *)even->data)[k * reals + 2 * k % reals] = value;
+}
+
+oracle_fields lattice_oracle_fields(const tb_arrays *arrays, const char *const names[2]) {
+    return (oracle_fields){{tb_arrays_data(arrays, names[0]), tb_arrays_data(arrays, names[1])},
+                           (int)tb_arrays_find(arrays, names[0])->shape[0]};
+}
+
+tb_needs lattice_solving_needs(const tb_values *axes, tb_device device, double sources) {
+    const lattice_solver_options options = lattice_solver_options_of(axes);
+    const tb_precision precision = options.inner.precision;
+    const double wide = sizeof(oracle_spinor), narrow = (double)lattice_spinor_bytes(precision),
+                 sites = lattice_sites_of(axes);
+    const double links = lattice_link_bytes(axes, precision, options.inner.recon) +
+                         lattice_link_bytes(axes, TB_DOUBLE, options.inner.recon == 18 ? 18 : 12);
+    const double clover = options.csw != 0 ? LATTICE_CLOVER_SPINORS * (wide + narrow) : 0;
+    const double vectors =
+        (3 * wide + 5 * narrow) / (options.even_odd ? 2 : 1) + 2 * sources * wide;
+    // A CPU holds each link twice. The host has the links, a temporal frame, sources and solutions.
+    const double packed = sites * ((device == TB_CPU ? 2 : 1) * links + clover + vectors),
+                 unpacked = sites * (5 * sizeof(su3) + 3 * sources * wide);
+    return (tb_needs){.host_bytes = unpacked + (device == TB_CPU ? packed : 0),
+                      .device_bytes = packed,
+                      .rate_kernel = "fma",
+                      .rate_precision = precision == TB_DOUBLE ? TB_DOUBLE : TB_SINGLE};
+}
+
+// A solution is judged by its residual, so there is nothing to know beforehand.
+tb_status lattice_solving_truth(const tb_values *axes, const tb_arrays *problem,
+                                double oracle_seconds, tb_arrays *truth) {
+    return TB_OK;
+}
+
+tb_status lattice_solving_shape_output(const tb_values *axes, const tb_arrays *problem,
+                                       tb_arrays *output) {
+    return lattice_add_fields(output, lattice_solution_names, problem,
+                              lattice_oracle_fields(problem, lattice_source_names).count);
+}
+
+tb_status lattice_solving_judge(const tb_trial *trial, tb_verdict *verdict) {
+    const oracle_matrix matrix = {lattice_oracle_of(trial->axes, trial->problem),
+                                  tb_real(trial->axes, "kappa"), tb_real(trial->axes, "csw")};
+    const double residual =
+        oracle_residual(&matrix, lattice_oracle_fields(trial->problem, lattice_source_names),
+                        lattice_oracle_fields(trial->output, lattice_solution_names));
+    tb_verdict_add(verdict, (tb_check){.name = {"true residual"},
+                                       .error = residual,
+                                       .tolerance = tb_real(trial->axes, "tol"),
+                                       .is_norm = true});
+    tb_set_real(trial->answer, "true_residual", residual);
+    lattice_answer_observables(trial);
+    return TB_OK;
+}
+
+// For each site of the system, an iteration is two products with the matrix and the vector work.
+// A hop is 1320 flops, adding it to x is 48, and the clover term is 504. Work in double is not
+// counted.
+tb_work lattice_solving_count(const tb_trial *trial) {
+    const lattice_solver_options options = lattice_solver_options_of(trial->axes);
+    const tb_precision precision = options.inner.precision;
+    const bool is_cg = options.method == LATTICE_CG;
+    const double hops = options.even_odd ? 2 : 1, has_clover = options.csw != 0,
+                 sites = lattice_sites_of(trial->axes), rows = sites / hops;
+    const double spinor = (double)lattice_spinor_bytes(precision),
+                 correction =
+                     (double)lattice_spinor_bytes(precision == TB_HALF ? TB_SINGLE : precision);
+    const double matrix_bytes =
+        hops * (2 * lattice_link_bytes(trial->axes, precision, options.inner.recon) +
+                has_clover * LATTICE_CLOVER_SPINORS * spinor);
+    const double flops = 2 * (hops * (1320 + has_clover * 504) + 48) + (is_cg ? 288 : 960);
+    const double bytes = 2 * (matrix_bytes + (options.even_odd ? 5 : 2) * spinor) +
+                         (is_cg ? 4 : 11) * spinor + 2 * correction;
+    const double iterations = tb_real(trial->answer, "iterations");
+    return (tb_work){.flops = iterations * rows * flops,
+                     .bytes = iterations * rows * bytes,
+                     .footprint_bytes = rows * (matrix_bytes / (options.even_odd ? 1 : 2) +
+                                                (is_cg ? 4 : 6) * spinor + correction),
+                     .size = sites};
+}

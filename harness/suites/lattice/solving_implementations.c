@@ -1,0 +1,182 @@
+// The implementations of lattice/solve and lattice/pion: one solver, on two back ends.
+#include "core/lattice/field.h"
+#include "gpu/lattice/backend.h"
+#include "gpu/runtime/device.h"
+#include "harness/suites/lattice/solving.h"
+#include "reference/lattice/backend.h"
+
+typedef struct {
+    lattice_gauge gauge;
+    lattice_solver solver;
+    lattice_field sources[2], solutions[2];
+    double *scales;     // For each source, its norm over the one that the solver was given.
+    double *correlator; // On the device.
+    lattice_effort effort;
+} solving_state;
+
+static int64_t reals_per_field(const solving_state *s) {
+    return s->gauge.geometry.sites / 2 * LATTICE_SPINOR_REALS;
+}
+
+static size_t correlator_bytes(const solving_state *s) {
+    return (size_t)s->gauge.geometry.extent[LATTICE_T] * sizeof(double);
+}
+
+// In long double, where the squares of a tiny source do not underflow.
+static void find_scales(solving_state *s, oracle_fields sources) {
+    for (int k = 0; k < sources.count; k++) {
+        long double norm = 0;
+        for (int parity = 0; parity < 2; parity++) {
+            const double *values = (const double *)sources.on[parity] + k * reals_per_field(s);
+            for (int64_t i = 0; i < reals_per_field(s); i++)
+                norm += (long double)values[i] * values[i];
+        }
+        s->scales[k] = (double)(sqrtl(norm) / LATTICE_SOURCE_NORM);
+    }
+}
+
+static void rescale(const solving_state *s, const double *from, double *to, bool for_solver) {
+#pragma omp parallel for schedule(static)
+    for (int64_t i = 0; i < s->sources->count * reals_per_field(s); i++)
+        to[i] = for_solver ? from[i] / s->scales[i / reals_per_field(s)]
+                           : from[i] * s->scales[i / reals_per_field(s)];
+}
+
+static tb_status upload_sources(const tb_context *context, solving_state *s,
+                                oracle_fields sources) {
+    tb_pool pool = {0};
+    double *scaled = NULL;
+    TB_TRY(tb_pool_take(context->host, sources.count, sizeof *s->scales, &s->scales));
+    find_scales(s, sources);
+    tb_status status =
+        tb_pool_take(&pool, sources.count * reals_per_field(s), sizeof *scaled, &scaled);
+    for (int parity = 0; parity < 2 && status == TB_OK; parity++) {
+        rescale(s, (const double *)sources.on[parity], scaled, true);
+        status = lattice_field_upload(context, &s->gauge, scaled, &s->sources[parity]);
+    }
+    tb_pool_release(&pool);
+    return status;
+}
+
+static tb_status setup(const tb_context *context, solving_state *s, const lattice_backend *backend,
+                       bool fused, const tb_values *axes, const tb_arrays *problem) {
+    const oracle_fields sources = lattice_oracle_fields(problem, lattice_source_names);
+    lattice_solver_options options = lattice_solver_options_of(axes);
+    options.fused = fused;
+    TB_TRY(lattice_gauge_of(axes, problem, context->host, &s->gauge));
+    TB_TRY(lattice_solver_create(&s->solver, context, backend, &s->gauge, &options));
+    for (int parity = 0; parity < 2; parity++) {
+        TB_TRY(lattice_field_create(context, &s->solver.outer.op.layout, parity, sources.count,
+                                    &s->sources[parity]));
+        TB_TRY(lattice_field_create(context, &s->solver.outer.op.layout, parity, sources.count,
+                                    &s->solutions[parity]));
+    }
+    TB_TRY(tb_pool_take(context->device, 1, correlator_bytes(s), &s->correlator));
+    return upload_sources(context, s, sources);
+}
+
+static tb_status setup_cpu(const tb_context *context, void *state, const tb_values *axes,
+                           const tb_arrays *problem) {
+    return setup(context, state, &lattice_cpu_backend, true, axes, problem);
+}
+
+static tb_status setup_gpu(const tb_context *context, void *state, const tb_values *axes,
+                           const tb_arrays *problem) {
+    return setup(context, state, GPU_ONLY(lattice_gpu_backend), true, axes, problem);
+}
+
+static tb_status setup_gpu_paper(const tb_context *context, void *state, const tb_values *axes,
+                                 const tb_arrays *problem) {
+    return setup(context, state, GPU_ONLY(lattice_gpu_backend), false, axes, problem);
+}
+
+static tb_status poison(const tb_context *context, void *state) {
+    const solving_state *s = state;
+    for (int parity = 0; parity < 2; parity++)
+        TB_TRY(tb_poison(context, s->solutions[parity].data,
+                         lattice_field_bytes(&s->solutions[parity])));
+    return tb_poison(context, s->correlator, correlator_bytes(s));
+}
+
+static lattice_vector vector_at(const lattice_field fields[2], int k) {
+    return (lattice_vector){{lattice_field_part(&fields[0], k), lattice_field_part(&fields[1], k)}};
+}
+
+// The first source's history is recorded, whether it converged or not.
+static tb_status solve_one(const tb_context *context, solving_state *s, int k) {
+    const lattice_vector b = vector_at(s->sources, k), x = vector_at(s->solutions, k);
+    const tb_status status = lattice_solve(&s->solver, &b, &x, &s->effort);
+    if (k == 0 && context->observer && (status == TB_OK || status == TB_NO_ANSWER))
+        TB_TRY(lattice_record_history(&s->solver));
+    return status;
+}
+
+static tb_status solve(const tb_context *context, void *state) {
+    solving_state *s = state;
+    s->effort = (lattice_effort){0};
+    for (int k = 0; k < s->sources->count; k++)
+        TB_TRY(solve_one(context, s, k));
+    return TB_OK;
+}
+
+static tb_status solve_and_contract(const tb_context *context, void *state) {
+    const solving_state *s = state;
+    TB_TRY(tb_device_memory(context)->fill(s->correlator, 0, correlator_bytes(s)));
+    TB_TRY(solve(context, state));
+    for (int k = 0; k < 2 * s->solutions->count; k++) {
+        const lattice_field field = lattice_field_part(&s->solutions[k % 2], k / 2);
+        TB_TRY(s->solver.outer.op.backend->passes->add_slice_norms(&s->solver.queue, &field,
+                                                                   s->correlator));
+    }
+    return TB_OK;
+}
+
+// The pion's sources all have the same scale.
+static tb_status fetch_correlator(const tb_context *context, const solving_state *s,
+                                  double *correlator) {
+    TB_TRY(tb_device_memory(context)->copy(correlator, s->correlator, correlator_bytes(s)));
+    for (int t = 0; t < s->gauge.geometry.extent[LATTICE_T]; t++)
+        correlator[t] *= s->scales[0] * s->scales[0];
+    return TB_OK;
+}
+
+static tb_status fetch(const tb_context *context, void *state, const tb_arrays *output,
+                       tb_values *answer) {
+    const solving_state *s = state;
+    for (int parity = 0; parity < 2; parity++) {
+        double *solution = tb_arrays_data(output, lattice_solution_names[parity]);
+        TB_TRY(lattice_field_download(context, &s->gauge, &s->solutions[parity], solution));
+        rescale(s, solution, solution, false);
+    }
+    tb_set_integer(answer, "iterations", s->effort.iterations);
+    tb_set_integer(answer, "updates", s->effort.updates);
+    const tb_array *correlator = tb_arrays_find(output, "correlator");
+    return correlator ? fetch_correlator(context, s, correlator->data) : TB_OK;
+}
+
+#define CPU                                                                                        \
+    .name = "cpu", .device = TB_CPU, .setup = setup_cpu,                                           \
+    .summary = "the same fused passes as gpu, vectorised, with OpenMP"
+#define GPU_PAPER                                                                                  \
+    .name = "gpu-paper", .device = TB_GPU, .setup = setup_gpu_paper, .on_request = true,           \
+    .summary = "gpu's matrix, with a kernel for each vector operation and each sum"
+#define GPU                                                                                        \
+    .name = "gpu", .device = TB_GPU, .setup = setup_gpu,                                           \
+    .summary = "five fused passes an iteration for CG and six for BiCGstab"
+#define COMMON                                                                                     \
+    .state_bytes = sizeof(solving_state), .supports = lattice_supports, .poison = poison,          \
+    .fetch = fetch
+
+const tb_implementation *const lattice_solve_implementations[] = {
+    &(const tb_implementation){CPU, COMMON, .run = solve},
+    &(const tb_implementation){GPU_PAPER, COMMON, .run = solve},
+    &(const tb_implementation){GPU, COMMON, .run = solve},
+    NULL,
+};
+
+const tb_implementation *const lattice_pion_implementations[] = {
+    &(const tb_implementation){CPU, COMMON, .run = solve_and_contract},
+    &(const tb_implementation){GPU_PAPER, COMMON, .run = solve_and_contract},
+    &(const tb_implementation){GPU, COMMON, .run = solve_and_contract},
+    NULL,
+};

@@ -1,0 +1,95 @@
+// The solvers' passes on a CPU: each runs at once, in parallel over chunks of blocks.
+#include "reference/lattice/kernels.h"
+
+typedef double chunk_sums[LATTICE_SUMS];
+
+static int64_t chunks_in(int64_t blocks) {
+    return (blocks + LATTICE_CHUNK_BLOCKS - 1) / LATTICE_CHUNK_BLOCKS;
+}
+
+static tb_status open_queue(lattice_queue *queue) {
+    const int fewest_lanes = 2;
+    return tb_pool_take(queue->context->host, chunks_in(queue->geometry->sites / 2 / fewest_lanes),
+                        sizeof(chunk_sums), &queue->own);
+}
+
+static const lattice_cpu_kernels *kernels_for(const lattice_field *field) {
+    return lattice_cpu_kernels_for(field->layout->precision, field->layout->lanes);
+}
+
+static void run_chunks(const lattice_queue *queue, lattice_chunk_kernel *kernel, const void *pass,
+                       int64_t blocks, unsigned wanted) {
+    chunk_sums *sums = queue->own;
+#pragma omp parallel for schedule(static) if (blocks > 2 * LATTICE_CHUNK_BLOCKS)
+    for (int64_t i = 0; i < chunks_in(blocks); i++) {
+        const int64_t first = i * LATTICE_CHUNK_BLOCKS, end = first + LATTICE_CHUNK_BLOCKS;
+        kernel(pass, &(lattice_chunk){queue->scalars, first, end < blocks ? end : blocks, wanted,
+                                      sums[i]});
+    }
+    for (int64_t i = 0; i < chunks_in(blocks) && wanted; i++)
+        for (int k = 0; k < LATTICE_SUMS; k++)
+            queue->scalars->sums[k] += sums[i][k];
+}
+
+static tb_status run(const lattice_queue *queue, lattice_chunk_kernel *kernel, const void *pass,
+                     const lattice_field *field, lattice_control control) {
+    if (queue->scalars->stage < control.idle_from)
+        run_chunks(queue, kernel, pass, field->layout->blocks, control.sums);
+    if (control.sums)
+        lattice_advance(queue->scalars, control.step);
+    return TB_OK;
+}
+
+static tb_status hop(const lattice_queue *queue, const lattice_hop_pass *pass,
+                     lattice_control control) {
+    return run(queue, kernels_for(pass->out)->hop, pass, pass->out, control);
+}
+
+static tb_status add(const lattice_queue *queue, const lattice_add_pass *pass,
+                     lattice_stage idle_from) {
+    return run(queue, kernels_for(pass->out)->add, pass, pass->out,
+               (lattice_control){.idle_from = idle_from});
+}
+
+static tb_status sum(const lattice_queue *queue, const lattice_sum_pass *pass,
+                     lattice_control control) {
+    return run(queue, kernels_for(pass->out)->sum, pass, pass->out, control);
+}
+
+static tb_status end(const lattice_queue *queue, const lattice_end_pass *pass) {
+    return run(queue, kernels_for(pass->p)->end, pass, pass->p,
+               (lattice_control){.idle_from = LATTICE_HALTED});
+}
+
+static tb_status await(const lattice_queue *queue, int iterations, bool *halted) {
+    *halted = queue->scalars->stage != LATTICE_RUNNING;
+    return TB_OK;
+}
+
+static tb_status add_slice_norms(const lattice_queue *queue, const lattice_field *field,
+                                 double *norms) {
+    const int slices = queue->geometry->extent[LATTICE_T];
+    const int64_t slice_sites = queue->geometry->sites / 2 / slices;
+#pragma omp parallel for schedule(static)
+    for (int t = 0; t < slices; t++) {
+        double norm = 0;
+        for (int64_t half = t * slice_sites; half < (t + 1) * slice_sites; half++) {
+            double numbers[LATTICE_SPINOR_REALS], site_norm = 0;
+            lattice_get_spinor(field->layout, field->data,
+                               lattice_slot(field->layout, field->parity, half), numbers);
+            for (int i = 0; i < LATTICE_SPINOR_REALS; i++)
+                site_norm += numbers[i] * numbers[i];
+            norm += site_norm;
+        }
+        norms[t] += norm;
+    }
+    return TB_OK;
+}
+
+const lattice_passes lattice_cpu_passes = {.open = open_queue,
+                                           .hop = hop,
+                                           .add = add,
+                                           .sum = sum,
+                                           .end = end,
+                                           .await = await,
+                                           .add_slice_norms = add_slice_norms};
