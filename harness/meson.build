@@ -41,6 +41,7 @@ sources += files(
   'run/process.c',
   'run/progress.c',
   'run/provenance.c',
+  'run/resumption.c',
   'run/sampling.c',
   'run/selection.c',
   'run/selftest.c',

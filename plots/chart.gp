@@ -3,7 +3,8 @@ panels = |panel_title|
 columns = panels <= 3 ? panels : panels == 4 ? 2 : panels <= 9 ? 3 : 4
 rows = (panels + columns - 1) / columns
 if (columns == 1) { panel_width = 2 * panel_width; panel_height = 1.4 * panel_height }
-above = panels > 1 ? 24 : 6
+margin_top = margin_top + text_row * settings_lines
+above = 8 + text_row * title_lines
 below = slanted ? 92 : 54
 width = margin_left + columns * (panel_width + panel_gap) - panel_gap + margin_right
 longest = 0
@@ -25,6 +26,7 @@ down(pixels) = 1.0 - 1.0 * pixels / height
 set multiplot
 set label 1 heading at screen across(margin_left), down(20) font (format eq 'svg' ? ',16' : ',12')
 set label 2 subheading at screen across(margin_left), down(42) textcolor rgb '#555555'
+set label 4 settings at screen across(margin_left), down(60) textcolor rgb '#777777' font (format eq 'svg' ? ',11' : ',8')
 unset key
 set xlabel x_label offset 0, 0.2
 set errorbars 0
@@ -37,7 +39,7 @@ do for [p = 1:panels] {
     top = margin_top + ((p - 1) / columns) * (above + panel_height + below) + above
     set lmargin at screen across(left); set rmargin at screen across(left + panel_width)
     set tmargin at screen down(top); set bmargin at screen down(top + panel_height)
-    set label 3 panel_title[p] at screen across(left), down(top - 12)
+    set label 3 panel_title[p] at screen across(left), down(top + 5 - text_row * title_lines)
     set ylabel ((p - 1) % columns == 0 ? y_label : '')
     first = first_block[p]; last = last_block[p]
     if (kind eq 'bars') {

@@ -14,8 +14,9 @@ pattern_of(dash) = dash == 1 ? 3 : (dash - 2) % 4 + 4
 set border 3 linecolor rgb '#555555'
 set tics nomirror out scale 0.6
 set grid ytics linecolor rgb '#dddddd' linetype 1 linewidth 0.8
-slanted = 0
+set pointintervalbox 0
+slanted = 0; settings_lines = 0; title_lines = 0
 
 # The page, in pixels at 96 an inch.
 panel_width = 300; panel_height = 215; panel_gap = 66
-margin_left = 92; margin_right = 26; margin_top = 58; key_row = 20
+margin_left = 92; margin_right = 26; margin_top = 58; key_row = 20; text_row = 17

@@ -50,8 +50,10 @@ tb_status lattice_geometry_parse(const char *text, lattice_geometry *geometry) {
     if (count == 1)
         extent[1] = extent[2] = extent[3] = extent[0];
     else if (count != LATTICE_DIMENSIONS)
-        return TB_FAIL(TB_BAD_INPUT, "'%s' is no volume: write four extents, as in 24x24x24x64",
-                       text);
+        return TB_FAIL(
+            TB_BAD_INPUT,
+            "'%s' is no volume: write four extents, as in 24x24x24x64 or 24^3x64, or one for all",
+            text);
     const tb_status status = lattice_geometry_make(extent, geometry);
     return status == TB_OK ? status : TB_FAIL(status, "volume %s: %s", text, tb_reason());
 }

@@ -112,6 +112,14 @@ static tb_status iterate_bicgstab(const lattice_solver *s) {
     return end_iteration(s);
 }
 
+// Ten times the rounding error of <r0, r> over |r|, squared. The entries' errors add up like a
+// random walk.
+static double rho_noise(const lattice_system *inner, double r0_r0) {
+    const double u = tb_unit_roundoff(inner->op.precision),
+                 entries = 6.0 * (double)inner->op.geometry.sites * inner->parities;
+    return 100 * u * u * r0_r0 / entries;
+}
+
 // On the whole lattice, r0 = r would make rho vanish after one step from a point source, since a
 // hop and its reverse cancel. M r does not.
 static tb_status resume_bicgstab(lattice_solver *s, const lattice_vector *residual, bool afresh,
@@ -123,6 +131,8 @@ static tb_status resume_bicgstab(lattice_solver *s, const lattice_vector *residu
         TB_TRY(lattice_multiply(&s->inner, (lattice_product){.out = &s->r0, .in = &s->r},
                                 lattice_publishing(0)));
     TB_TRY(measure_r(s, &s->r0, r_r, &s->scalars.rho));
+    if (afresh)
+        s->scalars.rho_noise = rho_noise(&s->inner, *r_r);
     const lattice_factor beta = {.value = lattice_times(s->scalars.rho, s->scalars.beta_per_rho)};
     return lattice_add(&s->inner, &s->p, afresh ? lattice_zero : beta, lattice_one, &s->r,
                        LATTICE_NEVER);

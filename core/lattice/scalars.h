@@ -64,6 +64,7 @@ typedef struct {
     lattice_number beta_per_rho; // beta over the new rho.
     double residual;             // The estimate of |b - M x|.
     double trusted;              // CG: below this, subtracting from `residual` has lost its digits.
+    double rho_noise;            // BiCGstab: below this times |r|, rho is rounding error alone.
     double peak;                 // The largest |r| since the last halt.
     double best;
     // It halts when |r| < delta peak, |r| < floor, or the residual is under `target` or over
@@ -128,7 +129,7 @@ LATTICE_SHARED void lattice_conclude(lattice_scalars *s, double r_r, lattice_num
 
 // alpha = rho / <r0, v> for BiCGstab, and |r|^2 / |M p|^2 for CG.
 LATTICE_SHARED void lattice_find_alpha(lattice_scalars *s, lattice_number divisor) {
-    if (lattice_abs2(divisor) == 0) {
+    if (lattice_abs2(divisor) <= 1e-32 * lattice_abs2(s->rho)) {
         s->trouble = LATTICE_BREAKDOWN;
         s->stage = LATTICE_HALTED;
     } else {
@@ -159,8 +160,10 @@ LATTICE_SHARED void lattice_find_omega(lattice_scalars *s) {
     s->factors[LATTICE_OMEGA] = omega;
     s->beta_per_rho = lattice_over(s->factors[LATTICE_ALPHA], lattice_times(omega, s->rho));
     s->rho = lattice_complex(r0_s.re - taken.re, r0_s.im - taken.im);
+    const double before = s->residual;
     s->residual = fabs(s->totals[LATTICE_X_X] - lattice_abs2(s_t) * inverse);
-    if (lattice_abs2(omega) == 0 || lattice_abs2(s->rho) == 0)
+    if (lattice_abs2(omega) == 0 ||
+        lattice_abs2(s->rho) <= s->rho_noise * fmax(before, s->residual))
         s->trouble = LATTICE_BREAKDOWN;
     lattice_conclude(s, s->residual, lattice_times(s->rho, s->beta_per_rho));
 }

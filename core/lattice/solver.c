@@ -6,14 +6,15 @@
 // iterations a little under that, so that their last update is seldom followed by another.
 static const double true_margin = 0.95, inner_margin = 0.9;
 
-// The true residual may fail to halve in so many cycles that ended with a claim of success.
+// The true residual may fail to fall in so many cycles that ended in a breakdown or a claim of
+// success.
 enum { MOST_IDLE_CYCLES = 8 };
 
 typedef struct {
     lattice_solver *solver;
     const lattice_vector *rhs, *y;
     const lattice_vector *residual; // rhs - M y
-    double norm, best_norm;         // Its squared norm, now and when it last halved.
+    double norm, best_norm;         // Its squared norm, now and at its best.
     int idle_cycles;
 } outer_loop;
 
@@ -96,46 +97,51 @@ static tb_status update(outer_loop *loop) {
     return read_norm(loop);
 }
 
-static tb_status give_up(const outer_loop *loop, const char *event, const char *advice) {
+static const char *advice_for(const outer_loop *loop) {
     const lattice_solver *s = loop->solver;
-    return TB_FAIL(TB_NO_ANSWER, "%s %s after %d iterations, at a true residual of %.2g; %s",
-                   s->options.method == LATTICE_CG ? "CG" : "BiCGstab", event,
-                   s->scalars.iterations, relative(loop->norm), advice);
+    if (relative(loop->norm) < 1e-13)
+        return "double precision can do little better: raise --tol";
+    if (s->scalars.trouble == LATTICE_ITERATION_CAP)
+        return "raise --max-iterations, or try a smaller kappa";
+    if (s->options.method == LATTICE_CG)
+        return "kappa may be at a critical value: try a smaller one, or a higher --precision";
+    return "kappa may be beyond the critical one: try a smaller one, --solver cg or a higher "
+           "--precision";
 }
 
-// Whether a solve that has not converged should go on.
-static tb_status assess(outer_loop *loop) {
+static tb_status give_up(const outer_loop *loop, lattice_trouble trouble) {
+    static const char *const events[] = {
+        [LATTICE_BREAKDOWN] = "kept breaking down",
+        [LATTICE_NOT_A_NUMBER] = "met a NaN",
+        [LATTICE_DIVERGENCE] = "diverged",
+        [LATTICE_STAGNATION] = "stagnated",
+        [LATTICE_ITERATION_CAP] = "reached the iteration cap",
+    };
     const lattice_solver *s = loop->solver;
-    const lattice_trouble trouble = s->scalars.trouble;
-    const char *beyond_critical =
-        s->options.method == LATTICE_CG
-            ? "kappa may be at a critical value: try a smaller one, or a higher --precision"
-            : "kappa may be beyond the critical one: try a smaller one, --solver cg or a higher "
-              "--precision";
-    if (trouble == LATTICE_NOT_A_NUMBER || isnan(loop->norm))
-        return give_up(loop, "met a NaN", beyond_critical);
-    if (trouble == LATTICE_DIVERGENCE || trouble == LATTICE_STAGNATION)
-        return give_up(loop, trouble == LATTICE_DIVERGENCE ? "diverged" : "stagnated",
-                       beyond_critical);
-    if (trouble == LATTICE_ITERATION_CAP)
-        return give_up(loop, "reached the iteration cap",
-                       "raise --max-iterations, or try a smaller kappa");
-    if (loop->norm < loop->best_norm / 4) {
+    const tb_words reached = isnan(loop->norm)
+                                 ? (tb_words){""}
+                                 : tb_show(", at a true residual of %.2g", relative(loop->norm));
+    return TB_FAIL(TB_NO_ANSWER, "%s %s after %d iterations%s; %s",
+                   s->options.method == LATTICE_CG ? "CG" : "BiCGstab", events[trouble],
+                   s->scalars.iterations, reached.text, advice_for(loop));
+}
+
+// Whether a solve that has not converged should go on. A breakdown is met with a restart.
+static tb_status assess(outer_loop *loop) {
+    const lattice_scalars *scalars = &loop->solver->scalars;
+    const lattice_trouble trouble = isnan(loop->norm) ? LATTICE_NOT_A_NUMBER : scalars->trouble;
+    if (trouble != LATTICE_NO_TROUBLE && trouble != LATTICE_BREAKDOWN)
+        return give_up(loop, trouble);
+    if (loop->norm < 0.9 * loop->best_norm) {
         loop->best_norm = loop->norm;
         loop->idle_cycles = 0;
-    } else if (trouble == LATTICE_BREAKDOWN || s->scalars.residual <= s->scalars.target ||
-               s->options.delta == 0) {
+    } else if (trouble == LATTICE_BREAKDOWN || scalars->residual <= scalars->target ||
+               loop->solver->options.delta == 0) {
         loop->idle_cycles++;
     }
-    if (loop->idle_cycles < MOST_IDLE_CYCLES ||
-        (trouble != LATTICE_BREAKDOWN && loop->norm < 0.9 * loop->best_norm &&
-         loop->idle_cycles < 10 * MOST_IDLE_CYCLES))
-        return TB_OK;
-    if (trouble == LATTICE_BREAKDOWN)
-        return give_up(loop, "broke down again and again", beyond_critical);
-    return give_up(loop, "stagnated",
-                   relative(loop->norm) < 1e-13 ? "double precision can do no better: raise --tol"
-                                                : beyond_critical);
+    return loop->idle_cycles < MOST_IDLE_CYCLES
+               ? TB_OK
+               : give_up(loop, trouble == LATTICE_BREAKDOWN ? trouble : LATTICE_STAGNATION);
 }
 
 tb_status lattice_solve(lattice_solver *solver, const lattice_vector *b, const lattice_vector *x,

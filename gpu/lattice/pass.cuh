@@ -12,11 +12,9 @@ inline unsigned blocks_of(const lattice_queue *queue) {
 
 class Pass {
   public:
-    unsigned wanted; // The sums.
-
     Pass(const lattice_queue *queue, lattice_control control)
-        : wanted(control.sums), scalars(queue->scalars),
-          sites(static_cast<uint32_t>(queue->geometry->sites / 2)), idle_from(control.idle_from) {
+        : scalars(queue->scalars), sites(static_cast<uint32_t>(queue->geometry->sites / 2)),
+          idle_from(control.idle_from) {
         auto *own = static_cast<lattice_gpu_queue *>(queue->own);
         partial_sums = own->partial_sums;
         backwards = own->backwards = !own->backwards;
@@ -48,17 +46,14 @@ class Pass {
                 static_cast<Real>(scalars->factors[which].im)};
     }
 
-    __device__ bool wants(int sum) const {
-        return wanted >> sum & 1;
-    }
-
     // A site's terms are added in its own precision, and the sites in double. All threads must call
     // it.
     template <class Real>
-    __device__ void hand_in(const Spinor<Real> &out, const Spinor<Real> &a,
+    __device__ void hand_in(unsigned wanted, const Spinor<Real> &out, const Spinor<Real> &a,
                             const Spinor<Real> &x) const {
         if (!wanted)
             return;
+        const auto wants = [=](int sum) { return wanted >> sum & 1; };
         Complex<Real> terms[LATTICE_SUMS / 2] = {};
         if (wants(LATTICE_OUT_OUT))
             terms[0].re = out.inner(out).re;
@@ -73,7 +68,7 @@ class Pass {
         double sums[LATTICE_SUMS];
         UNROLL
         for (int k = 0; k < LATTICE_SUMS; k++)
-            sums[k] = !has_site() ? 0 : k % 2 ? terms[k / 2].im : terms[k / 2].re;
+            sums[k] = !has_site() ? Real{0} : k % 2 ? terms[k / 2].im : terms[k / 2].re;
         add_over_block(sums);
     }
 

@@ -41,6 +41,14 @@ __device__ inline Word load_word(const char *address) {
     return Use == Reuse::once ? __ldcs(word) : *word;
 }
 
+template <Reuse Use, class Word>
+__device__ inline void store_word(char *address, Word word) {
+    if constexpr (Use == Reuse::once)
+        __stcs(reinterpret_cast<Word *>(address), word);
+    else
+        *reinterpret_cast<Word *>(address) = word;
+}
+
 // One lane's share of a record of `Count` numbers, as 32-bit words.
 template <class Number, int Count>
 struct Record {
@@ -68,15 +76,17 @@ struct Record {
         return loaded;
     }
 
+    template <Reuse Use>
     __device__ void store(char *record, uint32_t lane) const {
         static_assert(tail_words % 2 == 0, "only spinors are stored");
         UNROLL
         for (int i = 0; i < chunks; i++)
-            *reinterpret_cast<uint4 *>(record + lane * 16 + i * chunk_bytes) =
-                make_uint4(words[4 * i], words[4 * i + 1], words[4 * i + 2], words[4 * i + 3]);
+            store_word<Use>(
+                record + lane * 16 + i * chunk_bytes,
+                make_uint4(words[4 * i], words[4 * i + 1], words[4 * i + 2], words[4 * i + 3]));
         if constexpr (tail_words > 0)
-            *reinterpret_cast<uint2 *>(record + lane * 8 + chunks * chunk_bytes) =
-                make_uint2(words[4 * chunks], words[4 * chunks + 1]);
+            store_word<Use>(record + lane * 8 + chunks * chunk_bytes,
+                            make_uint2(words[4 * chunks], words[4 * chunks + 1]));
     }
 
     // Numbers 2i and 2i + 1. In 16 bits they are integers that carry fixed_bias.
@@ -168,15 +178,7 @@ struct Field {
         return is_fixed<Number> ? stored * step(site) : stored;
     }
 
-    // Has the lanes of a warp ask L2 for their block, a line each.
-    __device__ void prefetch(uint32_t site) const {
-        const char *block = scales - 2 * Half::bytes + block_of(site);
-        UNROLL
-        for (int first = 0; first < block_bytes; first += gpu::warp_lanes * 128)
-            if (first + site % gpu::warp_lanes * 128 < block_bytes)
-                gpu::prefetch_to_l2(block + first + site % gpu::warp_lanes * 128);
-    }
-
+    template <Reuse Use = Reuse::again>
     __device__ void store(uint32_t site, const Spinor<Real> &psi) const {
         Real factor = 1;
         if constexpr (is_fixed<Number>) {
@@ -185,8 +187,8 @@ struct Field {
             *scale_of(site) = fmaf(0.0f, psi.upper.e[0].re, largest);
             factor = largest > 1e-30f ? __fdividef(LATTICE_FIXED_ONE, largest) : 0;
         }
-        store_half(upper, site, psi.upper, factor);
-        store_half(lower, site, psi.lower, factor);
+        store_half<Use>(upper, site, psi.upper, factor);
+        store_half<Use>(lower, site, psi.lower, factor);
     }
 
   private:
@@ -198,6 +200,7 @@ struct Field {
         return largest;
     }
 
+    template <Reuse Use>
     __device__ static void store_half(char *half, uint32_t site, const HalfSpinor<Real> &h,
                                       Real factor) {
         Half record;
@@ -206,7 +209,7 @@ struct Field {
             record.set_pair(i, is_fixed<Number>
                                    ? Complex<Real>{fixed_bias, fixed_bias}.plus(factor, h.e[i])
                                    : h.e[i]);
-        record.store(half + block_of(site), site % LATTICE_GPU_LANES);
+        record.template store<Use>(half + block_of(site), site % LATTICE_GPU_LANES);
     }
 };
 

@@ -16,7 +16,8 @@ __global__ void __launch_bounds__(block_threads)
     Spinor<Real> sum{};
     if (kept && in) // One branch, so that both loads are in flight at once.
         sum = (kept.load(site) * pass.factor<Real>(keep))
-                  .plus(pass.factor<Real>(factor), in.load(site).template as<Real>());
+                  .plus(pass.factor<Real>(factor),
+                        in.template load<Reuse::once>(site).template as<Real>());
     else if (in)
         sum = in.load(site).template as<Real>() * pass.factor<Real>(factor);
     else if (kept)
@@ -26,9 +27,10 @@ __global__ void __launch_bounds__(block_threads)
 
 template <class Number>
 __global__ void __launch_bounds__(block_threads)
-    sum(const Pass pass, const Field<Number> out, const Field<Number> a, const Field<Number> x) {
+    sum(const Pass pass, unsigned wanted, const Field<Number> out, const Field<Number> a,
+        const Field<Number> x) {
     if (pass.begin())
-        pass.hand_in(out.load(pass.turn()), a.load(pass.turn()), x.load(pass.turn()));
+        pass.hand_in(wanted, out.load(pass.turn()), a.load(pass.turn()), x.load(pass.turn()));
 }
 
 template <class Number>
@@ -37,7 +39,7 @@ struct Vectors {
     Field<Number> p, r, t, v;
 };
 
-// x is not needed again for a whole iteration, nor are t and v.
+// The next pass reads p alone, so the others are kept out of its way in L2.
 template <class Number, bool IsCg>
 __global__ void __launch_bounds__(block_threads)
     end(const Pass pass, const Vectors<Number> fields) {
@@ -45,7 +47,7 @@ __global__ void __launch_bounds__(block_threads)
     if (!pass.begin() || !pass.has_site())
         return;
     const uint32_t site = pass.turn();
-    Spinor<Real> p = fields.p.load(site), r = fields.r.load(site);
+    Spinor<Real> p = fields.p.load(site), r = fields.r.template load<Reuse::once>(site);
     Spinor<Real> x =
         fields.x.template load<Reuse::once>(site).plus(pass.scalar<Real>(LATTICE_ALPHA), p);
     if constexpr (!IsCg) {
@@ -53,9 +55,9 @@ __global__ void __launch_bounds__(block_threads)
         x = x.plus(omega, r);
         r = r.plus(-omega, fields.t.template load<Reuse::once>(site));
         p = p.plus(-omega, fields.v.template load<Reuse::once>(site));
-        fields.r.store(site, r);
+        fields.r.template store<Reuse::once>(site, r);
     }
-    fields.x.store(site, x);
+    fields.x.template store<Reuse::once>(site, x);
     fields.p.store(
         site, (p * pass.scalar<Real>(LATTICE_BETA)).plus(pass.scalar<Real>(LATTICE_GAMMA).re, r));
 }
@@ -108,8 +110,8 @@ tb_status lattice_gpu_sum(const lattice_queue *queue, const lattice_sum_pass *pa
     const lattice_field *x = involved(LATTICE_X_X, LATTICE_X_OUT, LATTICE_A_X) ? pass->x : out;
     return with_number(out->layout->precision, [&](auto number) {
         using Number = decltype(number);
-        return launch_pass(queue, control, sum<Number>, Field<Number>(out), Field<Number>(a),
-                           Field<Number>(x));
+        return launch_pass(queue, control, sum<Number>, control.sums, Field<Number>(out),
+                           Field<Number>(a), Field<Number>(x));
     });
 }
 

@@ -14,10 +14,6 @@ __device__ inline void follow_previous_kernel() {
 #endif
 }
 
-__device__ inline void prefetch_to_l2(const void *address) {
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-}
-
 // Within 2^-23 of the square root, in one instruction.
 __device__ inline float approximate_sqrt(float x) {
     float root;

@@ -6,7 +6,7 @@
 typedef enum {
     TB_INTEGERS, // Lists and ranges: 8,16 and 10:50:10 and 64:4096:x2.
     TB_REALS,
-    TB_NAMES, // Lists.
+    TB_NAMES, // Lists. Without choices, ranges too, whose numbers become names.
     TB_FILES, // One of the choices or else an input file's path, which is never split at commas.
 } tb_axis_kind;
 

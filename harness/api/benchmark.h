@@ -53,7 +53,8 @@ typedef struct {
     const char *summary;
     const char *one_run;    // What the time covers.
     const char *headline;   // The keys of the answer that tables show, comma-separated.
-    const char *size_unit;  // Of tb_work.size.
+    const char *size_unit;  // Of tb_work.size,
+    const char *size_axes;  // and the axes that it stands for in charts, comma-separated.
     const char *throughput; // The metric of its standard chart: "gflops" or "gbytes_per_second".
     const tb_axis *const *axes;
     const tb_implementation *const *implementations;
@@ -67,7 +68,8 @@ typedef struct {
     tb_status (*resolve)(tb_values *axes, tb_device device);
 
     // Optional. Reads the input files whole, so that a bad one is refused before any long work.
-    tb_status (*validate)(const tb_values *axes);
+    // It may set "warning" among the remarks.
+    tb_status (*validate)(const tb_values *axes, tb_values *remarks);
 
     tb_needs (*needs)(const tb_values *axes, tb_device device);
 

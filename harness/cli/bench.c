@@ -11,6 +11,7 @@
 #include "harness/run/ceilings.h"
 #include "harness/run/process.h"
 #include "harness/run/provenance.h"
+#include "harness/run/resumption.h"
 #include "harness/run/sweep.h"
 
 typedef struct {
@@ -60,7 +61,7 @@ static tb_status open_results(job *j) {
         TB_TRY(cli_new_results_folder(&j->folder));
     TB_TRY(results_open(&j->writer, j->folder, cli_has(j->arguments, "resume"),
                         cli_has(j->arguments, "json")));
-    return run_check_resumable(json_array_get(j->writer.records, 0), j->run);
+    return run_check_resumable(j->writer.records, j->run, j->plan.cases);
 }
 
 static tb_status sweep(job *j) {
@@ -97,7 +98,8 @@ static void draw_charts(const job *j, const results_set *set) {
 // `whole` is whether the sweep got to its end.
 static cli_exit conclude(const job *j, bool whole) {
     results_set set = results_set_create("cpu");
-    results_set_add(&set, j->folder ? j->folder : "run", j->writer.records);
+    if (results_set_add(&set, j->folder ? j->folder : "run", j->writer.records) != TB_OK)
+        cli_say("warning: %s", tb_reason());
     const int passed = results_count(set.cases, "pass"), failed = results_count(set.cases, "fail"),
               erred = results_count(set.cases, "error");
     const json_t *obstacle =

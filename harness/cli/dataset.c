@@ -3,6 +3,7 @@
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 #include "datasets/lattice/gauge_file.h"
@@ -73,12 +74,22 @@ static tb_status check_destination(const char *path) {
     return status;
 }
 
+// Names that promise a format which we do not write give that format, and are then refused.
+static const char *format_for(const char *path) {
+    static const char *const formats[][2] = {
+        {".ildg", "ildg"}, {".lime", "ildg"}, {".milc", "milc"}, {".scidac", "scidac"}};
+    const char *extension = strrchr(path, '.');
+    for (int i = 0; i < TB_COUNT(formats) && extension; i++)
+        if (strcasecmp(extension, formats[i][0]) == 0)
+            return formats[i][1];
+    return "nersc";
+}
+
 static tb_status generate(const cli_arguments *arguments, tb_pool *pool) {
     const char *path = cli_text(arguments, "out", NULL), *kind = NULL;
     if (!path || !cli_has(arguments, "gauge") || !cli_has(arguments, "volume"))
         return TB_FAIL(TB_BAD_INPUT, "dataset generate needs --gauge, --volume and --out");
-    const char *extension = strrchr(path, '.'),
-               *format = extension && tb_listed(".ildg,.lime", extension) ? "ildg" : "nersc";
+    const char *format = format_for(path);
     double beta = 6;
     int seed = 1;
     lattice_gauge gauge = {0};
@@ -88,6 +99,8 @@ static tb_status generate(const cli_arguments *arguments, tb_pool *pool) {
     TB_TRY(cli_integer(arguments, "seed", 0, INT32_MAX, &seed));
     TB_TRY(lattice_geometry_parse(cli_text(arguments, "volume", NULL), &gauge.geometry));
     TB_TRY(check_destination(path));
+    if (cli_has(arguments, "beta") && strcmp(kind, "quenched") != 0)
+        cli_say("warning: --beta applies only to a quenched field");
     TB_TRY(allocate_links(pool, &gauge));
     TB_TRY(lattice_generate_gauge(kind, beta, (uint64_t)seed, &gauge));
     TB_TRY(lattice_file_write(path, format, &gauge));
@@ -110,8 +123,12 @@ static tb_status run_dataset(const tb_catalogue *catalogue, const cli_arguments 
                                      "--volume EXTENTS --out FILE'");
     for (size_t i = 1; i < count; i++) {
         fputs(i > 1 ? "\n" : "", stdout);
-        TB_TRY(info(json_string_value(json_array_get(arguments->operands, i)),
-                    cli_text(arguments, "volume", NULL)));
+        const tb_status status = info(json_string_value(json_array_get(arguments->operands, i)),
+                                      cli_text(arguments, "volume", NULL));
+        if (status != TB_OK) {
+            cli_say("%s", tb_reason());
+            *exit_status = status == TB_BAD_INPUT ? CLI_BAD_INPUT : CLI_NOT_RUN;
+        }
     }
     return TB_OK;
 }

@@ -43,9 +43,27 @@ static tb_status find_newest(char **folder) {
 }
 
 static bool says_what_to_run(const cli_arguments *arguments) {
-    const size_t others = (size_t)cli_has(arguments, "out") + (size_t)cli_has(arguments, "json");
     return json_array_size(arguments->operands) || json_object_size(arguments->axes) ||
-           json_object_size(arguments->options) > 1 + others;
+           cli_has(arguments, "preset");
+}
+
+// Appends the arguments of the folder's latest run.
+static tb_status add_stored_words(const char *folder, json_t *words) {
+    json_t *records = NULL, *record = NULL;
+    const json_t *command = NULL;
+    const tb_status status = results_read(folder, &records);
+    size_t i = 0;
+    json_array_foreach (records, i, record)
+        command =
+            tb_json_is(record, "record", "run") ? json_object_get(record, "command") : command;
+    for (i = 2; i < json_array_size(command); i++)
+        if (json_is_string(json_array_get(command, i)))
+            json_array_append(words, json_array_get(command, i));
+    json_decref(records);
+    return status == TB_OK && !command
+               ? TB_FAIL(TB_BAD_INPUT, "%s holds no run to resume; give the whole command again",
+                         folder)
+               : status;
 }
 
 tb_status cli_recall(const cli_arguments *arguments, char **folder, json_t **words) {
@@ -53,18 +71,8 @@ tb_status cli_recall(const cli_arguments *arguments, char **folder, json_t **wor
     *folder = cli_has(arguments, "out") ? tb_format("%s", cli_text(arguments, "out", NULL)) : NULL;
     if (!*folder)
         TB_TRY(find_newest(folder));
-    tb_status status = TB_OK;
-    if (!says_what_to_run(arguments)) {
-        json_t *records = NULL;
-        status = results_read(*folder, &records);
-        const json_t *command = json_object_get(json_array_get(records, 0), "command");
-        for (size_t i = 2; i < json_array_size(command); i++)
-            if (json_is_string(json_array_get(command, i)))
-                json_array_append(*words, json_array_get(command, i));
-        if (status == TB_OK && !command)
-            status = TB_FAIL(TB_BAD_INPUT, "%s holds no run to resume", *folder);
-        json_decref(records);
-    }
+    if (!says_what_to_run(arguments))
+        TB_TRY(add_stored_words(*folder, *words));
     json_array_extend(*words, arguments->words);
-    return status;
+    return TB_OK;
 }

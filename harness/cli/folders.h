@@ -7,6 +7,6 @@
 tb_status cli_new_results_folder(char **folder);
 
 // For --resume: the folder of --out or the newest under results/, and the arguments to run with.
-// If only --resume, --out and --json were given, those are the stored run's and then these.
+// Unless these have a pattern, an axis or a preset, those are the stored run's and then these.
 // The caller frees both, whatever this returns.
 tb_status cli_recall(const cli_arguments *arguments, char **folder, json_t **words);

@@ -35,5 +35,8 @@ tb_status cli_make_plan(const tb_catalogue *catalogue, const cli_arguments *argu
         return TB_FAIL(TB_UNSUPPORTED, "--require-gpu was given, but there is %s",
                        plan->gpu.absence);
     warn_of_idle_axes(arguments, plan->cases);
+    for (size_t i = 0; i < json_array_size(plan->cases); i++)
+        if (tb_has(json_array_get(plan->cases, i), "warning"))
+            cli_say("warning: %s", tb_text(json_array_get(plan->cases, i), "warning"));
     return TB_OK;
 }

@@ -53,6 +53,10 @@ static tb_status draw(const cli_arguments *arguments, const results_set *set) {
                               .folder = folder,
                               .formats = cli_text(arguments, "format", "svg"),
                               .paths = json_array()};
+    const json_t *conditions = json_object_get(arguments->options, "where");
+    for (size_t i = 0; i < json_array_size(conditions); i++)
+        plotter.suffix =
+            tb_show("%s-%s", plotter.suffix.text, json_string_value(json_array_get(conditions, i)));
     tb_status status =
         cli_has(arguments, "x")
             ? report_plot_custom(&plotter, cli_text(arguments, "x", NULL),

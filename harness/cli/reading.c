@@ -14,9 +14,9 @@ const cli_option cli_reading_options[] = {
 static tb_status add_file(results_set *set, const char *path) {
     json_t *records = NULL;
     const size_t before = json_array_size(set->cases);
-    const tb_status status = results_read(path, &records);
+    tb_status status = results_read(path, &records);
     if (status == TB_OK)
-        results_set_add(set, path, records);
+        status = results_set_add(set, path, records);
     json_decref(records);
     return status == TB_OK && json_array_size(set->cases) == before
                ? TB_FAIL(TB_BAD_INPUT, "%s holds no cases", path)

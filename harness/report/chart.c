@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/base/memory.h"
+#include "harness/report/notes.h"
 
 enum { MOST_PANELS = 36 };
 
@@ -65,30 +66,69 @@ static void choose_kind(report_chart *chart, const json_t *cases) {
                                                      : REPORT_LINES;
 }
 
-static void choose_axes(report_chart *chart, const json_t *cases) {
-    json_t *wanted = json_array(), *known = json_array(), *item = NULL;
+static void choose_styles(report_chart *chart, const json_t *cases) {
+    json_t *wanted = json_array(), *none = json_array(), *name = NULL;
     size_t i = 0;
     report_add_names(wanted, chart->request.by);
-    json_array_foreach (wanted, i, item) {
-        if (!follows_from(cases, known, json_string_value(item))) {
-            json_array_append(chart->by, item);
+    json_array_foreach (wanted, i, name) {
+        if (!follows_from(cases, none, json_string_value(name))) {
+            json_array_append(chart->by, name);
             json_array_append_new(chart->style_values, json_array());
         }
     }
-    json_array_extend(known, chart->by);
-    if (chart->kind == REPORT_LINES || chart->kind == REPORT_BARS)
-        report_add_names(known, chart->request.x);
-    json_t *axes = results_axis_values(cases);
-    const char *axis = NULL;
-    json_object_foreach (axes, axis, item) {
-        if (!follows_from(cases, known, axis)) {
-            report_add_names(chart->panel_axes, axis);
-            report_add_names(known, axis);
-        }
-    }
-    json_decref(axes);
-    json_decref(known);
+    json_decref(none);
     json_decref(wanted);
+}
+
+static bool names_inputs(const json_t *cases, const char *axis) {
+    for (size_t i = 0; i < json_array_size(cases); i++)
+        if (json_object_get(json_object_get(json_array_get(cases, i), "inputs"), axis))
+            return true;
+    return false;
+}
+
+// Whether the chart's other panels, its styles and x already tell what the axis would. A size tells
+// only its own axes, and runs and input files are told by nothing but their names.
+static bool is_told(const report_chart *chart, const json_t *cases, const char *size_axes,
+                    size_t index) {
+    const json_t *name = json_array_get(chart->panel_axes, index);
+    const char *axis = json_string_value(name), *x = chart->request.x;
+    if (tb_json_find(chart->by, name) >= 0 || strcmp(axis, x) == 0)
+        return true;
+    json_t *known = json_array();
+    if (strcmp(axis, "run") != 0 && !names_inputs(cases, axis)) {
+        json_array_extend(known, chart->panel_axes);
+        json_array_remove(known, index);
+        json_array_extend(known, chart->by);
+        if ((chart->kind == REPORT_LINES || chart->kind == REPORT_BARS) &&
+            (strcmp(x, "size") != 0 || tb_listed(size_axes, axis)))
+            report_add_names(known, x);
+    }
+    const bool told = follows_from(cases, known, axis);
+    json_decref(known);
+    return told;
+}
+
+// Axes that only some cases have go first, since they tend to follow from the others.
+static void choose_panels(report_chart *chart, const json_t *cases, const char *size_axes) {
+    json_t *axes = results_axis_values(cases), *values = NULL;
+    const char *axis = NULL;
+    json_object_foreach (axes, axis, values) {
+        if (json_array_size(values) > 1)
+            report_add_names(chart->panel_axes, axis);
+    }
+    for (int round = 0; round < 2; round++)
+        for (size_t i = 0; i < json_array_size(chart->panel_axes);) {
+            const bool partial =
+                tb_json_find(
+                    json_object_get(axes, json_string_value(json_array_get(chart->panel_axes, i))),
+                    json_null()) >= 0;
+            if ((partial || round == 1) && is_told(chart, cases, size_axes, i))
+                json_array_remove(chart->panel_axes, i);
+            else
+                i++;
+        }
+    json_decref(axes);
 }
 
 static int intern_new(json_t *array, json_t *item) {
@@ -155,7 +195,7 @@ static int in_drawing_order(const void *first, const void *second) {
 }
 
 tb_status report_chart_build(report_chart *chart, const report_chart_request *request,
-                             const json_t *cases) {
+                             const json_t *cases, const char *size_axes) {
     *chart = (report_chart){.request = *request,
                             .by = json_array(),
                             .style_values = json_array(),
@@ -165,7 +205,9 @@ tb_status report_chart_build(report_chart *chart, const report_chart_request *re
                             .categories = json_array()};
     json_t *drawable = drawable_cases(request, cases);
     choose_kind(chart, drawable);
-    choose_axes(chart, drawable);
+    choose_styles(chart, drawable);
+    choose_panels(chart, drawable, size_axes);
+    chart->settings = report_fixed_settings(drawable, "run");
     for (size_t i = 0; i < json_array_size(drawable); i++)
         add_case(chart, json_array_get(drawable, i));
     json_decref(drawable);
@@ -190,4 +232,5 @@ void report_chart_release(report_chart *chart) {
     for (int i = 0; i < TB_COUNT(parts); i++)
         json_decref(parts[i]);
     free(chart->points);
+    free(chart->settings);
 }

@@ -30,11 +30,12 @@ typedef struct {
     json_t *categories;   // The values of x for bars, whose x is an index into them.
     report_point *points; // Sorted by panel, curve and x.
     size_t point_count;
+    char *settings; // The axes that do not vary.
 } report_chart;
 
 // Uses the passed cases that have both coordinates. No two of them are ever averaged: each axis
 // that still varies makes panels. Release the chart whatever this returns.
 tb_status report_chart_build(report_chart *chart, const report_chart_request *request,
-                             const json_t *cases);
+                             const json_t *cases, const char *size_axes);
 
 void report_chart_release(report_chart *chart);

@@ -101,8 +101,7 @@ char *report_cell(const json_t *row, const char *name) {
         return tb_format("%.8g%s", tb_json_number(json_array_get(value, 0)),
                          json_array_size(value) > 1 ? ", ..." : "");
     if (json_is_real(value))
-        return tb_format(fabs(json_real_value(value)) < 1e-6 ? "%.2g" : "%.8g",
-                         json_real_value(value));
+        return tb_format("%.6g", json_real_value(value));
     return tb_json_show(value);
 }
 

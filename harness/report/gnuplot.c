@@ -86,6 +86,23 @@ static void set_text(FILE *out, const char *variable, char *text) {
     free(text);
 }
 
+// The same for a list, broken into lines of about `width` characters. Raises `counter` to their
+// number.
+static void set_lines(FILE *out, const char *variable, char *text, size_t width,
+                      const char *counter) {
+    int count = 0;
+    fprintf(out, "%s = ''", variable);
+    for (char *line = text, *next = NULL; *line; line = next, count++) {
+        next = line + report_line_length(line, width);
+        if (*next)
+            next[-1] = '\0';
+        fputs(count ? ".\"\\n\"." : ".", out);
+        report_put_gnuplot(out, line);
+    }
+    fprintf(out, "\n%s = %s > %d ? %s : %d\n", counter, counter, count, counter, count);
+    free(text);
+}
+
 static char *label_of(const drawing *d, const char *column) {
     const report_metric *metric = report_metric_named(column);
     if (metric && strcmp(metric->name, "size") == 0)
@@ -109,6 +126,8 @@ static void print_titles(FILE *out, const drawing *d) {
              json_object_size(runs) == 1
                  ? report_machine(json_object_iter_value(json_object_iter(runs)))
                  : tb_format("%zu runs", json_object_size(runs)));
+    set_lines(out, "settings", tb_format("%s", d->chart->settings),
+              json_array_size(d->chart->panels) % 3 == 0 ? 170 : 100, "settings_lines");
     set_text(out, "x_label", label_of(d, request->x));
     set_text(out, "y_label", label_of(d, request->y));
 }
@@ -140,9 +159,10 @@ static void print_blocks(FILE *out, const report_chart *chart) {
             continue;
         block++;
         if (i == 0 || point->panel != point[-1].panel) {
-            set_text(out, tb_show("panel_title[%d]", point->panel + 1).text,
-                     describe_values(chart->panel_axes,
-                                     json_array_get(chart->panels, (size_t)point->panel)));
+            set_lines(out, tb_show("panel_title[%d]", point->panel + 1).text,
+                      describe_values(chart->panel_axes,
+                                      json_array_get(chart->panels, (size_t)point->panel)),
+                      42, "title_lines");
             fprintf(out, "first_block[%d] = %zu\n", point->panel + 1, block);
         }
         fprintf(out,

@@ -2,15 +2,49 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/base/text.h"
 
 char *report_machine(const json_t *run) {
     const json_t *cpu = json_object_get(run, "cpu");
     const char *gpu = tb_json_text_at(json_object_get(run, "gpu"), "name");
-    return tb_format("%s (%g processors, %s)%s%s", tb_json_text_at(cpu, "name"),
+    const bool cold = json_is_true(json_object_get(json_object_get(run, "options"), "cold_cache"));
+    return tb_format("%s (%g processors, %s)%s%s%s", tb_json_text_at(cpu, "name"),
                      tb_json_number_at(cpu, "processors"), tb_json_text_at(cpu, "simd"),
-                     *gpu ? " and " : "", gpu);
+                     *gpu ? " and " : "", gpu, cold ? ", with cold caches" : "");
+}
+
+const json_t *report_sole_value(const json_t *values) {
+    const int absent = tb_json_find(values, json_null());
+    if (json_array_size(values) - (absent >= 0) != 1)
+        return NULL;
+    return json_array_get(values, absent == 0 ? 1 : 0);
+}
+
+char *report_fixed_settings(const json_t *cases, const char *left_out) {
+    json_t *axes = results_axis_values(cases), *values = NULL;
+    char *text = tb_format("%s", "");
+    const char *name = NULL;
+    json_object_foreach (axes, name, values) {
+        if (!report_sole_value(values) || tb_listed(left_out, name))
+            continue;
+        char *value = tb_json_show(report_sole_value(values)),
+             *longer = tb_format("%s%s%s %s", text, *text ? ", " : "", name, value);
+        free(value);
+        free(text);
+        text = longer;
+    }
+    json_decref(axes);
+    return text;
+}
+
+size_t report_line_length(const char *text, size_t width) {
+    const char *end = strlen(text) <= width ? NULL : strstr(text, ", ");
+    for (const char *next = end; next && (size_t)(next - text) < width;
+         next = strstr(next + 1, ", "))
+        end = next;
+    return end ? (size_t)(end - text) + 2 : strlen(text);
 }
 
 static void put_option(FILE *out, const char *name, const json_t *value) {
@@ -36,6 +70,10 @@ static void print_command(FILE *out, const results_set *set, const json_t *row) 
         put_option(out, name, value);
     if (isfinite(tb_json_number_at(options, "tolerance")))
         put_option(out, "tolerance", json_object_get(options, "tolerance"));
+    if (json_is_true(json_object_get(options, "cold_cache")))
+        fputs(" --cache cold", out);
+    if (strstr(tb_json_text_at(row, "checked_against"), "sample"))
+        put_option(out, "oracle-seconds", json_object_get(options, "oracle_seconds"));
     if (tb_json_number_at(options, "device") > 0)
         put_option(out, "device", json_object_get(options, "device"));
     fputc('\n', out);

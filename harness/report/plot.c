@@ -9,8 +9,8 @@
 
 #define USUAL_STYLES "precision,impl"
 
-static tb_words file_name(const report_chart_request *request) {
-    tb_words name = tb_show("%s-%s", request->benchmark, request->name);
+static tb_words file_name(const report_plotter *plotter, const report_chart_request *request) {
+    tb_words name = tb_show("%s-%s%s", request->benchmark, request->name, plotter->suffix.text);
     for (char *at = name.text; *at; at++)
         if (!isalnum((unsigned char)*at) && *at != '_')
             *at = at == name.text ? '_' : '-';
@@ -25,7 +25,7 @@ static void add_path(const report_plotter *plotter, const char *name, const char
 
 static tb_status write_and_draw(report_plotter *plotter, const report_chart *chart) {
     static const char *const formats[] = {"svg", "png", "pdf"};
-    const tb_words name = file_name(&chart->request);
+    const tb_words name = file_name(plotter, &chart->request);
     TB_TRY(tb_make_folder(plotter->folder));
     TB_TRY(report_write_chart(plotter->set, chart, plotter->folder, name.text));
     for (int i = 0; i < TB_COUNT(formats) && !plotter->lacks_gnuplot; i++) {
@@ -48,7 +48,8 @@ static void plot(report_plotter *plotter, const report_chart_request *request, c
                  tb_status *worst) {
     char *earlier = tb_format("%s", tb_reason());
     report_chart chart;
-    tb_status status = report_chart_build(&chart, request, cases);
+    tb_status status = report_chart_build(
+        &chart, request, cases, results_describe(plotter->set, request->benchmark, "size_axes"));
     if (status == TB_OK)
         status = write_and_draw(plotter, &chart);
     report_chart_release(&chart);
@@ -125,8 +126,44 @@ static void plot_benchmark(report_plotter *plotter, const char *benchmark, const
     json_decref(series);
 }
 
+static const char *last_part(const char *path) {
+    return strrchr(path, '/') && strrchr(path, '/')[1] ? strrchr(path, '/') + 1 : path;
+}
+
+// Whether the paths among an axis's values can be told apart without their folders.
+static bool names_suffice(const json_t *values) {
+    json_t *seen = json_object();
+    for (size_t i = 0; i < json_array_size(values); i++) {
+        char *text = tb_json_show(json_array_get(values, i));
+        json_object_set_new(seen, last_part(text), json_true());
+        free(text);
+    }
+    const bool distinct = json_object_size(seen) == json_array_size(values);
+    json_decref(seen);
+    return distinct;
+}
+
+// A copy of the cases by benchmark, in which paths lose their folders where that confuses nothing.
+static json_t *labelled_groups(const json_t *cases) {
+    json_t *copy = json_deep_copy(cases), *axes = results_axis_values(cases), *values = NULL;
+    const char *axis = NULL;
+    json_object_foreach (axes, axis, values) {
+        const bool shortens = names_suffice(values);
+        for (size_t i = 0; i < json_array_size(copy) && shortens; i++) {
+            json_t *row = json_array_get(copy, i), *value = results_axis(row, axis);
+            if (json_is_string(value) &&
+                (strcmp(axis, "run") == 0 || json_object_get(json_object_get(row, "inputs"), axis)))
+                json_string_set(value, last_part(json_string_value(value)));
+        }
+    }
+    json_t *groups = results_by_benchmark(copy);
+    json_decref(axes);
+    json_decref(copy);
+    return groups;
+}
+
 tb_status report_plot_standard(report_plotter *plotter) {
-    json_t *groups = results_by_benchmark(plotter->set->cases), *cases = NULL;
+    json_t *groups = labelled_groups(plotter->set->cases), *cases = NULL;
     const char *benchmark = NULL;
     tb_status status = TB_OK;
     json_object_foreach (groups, benchmark, cases)
@@ -137,7 +174,7 @@ tb_status report_plot_standard(report_plotter *plotter) {
 
 tb_status report_plot_custom(report_plotter *plotter, const char *x, const char *y,
                              const char *by) {
-    json_t *groups = results_by_benchmark(plotter->set->cases), *cases = NULL;
+    json_t *groups = labelled_groups(plotter->set->cases), *cases = NULL;
     const char *benchmark = NULL;
     const tb_words title = tb_show("%s against %s", y, x);
     tb_status status = TB_OK;

@@ -7,6 +7,7 @@ typedef struct {
     const results_set *set;
     const char *folder;
     const char *formats; // Comma-separated.
+    tb_words suffix;     // For the files' names.
     json_t *paths; // Receives the path of each picture, or of each script if there is no gnuplot.
     bool lacks_gnuplot; // Set on the way.
 } report_plotter;

@@ -17,35 +17,23 @@ static void put(const page *p, const char *text) {
     (p->markdown ? report_put_markdown : report_put_plain)(p->out, text);
 }
 
-// The one value of an axis among the cases that have it, or NULL if there are several.
-static const json_t *sole_value(const json_t *values) {
-    const int absent = tb_json_find(values, json_null());
-    if (json_array_size(values) - (absent >= 0) != 1)
-        return NULL;
-    return json_array_get(values, absent == 0 ? 1 : 0);
-}
-
 // The axes that do not vary stand once, under the heading.
-static void print_heading(const page *p, const char *benchmark, json_t *axes) {
-    const char *one_run = results_describe(p->set, benchmark, "one_run"), *name = NULL,
-               *separator = "";
+static void print_heading(const page *p, const char *benchmark, const json_t *cases) {
     fputs(p->markdown ? "\n### " : "\n", p->out);
     put(p, benchmark);
     fputs(p->markdown ? "\n\nOne run: " : ": ", p->out);
-    put(p, one_run);
-    fputs(p->markdown ? ". " : "\n", p->out);
-    json_t *values = NULL;
-    json_object_foreach (axes, name, values) {
-        if (!sole_value(values) || tb_listed("run,impl", name))
-            continue;
-        char *value = tb_json_show(sole_value(values)),
-             *setting = tb_format("%s%s %s", separator, name, value);
-        put(p, setting);
-        free(setting);
-        free(value);
-        separator = ", ";
+    put(p, results_describe(p->set, benchmark, "one_run"));
+    fputs(p->markdown ? ".\n" : "\n", p->out);
+    char *settings = report_fixed_settings(cases, "run,impl");
+    for (char *line = settings, *next = NULL; *line; line = next) {
+        next = line + report_line_length(line, 120);
+        if (*next)
+            next[-1] = '\0';
+        put(p, line);
+        fputc('\n', p->out);
     }
-    fputs(*separator ? "\n\n" : "\n", p->out);
+    fputc('\n', p->out);
+    free(settings);
 }
 
 static json_t *default_columns(const page *p, const char *benchmark, const json_t *cases,
@@ -53,7 +41,7 @@ static json_t *default_columns(const page *p, const char *benchmark, const json_
     json_t *columns = json_array(), *values = NULL;
     const char *name = NULL;
     json_object_foreach (axes, name, values) {
-        if (!sole_value(values) && strcmp(name, "impl") != 0)
+        if (!report_sole_value(values) && strcmp(name, "impl") != 0)
             json_array_append_new(columns, json_string(name));
     }
     report_add_names(columns, "impl,seconds,gflops,gbytes_per_second,roofline,speedup,transfer_"
@@ -112,7 +100,7 @@ static void print_benchmark(const page *p, const char *benchmark, const json_t *
     json_t *axes = results_axis_values(shown);
     json_t *columns = json_array_size(chosen) ? json_deep_copy(chosen)
                                               : default_columns(p, benchmark, shown, axes);
-    print_heading(p, benchmark, axes);
+    print_heading(p, benchmark, shown);
     json_array_append_new(grid, cells_of(p, NULL, columns));
     json_array_foreach (shown, i, row)
         json_array_append_new(grid, cells_of(p, row, columns));

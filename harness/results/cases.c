@@ -90,22 +90,31 @@ static json_t *pool_rounds(json_t *rounds, const char *run_name) {
     return pooled;
 }
 
-void results_pool(const json_t *records, const char *run_name, json_t *cases) {
-    json_t *by_case = json_object(), *row = NULL;
-    size_t i = 0;
-    json_array_foreach (records, i, row) {
-        if (!tb_json_is(row, "record", "case"))
-            continue;
-        char *key = results_case_key(row);
-        json_object_set(tb_json_member(by_case, key, json_object),
-                        tb_show("%g", tb_json_number_at(row, "round")).text, row);
-        free(key);
-    }
+static tb_status add_round(json_t *by_case, json_t *row) {
+    char *key = results_case_key(row);
+    json_t *rounds = tb_json_member(by_case, key, json_object);
+    free(key);
+    const tb_words round = tb_show("%g", tb_json_number_at(row, "round"));
+    if (tb_listed("pass,fail", tb_json_text_at(json_object_get(rounds, round.text), "status")))
+        return TB_FAIL(TB_BAD_INPUT,
+                       "round %s of a case of %s is there twice; give the files of different runs "
+                       "apart, not joined",
+                       round.text, tb_json_text_at(row, "benchmark"));
+    json_object_set(rounds, round.text, row);
+    return TB_OK;
+}
+
+tb_status results_pool(const json_t *records, const char *run_name, json_t *cases) {
+    json_t *by_case = json_object(), *rounds = NULL;
+    tb_status status = TB_OK;
+    for (size_t i = 0; i < json_array_size(records) && status == TB_OK; i++)
+        if (tb_json_is(json_array_get(records, i), "record", "case"))
+            status = add_round(by_case, json_array_get(records, i));
     const char *key = NULL;
-    json_t *rounds = NULL;
     json_object_foreach (by_case, key, rounds)
         json_array_append_new(cases, pool_rounds(rounds, run_name));
     json_decref(by_case);
+    return status;
 }
 
 // `shared` has a member for each axis of the baseline.
@@ -203,7 +212,8 @@ static tb_status explain_no_match(const json_t *cases, const char *name, const c
         free(shown);
     }
     if (values)
-        tb_set_reason("no case has %s=%s; the values are %s", name, wanted, values);
+        tb_set_reason("no case has %s=%s; the values are %s%s", name, wanted, values,
+                      tb_suggest(values, wanted).text);
     else
         tb_set_reason("the results have no axis '%s'%s", name, tb_suggest(names, name).text);
     free(values);

@@ -9,9 +9,9 @@
 // Text that is the same for the rounds of one case, and for no other. The caller frees it.
 char *results_case_key(const json_t *row);
 
-// Appends the cases of one results file to `cases`, in their order. A round that was run again
-// after --resume replaces the earlier one.
-void results_pool(const json_t *records, const char *run_name, json_t *cases);
+// Appends the cases of one results file to `cases`, in their order. A round may be there twice only
+// if it was first skipped or could not be run, as before a --resume.
+tb_status results_pool(const json_t *records, const char *run_name, json_t *cases);
 
 // Gives "speedup" to each timed case that has a twin of implementation `baseline` in its run: one
 // that agrees in all of the baseline's axes. Among thread counts, the fastest counts.

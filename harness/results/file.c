@@ -34,34 +34,39 @@ static tb_status check_record(const json_t *record, bool first) {
     return TB_OK;
 }
 
-static bool is_blank(const char *line, size_t length) {
-    while (length > 0 && isspace((unsigned char)line[length - 1]))
+static size_t trimmed_length(const char *text, size_t length) {
+    while (length > 0 && isspace((unsigned char)text[length - 1]))
         length--;
-    return length == 0;
+    return length;
 }
 
 static tb_status parse_line(const char *line, size_t length, bool is_last, json_t *records) {
-    if (is_blank(line, length))
+    if (length == 0)
         return TB_OK;
     json_error_t error;
     json_t *record = json_loadb(line, length, 0, &error);
-    if (!record)
-        return is_last && json_array_size(records)
-                   ? TB_OK
-                   : TB_FAIL(TB_BAD_INPUT, "not a results record: %s", error.text);
-    json_array_append_new(records, record);
-    return check_record(record, json_array_size(records) == 1);
+    if (record) {
+        json_array_append_new(records, record);
+        return check_record(record, json_array_size(records) == 1);
+    }
+    const bool cut_short =
+        line[0] == '{' && json_error_code(&error) != json_error_end_of_input_expected &&
+        (size_t)error.position + 4 >= length &&
+        (line[length - 1] != '}' || json_error_code(&error) == json_error_premature_end_of_input);
+    return is_last && cut_short && json_array_size(records)
+               ? TB_OK
+               : TB_FAIL(TB_BAD_INPUT, "not a results record: %s", error.text);
 }
 
 static tb_status parse_lines(const char *path, tb_bytes bytes, json_t *records) {
-    const char *line = (const char *)bytes.data, *end = line + bytes.size;
+    const char *line = (const char *)bytes.data, *end = line + trimmed_length(line, bytes.size);
     if (bytes.size >= 3 && memcmp(line, "\xef\xbb\xbf", 3) == 0)
         line += 3;
     for (int number = 1; line < end; number++) {
         const char *newline = memchr(line, '\n', (size_t)(end - line)),
                    *next = newline ? newline + 1 : end;
-        if (parse_line(line, (size_t)(next - line), is_blank(next, (size_t)(end - next)),
-                       records) != TB_OK)
+        if (parse_line(line, trimmed_length(line, (size_t)(next - line)), next == end, records) !=
+            TB_OK)
             return TB_FAIL(TB_BAD_INPUT, "%s, line %d: %s", path, number, tb_reason());
         line = next;
     }
@@ -88,9 +93,7 @@ static tb_status mend_end(const results_writer *writer) {
     tb_pool pool = {0};
     tb_bytes bytes;
     TB_TRY(tb_map_file(writer->path, &pool, &bytes));
-    size_t end = bytes.size;
-    while (end > 0 && isspace(bytes.data[end - 1]))
-        end--;
+    const size_t end = trimmed_length((const char *)bytes.data, bytes.size);
     const unsigned char *newline = memrchr(bytes.data, '\n', end);
     const size_t start = newline ? (size_t)(newline - bytes.data) + 1 : 0;
     json_t *last = json_loadb((const char *)bytes.data + start, end - start, 0, NULL);
@@ -109,19 +112,18 @@ tb_status results_open(results_writer *writer, const char *folder, bool resume, 
         return TB_OK;
     TB_TRY(tb_make_folder(folder));
     writer->path = tb_format("%s/" RESULTS_FILE_NAME, folder);
-    writer->descriptor =
-        open(writer->path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | (resume ? 0 : O_EXCL), 0666);
-    if (writer->descriptor < 0 && errno == EEXIST)
-        return TB_FAIL(
-            TB_BAD_INPUT,
-            "%s exists, and results are never overwritten; choose another --out, or add --resume",
-            writer->path);
+    writer->descriptor = open(writer->path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
     if (writer->descriptor < 0)
         return TB_FAIL(TB_BAD_INPUT, "cannot write %s: %s", writer->path, strerror(errno));
     if (flock(writer->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         return TB_FAIL(TB_BAD_INPUT, "another twinbench is writing %s", writer->path);
-    if (!resume)
+    if (lseek(writer->descriptor, 0, SEEK_END) <= 0)
         return TB_OK;
+    if (!resume)
+        return TB_FAIL(
+            TB_BAD_INPUT,
+            "%s exists, and results are never overwritten; choose another --out, or add --resume",
+            writer->path);
     json_decref(writer->records);
     TB_TRY(results_read(writer->path, &writer->records));
     return mend_end(writer);

@@ -20,8 +20,8 @@ typedef struct {
     json_t *records; // All so far, those of a resumed file first.
 } results_writer;
 
-// `folder` may be NULL. An existing file is refused unless it is to be resumed. Close the writer
-// whatever this returns.
+// `folder` may be NULL. A file that holds anything is refused unless it is to be resumed. Close the
+// writer whatever this returns.
 tb_status results_open(results_writer *writer, const char *folder, bool resume, bool echo);
 
 // The line is in the file when this returns. If it cannot be, the file is left as it was.

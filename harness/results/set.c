@@ -7,7 +7,7 @@ results_set results_set_create(const char *baseline) {
                          .baseline = baseline};
 }
 
-void results_set_add(results_set *set, const char *name, const json_t *records) {
+tb_status results_set_add(results_set *set, const char *name, const json_t *records) {
     json_t *cases = json_array(), *record = NULL;
     size_t i = 0;
     json_array_foreach (records, i, record) {
@@ -15,10 +15,11 @@ void results_set_add(results_set *set, const char *name, const json_t *records) 
             json_object_update(set->benchmarks, json_object_get(record, "benchmarks"));
     }
     json_object_set(set->runs, name, json_array_get(records, 0));
-    results_pool(records, name, cases);
+    const tb_status status = results_pool(records, name, cases);
     results_add_speedups(cases, set->baseline);
     json_array_extend(set->cases, cases);
     json_decref(cases);
+    return status == TB_OK ? status : TB_FAIL(status, "%s: %s", name, tb_reason());
 }
 
 const char *results_describe(const results_set *set, const char *benchmark, const char *key) {

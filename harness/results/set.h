@@ -13,7 +13,7 @@ typedef struct {
 results_set results_set_create(const char *baseline);
 
 // Cases of different files are never pooled: they may come from different builds or machines.
-void results_set_add(results_set *set, const char *name, const json_t *records);
+tb_status results_set_add(results_set *set, const char *name, const json_t *records);
 
 // A member of a benchmark's description, or "".
 const char *results_describe(const results_set *set, const char *benchmark, const char *key);

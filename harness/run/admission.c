@@ -55,12 +55,17 @@ static tb_status record_inputs(const run_case *subject, json_t *hashes, json_t *
 }
 
 // Once for each set of files.
-static tb_status validate_inputs(const run_case *subject, json_t *validated, const json_t *record) {
+static tb_status validate_inputs(const run_case *subject, json_t *validated, json_t *record) {
     json_t *inputs = json_object_get(record, "inputs");
     if (!inputs || !subject->benchmark->validate || tb_json_find(validated, inputs) >= 0)
         return TB_OK;
     json_array_append(validated, inputs);
-    return subject->benchmark->validate(subject->axes);
+    json_t *remarks = json_object();
+    const tb_status status = subject->benchmark->validate(subject->axes, remarks);
+    if (status == TB_OK && tb_has(remarks, "warning"))
+        json_object_set(record, "warning", json_object_get(remarks, "warning"));
+    json_decref(remarks);
+    return status;
 }
 
 tb_status run_admit(const tb_catalogue *catalogue, const run_gpu *gpu, json_t *plan) {

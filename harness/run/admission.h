@@ -16,7 +16,8 @@ bool run_plan_wants_gpu(const json_t *plan);
 
 // Gives a "status" and a "reason" to each case of the plan that cannot run: "skipped" for want of a
 // GPU or of support, and "error" for want of memory. Records each input file's hash under "inputs",
-// and refuses a file that its benchmark finds bad.
+// and refuses a file that its benchmark finds bad. A doubt about a file
+// becomes the "warning" of its first case.
 tb_status run_admit(const tb_catalogue *catalogue, const run_gpu *gpu, json_t *plan);
 
 static inline bool run_is_admitted(const json_t *record) {

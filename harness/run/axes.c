@@ -59,6 +59,8 @@ static tb_status check_choice(const tb_axis *axis, const char *text) {
 
 static tb_status add_number(const tb_axis *axis, double number, json_t *values) {
     const tb_words shown = tb_show_exactly(number);
+    if (axis->kind == TB_NAMES)
+        return add_value(values, json_string(shown.text));
     if (axis->kind == TB_INTEGERS && number != floor(number))
         return TB_FAIL(TB_BAD_INPUT, "%s is not a whole number", shown.text);
     TB_TRY(check_choice(axis, shown.text));
@@ -96,7 +98,7 @@ static tb_status add_item(const tb_axis *axis, char *item, json_t *values) {
         return TB_FAIL(TB_BAD_INPUT, "a value is empty");
     if (axis->kind == TB_FILES)
         return add_value(values, json_string(item));
-    if (axis->kind == TB_NAMES) {
+    if (axis->kind == TB_NAMES && (axis->choices || !strchr(item, ':'))) {
         TB_TRY(check_choice(axis, item));
         return add_value(values, json_string(item));
     }

@@ -72,9 +72,9 @@ static json_t *describe_benchmark(const tb_benchmark *benchmark) {
         if (run_axis_at(benchmark, i)->role == TB_PROBLEM_AXIS)
             tb_list_add(&problem_axes, run_axis_at(benchmark, i)->name);
     json_t *description =
-        json_pack("{ss ss ss ss ss}", "one_run", benchmark->one_run, "problem_axes", problem_axes,
-                  "headline", benchmark->headline, "size_unit", benchmark->size_unit, "throughput",
-                  benchmark->throughput);
+        json_pack("{ss ss ss ss ss ss}", "one_run", benchmark->one_run, "problem_axes",
+                  problem_axes, "headline", benchmark->headline, "size_unit", benchmark->size_unit,
+                  "size_axes", benchmark->size_axes, "throughput", benchmark->throughput);
     free(problem_axes);
     return description;
 }
@@ -100,30 +100,4 @@ json_t *run_describe(const tb_catalogue *catalogue, const run_gpu *gpu, const js
                                 describe_benchmark(run_benchmark_named(catalogue, name)));
     }
     return record;
-}
-
-tb_status run_check_resumable(const json_t *earlier, const json_t *now) {
-    static const struct {
-        const char *part, *key, *meaning;
-    } facts[] = {{NULL, "commit", "commit"},
-                 {"cpu", "name", "processor"},
-                 {"cpu", "simd", "vector width"},
-                 {"gpu", "name", "GPU"},
-                 {"options", "timed", "choice of bench over verify"},
-                 {"options", "cold_cache", "choice of --cache cold"}};
-    for (int i = 0; i < TB_COUNT(facts); i++) {
-        const json_t *then = json_object_get(
-            facts[i].part ? json_object_get(earlier, facts[i].part) : earlier, facts[i].key);
-        const json_t *here = json_object_get(
-            facts[i].part ? json_object_get(now, facts[i].part) : now, facts[i].key);
-        if (then && here && !json_equal(then, here)) {
-            char *before = tb_json_show(then), *after = tb_json_show(here);
-            tb_set_reason("cannot resume: the %s was '%s', and is now '%s'", facts[i].meaning,
-                          before, after);
-            free(after);
-            free(before);
-            return TB_BAD_INPUT;
-        }
-    }
-    return TB_OK;
 }

@@ -6,9 +6,6 @@
 // A new run record, without "command", "labels", "options" and "ceilings".
 json_t *run_describe(const tb_catalogue *catalogue, const run_gpu *gpu, const json_t *plan);
 
-// Refuses to add to results from another build or machine.
-tb_status run_check_resumable(const json_t *earlier, const json_t *now);
-
 // The OPENBLAS_CORETYPE that suits this processor, if OpenBLAS is using an older kernel, or NULL.
 const char *run_better_blas_kernel(void);
 

@@ -71,7 +71,8 @@ static void start(sweeper *s) {
     size_t i = 0;
     json_t *record = NULL;
     json_array_foreach (s->sweep->writer->records, i, record) {
-        if (tb_json_is(record, "record", "case") && !tb_json_is(record, "status", "error"))
+        if (tb_json_is(record, "record", "case") &&
+            tb_listed("pass,fail", tb_json_text_at(record, "status")))
             note_done(s, record);
     }
     int count = 0;
@@ -93,9 +94,10 @@ static tb_status run_problem_round(sweeper *s, size_t first, size_t end, int rou
     for (size_t i = first; i < end && status == TB_OK; i++) {
         json_t *record = json_copy(json_array_get(s->sweep->plan, i));
         tb_set_integer(record, "round", round);
-        if (rounds_done(s, record) < round)
-            status = run_is_admitted(record) ? (json_array_append(cases, record), TB_OK)
-                                             : write_row(s, record);
+        if (rounds_done(s, record) < round && run_is_admitted(record))
+            json_array_append(cases, record);
+        else if (rounds_done(s, record) < round)
+            status = write_row(s, record);
         json_decref(record);
     }
     if (status == TB_OK)

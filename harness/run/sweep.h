@@ -12,7 +12,7 @@ typedef struct {
     int rounds;
     bool in_process;
     const json_t *ceilings;
-    results_writer *writer; // Rounds that it already holds are not run again, unless they erred.
+    results_writer *writer; // Rounds that it holds as passed or failed are not run again.
 } run_sweep;
 
 // A case that does not pass a round is left out of the later ones.

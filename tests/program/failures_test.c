@@ -115,3 +115,19 @@ Test(failures, selftest_exposes_a_lax_check) {
     assert_exit(result, 1);
     assert_contains(result.err, "a flipped sign went unnoticed");
 }
+
+Test(failures, resume_keeps_the_stored_cases_under_other_options) {
+    assert_exit(program_run("fixture verify toy --length 99 --impl cpu --timeout 0.01 --out r"), 3);
+    const program_result result = program_run("fixture verify --resume --out r --timeout 100");
+    assert_exit(result, 0);
+    assert_contains(result.out, "\n1 passed, 0 failed, 0 skipped\n");
+}
+
+Test(failures, resume_refuses_other_checks_and_changed_files) {
+    const char *field = "rm -f g; twinbench dataset generate --gauge random --volume 2 --out g";
+    assert_exit(program_run("%s && twinbench verify lattice/dslash --gauge g --out r", field), 0);
+    assert_contains(program_run("twinbench verify --resume --out r --tolerance 1e-20").err,
+                    "--tolerance was inf");
+    assert_contains(program_run("%s --seed 2 && twinbench verify --resume --out r", field).err,
+                    "g has changed");
+}

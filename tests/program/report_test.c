@@ -22,9 +22,10 @@ static void add_row(FILE *file, const char *impl, const char *gauge, int size, i
 static void write_results(void) {
     scratch_enter();
     FILE *file = fopen("results.jsonl", "w");
-    fputs("{\"record\": \"run\", \"format\": 1, \"benchmarks\": {\"toy/x\": {\"headline\": "
-          "\"lnL\", \"throughput\": \"gflops\"}}}\n{\"record\": \"future\"}\n",
-          file);
+    fputs(
+        "{\"record\": \"run\", \"format\": 1, \"benchmarks\": {\"toy/x\": {\"headline\": "
+        "\"lnL\", \"size_axes\": \"n\", \"throughput\": \"gflops\"}}}\n{\"record\": \"future\"}\n",
+        file);
     for (int round = 1; round <= 3; round++)
         for (int size = 1; size <= 2; size++) {
             add_row(file, "cpu", "plain", size, round, 4 * size);
@@ -68,6 +69,8 @@ Test(report, bad_results_and_names_are_refused) {
         {"echo hello >f; twinbench report f", "line 1"},
         {"sed 's/\"format\": 1/\"format\": 2/' results.jsonl >f; twinbench report f", "newer"},
         {"sed '4s/}$//' results.jsonl >f; twinbench report f", "line 4"},
+        {"head -n 5 results.jsonl >g; cat g g >f; twinbench report f", "twice"},
+        {"head -n 5 results.jsonl | sed '$s/}$/,}/' >f; twinbench report f", "line 5"},
         {"twinbench report . --columns gflop", "did you mean 'gflops'"},
         {"twinbench report . --where gage=x", "did you mean 'gauge'"},
         {"twinbench report . --where n=3", "the values are 1,2"},
@@ -90,6 +93,14 @@ Test(report, without_gnuplot_charts_keep_their_script_and_data) {
     const char *data = scratch_read("charts/toy-x-gflops-against-n.dat", NULL);
     assert_contains(data, "# gauge plain, impl gpu\n1 8 4 16\n2 4 2 8\n");
     assert_contains(scratch_read("charts/toy-x-gflops-against-n.gp", NULL), "array panel_title[2]");
+}
+
+Test(report, runs_are_never_joined_into_one_curve) {
+    assert_exit(program_run("grep -v '\"n\": 2' results.jsonl >a; grep -v '\"n\": 1' results.jsonl "
+                            ">b; twinbench plot a b --where gauge=plain"),
+                0);
+    assert_contains(scratch_read("charts/toy-x-throughput-gauge-plain.dat", NULL),
+                    "# run b, impl gpu\n2 4 2 8\n");
 }
 
 Test(report, gnuplot_draws_every_kind_and_runs_nothing) {

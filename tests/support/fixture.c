@@ -155,6 +155,7 @@ static const tb_benchmark doubling = {
     .one_run = "one pass",
     .headline = "",
     .size_unit = "entries",
+    .size_axes = "length",
     .throughput = "gflops",
     .axes = (const tb_axis *const[]){&length_axis, &judge_axis, NULL},
     .implementations =

@@ -51,6 +51,16 @@ double test_distance(const oracle_spinor *a, const oracle_spinor *b, int64_t cou
     return sqrt(difference / norm);
 }
 
+static test_device_name names[] = {{"oracle"}, {"plain"}, {"avx2"}, {"avx512"}, {"gpu"}};
+
+struct criterion_test_params test_devices(void) {
+    return cr_make_param_array(test_device_name, names, TB_COUNT(names));
+}
+
+struct criterion_test_params test_back_ends(void) {
+    return cr_make_param_array(test_device_name, names + 1, TB_COUNT(names) - 1);
+}
+
 static void open_gpu(test_device *device) {
     if (gpu_open(0) != TB_OK) {
         cr_assert_null(getenv("TWINBENCH_REQUIRE_GPU"), "%s", tb_reason());

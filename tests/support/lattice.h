@@ -1,6 +1,9 @@
 // Fields and devices for the lattice tests. Their memory is the scratch pool's.
 #pragma once
 
+#include <criterion/criterion.h>
+#include <criterion/parameterized.h>
+
 #include "core/lattice/field.h"
 #include "reference/lattice/oracle.h"
 #include "tests/support/scratch.h"
@@ -21,6 +24,14 @@ typedef struct {
     tb_pool host, device;
     tb_context context;
 } test_device;
+
+typedef struct {
+    char name[8];
+} test_device_name;
+
+// Parameters for a test: every device, or every one but the oracle.
+struct criterion_test_params test_devices(void);
+struct criterion_test_params test_back_ends(void);
 
 // "oracle", "gpu", or a level of TB_SIMD_NAMES. Skips the test where the machine has no such
 // device; with TWINBENCH_REQUIRE_GPU set, a missing GPU fails it.

@@ -138,6 +138,7 @@ const tb_benchmark lattice_dslash_benchmark = {
     .one_run = "one parity, all right-hand sides, with the fields on the device",
     .headline = "plaquette",
     .size_unit = "lattice sites",
+    .size_axes = "volume",
     .throughput = "gflops",
     .axes = (const tb_axis *const[]){LATTICE_FIELD_AXES, &lattice_rhs_axis, &parity_axis,
                                      &adjoint_axis, LATTICE_STORAGE_AXES, NULL},

@@ -1,6 +1,7 @@
 #include "harness/suites/lattice/fields.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "datasets/lattice/gauge_file.h"
@@ -35,7 +36,7 @@ const tb_axis lattice_beta_axis = {
 
 const tb_axis lattice_volume_axis = {
     .name = "volume",
-    .summary = "four even extents, as in 24x24x24x64; by default the file's, or 8x8x8x8",
+    .summary = "even extents: 24x24x24x64, 24^3x64, or 24 for 24^4; by default the file's, or 8",
     .kind = TB_NAMES,
     .role = TB_PROBLEM_AXIS,
 };
@@ -179,7 +180,16 @@ tb_status lattice_build_links(const tb_values *axes, tb_arrays *problem) {
                          : generate_links(axes, &gauge, measured);
 }
 
-tb_status lattice_validate(const tb_values *axes) {
+tb_status lattice_validate(const tb_values *axes, tb_values *remarks) {
+    lattice_file file;
+    if (lattice_file_open(tb_text(axes, "gauge"), tb_text(axes, "volume"), &file) == TB_OK &&
+        file.header.checksum_words == 0) {
+        char *warning =
+            tb_format("%s states no checksum, so damage to it could go unnoticed", file.path);
+        tb_set_text(remarks, "warning", warning);
+        free(warning);
+    }
+    lattice_file_close(&file);
     tb_arrays problem = {0};
     const tb_status status = lattice_build_links(axes, &problem);
     tb_arrays_release(&problem);

@@ -22,7 +22,7 @@ extern const tb_axis lattice_gauge_axis, lattice_beta_axis, lattice_volume_axis,
 
 // These serve as, or in, a benchmark's calls of the same names.
 tb_status lattice_resolve(tb_values *axes, tb_device device);
-tb_status lattice_validate(const tb_values *axes);
+tb_status lattice_validate(const tb_values *axes, tb_values *remarks);
 tb_status lattice_supports(const tb_values *axes);
 tb_status lattice_build_links(const tb_values *axes, tb_arrays *problem);
 

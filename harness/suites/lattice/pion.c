@@ -56,6 +56,7 @@ const tb_benchmark lattice_pion_benchmark = {
     .one_run = "twelve solves and their contraction, on the device",
     .headline = "iterations,correlator",
     .size_unit = "lattice sites",
+    .size_axes = "volume",
     .throughput = "gflops",
     .axes = (const tb_axis *const[]){LATTICE_MATRIX_AXES, LATTICE_SOLVER_AXES, NULL},
     .implementations = lattice_pion_implementations,

@@ -58,6 +58,7 @@ const tb_benchmark lattice_solve_benchmark = {
     .one_run = "a solve for each source, from its preparation to the whole solution, on the device",
     .headline = "iterations,updates,peak_bytes",
     .size_unit = "lattice sites",
+    .size_axes = "volume",
     .throughput = "gflops",
     .axes = (const tb_axis *const[]){LATTICE_MATRIX_AXES, &lattice_rhs_axis, &source_axis,
                                      &source_scale_axis, LATTICE_SOLVER_AXES, NULL},

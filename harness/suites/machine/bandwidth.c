@@ -62,6 +62,7 @@ const tb_benchmark machine_bandwidth_benchmark = {
     .one_run = "one pass over the buffers",
     .headline = "",
     .size_unit = "bytes",
+    .size_axes = "megabytes",
     .throughput = "gbytes_per_second",
     .axes = (const tb_axis *const[]){&kernel_axis, &tb_precision_axis, &megabytes_axis, NULL},
     .implementations = machine_implementations,

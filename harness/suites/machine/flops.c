@@ -106,6 +106,7 @@ const tb_benchmark machine_flops_benchmark = {
     .one_run = "one burst of chains, or one matrix product",
     .headline = "",
     .size_unit = "order of the matrices",
+    .size_axes = "order",
     .throughput = "gflops",
     .axes =
         (const tb_axis *const[]){&kernel_axis, &tb_precision_axis, &order_axis, &chains_axis, NULL},

@@ -1,16 +1,6 @@
 // Identities of the Dslash, held for the oracle and for every back end.
-#include <criterion/parameterized.h>
 
 #include "tests/support/lattice.h"
-
-typedef struct {
-    char name[8];
-} device_name;
-
-static struct criterion_test_params every_device(void) {
-    static device_name names[] = {{"oracle"}, {"plain"}, {"avx2"}, {"avx512"}, {"gpu"}};
-    return cr_make_param_array(device_name, names, TB_COUNT(names));
-}
 
 typedef struct {
     tb_precision precision;
@@ -69,11 +59,11 @@ static double complex inner(const oracle_spinor *a, const oracle_spinor *b, int6
 TestSuite(dslash, .init = scratch_enter, .fini = scratch_leave);
 
 ParameterizedTestParameters(dslash, is_gamma5_hermitian) {
-    return every_device();
+    return test_devices();
 }
 
 // <a, g_5 D b> = <D a, g_5 b>, and <a, D b> = <D' a, b>.
-ParameterizedTest(device_name *device, dslash, is_gamma5_hermitian) {
+ParameterizedTest(test_device_name *device, dslash, is_gamma5_hermitian) {
     const lattice_gauge gauge = test_gauge("random", "4x8x4x4");
     const int64_t sites = gauge.geometry.sites / 2;
     const oracle_spinor *even = test_spinors(&gauge, 1, 1), *odd = test_spinors(&gauge, 1, 2);
@@ -103,11 +93,11 @@ static oracle_spinor *rotated(const lattice_geometry *geometry, const su3 *frame
 }
 
 ParameterizedTestParameters(dslash, is_gauge_covariant) {
-    return every_device();
+    return test_devices();
 }
 
 // D[g U g'] g psi = g D[U] psi
-ParameterizedTest(device_name *device, dslash, is_gauge_covariant) {
+ParameterizedTest(test_device_name *device, dslash, is_gauge_covariant) {
     const su3 *frame = NULL;
     const lattice_gauge gauge = test_gauge("random", "6x4x2x8"),
                         other = test_transformed(&gauge, &frame);
@@ -143,12 +133,12 @@ static double complex gamma_entry(int mu, int row, int column) {
 }
 
 ParameterizedTestParameters(dslash, turns_free_plane_waves_as_theory_says) {
-    return every_device();
+    return test_devices();
 }
 
 // D u exp(i p x) = 2 sum_mu w_mu (cos p_mu - i g_mu sin p_mu) u exp(i p x). Antiperiodic time takes
 // odd multiples of pi / Lt.
-ParameterizedTest(device_name *device, dslash, turns_free_plane_waves_as_theory_says) {
+ParameterizedTest(test_device_name *device, dslash, turns_free_plane_waves_as_theory_says) {
     const lattice_gauge gauge = test_gauge("unit", "4x6x8x12");
     const oracle_spinor u = *test_spinors(&gauge, 1, 3);
     for (int periodic = 0; periodic < 2; periodic++) {
@@ -172,14 +162,12 @@ ParameterizedTest(device_name *device, dslash, turns_free_plane_waves_as_theory_
 }
 
 ParameterizedTestParameters(dslash, agrees_with_the_oracle_in_every_format_and_shape) {
-    struct criterion_test_params devices = every_device();
-    devices.params = (device_name *)devices.params + 1;
-    devices.length--;
-    return devices;
+    return test_back_ends();
 }
 
 // The shapes have each way of halving into odd extents, and ends of warps and tiles.
-ParameterizedTest(device_name *device, dslash, agrees_with_the_oracle_in_every_format_and_shape) {
+ParameterizedTest(test_device_name *device, dslash,
+                  agrees_with_the_oracle_in_every_format_and_shape) {
     static const char *const volumes[] = {"2x2x2x2",  "4x4x4x4", "6x6x6x6", "4x10x4x2",
                                           "2x4x12x4", "4x4x4x6", "8x12x4x8"};
     for (int v = 0; v < TB_COUNT(volumes); v++) {

@@ -23,6 +23,7 @@ Test(axes, lists_and_ranges_are_read) {
     assert_values(TB_INTEGERS, "64:512:x2", "[64, 128, 256, 512]");
     assert_values(TB_INTEGERS, "3:1:-1", "[3, 2, 1]");
     assert_values(TB_REALS, "0.1:0.3:0.1", "[0.1, 0.2, 0.3]");
+    assert_values(TB_NAMES, "4x8,8:16:x2", "[\"4x8\", \"8\", \"16\"]");
     assert_values(TB_FILES, "a,b:c.cfg", "[\"a,b:c.cfg\"]");
 }
 

@@ -1,0 +1,186 @@
+// The solvers on every back end, judged by the oracle.
+
+#include <omp.h>
+
+#include "core/lattice/solver.h"
+#include "tests/support/lattice.h"
+
+typedef struct {
+    tb_status status;
+    lattice_effort effort;
+    oracle_fields x;
+    double residual;
+} outcome;
+
+static lattice_solver_options usual(lattice_method method, tb_precision precision) {
+    return (lattice_solver_options){
+        .inner = {.precision = precision, .recon = 12, .weights = {1, -1}, .writes = {true, true}},
+        .kappa = 0.15,
+        .method = method,
+        .even_odd = true,
+        .fused = true,
+        .tolerance = 1e-12,
+        .most_iterations = 5000,
+        .delta = 0.1};
+}
+
+// Normal numbers, or one entry at the origin, with the solver's norm.
+static oracle_fields source(const lattice_gauge *gauge, bool point) {
+    oracle_spinor *both = test_spinors(gauge, 2, 4);
+    double *values = (double *)both, norm = 0;
+    const int64_t count = gauge->geometry.sites * LATTICE_SPINOR_REALS;
+    for (int64_t i = 0; i < count; i++) {
+        values[i] = point ? i == 0 : values[i];
+        norm += values[i] * values[i];
+    }
+    for (int64_t i = 0; i < count; i++)
+        values[i] *= LATTICE_SOURCE_NORM / sqrt(norm);
+    return (oracle_fields){{both, both + gauge->geometry.sites / 2}, 1};
+}
+
+static outcome solve(const char *name, lattice_gauge gauge, const lattice_solver_options *options,
+                     oracle_fields b) {
+    test_device device;
+    test_device_open(&device, name);
+    const tb_context *context = &device.context;
+    lattice_solver *solver = scratch_take(1, sizeof *solver);
+    lattice_vector from, to;
+    assert_ok(lattice_solver_create(solver, context, device.backend, &gauge, options));
+    for (int parity = 0; parity < 2; parity++) {
+        assert_ok(
+            lattice_field_create(context, &solver->outer.op.layout, parity, 1, &from.on[parity]));
+        assert_ok(
+            lattice_field_create(context, &solver->outer.op.layout, parity, 1, &to.on[parity]));
+        assert_ok(
+            lattice_field_upload(context, &gauge, (const double *)b.on[parity], &from.on[parity]));
+    }
+    outcome result = {.x.count = 1};
+    result.status = lattice_solve(solver, &from, &to, &result.effort);
+    for (int parity = 0; parity < 2; parity++) {
+        result.x.on[parity] = scratch_take(gauge.geometry.sites / 2, sizeof(oracle_spinor));
+        assert_ok(
+            lattice_field_download(context, &gauge, &to.on[parity], (double *)result.x.on[parity]));
+    }
+    const int *extent = gauge.geometry.extent;
+    const oracle_matrix matrix = {{{extent[0], extent[1], extent[2], extent[3]},
+                                   (double *)gauge.links,
+                                   1 / options->inner.weights.space,
+                                   true},
+                                  options->kappa,
+                                  options->csw};
+    result.residual = oracle_residual(&matrix, b, result.x);
+    test_device_close(&device);
+    return result;
+}
+
+TestSuite(solver, .init = scratch_enter, .fini = scratch_leave);
+
+ParameterizedTestParameters(solver, converges_in_every_form) {
+    return test_back_ends();
+}
+
+// The bits of i pick the method, the preconditioner, the mixing, the clover term and the fusing.
+ParameterizedTest(test_device_name *device, solver, converges_in_every_form) {
+    lattice_gauge gauges[] = {test_gauge("random", "4x4x4x4"), test_gauge("random", "2x6x2x4"),
+                              test_gauge("unit", "4x2x2x4")};
+    assert_ok(lattice_fix_temporal_gauge(&gauges[1], scratch_pool()));
+    for (int i = 0; i < 96; i++) {
+        lattice_solver_options options =
+            usual(i & 1 ? LATTICE_CG : LATTICE_BICGSTAB, (tb_precision)(i / 32));
+        options.even_odd = i & 2;
+        options.delta = i & 4 ? 0.1 : 0;
+        options.inner_tolerance = i & 4 ? 0 : 1e-2;
+        options.csw = i & 8 ? 1.3 : 0;
+        options.fused = i & 16;
+        options.kappa = 0.12;
+        options.inner.recon = (int[]){18, 12, 8}[i / 3 % 3];
+        options.inner.weights.space = i % 7 ? 1 : 0.4;
+        const outcome result =
+            solve(device->name, gauges[i % 3], &options, source(&gauges[i % 3], i % 5 < 2));
+        cr_assert_eq(result.status, TB_OK, "form %d: %s", i, tb_reason());
+        cr_assert_leq(result.residual, 1e-12, "form %d: %g", i, result.residual);
+    }
+}
+
+ParameterizedTestParameters(solver, repeats_bit_for_bit_at_any_thread_count) {
+    return test_back_ends();
+}
+
+ParameterizedTest(test_device_name *device, solver, repeats_bit_for_bit_at_any_thread_count) {
+    const lattice_gauge gauge = test_gauge("random", "8x4x4x8");
+    const lattice_solver_options options = usual(LATTICE_BICGSTAB, TB_HALF);
+    omp_set_num_threads(1);
+    const outcome first = solve(device->name, gauge, &options, source(&gauge, false));
+    omp_set_num_threads(2);
+    const outcome second = solve(device->name, gauge, &options, source(&gauge, false));
+    assert_ok(first.status);
+    for (int parity = 0; parity < 2; parity++)
+        cr_assert_eq(
+            test_distance(first.x.on[parity], second.x.on[parity], gauge.geometry.sites / 2), 0);
+}
+
+ParameterizedTestParameters(solver, shows_the_papers_iteration_counts) {
+    return test_back_ends();
+}
+
+// Reliable updates cost at most 15% in single and 34% in half. Restarts cost more, and so does M
+// itself.
+ParameterizedTest(test_device_name *device, solver, shows_the_papers_iteration_counts) {
+    const lattice_gauge gauge = test_gauge("quenched", "4x4x4x4");
+    double iterations[5];
+    for (int i = 0; i < 5; i++) {
+        lattice_solver_options options =
+            usual(LATTICE_BICGSTAB,
+                  (tb_precision[]){TB_DOUBLE, TB_SINGLE, TB_HALF, TB_SINGLE, TB_DOUBLE}[i]);
+        options.delta = i == 3 ? 0 : 0.1;
+        options.inner_tolerance = i == 3 ? 0.1 : 0;
+        options.even_odd = i != 4;
+        const outcome result = solve(device->name, gauge, &options, source(&gauge, false));
+        assert_ok(result.status);
+        iterations[i] = result.effort.iterations;
+    }
+    cr_assert_leq(iterations[1], 1.15 * iterations[0]);
+    cr_assert_leq(iterations[2], 1.34 * iterations[0]);
+    cr_assert_gt(iterations[3], iterations[1]);
+    cr_assert_gt(iterations[4], 1.5 * iterations[0]);
+}
+
+static void assert_gives_up(const char *name, const lattice_gauge *gauge,
+                            const lattice_solver_options *options, oracle_fields b,
+                            const char *words) {
+    cr_assert_eq(solve(name, *gauge, options, b).status, TB_NO_ANSWER);
+    assert_contains(tb_reason(), words);
+}
+
+ParameterizedTestParameters(solver, says_why_it_gave_up) {
+    return test_back_ends();
+}
+
+ParameterizedTest(test_device_name *device, solver, says_why_it_gave_up) {
+    const lattice_gauge gauge = test_gauge("random", "4x4x4x4");
+    for (int i = 0; i < 6; i++) {
+        lattice_solver_options options =
+            usual(i % 2 ? LATTICE_CG : LATTICE_BICGSTAB, (tb_precision)(i / 2));
+        const oracle_fields b = source(&gauge, false);
+        options.most_iterations = 3;
+        assert_gives_up(device->name, &gauge, &options, b, "iteration cap after 3 iterations");
+        options.most_iterations = 5000;
+        options.tolerance = 1e-19;
+        assert_gives_up(device->name, &gauge, &options, b, "raise --tol");
+        options.tolerance = 1e-12;
+        options.kappa = 0.5;
+        if (options.method == LATTICE_BICGSTAB)
+            assert_gives_up(device->name, &gauge, &options, b, "beyond the critical");
+        ((double *)b.on[LATTICE_ODD])[5] = NAN;
+        assert_gives_up(device->name, &gauge, &options, b, "NaN");
+    }
+}
+
+// <r0, M p> = 0, as the passes would leave it.
+Test(solver, a_breakdown_halts_the_scalars_before_they_divide) {
+    lattice_scalars scalars = {.rho = {1, 0}};
+    lattice_advance(&scalars, LATTICE_BICGSTAB_ALPHA);
+    cr_assert_eq(scalars.trouble, LATTICE_BREAKDOWN);
+    cr_assert_eq(scalars.stage, LATTICE_HALTED);
+    cr_assert_eq(scalars.factors[LATTICE_ALPHA].re, 0);
+}
