@@ -22,6 +22,7 @@ sources += files(
   'report/gnuplot.c',
   'report/grid.c',
   'report/notes.c',
+  'report/panels.c',
   'report/plot.c',
   'report/scale.c',
   'report/table.c',

@@ -29,7 +29,6 @@ set label 2 subheading at screen across(margin_left), down(42) textcolor rgb '#5
 set label 4 settings at screen across(margin_left), down(60) textcolor rgb '#777777' font (format eq 'svg' ? ',11' : ',8')
 unset key
 set xlabel x_label offset 0, 0.2
-set errorbars 0
 bar_width = 0.8 / curves
 set boxwidth 0.9 * bar_width
 bar_at(x, b) = x + bar_width * (curve[b] - (curves + 1) / 2.0)
@@ -45,15 +44,17 @@ do for [p = 1:panels] {
     if (kind eq 'bars') {
         plot for [b = first:last] data index b - 1 using (bar_at($1, b)):2 with boxes \
                 linecolor rgb rgb_of(colour[b]) fillstyle pattern pattern_of(dash[b]), \
-             for [b = first:last] data index b - 1 using (bar_at($1, b)):2:3:4 with yerrorbars \
-                linecolor rgb '#222222' pointsize 0
+             for [b = first:last] data index b - 1 using (bar_at($1, b)):3:(0):($4 - $3) with vectors \
+                nohead linecolor rgb '#222222'
     }
     if (kind eq 'traces') {
         plot for [b = first:last] data index b - 1 using 1:2 with lines \
                 linecolor rgb rgb_of(colour[b]) dashtype dash[b] linewidth 1.3
     }
     if (kind eq 'lines' || kind eq 'dots') {
-        plot for [b = first:last] data index b - 1 using 1:2:3:4 with yerrorbars \
+        plot for [b = first:last] data index b - 1 using 1:3:(0):($4 - $3) with vectors \
+                nohead linecolor rgb rgb_of(colour[b]), \
+             for [b = first:last] data index b - 1 using 1:2 with points \
                 linecolor rgb rgb_of(colour[b]) pointtype point_of(marker[b], dash[b]), \
              for [b = first:(kind eq 'lines' ? last : first - 1)] data index b - 1 using 1:2 with lines \
                 linecolor rgb rgb_of(colour[b]) dashtype dash[b] linewidth 1.8

@@ -114,6 +114,12 @@ static void plot_benchmark(report_plotter *plotter, const char *benchmark, const
                                      "norm_error", styles.text, false},
              cases, worst);
 
+    if (report_any_has(cases, "iterations")) // Then a rate does not tell who arrives first.
+        plot(plotter,
+             &(report_chart_request){benchmark, "time", "time to solution",
+                                     has_sizes ? "size" : category.text, "seconds", USUAL_STYLES,
+                                     !has_sizes},
+             cases, worst);
     json_t *series = json_object(), *value = NULL;
     for (size_t i = 0; i < json_array_size(cases); i++)
         json_object_update(series, json_object_get(json_array_get(cases, i), "series"));

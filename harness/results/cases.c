@@ -72,15 +72,18 @@ static void pool_times(json_t *pooled, json_t *rounds) {
 }
 
 static json_t *pool_rounds(json_t *rounds, const char *run_name) {
-    json_t *worst = NULL, *row = NULL;
+    json_t *worst = NULL, *series = NULL, *row = NULL;
     const char *number = NULL;
     double throttled = 0;
     json_object_foreach (rounds, number, row) {
         worst = !worst || badness(row) > badness(worst) ? row : worst;
+        series = series ? series : json_object_get(row, "series");
         throttled += json_number_value(json_object_get(row, "throttled_samples"));
     }
     json_t *pooled = json_copy(worst);
     json_object_del(pooled, "round");
+    if (series && !json_object_get(pooled, "series"))
+        json_object_set(pooled, "series", series);
     json_object_set_new(pooled, "rounds", json_integer((json_int_t)json_object_size(rounds)));
     json_object_set_new(pooled, "run", tb_json_string(run_name));
     if (throttled > 0)

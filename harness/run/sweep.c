@@ -51,6 +51,8 @@ static tb_status finished(run_listener *listener, json_t *row) {
         tb_json_is(row, "status", "pass") ? 1 : s->sweep->rounds - tb_integer(row, "round") + 1;
     for (int64_t i = 0; i < rounds_settled; i++)
         run_progress_advance(&s->progress, cost_of(s, row));
+    if (tb_json_is(row, "status", "pass") && tb_integer(row, "round") > 1)
+        json_object_del(row, "series"); // The first round has them.
     run_add_roofline(s->sweep->catalogue, s->sweep->ceilings, row);
     return write_row(s, row);
 }
