@@ -15,7 +15,9 @@ typedef struct {
     const lattice_vector *rhs, *y;
     const lattice_vector *residual; // rhs - M y
     double norm, best_norm;         // Its squared norm, now and at its best.
+    double first_norm;
     int idle_cycles;
+    double inner_tolerance; // Not 0 while every halt ends in a restart.
 } outer_loop;
 
 static double squared(double x) {
@@ -31,11 +33,18 @@ static tb_status write_scalars(const lattice_solver *s) {
         ->copy(s->queue.scalars, &s->scalars, sizeof s->scalars);
 }
 
-static tb_status read_norm(outer_loop *loop) {
+static tb_status read_norm(const lattice_solver *s, double *norm) {
     lattice_scalars now;
-    TB_TRY(lattice_read_scalars(loop->solver, &now));
-    loop->norm = now.totals[LATTICE_OUT_OUT];
+    TB_TRY(lattice_read_scalars(s, &now));
+    *norm = now.totals[LATTICE_OUT_OUT];
     return TB_OK;
+}
+
+static tb_status start_from_zero(outer_loop *loop) {
+    loop->residual = loop->rhs;
+    loop->norm = loop->best_norm = loop->first_norm;
+    return lattice_add(&loop->solver->outer, loop->y, lattice_zero, lattice_zero, loop->y,
+                       LATTICE_NEVER);
 }
 
 static tb_status begin(outer_loop *loop, const lattice_vector *b) {
@@ -52,13 +61,12 @@ static tb_status begin(outer_loop *loop, const lattice_vector *b) {
     TB_TRY(write_scalars(s));
     if (s->options.even_odd)
         TB_TRY(lattice_prepare_source(&s->outer, b, &s->rhs));
-    loop->residual = loop->rhs = s->options.even_odd ? &s->rhs : b;
-    TB_TRY(lattice_add(&s->outer, loop->y, lattice_zero, lattice_zero, loop->y, LATTICE_NEVER));
+    loop->rhs = s->options.even_odd ? &s->rhs : b;
     TB_TRY(lattice_sum(&s->outer, loop->rhs, NULL, NULL, lattice_publishing(1 << LATTICE_OUT_OUT)));
-    TB_TRY(read_norm(loop));
-    loop->best_norm = loop->norm;
-    return tb_device_memory(s->queue.context)
-        ->copy(s->scalars.history, &loop->norm, sizeof loop->norm);
+    TB_TRY(read_norm(s, &loop->first_norm));
+    TB_TRY(tb_device_memory(s->queue.context)
+               ->copy(s->scalars.history, &loop->first_norm, sizeof(double)));
+    return start_from_zero(loop);
 }
 
 // One iteration is always queued beyond the one that is awaited, so the device never waits for the
@@ -70,7 +78,7 @@ static tb_status run_until_halted(const outer_loop *loop, bool afresh) {
     TB_TRY(lattice_add(&s->inner, &s->x, lattice_zero, lattice_zero, &s->x, LATTICE_NEVER));
     s->scalars.residual = loop->norm;
     s->scalars.trusted = 1e3 * tb_unit_roundoff(s->inner.op.precision) * loop->norm;
-    s->scalars.floor = squared(s->options.inner_tolerance) * s->scalars.peak;
+    s->scalars.floor = squared(loop->inner_tolerance) * s->scalars.peak;
     s->scalars.stage = LATTICE_RUNNING;
     s->scalars.trouble = LATTICE_NO_TROUBLE;
     TB_TRY(write_scalars(s));
@@ -94,7 +102,7 @@ static tb_status update(outer_loop *loop) {
     TB_TRY(lattice_add(&s->outer, loop->y, lattice_one, lattice_one, &s->x, LATTICE_NEVER));
     TB_TRY(lattice_multiply(&s->outer, residual, lattice_publishing(1 << LATTICE_OUT_OUT)));
     loop->residual = &s->residual;
-    return read_norm(loop);
+    return read_norm(s, &loop->norm);
 }
 
 static const char *advice_for(const outer_loop *loop) {
@@ -104,9 +112,8 @@ static const char *advice_for(const outer_loop *loop) {
     if (s->scalars.trouble == LATTICE_ITERATION_CAP)
         return "raise --max-iterations, or try a smaller kappa";
     if (s->options.method == LATTICE_CG)
-        return "kappa may be at a critical value: try a smaller one, or a higher --precision";
-    return "kappa may be beyond the critical one: try a smaller one, --solver cg or a higher "
-           "--precision";
+        return "the matrix may be singular: try a smaller kappa";
+    return "kappa may be beyond the critical one: try a smaller one, or --solver cg";
 }
 
 static tb_status give_up(const outer_loop *loop, lattice_trouble trouble) {
@@ -126,17 +133,31 @@ static tb_status give_up(const outer_loop *loop, lattice_trouble trouble) {
                    s->scalars.iterations, reached.text, advice_for(loop));
 }
 
+// Where a few eigenvalues hold the whole source, as in a free field, BiCGstab's recurrence can run
+// on rounding errors alone and never recover. Defect correction does not depend on it for long.
+static tb_status fall_back(outer_loop *loop) {
+    lattice_scalars *scalars = &loop->solver->scalars;
+    loop->inner_tolerance = 1e-2;
+    scalars->delta = 0;
+    scalars->best = INFINITY;
+    loop->best_norm = loop->norm;
+    return loop->norm < loop->first_norm ? TB_OK : start_from_zero(loop);
+}
+
 // Whether a solve that has not converged should go on. A breakdown is met with a restart.
 static tb_status assess(outer_loop *loop) {
     const lattice_scalars *scalars = &loop->solver->scalars;
     const lattice_trouble trouble = isnan(loop->norm) ? LATTICE_NOT_A_NUMBER : scalars->trouble;
+    const bool can_fall_back = loop->solver->options.method == LATTICE_BICGSTAB &&
+                               loop->inner_tolerance == 0 && scalars->iterations > 0 &&
+                               scalars->iterations < scalars->most_iterations;
     if (trouble != LATTICE_NO_TROUBLE && trouble != LATTICE_BREAKDOWN)
-        return give_up(loop, trouble);
-    if (loop->norm < 0.9 * loop->best_norm) {
+        return can_fall_back ? fall_back(loop) : give_up(loop, trouble);
+    if (loop->norm < loop->best_norm) {
         loop->best_norm = loop->norm;
         loop->idle_cycles = 0;
     } else if (trouble == LATTICE_BREAKDOWN || scalars->residual <= scalars->target ||
-               loop->solver->options.delta == 0) {
+               loop->inner_tolerance > 0) {
         loop->idle_cycles++;
     }
     return loop->idle_cycles < MOST_IDLE_CYCLES
@@ -144,18 +165,26 @@ static tb_status assess(outer_loop *loop) {
                : give_up(loop, trouble == LATTICE_BREAKDOWN ? trouble : LATTICE_STAGNATION);
 }
 
+// Directions that belong to quite another residual do more harm than good.
+static bool keeps_directions(const outer_loop *loop) {
+    const lattice_scalars *scalars = &loop->solver->scalars;
+    return loop->inner_tolerance == 0 && scalars->trouble == LATTICE_NO_TROUBLE &&
+           loop->norm <= 100 * scalars->residual;
+}
+
 tb_status lattice_solve(lattice_solver *solver, const lattice_vector *b, const lattice_vector *x,
                         lattice_effort *effort) {
-    outer_loop loop = {.solver = solver, .y = x};
+    outer_loop loop = {
+        .solver = solver, .y = x, .inner_tolerance = solver->options.inner_tolerance};
     TB_TRY(begin(&loop, b));
-    for (bool afresh = true; !(relative(loop.norm) <= true_margin * solver->options.tolerance);
-         effort->updates++) {
+    for (bool first = true; !(relative(loop.norm) <= true_margin * solver->options.tolerance);
+         first = false) {
         TB_TRY(assess(&loop));
+        const bool afresh = first || !keeps_directions(&loop);
+        effort->updates += !afresh;
+        effort->restarts += afresh && !first;
         TB_TRY(run_until_halted(&loop, afresh));
         TB_TRY(update(&loop));
-        // Directions that belong to quite another residual do more harm than good.
-        afresh = solver->options.delta == 0 || solver->scalars.trouble == LATTICE_BREAKDOWN ||
-                 loop.norm > 100 * solver->scalars.residual;
     }
     effort->iterations += solver->scalars.iterations;
     return solver->options.even_odd ? lattice_reconstruct(&solver->outer, b, x) : TB_OK;

@@ -33,7 +33,8 @@ typedef struct {
 
 typedef struct {
     int iterations;
-    int updates; // Times that the true residual was taken: reliable updates, or restarts.
+    int updates;  // Times that the iterations went on from the true residual with their directions,
+    int restarts; // and without them.
 } lattice_effort;
 
 // Sources must have this norm. It keeps the squares of a tiny residual's entries within a float's

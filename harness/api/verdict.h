@@ -11,8 +11,9 @@ enum { TB_MAX_CHECKS = 16 };
 typedef struct {
     tb_words name;
     double error, tolerance;
-    bool is_norm; // The user's own --tolerance applies to these too.
-    // The worst entry, if `where` is not empty.
+    bool is_norm;       // The user's own --tolerance applies to these too.
+    const char *advice; // Optional, for a failure.
+                        // The worst entry, if `where` is not empty.
     tb_words where;
     double got, expected;
 } tb_check;

@@ -92,6 +92,7 @@ tb_status run_instance_judge(const run_instance *instance, const tb_arrays *trut
         tb_check own = verdict->checks[i];
         own.name = tb_show("%s, by --tolerance", own.name.text);
         own.tolerance = tolerance;
+        own.advice = NULL;
         if (own.is_norm)
             tb_verdict_add(verdict, own);
     }

@@ -72,9 +72,10 @@ static tb_status perform(trial *t, const run_case *subject, const run_problem *p
 }
 
 static void describe_failure(const trial *t, const tb_check *check, json_t *outcome) {
-    char *reason = tb_format("%s%s: the error %.3g is over the tolerance %.3g",
-                             t->timed ? "after timing, " : "", check->name.text, check->error,
-                             check->tolerance);
+    char *reason =
+        tb_format("%s%s: the error %.3g is over the tolerance %.3g%s%s",
+                  t->timed ? "after timing, " : "", check->name.text, check->error,
+                  check->tolerance, check->advice ? "; " : "", check->advice ? check->advice : "");
     tb_set_text(outcome, "reason", reason);
     free(reason);
     if (*check->where.text)

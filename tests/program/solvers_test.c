@@ -132,3 +132,21 @@ Test(solvers, the_gpus_baselines_pass) {
     assert_exit(result, 0);
     assert_contains(result.out, "26 passed");
 }
+
+Test(solvers, a_nearly_critical_free_field_and_a_loose_inner_tolerance_converge) {
+    assert_exit(
+        program_run("twinbench verify lattice/solve --gauge unit --volume 4x2x6x8 --kappa 0.1249 "
+                    "--time-boundary periodic --solver bicgstab --source point --impl cpu"),
+        0);
+    assert_exit(program_run("twinbench verify lattice/solve --volume 4 --kappa 0.2 --solver cg "
+                            "--precision single --mixing defect --inner-tol 0.99 --impl cpu"),
+                0);
+}
+
+Test(solvers, the_pion_counts_slices_that_its_tolerance_cannot_resolve) {
+    const program_result result =
+        program_run("twinbench verify lattice/pion --gauge unit --volume 2x2x2x32 --kappa 0.05 "
+                    "--tol 1e-6 --precision double --impl cpu --json");
+    cr_assert_gt(
+        answer_of(json_array_get(program_records(result.out, "case"), 0), "unresolved_slices"), 10);
+}

@@ -28,6 +28,16 @@ static tb_status shape_output(const tb_values *axes, const tb_arrays *problem, t
     return tb_arrays_add(output, correlator_array(problem), NULL);
 }
 
+// A solution is only good to about tol of its norm, so slices that hold less say little.
+static void count_unresolved(const tb_trial *trial, const double *correlator, int slices) {
+    const double floor = pow(100 * tb_real(trial->axes, "tol"), 2) * correlator[0];
+    int count = 0;
+    for (int t = 0; t < slices; t++)
+        count += correlator[t] < floor;
+    if (count > 0)
+        tb_set_integer(trial->answer, "unresolved_slices", count);
+}
+
 // The solutions are judged by their residuals, and the correlator against the oracle's contraction
 // of them. Its rounding errors add up like a random walk over the sites of a slice.
 static tb_status judge(const tb_trial *trial, tb_verdict *verdict) {
@@ -44,7 +54,9 @@ static tb_status judge(const tb_trial *trial, tb_verdict *verdict) {
     tb_compare(verdict, trial->output, &truth, "correlator",
                (tb_tolerance){norm, norm * sqrt(slices)});
     tb_arrays_release(&truth);
-    tb_set_reals(trial->answer, "correlator", tb_arrays_data(trial->output, "correlator"), slices);
+    const double *correlator = tb_arrays_data(trial->output, "correlator");
+    tb_set_reals(trial->answer, "correlator", correlator, slices);
+    count_unresolved(trial, correlator, slices);
     return TB_OK;
 }
 
@@ -54,7 +66,7 @@ const tb_benchmark lattice_pion_benchmark = {
     .name = "lattice/pion",
     .summary = "the pion's correlator from a point source",
     .one_run = "twelve solves and their contraction, on the device",
-    .headline = "iterations,correlator",
+    .headline = "iterations,correlator,unresolved_slices",
     .size_unit = "lattice sites",
     .size_axes = "volume",
     .throughput = "gflops",

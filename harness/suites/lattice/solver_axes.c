@@ -61,8 +61,8 @@ const tb_axis lattice_delta_axis = {
     .summary = "update when the residual has fallen to this share of its peak",
     .kind = TB_REALS,
     .fallback = "0.1",
-    .least = 0x1p-53,
-    .most = 1 - 0x1p-53,
+    .least = 1e-9,
+    .most = 0.999999,
     .applies = is_reliable,
 };
 
@@ -75,8 +75,8 @@ const tb_axis lattice_inner_tol_axis = {
     .summary =
         "restart when the residual has fallen by this factor; by default 1e-5, and 1e-2 in half",
     .kind = TB_REALS,
-    .least = 0x1p-53,
-    .most = 1 - 0x1p-53,
+    .least = 1e-9,
+    .most = 0.999999,
     .applies = is_defect,
 };
 

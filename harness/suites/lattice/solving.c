@@ -60,10 +60,14 @@ tb_status lattice_solving_judge(const tb_trial *trial, tb_verdict *verdict) {
     const double residual =
         oracle_residual(&matrix, lattice_oracle_fields(trial->problem, lattice_source_names),
                         lattice_oracle_fields(trial->output, lattice_solution_names));
-    tb_verdict_add(verdict, (tb_check){.name = {"true residual"},
-                                       .error = residual,
-                                       .tolerance = tb_real(trial->axes, "tol"),
-                                       .is_norm = true});
+    tb_verdict_add(
+        verdict,
+        (tb_check){.name = {"true residual"},
+                   .error = residual,
+                   .tolerance = tb_real(trial->axes, "tol"),
+                   .is_norm = true,
+                   .advice =
+                       "if the two are close, rounding in double allows no better: raise --tol"});
     tb_set_real(trial->answer, "true_residual", residual);
     lattice_answer_observables(trial);
     return TB_OK;
@@ -81,16 +85,16 @@ tb_work lattice_solving_count(const tb_trial *trial) {
     const double spinor = (double)lattice_spinor_bytes(precision),
                  correction =
                      (double)lattice_spinor_bytes(precision == TB_HALF ? TB_SINGLE : precision);
-    const double matrix_bytes =
-        hops * (2 * lattice_link_bytes(trial->axes, precision, options.inner.recon) +
-                has_clover * LATTICE_CLOVER_SPINORS * spinor);
+    const double link_bytes = lattice_link_bytes(trial->axes, precision, options.inner.recon),
+                 clover_bytes = has_clover * LATTICE_CLOVER_SPINORS * spinor;
+    const double matrix_bytes = hops * (2 * link_bytes + clover_bytes);
     const double flops = 2 * (hops * (1320 + has_clover * 504) + 48) + (is_cg ? 288 : 960);
     const double bytes = 2 * (matrix_bytes + (options.even_odd ? 5 : 2) * spinor) +
                          (is_cg ? 4 : 11) * spinor + 2 * correction;
     const double iterations = tb_real(trial->answer, "iterations");
     return (tb_work){.flops = iterations * rows * flops,
                      .bytes = iterations * rows * bytes,
-                     .footprint_bytes = rows * (matrix_bytes / (options.even_odd ? 1 : 2) +
-                                                (is_cg ? 4 : 6) * spinor + correction),
+                     .footprint_bytes = sites * (link_bytes + clover_bytes) +
+                                        rows * ((is_cg ? 4 : 6) * spinor + correction),
                      .size = sites};
 }

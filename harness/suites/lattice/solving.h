@@ -2,8 +2,8 @@
 // solutions.
 //
 // Problem: "source_even" and "source_odd". Output: "solution_even" and "solution_odd", and for the
-// pion "correlator". Answer: "iterations" and "updates" over all sources, and the largest
-// "true_residual".
+// pion "correlator". Answer: "iterations", "updates" and "restarts" over all sources, and the
+// largest "true_residual".
 #pragma once
 
 #include "core/lattice/solver.h"

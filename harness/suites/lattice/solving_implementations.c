@@ -108,7 +108,9 @@ static tb_status solve_one(const tb_context *context, solving_state *s, int k) {
     const tb_status status = lattice_solve(&s->solver, &b, &x, &s->effort);
     if (k == 0 && context->observer && (status == TB_OK || status == TB_NO_ANSWER))
         TB_TRY(lattice_record_history(&s->solver));
-    return status;
+    return status == TB_OK || s->sources->count == 1
+               ? status
+               : TB_FAIL(status, "source %d of %d: %s", k + 1, s->sources->count, tb_reason());
 }
 
 static tb_status solve(const tb_context *context, void *state) {
@@ -150,6 +152,7 @@ static tb_status fetch(const tb_context *context, void *state, const tb_arrays *
     }
     tb_set_integer(answer, "iterations", s->effort.iterations);
     tb_set_integer(answer, "updates", s->effort.updates);
+    tb_set_integer(answer, "restarts", s->effort.restarts);
     const tb_array *correlator = tb_arrays_find(output, "correlator");
     return correlator ? fetch_correlator(context, s, correlator->data) : TB_OK;
 }
