@@ -14,8 +14,8 @@ static su3 walk(const lattice_gauge *gauge, lattice_point *point, int mu, int st
                     : su3_adjoint(*lattice_stored_link(gauge, *point, mu));
 }
 
-// Q_mn - Q_mn', in the field's own gauge. Each leaf is the loop +m +n -m -n, begun at another
-// corner.
+// Q_mn - Q_mn', in the field's own gauge.
+// Each leaf is the loop +m +n -m -n, begun at another corner.
 static su3 field_strength(const lattice_gauge *gauge, lattice_point site, int m, int n) {
     su3 sum = {{{0}}};
     for (int leaf = 0; leaf < 4; leaf++) {
@@ -62,8 +62,8 @@ static void swap_rows(block *a, int i, int j) {
     }
 }
 
-// Gauss-Jordan with partial pivoting, since a block need not be positive. Returns false if it is
-// singular.
+// Gauss-Jordan with partial pivoting, since a block need not be positive.
+// Returns false if it is singular.
 static bool invert(block *matrix) {
     block a = *matrix, *inverse = matrix;
     for (int i = 0; i < 36; i++)

@@ -18,8 +18,8 @@ LATTICE_SHARED int lattice_clover_place(int row, int column) {
     return 3 + row * (row - 1) / 2 + column;
 }
 
-// Makes the field of A, or of its inverse, on one parity. Fails with TB_NO_ANSWER where A is
-// singular.
+// Makes the field of A, or of its inverse, on one parity.
+// Fails with TB_NO_ANSWER where A is singular.
 tb_status lattice_clover_create(const tb_context *context, const struct lattice_gauge *gauge,
                                 const lattice_layout *layout, int parity, double kappa_csw,
                                 bool inverted, lattice_field *clover);

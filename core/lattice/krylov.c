@@ -83,8 +83,8 @@ static tb_status iterate_cg(const lattice_solver *s) {
     return end_iteration(s);
 }
 
-// The old direction is first made orthogonal to the new residual: p = r + beta (p - r <r, p> /
-// |r|^2).
+// The old direction is first made orthogonal to the new residual:
+// p = r + beta (p - r <r, p> / |r|^2).
 static tb_status resume_cg(lattice_solver *s, const lattice_vector *residual, bool afresh,
                            double *r_r) {
     lattice_number p_r;
@@ -112,8 +112,8 @@ static tb_status iterate_bicgstab(const lattice_solver *s) {
     return end_iteration(s);
 }
 
-// Ten times the rounding error of <r0, r> over |r|, squared. The entries' errors add up like a
-// random walk.
+// Ten times the rounding error of <r0, r> over |r|, squared.
+// The entries' errors add up like a random walk.
 static double rho_noise(const lattice_system *inner, double r0_r0) {
     const double u = tb_unit_roundoff(inner->op.precision),
                  entries = 6.0 * (double)inner->op.geometry.sites * inner->parities;

@@ -78,8 +78,8 @@ typedef struct lattice_passes {
                      lattice_control control);
     // Idle from LATTICE_HALTED.
     tb_status (*end)(const lattice_queue *queue, const lattice_end_pass *pass);
-    // Waits until the scalars have counted `iterations`, or have halted; in that case, for all
-    // passes.
+    // Waits until the scalars have counted `iterations`, or have halted;
+    // in that case, for all passes.
     tb_status (*await)(const lattice_queue *queue, int iterations, bool *halted);
     // Adds the squared norm of each time slice of a field in double to `norms`, on the device.
     tb_status (*add_slice_norms)(const lattice_queue *queue, const lattice_field *field,

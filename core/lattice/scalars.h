@@ -53,8 +53,8 @@ typedef enum {
     LATTICE_BICGSTAB_OMEGA,
 } lattice_step;
 
-// A solve has stagnated when it has not gained 1% in this many iterations more than it took to get
-// there.
+// A solve has stagnated when it has not gained 1% in this many
+// iterations more than it took to get there.
 enum { LATTICE_PATIENCE = 500 };
 
 typedef struct {
@@ -67,8 +67,8 @@ typedef struct {
     double rho_noise;            // BiCGstab: below this times |r|, rho is rounding error alone.
     double peak;                 // The largest |r| since the last halt.
     double best;
-    // It halts when |r| < delta peak, |r| < floor, or the residual is under `target` or over
-    // `ceiling`.
+    // It halts when |r| < delta peak, |r| < floor,
+    // or the residual is under `target` or over `ceiling`.
     double delta, floor, target, ceiling;
     double *history; // The residual after each iteration.
     int iterations, best_iteration, most_iterations;
@@ -110,8 +110,8 @@ LATTICE_SHARED lattice_trouble lattice_find_trouble(const lattice_scalars *s, do
                : s->trouble;
 }
 
-// Counts an iteration that left |r|^2 = r_r, and decides whether it is the last before the host
-// steps in.
+// Counts an iteration that left |r|^2 = r_r,
+// and decides whether it is the last before the host steps in.
 LATTICE_SHARED void lattice_conclude(lattice_scalars *s, double r_r, lattice_number beta) {
     s->history[++s->iterations] = s->residual;
     s->peak = fmax(s->peak, r_r);

@@ -6,8 +6,8 @@
 // iterations a little under that, so that their last update is seldom followed by another.
 static const double true_margin = 0.95, inner_margin = 0.9;
 
-// The true residual may fail to fall in so many cycles that ended in a breakdown or a claim of
-// success.
+// The true residual may fail to fall in so many cycles that ended
+// in a breakdown or a claim of success.
 enum { MOST_IDLE_CYCLES = 8 };
 
 typedef struct {
@@ -69,8 +69,8 @@ static tb_status begin(outer_loop *loop, const lattice_vector *b) {
     return start_from_zero(loop);
 }
 
-// One iteration is always queued beyond the one that is awaited, so the device never waits for the
-// host.
+// One iteration is always queued beyond the one that is awaited,
+// so the device never waits for the host.
 static tb_status run_until_halted(const outer_loop *loop, bool afresh) {
     lattice_solver *s = loop->solver;
     const lattice_krylov *method = &lattice_krylov_methods[s->options.method];

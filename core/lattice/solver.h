@@ -1,5 +1,5 @@
-// Solves M x = b to double precision, with nearly all of the work in a lower one (Clark et al.,
-// arXiv:0911.3191).
+// Solves M x = b to double precision,
+// with nearly all of the work in a lower one (Clark et al., arXiv:0911.3191).
 //
 // The inner iterations run on the device by themselves until they halt. The host then adds their
 // correction to the solution, takes the true residual in double, and sets them going again: with
@@ -37,8 +37,8 @@ typedef struct {
     int restarts; // and without them.
 } lattice_effort;
 
-// Sources must have this norm. It keeps the squares of a tiny residual's entries within a float's
-// range.
+// Sources must have this norm. It keeps the squares of a tiny
+// residual's entries within a float's range.
 #define LATTICE_SOURCE_NORM 0x1p20
 
 // The solver, the context and the gauge field must not move afterwards.

@@ -1,8 +1,8 @@
 // The linear system of M = A - kappa D in one precision, and the vector operations on it.
 //
 // With even-odd preconditioning a vector is one field on the even sites, and the matrix is the
-// Schur complement A_e - kappa^2 D A_o^-1 D. Without it a vector is a field on each parity, and the
-// matrix is M.
+// Schur complement A_e - kappa^2 D A_o^-1 D.
+// Without it a vector is a field on each parity, and the matrix is M.
 #pragma once
 
 #include "core/lattice/gauge.h"
@@ -27,8 +27,8 @@ typedef struct {
 tb_status lattice_system_load(lattice_system *system, const lattice_backend *backend,
                               const lattice_gauge *gauge, double csw);
 
-// out = M in, or M' in; or out = a - factor M in. The sums take `in` for x, or when subtracting M
-// in.
+// out = M in, or M' in; or out = a - factor M in.
+// The sums take `in` for x, or when subtracting M in.
 typedef struct {
     const lattice_vector *out, *in, *a;
     bool adjoint, subtracts;
@@ -45,8 +45,8 @@ tb_status lattice_add(const lattice_system *system, const lattice_vector *out, l
 tb_status lattice_sum(const lattice_system *system, const lattice_vector *out,
                       const lattice_vector *a, const lattice_vector *x, lattice_control control);
 
-// With preconditioning: rhs_e = b_e + kappa D A_o^-1 b_o, and afterwards x_o = A_o^-1 (b_o + kappa
-// D x_e).
+// With preconditioning: rhs_e = b_e + kappa D A_o^-1 b_o,
+// and afterwards x_o = A_o^-1 (b_o + kappa D x_e).
 tb_status lattice_prepare_source(const lattice_system *system, const lattice_vector *b,
                                  const lattice_vector *rhs);
 tb_status lattice_reconstruct(const lattice_system *system, const lattice_vector *b,

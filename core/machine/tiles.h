@@ -12,10 +12,11 @@ TB_BEGIN_C
 
 enum { MACHINE_TILE_SIDE = 64, MACHINE_TILE = MACHINE_TILE_SIDE * MACHINE_TILE_SIDE };
 
-// A chain is x <- slope x + intercept, for two floats. Every step shows in its end.
+// A chain is x <- slope x + intercept, for two floats. Every step shows in its end. The intercept
+// has few bits, so that without FMA its sum does not round the same way each time.
 enum { MACHINE_CHAIN_STEPS = 4096 };
 #define MACHINE_SLOPE (1 - 0x1.358p-12)
-#define MACHINE_INTERCEPT 0x1.2468ap-10
+#define MACHINE_INTERCEPT 0x1.24p-10
 
 // The factor s in the triad out = a + s b.
 #define MACHINE_TRIAD_FACTOR 3.0

@@ -1,5 +1,5 @@
-// Gauge files of any format that we know: reading with every check that the file allows, and
-// writing.
+// Gauge files of any format that we know:
+// reading with every check that the file allows, and writing.
 #pragma once
 
 #include "datasets/lattice/encoding.h"

@@ -6,8 +6,8 @@
 #define LATTICE_GENERATED_GAUGES "unit,random,quenched"
 
 // Fills the links of `gauge` with one of LATTICE_GENERATED_GAUGES: unit matrices, matrices drawn
-// from the Haar measure, or a sample of Wilson's action at `beta`, which is kept in the user's
-// cache.
+// from the Haar measure, or a sample of Wilson's action at `beta`,
+// which is kept in the user's cache.
 tb_status lattice_generate_gauge(const char *kind, double beta, uint64_t seed,
                                  const lattice_gauge *gauge);
 

@@ -18,8 +18,8 @@ bool lattice_is_nersc(tb_bytes file) {
     return memmem(file.data, size, first_line, strlen(first_line));
 }
 
-// The sum of the data as 32-bit words. That of a double's two halves does not depend on their
-// order.
+// The sum of the data as 32-bit words.
+// That of a double's two halves does not depend on their order.
 static void sum_words(const unsigned char *data, lattice_encoding encoding, int64_t sites,
                       uint32_t checksum[2]) {
     const int64_t words = sites * (int64_t)lattice_site_bytes(encoding) / 4;

@@ -1,6 +1,6 @@
 // The functions that 8-number links need. In float the special-function unit does them, to within
-// 4e-7. In double they are ours: the library's versions branch, which keeps loads from being issued
-// early.
+// 4e-7. In double they are ours: the library's versions branch,
+// which keeps loads from being issued early.
 #pragma once
 
 #include "gpu/lattice/algebra.cuh"

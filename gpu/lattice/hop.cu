@@ -121,8 +121,8 @@ auto kernel_among(unsigned shape) {
 }
 
 // The passes of the Wilson matrix's iterations get kernels without any such choice, which can load
-// x and a early too. That gains 2% to 7%, and is left out for the temporal gauge to keep the build
-// short.
+// x and a early too. That gains 2% to 7%,
+// and is left out for the temporal gauge to keep the build short.
 template <class LinkFormat>
 auto kernel_for(unsigned shape) {
     constexpr unsigned out_out = 1 << LATTICE_OUT_OUT, a_out = 1 << LATTICE_A_OUT,

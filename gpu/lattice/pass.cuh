@@ -46,8 +46,8 @@ class Pass {
                 static_cast<Real>(scalars->factors[which].im)};
     }
 
-    // A site's terms are added in its own precision, and the sites in double. All threads must call
-    // it.
+    // A site's terms are added in its own precision, and the sites in double.
+    // All threads must call it.
     template <class Real>
     __device__ void hand_in(unsigned wanted, const Spinor<Real> &out, const Spinor<Real> &a,
                             const Spinor<Real> &x) const {

@@ -97,8 +97,8 @@ tb_status lattice_gpu_add(const lattice_queue *queue, const lattice_add_pass *pa
     });
 }
 
-// A field that the sums do not involve is replaced by one that they do, whose loads then hit the
-// cache.
+// A field that the sums do not involve is replaced by one that they do,
+// whose loads then hit the cache.
 tb_status lattice_gpu_sum(const lattice_queue *queue, const lattice_sum_pass *pass,
                           lattice_control control) {
     const auto involved = [&](int first, int second, int third) {

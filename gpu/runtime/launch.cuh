@@ -50,8 +50,8 @@ __device__ inline int64_t threads_in_grid() {
     return int64_t{gridDim.x} * blockDim.x;
 }
 
-// Every lane gets the sum over the lanes that agree with it modulo `stride`, added in a fixed
-// order.
+// Every lane gets the sum over the lanes that agree with it modulo `stride`,
+// added in a fixed order.
 __device__ inline double warp_sum(double value, int stride = 1) {
     UNROLL
     for (int distance = warp_lanes / 2; distance >= stride; distance /= 2)

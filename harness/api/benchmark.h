@@ -15,8 +15,8 @@ typedef struct {
 // What a case will take, known before anything is built.
 typedef struct {
     double host_bytes, device_bytes;
-    // The kernel of the flops ceiling ("fma" or "gemm") that bounds the arithmetic, and its
-    // precision.
+    // The kernel of the flops ceiling ("fma" or "gemm") that bounds
+    // the arithmetic, and its precision.
     const char *rate_kernel;
     tb_precision rate_precision;
 } tb_needs;

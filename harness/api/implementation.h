@@ -17,16 +17,16 @@ typedef struct {
     // Optional. TB_UNSUPPORTED, with the reason, for a case that it cannot run. Must be quick.
     tb_status (*supports)(const tb_values *axes);
 
-    // All that stays outside the time. Axes and problem outlive the state. May still say
-    // TB_UNSUPPORTED.
+    // All that stays outside the time. Axes and problem outlive the state.
+    // May still say TB_UNSUPPORTED.
     tb_status (*setup)(const tb_context *context, void *state, const tb_values *axes,
                        const tb_arrays *problem);
 
     // Optional. Overwrites the output on the device, so that a run that leaves it alone is caught.
     tb_status (*poison)(const tb_context *context, void *state);
 
-    // What is timed. It may return with work queued on the context's stream, and is called many
-    // times.
+    // What is timed. It may return with work queued on the context's stream,
+    // and is called many times.
     tb_status (*run)(const tb_context *context, void *state);
 
     // Writes the latest run's output into arrays that start as NaN, and may add to the answer.

@@ -86,8 +86,8 @@ static void set_text(FILE *out, const char *variable, char *text) {
     free(text);
 }
 
-// The same for a list, broken into lines of about `width` characters. Raises `counter` to their
-// number.
+// The same for a list, broken into lines of about `width` characters.
+// Raises `counter` to their number.
 static void set_lines(FILE *out, const char *variable, char *text, size_t width,
                       const char *counter) {
     int count = 0;

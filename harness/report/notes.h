@@ -18,8 +18,8 @@ char *report_fixed_settings(const json_t *cases, const char *left_out);
 size_t report_line_length(const char *text, size_t width);
 
 // For each failure or error: its reason, its worst entry, and the command that repeats it. Skipped
-// cases, and errors that share their reason, get one line between them. `cases` are one
-// benchmark's.
+// cases, and errors that share their reason, get one line between them.
+// `cases` are one benchmark's.
 void report_print_notes(FILE *out, const results_set *set, const json_t *cases, bool markdown);
 
 // "12 passed, 0 failed, 3 skipped", and the errors if there are any.

@@ -57,8 +57,8 @@ static bool some_lack(const json_t *axes, const json_t *name) {
 }
 
 // What may explain a panel axis: the styles, x and the other panel axes. A size explains only its
-// own axes. One that some cases lack explains only later ones of that kind, as --mixing does
-// --delta.
+// own axes. One that some cases lack explains only later ones of that kind,
+// as --mixing does --delta.
 static void add_explanations(const report_chart *chart, const json_t *axes, const char *size_axes,
                              size_t index, json_t *known) {
     const json_t *name = json_array_get(chart->panel_axes, index);
@@ -74,8 +74,8 @@ static void add_explanations(const report_chart *chart, const json_t *axes, cons
         report_add_names(known, x);
 }
 
-// Whether the rest of the chart tells what the axis would. Only their names tell runs and input
-// files.
+// Whether the rest of the chart tells what the axis would.
+// Only their names tell runs and input files.
 static bool is_told(const report_chart *chart, const json_t *cases, const json_t *axes,
                     const char *size_axes, size_t index) {
     const json_t *name = json_array_get(chart->panel_axes, index);

@@ -9,8 +9,8 @@ enum { RESULTS_FORMAT = 1 };
 #define RESULTS_FILE_NAME "results.jsonl"
 
 // Reads the records of a results file, or of the one in a folder, into a new array. A last line
-// that was cut short is left out. Refuses a newer format, and records without the keys that all
-// have.
+// that was cut short is left out.
+// Refuses a newer format, and records without the keys that all have.
 tb_status results_read(const char *path, json_t **records);
 
 typedef struct {

@@ -24,8 +24,8 @@ typedef struct {
 
 void run_stopwatch_start(run_stopwatch *stopwatch, tb_device device);
 
-// Waits for the last mark. Adds the seconds of each phase to the object `phases`, and forgets the
-// marks.
+// Waits for the last mark. Adds the seconds of each phase to the object `phases`,
+// and forgets the marks.
 tb_status run_stopwatch_read(run_stopwatch *stopwatch, json_t *phases);
 
 void run_stopwatch_release(run_stopwatch *stopwatch);

@@ -5,8 +5,8 @@
 #include "harness/run/options.h"
 
 typedef struct run_listener {
-    // Called with a new copy of each case's record, completed by its outcome. A failure ends the
-    // run.
+    // Called with a new copy of each case's record, completed by its outcome.
+    // A failure ends the run.
     tb_status (*finished)(struct run_listener *self, json_t *row);
     // Optional. Called as a case starts, and then about once a second.
     void (*waiting)(struct run_listener *self, const json_t *record);

@@ -5,8 +5,8 @@
 
 enum { LATTICE_HOPS = 2 * LATTICE_DIMENSIONS };
 
-// How a block gets one of its eight terms. Hop 2 mu comes from x + mu, and hop 2 mu + 1 from x -
-// mu.
+// How a block gets one of its eight terms.
+// Hop 2 mu comes from x + mu, and hop 2 mu + 1 from x - mu.
 typedef struct {
     int32_t block;     // Of the neighbours.
     int32_t link;      // The record of the links, or -1 if the temporal gauge makes them all 1.

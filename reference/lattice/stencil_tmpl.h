@@ -36,8 +36,8 @@ INLINE void prefetch_next_links(const stencil *s, int direction) {
         __builtin_prefetch(s->records[direction] + s->ahead + at, 0, 3);
 }
 
-// The sum and the links do not fit in registers. Left to itself, the compiler keeps second copies
-// of them on the stack.
+// The sum and the links do not fit in registers.
+// Left to itself, the compiler keeps second copies of them on the stack.
 INLINE void forget_registers(void) {
     __asm__ volatile("" ::: "memory");
 }

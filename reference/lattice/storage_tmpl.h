@@ -8,8 +8,8 @@ typedef struct {
     vector re, im;
 } cvector;
 
-// A complex number is two vectors in memory, or in 16 bits one. Spinors end in a vector of scales
-// there.
+// A complex number is two vectors in memory, or in 16 bits one.
+// Spinors end in a vector of scales there.
 enum {
     FIXED = BITS == 16,
     COMPLEX_VECTORS = FIXED ? 1 : 2,
@@ -49,8 +49,8 @@ INLINE cvector plus_scaled(cvector sum, vector a, cvector b) {
     return (cvector){sum.re + a * b.re, sum.im + a * b.im};
 }
 
-// The i-th complex number of a record. In 16 bits it is a pair of integers, to be multiplied by a
-// step.
+// The i-th complex number of a record.
+// In 16 bits it is a pair of integers, to be multiplied by a step.
 INLINE cvector load_raw(const vector *record, int i) {
 #if BITS == 16
     const vector_words pair = (vector_words)record[i] ^ (int32_t)0x80008000;

@@ -140,3 +140,9 @@ Test(commands, list_help_and_dry_run_describe_without_running) {
     assert_contains(result.out, "3 cases, of which 3 would run");
     cr_assert_neq(access("results", F_OK), 0);
 }
+
+Test(commands, the_ceilings_pass_at_every_vector_width) {
+    assert_exit(program_run("for simd in plain avx2 avx512; do TWINBENCH_SIMD=$simd twinbench "
+                            "selftest machine --impl cpu || exit; done"),
+                0);
+}

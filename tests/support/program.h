@@ -12,8 +12,8 @@ typedef struct {
 // A shell command line, in which `twinbench` and `fixture` are the programs.
 program_result program_run(const char *format, ...) TB_PRINTF(1);
 
-// The records of one kind ("run" or "case") among JSON lines. They last as long as the scratch
-// pool.
+// The records of one kind ("run" or "case") among JSON lines.
+// They last as long as the scratch pool.
 json_t *program_records(const char *lines, const char *kind);
 
 // The first of them whose "impl" is that.

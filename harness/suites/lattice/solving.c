@@ -74,8 +74,8 @@ tb_status lattice_solving_judge(const tb_trial *trial, tb_verdict *verdict) {
 }
 
 // For each site of the system, an iteration is two products with the matrix and the vector work.
-// A hop is 1320 flops, adding it to x is 48, and the clover term is 504. Work in double is not
-// counted.
+// A hop is 1320 flops, adding it to x is 48, and the clover term is 504.
+// Work in double is not counted.
 tb_work lattice_solving_count(const tb_trial *trial) {
     const lattice_solver_options options = lattice_solver_options_of(trial->axes);
     const tb_precision precision = options.inner.precision;

@@ -75,8 +75,8 @@ static tb_needs needs(const tb_values *axes, tb_device device) {
                       .rate_precision = tb_precision_of(axes)};
 }
 
-// Rounding errors add up like a random walk over the steps of a sum. Tensor cores round their
-// inputs too.
+// Rounding errors add up like a random walk over the steps of a sum.
+// Tensor cores round their inputs too.
 static tb_status judge(const tb_trial *trial, tb_verdict *verdict) {
     const tb_precision precision = tb_precision_of(trial->axes);
     const double steps =

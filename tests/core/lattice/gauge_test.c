@@ -18,8 +18,8 @@ Test(gauge, volumes_are_read_in_three_spellings) {
     cr_assert_eq(lattice_geometry_parse("1000", &geometry), TB_NO_MEMORY);
 }
 
-// With U_y = diag(exp(i f x), exp(-i f x), 1), the xy plaquettes are (1 + 2 cos f) / 3 and the
-// others 1.
+// With U_y = diag(exp(i f x), exp(-i f x), 1),
+// the xy plaquettes are (1 + 2 cos f) / 3 and the others 1.
 Test(gauge, a_constant_magnetic_field_has_its_closed_form_plaquette) {
     const lattice_gauge gauge = test_gauge("unit", "6x4x2x4");
     const double flux = 2 * M_PI / 6;

@@ -123,8 +123,8 @@ ParameterizedTestParameters(solver, shows_the_papers_iteration_counts) {
     return test_back_ends();
 }
 
-// Reliable updates cost at most 15% in single and 34% in half. Restarts cost more, and so does M
-// itself.
+// Reliable updates cost at most 15% in single and 34% in half.
+// Restarts cost more, and so does M itself.
 ParameterizedTest(test_device_name *device, solver, shows_the_papers_iteration_counts) {
     const lattice_gauge gauge = test_gauge("quenched", "4x4x4x4");
     double iterations[5];
