@@ -54,7 +54,8 @@ static void pack_links(const lattice_gauge *gauge, const lattice_operator *op, c
 static tb_status load_parity(const tb_context *context, const lattice_gauge *gauge,
                              const lattice_operator *op, int parity, lattice_cpu_links *links) {
     const int32_t *sites = op->layout.sites[parity];
-    TB_TRY(tb_pool_take(context->host, op->layout.blocks * LATTICE_HOPS, sizeof(lattice_hop),
+    // One block more, since the kernels look ahead.
+    TB_TRY(tb_pool_take(context->host, (op->layout.blocks + 1) * LATTICE_HOPS, sizeof(lattice_hop),
                         &links->hops[parity]));
     const int32_t records = plan_hops(op, parity, sites, links->hops[parity]);
     const size_t record_bytes =

@@ -30,10 +30,31 @@ static void stencil_prepare(stencil *s, const lattice_operator *op, int parity, 
     }
 }
 
-// Spread over the hops, so that memory works while the arithmetic does.
-INLINE void prefetch_next_links(const stencil *s, int direction) {
-    for (int at = 0; at < s->record_bytes; at += 64)
-        __builtin_prefetch(s->records[direction] + s->ahead + at, 0, 3);
+// A hop is done in six rows, and each asks for a sixth of what the next block will read. In bursts,
+// the requests would fill the queues and stall the arithmetic.
+enum { HOP_ROWS = 6 };
+
+INLINE void prefetch_share(const void *start, int lines, int step, int row) {
+    UNROLL
+    for (int line = row * lines / HOP_ROWS; line < (row + 1) * lines / HOP_ROWS; line++)
+        __builtin_prefetch((const char *)start + (ptrdiff_t)line * step);
+}
+
+INLINE void prefetch_links(const stencil *s, int direction, int row) {
+    enum { MOST_LINES = (LATTICE_LINK_REALS * LANES * (BITS / 8) + 63) / 64 };
+    prefetch_share(s->records[direction] + s->ahead, MOST_LINES, s->record_bytes / MOST_LINES, row);
+}
+
+// The six hops in space ask for the neighbours in y, z and t. Those in x are in the cache already.
+INLINE void prefetch_neighbour(const stencil *s, int direction, const vector *in, int shift,
+                               int row) {
+    const int wanted = direction + 2;
+    const bool is_half = wanted / 2 == LATTICE_T;
+    const vector *from = in + (ptrdiff_t)s->hops[LATTICE_HOPS + wanted].block * SPINOR_VECTORS;
+    const int first = !is_half ? 0 : wanted % 2 ? shift : 6 - shift;
+    prefetch_share(from + (ptrdiff_t)first * COMPLEX_VECTORS,
+                   ((is_half ? HALF_SPINOR_VECTORS : SPINOR_VECTORS) * VECTOR_BYTES + 63) / 64, 64,
+                   row);
 }
 
 // The sum and the links do not fit in registers.
@@ -77,7 +98,6 @@ INLINE void hop_in_space(const stencil *s, int direction, const vector *in, int 
     const vector *upper = from + (ptrdiff_t)shift * COMPLEX_VECTORS,
                  *lower = from + (ptrdiff_t)(6 - shift) * COMPLEX_VECTORS;
     const vector weight = hop_weight(hop, from, vector_of(s->space_weight));
-    prefetch_next_links(s, direction);
     UNROLL
     for (int spin = 0; spin < 2; spin++) {
         const int partner = mu == LATTICE_Z ? spin : 1 - spin;
@@ -92,6 +112,8 @@ INLINE void hop_in_space(const stencil *s, int direction, const vector *in, int 
             flip_lanes(h, hop->flip);
         UNROLL
         for (int c = 0; c < 3; c++) {
+            prefetch_links(s, direction, 3 * spin + c);
+            prefetch_neighbour(s, direction, in, shift, 3 * spin + c);
             const cvector moved = multiply_row(s->links[direction], step < 0, c, h);
             cvector *top = &sum->e[3 * spin + c], *bottom = &sum->e[6 + 3 * partner + c];
             *top = plus_scaled(*top, weight, moved);
@@ -113,8 +135,7 @@ INLINE void hop_in_time(const stencil *s, int direction, const vector *in, int s
                                weight * s->boundary_weight, weight);
     weight = hop_weight(hop, from, weight);
     const link_block *u = s->links[direction];
-    if (u)
-        prefetch_next_links(s, direction);
+
     UNROLL
     for (int spin = 0; spin < 2; spin++) {
         cvector h[3] = {load_raw(half, 3 * spin), load_raw(half, 3 * spin + 1),
@@ -122,9 +143,11 @@ INLINE void hop_in_time(const stencil *s, int direction, const vector *in, int s
         if (hop->flip)
             flip_lanes(h, hop->flip);
         UNROLL
-        for (int c = 0; c < 3; c++)
+        for (int c = 0; c < 3; c++) {
+            prefetch_links(s, direction, 3 * spin + c);
             sum->e[(backward ? 0 : 6) + 3 * spin + c] =
                 scaled(u ? multiply_row(u, backward, c, h) : h[c], weight);
+        }
         forget_registers();
     }
 }
