@@ -5,7 +5,7 @@ rows = (panels + columns - 1) / columns
 if (columns == 1) { panel_width = 2 * panel_width; panel_height = 1.4 * panel_height }
 margin_top = margin_top + text_row * settings_lines
 above = 8 + text_row * title_lines
-below = slanted ? 92 : 54
+below = slanted ? 100 : 64
 width = margin_left + columns * (panel_width + panel_gap) - panel_gap + margin_right
 longest = 0
 do for [k = 1:keys] { longest = strlen(key_text[k]) > longest ? strlen(key_text[k]) : longest }
@@ -75,8 +75,9 @@ if (keys > 0) {
             set object rectangle from key_x(k) + 12, key_y(k) - 6 to key_x(k) + 36, key_y(k) + 6 \
                 fillcolor rgb rgb_of(key_colour[k]) fillstyle pattern pattern_of(key_dash[k]) noborder
         }
+        # Solid lines get the lowest tags: in SVG, one drawn after a dashed line keeps its dashes.
         if (kind eq 'lines' || kind eq 'traces') {
-            set arrow from key_x(k), key_y(k) to key_x(k) + 36, key_y(k) nohead \
+            set arrow 100 * key_dash[k] + k from key_x(k), key_y(k) to key_x(k) + 36, key_y(k) nohead \
                 linecolor rgb rgb_of(key_colour[k]) dashtype key_dash[k] linewidth 1.8
         }
         if (kind eq 'lines' || kind eq 'dots') {

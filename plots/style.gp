@@ -13,6 +13,7 @@ pattern_of(dash) = dash == 1 ? 3 : (dash - 2) % 4 + 4
 
 set border 3 linecolor rgb '#555555'
 set tics nomirror out scale 0.6
+set xtics offset 0, 0.2
 set grid ytics linecolor rgb '#dddddd' linetype 1 linewidth 0.8
 slanted = 0; settings_lines = 0; title_lines = 0
 
