@@ -49,7 +49,7 @@ do for [p = 1:panels] {
     }
     if (kind eq 'traces') {
         plot for [b = first:last] data index b - 1 using 1:2 with lines \
-                linecolor rgb rgb_of(colour[b]) dashtype dash[b] linewidth 1.3
+                linecolor rgb rgb_of(colour[b]) dashtype dash[b] linewidth width_of(dash[b], 1.3)
     }
     if (kind eq 'lines' || kind eq 'dots') {
         plot for [b = first:last] data index b - 1 using 1:3:(0):($4 - $3) with vectors \
@@ -57,7 +57,7 @@ do for [p = 1:panels] {
              for [b = first:last] data index b - 1 using 1:2 with points \
                 linecolor rgb rgb_of(colour[b]) pointtype point_of(marker[b], dash[b]), \
              for [b = first:(kind eq 'lines' ? last : first - 1)] data index b - 1 using 1:2 with lines \
-                linecolor rgb rgb_of(colour[b]) dashtype dash[b] linewidth 1.8
+                linecolor rgb rgb_of(colour[b]) dashtype dash[b] linewidth width_of(dash[b], 1.8)
     }
     unset label
 }
@@ -75,10 +75,9 @@ if (keys > 0) {
             set object rectangle from key_x(k) + 12, key_y(k) - 6 to key_x(k) + 36, key_y(k) + 6 \
                 fillcolor rgb rgb_of(key_colour[k]) fillstyle pattern pattern_of(key_dash[k]) noborder
         }
-        # Solid lines get the lowest tags: in SVG, one drawn after a dashed line keeps its dashes.
         if (kind eq 'lines' || kind eq 'traces') {
-            set arrow 100 * key_dash[k] + k from key_x(k), key_y(k) to key_x(k) + 36, key_y(k) nohead \
-                linecolor rgb rgb_of(key_colour[k]) dashtype key_dash[k] linewidth 1.8
+            set arrow from key_x(k), key_y(k) to key_x(k) + 36, key_y(k) nohead \
+                linecolor rgb rgb_of(key_colour[k]) dashtype key_dash[k] linewidth width_of(key_dash[k], 1.8)
         }
         if (kind eq 'lines' || kind eq 'dots') {
             set label '' at key_x(k) + (kind eq 'dots' ? 32 : 18), key_y(k) \

@@ -10,6 +10,8 @@ rgb_of(colour) = colour == 0 ? 0x555555 : palette_of[(colour - 1) % 7 + 1]
 array filled_points[5] = [7, 5, 9, 13, 11]
 point_of(marker, dash) = dash < 3 ? filled_points[(marker - 1) % 5 + 1] + 1 - dash : (marker + dash - 4) % 3 + 1
 pattern_of(dash) = dash == 1 ? 3 : (dash - 2) % 4 + 4
+# The SVG terminal ignores a change of dash unless colour or width changes with it.
+width_of(dash, width) = width + 0.01 * dash
 
 set border 3 linecolor rgb '#555555'
 set tics nomirror out scale 0.6
