@@ -29,21 +29,6 @@ static bool starts_block(const report_chart *chart, size_t i) {
            points[i].curve != points[i - 1].curve;
 }
 
-// Such as "recon 12, gauge-fix none". The caller frees it.
-static char *describe_values(const json_t *names, const json_t *values) {
-    char *text = tb_format("%s", "");
-    for (size_t i = 0; i < json_array_size(names); i++) {
-        char *value = tb_json_show(json_array_get(values, i));
-        char *longer = *value ? tb_format("%s%s%s %s", text, *text ? ", " : "",
-                                          json_string_value(json_array_get(names, i)), value)
-                              : tb_format("%s", text);
-        free(value);
-        free(text);
-        text = longer;
-    }
-    return text;
-}
-
 static size_t style_index(const report_chart *chart, int curve, size_t style) {
     return (size_t)json_integer_value(
         json_array_get(json_array_get(chart->curves, (size_t)curve), style));
@@ -56,7 +41,7 @@ static void print_block_comment(FILE *out, const report_chart *chart, const repo
     for (size_t i = 0; i < json_array_size(chart->by); i++)
         json_array_append(values, json_array_get(json_array_get(chart->style_values, i),
                                                  style_index(chart, point->curve, i)));
-    char *text = describe_values(names, values);
+    char *text = report_settings(names, values);
     fputs("# ", out);
     report_put_plain(out, text);
     fputc('\n', out);
@@ -92,12 +77,9 @@ static void set_lines(FILE *out, const char *variable, char *text, size_t width,
                       const char *counter) {
     int count = 0;
     fprintf(out, "%s = ''", variable);
-    for (char *line = text, *next = NULL; *line; line = next, count++) {
-        next = line + report_line_length(line, width);
-        if (*next)
-            next[-1] = '\0';
+    for (char *rest = text; *rest; count++) {
         fputs(count ? ".\"\\n\"." : ".", out);
-        report_put_gnuplot(out, line);
+        report_put_gnuplot(out, report_take_line(&rest, width));
     }
     fprintf(out, "\n%s = %s > %d ? %s : %d\n", counter, counter, count, counter, count);
     free(text);
@@ -160,7 +142,7 @@ static void print_blocks(FILE *out, const report_chart *chart) {
         block++;
         if (i == 0 || point->panel != point[-1].panel) {
             set_lines(out, tb_show("panel_title[%d]", point->panel + 1).text,
-                      describe_values(chart->panel_axes,
+                      report_settings(chart->panel_axes,
                                       json_array_get(chart->panels, (size_t)point->panel)),
                       42, "title_lines");
             fprintf(out, "first_block[%d] = %zu\n", point->panel + 1, block);

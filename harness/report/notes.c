@@ -15,36 +15,53 @@ char *report_machine(const json_t *run) {
                      *gpu ? " and " : "", gpu, cold ? ", with cold caches" : "");
 }
 
-const json_t *report_sole_value(const json_t *values) {
+json_t *report_sole_value(const json_t *values) {
     const int absent = tb_json_find(values, json_null());
     if (json_array_size(values) - (absent >= 0) != 1)
         return NULL;
     return json_array_get(values, absent == 0 ? 1 : 0);
 }
 
-char *report_fixed_settings(const json_t *cases, const char *left_out) {
-    json_t *axes = results_axis_values(cases), *values = NULL;
+char *report_settings(const json_t *names, const json_t *values) {
     char *text = tb_format("%s", "");
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        char *value = tb_json_show(json_array_get(values, i));
+        if (*value) {
+            char *longer = tb_format("%s%s%s %s", text, *text ? ", " : "",
+                                     json_string_value(json_array_get(names, i)), value);
+            free(text);
+            text = longer;
+        }
+        free(value);
+    }
+    return text;
+}
+
+char *report_fixed_settings(const json_t *cases, const char *left_out) {
+    json_t *axes = results_axis_values(cases), *names = json_array(), *fixed = json_array(),
+           *values = NULL;
     const char *name = NULL;
     json_object_foreach (axes, name, values) {
-        if (!report_sole_value(values) || tb_listed(left_out, name))
-            continue;
-        char *value = tb_json_show(report_sole_value(values)),
-             *longer = tb_format("%s%s%s %s", text, *text ? ", " : "", name, value);
-        free(value);
-        free(text);
-        text = longer;
+        if (report_sole_value(values) && !tb_listed(left_out, name)) {
+            json_array_append_new(names, json_string(name));
+            json_array_append(fixed, report_sole_value(values));
+        }
     }
+    char *text = report_settings(names, fixed);
+    json_decref(fixed);
+    json_decref(names);
     json_decref(axes);
     return text;
 }
 
-size_t report_line_length(const char *text, size_t width) {
-    const char *end = strlen(text) <= width ? NULL : strstr(text, ", ");
-    for (const char *next = end; next && (size_t)(next - text) < width;
-         next = strstr(next + 1, ", "))
+char *report_take_line(char **rest, size_t width) {
+    char *line = *rest, *end = strlen(line) <= width ? NULL : strstr(line, ", ");
+    for (char *next = end; next && (size_t)(next - line) < width; next = strstr(next + 1, ", "))
         end = next;
-    return end ? (size_t)(end - text) + 2 : strlen(text);
+    *rest = end ? end + 2 : line + strlen(line);
+    if (end)
+        end[1] = '\0';
+    return line;
 }
 
 static void put_option(FILE *out, const char *name, const json_t *value) {

@@ -8,14 +8,16 @@
 char *report_machine(const json_t *run);
 
 // The one value of an axis among the cases that have it, or NULL. See results_axis_values.
-const json_t *report_sole_value(const json_t *values);
+json_t *report_sole_value(const json_t *values);
 
-// Such as "gauge random, rhs 1": the axes that have one value, but for those in the list
-// `left_out`. The caller frees it.
+// Such as "gauge random, rhs 1", from two arrays. Nulls are left out. The caller frees it.
+char *report_settings(const json_t *names, const json_t *values);
+
+// The same for the axes that have one value, but for those in the list `left_out`.
 char *report_fixed_settings(const json_t *cases, const char *left_out);
 
-// How much of such a list goes on its first line of about `width` characters.
-size_t report_line_length(const char *text, size_t width);
+// Cuts a line of about `width` characters from the start of such a list, in place.
+char *report_take_line(char **rest, size_t width);
 
 // For each failure or error: its reason, its worst entry, and the command that repeats it. Skipped
 // cases, and errors that share their reason, get one line between them.

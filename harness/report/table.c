@@ -25,11 +25,8 @@ static void print_heading(const page *p, const char *benchmark, const json_t *ca
     put(p, results_describe(p->set, benchmark, "one_run"));
     fputs(p->markdown ? ".\n" : "\n", p->out);
     char *settings = report_fixed_settings(cases, "run,impl");
-    for (char *line = settings, *next = NULL; *line; line = next) {
-        next = line + report_line_length(line, 120);
-        if (*next)
-            next[-1] = '\0';
-        put(p, line);
+    for (char *rest = settings; *rest;) {
+        put(p, report_take_line(&rest, 120));
         fputc('\n', p->out);
     }
     fputc('\n', p->out);
