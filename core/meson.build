@@ -9,6 +9,7 @@ sources += files(
   'base/precision.c',
   'base/processor.c',
   'base/random.c',
+  'base/source.c',
   'base/status.c',
   'base/text.c',
   'lattice/backend.c',
@@ -23,4 +24,10 @@ sources += files(
   'lattice/sparse.c',
   'lattice/system.c',
   'lattice/workspace.c',
+  'phylo/codes.c',
+  'phylo/evaluation.c',
+  'phylo/plan.c',
+  'phylo/problem.c',
+  'phylo/series.c',
+  'phylo/table.c',
 )

@@ -7,6 +7,10 @@ endif
 host_sources = files(
   'lattice/backend.c',
   'lattice/passes.c',
+  'phylo/paper_backend.c',
+  'phylo/station.c',
+  'phylo/walk_backend.c',
+  'phylo/walk_tables.c',
   'runtime/device.c',
   'runtime/library.c',
 )
@@ -17,6 +21,11 @@ kernels = files(
   'lattice/hop.cu',
   'lattice/vectors.cu',
   'machine/backend.cu',
+  'phylo/paper.cu',
+  'phylo/sums.cu',
+  'phylo/tables.cu',
+  'phylo/tensors.cu',
+  'phylo/threads.cu',
   'runtime/blas.cu',
   'runtime/probes.cu',
   'runtime/sparse.cu',

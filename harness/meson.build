@@ -6,6 +6,8 @@ sources += files(
   'cli/bench.c',
   'cli/command.c',
   'cli/dataset.c',
+  'cli/dataset_lattice.c',
+  'cli/dataset_phylo.c',
   'cli/dry_run.c',
   'cli/folders.c',
   'cli/list.c',
@@ -62,6 +64,11 @@ sources += files(
   'suites/machine/bandwidth.c',
   'suites/machine/flops.c',
   'suites/machine/task.c',
+  'suites/phylo/axes.c',
+  'suites/phylo/benchmarks.c',
+  'suites/phylo/implementations.c',
+  'suites/phylo/judge.c',
+  'suites/phylo/truth.c',
   'suites/suites.c',
 )
 

@@ -6,6 +6,9 @@ sources += files(
   'lattice/passes.c',
   'machine/backend.c',
   'machine/oracle.c',
+  'phylo/backend.c',
+  'phylo/oracle.c',
+  'phylo/tables.c',
 )
 
 # A template is compiled for each instruction set and storage width; the program chooses at run time.
@@ -18,8 +21,8 @@ if host_machine.cpu_family() == 'x86_64'
 endif
 
 templates = {
-  '64': files('lattice/kernels_tmpl.c', 'machine/kernels_tmpl.c'),
-  '32': files('lattice/kernels_tmpl.c', 'machine/kernels_tmpl.c'),
+  '64': files('lattice/kernels_tmpl.c', 'machine/kernels_tmpl.c', 'phylo/kernels_tmpl.c'),
+  '32': files('lattice/kernels_tmpl.c', 'machine/kernels_tmpl.c', 'phylo/kernels_tmpl.c'),
   '16': files('lattice/kernels_tmpl.c'),
 }
 

@@ -20,9 +20,11 @@
 #if BITS == 64
 typedef double real;
 typedef int64_t real_bits;
+typedef uint64_t real_unsigned;
 #elif BITS == 32 || BITS == 16
 typedef float real;
 typedef int32_t real_bits;
+typedef uint32_t real_unsigned;
 #else
 #error "BITS must be 64, 32 or 16"
 #endif
@@ -39,6 +41,7 @@ enum { LANES = VECTOR_BYTES / sizeof(real) };
 
 typedef real vector __attribute__((vector_size(VECTOR_BYTES)));
 typedef real_bits vector_bits __attribute__((vector_size(VECTOR_BYTES)));
+typedef real_unsigned vector_unsigned __attribute__((vector_size(VECTOR_BYTES)));
 typedef int32_t vector_words __attribute__((vector_size(VECTOR_BYTES)));
 
 INLINE vector vector_of(real value) {
@@ -59,8 +62,19 @@ INLINE vector vector_select(vector_bits mask, vector yes, vector no) {
     return (vector)((mask & (vector_bits)yes) | (~mask & (vector_bits)no));
 }
 
+// X86(max) is _mm256_max_pd, for example.
+#if VECTOR_BYTES == 64
+#define X86(name) _Generic((real)0, double : _mm512_##name##_pd, float : _mm512_##name##_ps)
+#elif VECTOR_BYTES == 32
+#define X86(name) _Generic((real)0, double : _mm256_##name##_pd, float : _mm256_##name##_ps)
+#endif
+
 INLINE vector vector_max(vector a, vector b) {
+#ifdef X86
+    return X86(max)(a, b);
+#else
     return vector_select(a > b, a, b);
+#endif
 }
 
 INLINE vector vector_abs(vector a) {
@@ -90,6 +104,64 @@ INLINE vector vector_flip_lanes(vector a, int flip) {
     const vector_words words = (vector_words)a;
     return (vector)(vector_words){words[from[0]], words[from[1]], words[from[2]], words[from[3]]};
 #endif
+}
+
+INLINE vector_bits vector_of_bytes(const uint8_t *bytes) {
+#ifdef X86
+    __m128i packed = {0};
+    memcpy(&packed, bytes, LANES);
+#endif
+#if VECTOR_BYTES == 64
+    return (vector_bits)(BITS == 64 ? _mm512_cvtepu8_epi64(packed) : _mm512_cvtepu8_epi32(packed));
+#elif VECTOR_BYTES == 32
+    return (vector_bits)(BITS == 64 ? _mm256_cvtepu8_epi64(packed) : _mm256_cvtepu8_epi32(packed));
+#else
+    vector_bits widened = {0};
+    UNROLL
+    for (int lane = 0; lane < LANES; lane++)
+        widened[lane] = bytes[lane];
+    return widened;
+#endif
+}
+
+// Lane i of the result is lane picks[i] % LANES of `a`.
+INLINE vector vector_pick(vector a, vector_bits picks) {
+#if VECTOR_BYTES == 64
+    return X86(permutexvar)((__m512i)picks, a);
+#elif VECTOR_BYTES == 32
+#if BITS == 64
+    picks = picks << 1 | picks << 33 | INT64_C(1) << 32;
+#endif
+    return (vector)_mm256_permutevar8x32_ps((__m256)a, (__m256i)picks);
+#else
+    vector picked = {0};
+    UNROLL
+    for (int lane = 0; lane < LANES; lane++)
+        picked[lane] = a[picks[lane] & (LANES - 1)];
+    return picked;
+#endif
+}
+
+// Of LANES vectors. Each round swaps the off-diagonal quarters of squares half the size of the
+// last.
+INLINE void vector_transpose(vector *rows) {
+    UNROLL
+    for (int half = LANES / 2; half > 0; half /= 2) {
+        const vector_bits lanes = vector_lane_numbers(), upper = (lanes & half) != 0;
+        UNROLL
+        for (int i = 0; i < LANES; i++) {
+            if (i & half)
+                continue;
+            const vector a = rows[i], b = rows[i + half];
+#ifdef __clang__
+            rows[i] = vector_select(upper, vector_flip_lanes(b, half), a);
+            rows[i + half] = vector_select(upper, b, vector_flip_lanes(a, half));
+#else
+            rows[i] = __builtin_shuffle(a, b, lanes + (upper & (LANES - half)));
+            rows[i + half] = __builtin_shuffle(a, b, lanes + half + (upper & (LANES - half)));
+#endif
+        }
+    }
 }
 
 INLINE double vector_total(vector a) {

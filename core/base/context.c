@@ -1,5 +1,7 @@
 #include "core/base/context.h"
 
+#include <string.h>
+
 // Where the host can work on a device buffer: in place on a CPU, or else in a copy.
 static tb_status host_view(const tb_context *context, const void *buffer, size_t bytes,
                            tb_pool *pool, void **view) {
@@ -21,6 +23,17 @@ tb_status tb_upload(const tb_context *context, const char *phase, void *to, size
     }
     tb_mark(context, NULL);
     tb_pool_release(&staging);
+    return status;
+}
+
+tb_status tb_device_copy(const tb_context *context, const void *data, int64_t count, size_t size,
+                         void *pointer) {
+    void *copy = NULL;
+    TB_TRY(tb_pool_take(context->device, count, size, &copy));
+    memcpy(pointer, &copy, sizeof copy);
+    tb_mark(context, context->device == context->host ? NULL : "upload_data");
+    const tb_status status = tb_device_memory(context)->copy(copy, data, (size_t)count * size);
+    tb_mark(context, NULL);
     return status;
 }
 

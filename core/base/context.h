@@ -42,7 +42,11 @@ static inline const tb_memory *tb_device_memory(const tb_context *context) {
 tb_status tb_upload(const tb_context *context, const char *phase, void *to, size_t bytes,
                     void (*produce)(void *packed, const void *subject), const void *subject);
 
-// The way back, marked as "download" and "unpack".
+// Takes a buffer on the case's device that holds a copy of `data`, marked as "upload_data".
+tb_status tb_device_copy(const tb_context *context, const void *data, int64_t count, size_t size,
+                         void *pointer);
+
+// The way back from tb_upload, marked as "download" and "unpack".
 tb_status tb_download(const tb_context *context, const void *from, size_t bytes,
                       void (*consume)(const void *packed, const void *subject),
                       const void *subject);

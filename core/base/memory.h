@@ -37,6 +37,10 @@ void tb_pool_release(tb_pool *pool);
 // The host memory that this process could still get, within its control group's limit.
 double tb_available_bytes(void);
 
+static inline int64_t tb_round_up(int64_t count, int64_t multiple) {
+    return (count + multiple - 1) / multiple * multiple;
+}
+
 // For bookkeeping only: realloc that ends the program if a few bytes cannot be had.
 void *tb_resize(void *data, size_t count, size_t size) __attribute__((returns_nonnull));
 

@@ -32,3 +32,11 @@ size_t tb_precision_bytes(tb_precision precision) {
 double tb_unit_roundoff(tb_precision precision) {
     return precisions[precision].unit_roundoff;
 }
+
+void tb_round_reals(tb_precision precision, void *to, const double *from, int64_t count) {
+    if (precision == TB_DOUBLE)
+        memcpy(to, from, (size_t)count * sizeof *from);
+    else
+        for (int64_t i = 0; i < count; i++)
+            ((float *)to)[i] = (float)from[i];
+}

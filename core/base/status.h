@@ -9,6 +9,13 @@
 #define TB_END_C
 #endif
 
+// For a function in a header that both the host and a GPU run.
+#ifdef __CUDACC__
+#define TB_SHARED __host__ __device__ inline
+#else
+#define TB_SHARED static inline
+#endif
+
 #define TB_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 #define TB_COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
 

@@ -14,7 +14,7 @@ TB_BEGIN_C
 enum { LATTICE_CLOVER_SPINORS = 3, LATTICE_CLOVER_BLOCK = 18 };
 
 // Where entry (row, column) of a block lies, for column < row.
-LATTICE_SHARED int lattice_clover_place(int row, int column) {
+TB_SHARED int lattice_clover_place(int row, int column) {
     return 3 + row * (row - 1) / 2 + column;
 }
 

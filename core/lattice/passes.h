@@ -13,8 +13,7 @@ typedef struct {
     int scalar;
 } lattice_factor;
 
-LATTICE_SHARED lattice_number lattice_evaluate(const lattice_scalars *scalars,
-                                               lattice_factor factor) {
+TB_SHARED lattice_number lattice_evaluate(const lattice_scalars *scalars, lattice_factor factor) {
     return lattice_times(factor.value, scalars->factors[factor.scalar]);
 }
 

@@ -7,11 +7,7 @@
 #include <math.h>
 #include <stdbool.h>
 
-#ifdef __CUDACC__
-#define LATTICE_SHARED __host__ __device__ inline
-#else
-#define LATTICE_SHARED static inline
-#endif
+#include "core/base/status.h"
 
 typedef struct {
     double re, im;
@@ -76,29 +72,29 @@ typedef struct {
     lattice_trouble trouble;
 } lattice_scalars;
 
-LATTICE_SHARED lattice_number lattice_complex(double re, double im) {
+TB_SHARED lattice_number lattice_complex(double re, double im) {
     const lattice_number z = {re, im};
     return z;
 }
 
-LATTICE_SHARED double lattice_abs2(lattice_number z) {
+TB_SHARED double lattice_abs2(lattice_number z) {
     return z.re * z.re + z.im * z.im;
 }
 
-LATTICE_SHARED lattice_number lattice_times(lattice_number a, lattice_number b) {
+TB_SHARED lattice_number lattice_times(lattice_number a, lattice_number b) {
     return lattice_complex(a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re);
 }
 
-LATTICE_SHARED lattice_number lattice_over(lattice_number a, lattice_number b) {
+TB_SHARED lattice_number lattice_over(lattice_number a, lattice_number b) {
     const double inverse = 1 / lattice_abs2(b);
     return lattice_times(a, lattice_complex(b.re * inverse, -b.im * inverse));
 }
 
-LATTICE_SHARED lattice_number lattice_total(const lattice_scalars *s, int sum) {
+TB_SHARED lattice_number lattice_total(const lattice_scalars *s, int sum) {
     return lattice_complex(s->totals[sum], s->totals[sum + 1]);
 }
 
-LATTICE_SHARED lattice_trouble lattice_find_trouble(const lattice_scalars *s, double r_r) {
+TB_SHARED lattice_trouble lattice_find_trouble(const lattice_scalars *s, double r_r) {
     if (isnan(r_r) || isnan(s->residual))
         return LATTICE_NOT_A_NUMBER;
     if (s->residual > s->ceiling)
@@ -112,7 +108,7 @@ LATTICE_SHARED lattice_trouble lattice_find_trouble(const lattice_scalars *s, do
 
 // Counts an iteration that left |r|^2 = r_r,
 // and decides whether it is the last before the host steps in.
-LATTICE_SHARED void lattice_conclude(lattice_scalars *s, double r_r, lattice_number beta) {
+TB_SHARED void lattice_conclude(lattice_scalars *s, double r_r, lattice_number beta) {
     s->history[++s->iterations] = s->residual;
     s->peak = fmax(s->peak, r_r);
     if (s->residual < 0.98 * s->best) {
@@ -128,7 +124,7 @@ LATTICE_SHARED void lattice_conclude(lattice_scalars *s, double r_r, lattice_num
 }
 
 // alpha = rho / <r0, v> for BiCGstab, and |r|^2 / |M p|^2 for CG.
-LATTICE_SHARED void lattice_find_alpha(lattice_scalars *s, lattice_number divisor) {
+TB_SHARED void lattice_find_alpha(lattice_scalars *s, lattice_number divisor) {
     if (lattice_abs2(divisor) <= 1e-32 * lattice_abs2(s->rho)) {
         s->trouble = LATTICE_BREAKDOWN;
         s->stage = LATTICE_HALTED;
@@ -139,7 +135,7 @@ LATTICE_SHARED void lattice_find_alpha(lattice_scalars *s, lattice_number diviso
 
 // After out = r - alpha x. beta is Polak and Ribiere's, which forgives rounding: <r_new, r_new - r>
 // over |r|^2. CG minimises |b - M x|^2, and each step lowers it by alpha |r|^2.
-LATTICE_SHARED void lattice_find_cg_beta(lattice_scalars *s) {
+TB_SHARED void lattice_find_cg_beta(lattice_scalars *s) {
     const double alpha = s->factors[LATTICE_ALPHA].re, before = s->rho.re,
                  r_r = s->totals[LATTICE_OUT_OUT];
     const double change = -alpha * s->totals[LATTICE_X_OUT], lowered = s->residual - alpha * before;
@@ -151,7 +147,7 @@ LATTICE_SHARED void lattice_find_cg_beta(lattice_scalars *s) {
 
 // After t = M s, with out = t, x = s and a = r0. The new r = s - omega t is not made yet, but its
 // norm and <r0, r> follow from these sums.
-LATTICE_SHARED void lattice_find_omega(lattice_scalars *s) {
+TB_SHARED void lattice_find_omega(lattice_scalars *s) {
     const lattice_number s_t = lattice_total(s, LATTICE_X_OUT),
                          r0_s = lattice_total(s, LATTICE_A_X);
     const double t_t = s->totals[LATTICE_OUT_OUT], inverse = t_t == 0 ? 0 : 1 / t_t;
@@ -169,7 +165,7 @@ LATTICE_SHARED void lattice_find_omega(lattice_scalars *s) {
 }
 
 // Called once a pass has added to `sums`, and also where its stage made it do nothing.
-LATTICE_SHARED void lattice_advance(lattice_scalars *s, lattice_step step) {
+TB_SHARED void lattice_advance(lattice_scalars *s, lattice_step step) {
     if (step == LATTICE_KEEP_ADDING)
         return;
     for (int i = 0; i < LATTICE_SUMS; i++) {

@@ -20,6 +20,13 @@ static const struct {
     {lattice_is_milc, lattice_parse_milc},
 };
 
+bool lattice_is_gauge_file(tb_bytes bytes) {
+    for (int i = 0; i < TB_COUNT(readers); i++)
+        if (readers[i].recognises(bytes))
+            return true;
+    return false;
+}
+
 static tb_status parse_header(tb_bytes bytes, lattice_header *header) {
     *header = (lattice_header){.stated = {NAN, NAN}};
     for (int i = 0; i < TB_COUNT(readers); i++)

@@ -28,3 +28,6 @@ void lattice_file_close(lattice_file *file);
 
 // Writes all 18 numbers of each link in double.
 tb_status lattice_file_write(const char *path, const char *format, const lattice_gauge *gauge);
+
+// By its first bytes.
+bool lattice_is_gauge_file(tb_bytes bytes);

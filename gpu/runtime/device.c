@@ -1,6 +1,7 @@
 #include "gpu/runtime/device.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "core/base/text.h"
 #include "gpu/runtime/check.h"
@@ -105,6 +106,19 @@ const tb_memory *gpu_memory(void) {
                                      .copy = device_copy,
                                      .fill = device_fill};
     return &memory;
+}
+
+static void release_pinned(void *data, size_t bytes) {
+    cudaFreeHost(data);
+}
+
+tb_status gpu_take_pinned(tb_pool *pool, int64_t count, size_t size, void *pointer) {
+    const size_t bytes = (size_t)count * size;
+    void *data = NULL;
+    TB_TRY(gpu_check(cudaHostAlloc(&data, bytes, cudaHostAllocMapped), "to pin memory"));
+    tb_pool_adopt(pool, memset(data, 0, bytes), bytes, release_pinned);
+    memcpy(pointer, &data, sizeof data);
+    return TB_OK;
 }
 
 tb_status gpu_stamp(int slot) {

@@ -31,6 +31,9 @@ const gpu_description *gpu_opened(void);
 const tb_memory *gpu_memory(void);
 void *gpu_stream(void);
 
+// Zeroed host memory that kernels can read and write in place.
+tb_status gpu_take_pinned(tb_pool *pool, int64_t count, size_t size, void *pointer);
+
 // Waits for all queued work, and reports its errors.
 tb_status gpu_wait(void);
 

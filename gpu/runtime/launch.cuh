@@ -20,10 +20,15 @@ struct Launch {
     // Whether the kernel may be scheduled while its predecessor drains, which Hopper can do and
     // which saves the gap between them. Such a kernel must call follow_previous_kernel().
     bool overlapped = false;
+    size_t shared_bytes = 0;
 };
 
 template <class... Parameters, class... Arguments>
 tb_status launch(const Launch &how, void (*kernel)(Parameters...), const Arguments &...arguments) {
+    if (how.shared_bytes > 48 << 10)
+        TB_TRY(gpu_check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                              static_cast<int>(how.shared_bytes)),
+                         "to reserve shared memory"));
     cudaLaunchAttribute overlap{};
     overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     overlap.val.programmaticStreamSerializationAllowed = 1;
@@ -31,6 +36,7 @@ tb_status launch(const Launch &how, void (*kernel)(Parameters...), const Argumen
     config.gridDim = how.blocks;
     config.blockDim = how.threads;
     config.stream = static_cast<cudaStream_t>(how.stream);
+    config.dynamicSmemBytes = how.shared_bytes;
     config.attrs = &overlap;
     // Code compiled for an older card lacks the wait, even where it runs on a newer one.
     config.numAttrs =

@@ -34,6 +34,59 @@ __device__ inline double approximate_reciprocal(double x) {
     return inverse;
 }
 
+// Within an ulp or two, for a normal x, without the branches of a division.
+__device__ inline double reciprocal(double x) {
+    const double rough = approximate_reciprocal(x), miss = fma(-x, rough, 1.0);
+    return fma(rough, fma(miss, miss, miss), rough);
+}
+
+__device__ inline void prefetch_to_l2(const void *address) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
+// Starts a copy of 16 aligned bytes, which passes neither through registers nor through L1.
+__device__ inline void start_copy_to_shared(void *to, const void *from) {
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(
+                     static_cast<uint32_t>(__cvta_generic_to_shared(to))),
+                 "l"(from)
+                 : "memory");
+}
+
+// Waits for those of this thread.
+__device__ inline void finish_copies_to_shared() {
+    asm volatile("cp.async.wait_all;" ::: "memory");
+}
+
+// C (16 x 8) += A (16 x 4) B (4 x 8) on the tensor cores. Lane 4 g + t holds A[g][t] and
+// A[g + 8][t]; B[t][g]; and C[g][2 t], C[g][2 t + 1] and the same of row g + 8.
+__device__ inline void mma_16x8x4(double (&c)[4], double a0, double a1, double b) {
+#if __CUDA_ARCH__ >= 900
+    asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, "
+        "{%0,%1,%2,%3};"
+        : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3])
+        : "d"(a0), "d"(a1), "d"(b));
+#else
+    for (int half = 0; half < 2; half++)
+        asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
+            : "+d"(c[2 * half]), "+d"(c[2 * half + 1])
+            : "d"(half ? a1 : a0), "d"(b));
+#endif
+}
+
+// Two of those: a0, a1 with b.x, and a2, a3 with b.y.
+__device__ inline void mma_16x8x8(double (&c)[4], double a0, double a1, double a2, double a3,
+                                  double2 b) {
+#if __CUDA_ARCH__ >= 900
+    asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, "
+        "{%0,%1,%2,%3};"
+        : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3])
+        : "d"(a0), "d"(a1), "d"(a2), "d"(a3), "d"(b.x), "d"(b.y));
+#else
+    mma_16x8x4(c, a0, a1, b.x);
+    mma_16x8x4(c, a2, a3, b.y);
+#endif
+}
+
 __device__ inline uint64_t nanoseconds() {
     uint64_t now;
     asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));

@@ -8,6 +8,7 @@ typedef enum {
     TB_REALS,
     TB_NAMES, // Lists. Without choices, ranges too, whose numbers become names.
     TB_FILES, // One of the choices or else an input file's path, which is never split at commas.
+    TB_TEXTS, // Any text, which is never split either.
 } tb_axis_kind;
 
 typedef enum {
@@ -28,6 +29,8 @@ typedef struct {
     double least, most;
     // Whether the axis means anything, given the axes before it and "impl". NULL means always.
     bool (*applies)(const tb_values *axes);
+    // Optional, for a text: the path of the input file that it names, or NULL. The caller frees it.
+    char *(*input_file)(const char *text);
 } tb_axis;
 
 // Every benchmark has --impl and --seed, and --threads on a CPU. Most want this one too.

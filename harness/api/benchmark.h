@@ -70,6 +70,8 @@ typedef struct {
     // Optional. Reads the input files whole, so that a bad one is refused before any long work.
     // It may set "warning" among the remarks.
     tb_status (*validate)(const tb_values *axes, tb_values *remarks);
+    // It is called once for each set of files and of values of these axes, comma-separated.
+    const char *validation_axes;
 
     tb_needs (*needs)(const tb_values *axes, tb_device device);
 
@@ -80,7 +82,12 @@ typedef struct {
                        tb_arrays *truth);
     tb_status (*shape_output)(const tb_values *axes, const tb_arrays *problem, tb_arrays *output);
 
+    // Optional. Adds outputs that only --save-output wants, which also makes `oracle_seconds`
+    // infinite.
+    tb_status (*shape_details)(const tb_arrays *problem, tb_arrays *output);
+
     // Adds checks to the verdict, and to the answer what follows from problem and output.
+    // A "warning" in the answer is shown to the user.
     tb_status (*judge)(const tb_trial *trial, tb_verdict *verdict);
 
     tb_work (*count)(const tb_trial *trial);

@@ -46,3 +46,10 @@ void tb_set_reals(tb_values *values, const char *name, const double *list, int64
         json_array_append_new(array, tb_json_real(list[i]));
     json_object_set_new(values, name, array);
 }
+
+void tb_set_integers(tb_values *values, const char *name, const int64_t *list, int64_t count) {
+    json_t *array = json_array();
+    for (int64_t i = 0; i < count; i++)
+        json_array_append_new(array, json_integer(list[i]));
+    json_object_set_new(values, name, array);
+}

@@ -21,6 +21,7 @@ bool tb_is(const tb_values *values, const char *name, const char *text);
 tb_precision tb_precision_of(const tb_values *axes);
 
 void tb_set_integer(tb_values *values, const char *name, int64_t value);
+void tb_set_integers(tb_values *values, const char *name, const int64_t *list, int64_t count);
 void tb_set_real(tb_values *values, const char *name, double value);
 void tb_set_reals(tb_values *values, const char *name, const double *list, int64_t count);
 void tb_set_text(tb_values *values, const char *name, const char *value);

@@ -3,7 +3,10 @@
 #include <assert.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
+
+#include "core/base/random.h"
 
 void tb_verdict_add(tb_verdict *verdict, tb_check check) {
     assert(verdict->count < TB_MAX_CHECKS);
@@ -122,6 +125,19 @@ void tb_compare(tb_verdict *verdict, const tb_arrays *output, const tb_arrays *t
         verdict->checked_against = "oracle (sample)";
         check_for_nans(verdict, got);
     }
+}
+
+tb_status tb_add_sample(tb_arrays *truth, const char *name, uint64_t seed, int64_t rows,
+                        int64_t count, int64_t **sample) {
+    tb_array array = {.type = TB_INT64, .shape = {count}};
+    snprintf(array.name, sizeof array.name, "%s.rows", name);
+    TB_TRY(tb_arrays_add(truth, array, sample));
+    tb_random random = tb_random_stream(seed, UINT32_MAX, 0);
+    for (int64_t i = 0; i < count; i++) {
+        const double place = ((double)i + tb_random_uniform(&random)) / (double)count;
+        (*sample)[i] = (int64_t)(place * (double)rows) % rows;
+    }
+    return TB_OK;
 }
 
 static double share_of_tolerance(const tb_check *check) {

@@ -6,7 +6,7 @@
 #include "core/base/arrays.h"
 #include "core/base/text.h"
 
-enum { TB_MAX_CHECKS = 16 };
+enum { TB_MAX_CHECKS = 24 };
 
 typedef struct {
     tb_words name;
@@ -37,6 +37,11 @@ void tb_verdict_add(tb_verdict *verdict, tb_check check);
 // the output. Outside the sample the output need only be free of NaNs.
 void tb_compare(tb_verdict *verdict, const tb_arrays *output, const tb_arrays *truth,
                 const char *name, tb_tolerance tolerance);
+
+// Adds `name`.rows to a truth: a seeded row from each of `count` equal stretches of `rows`, so that
+// no region goes unseen.
+tb_status tb_add_sample(tb_arrays *truth, const char *name, uint64_t seed, int64_t rows,
+                        int64_t count, int64_t **sample);
 
 // The check that came closest to failing, or failed by most. NULL if there is none.
 const tb_check *tb_verdict_closest(const tb_verdict *verdict);

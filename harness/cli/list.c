@@ -15,8 +15,10 @@ static void print_axes(const tb_benchmark *benchmark, tb_axis_role role, const c
                                        axis->choices               ? axis->choices
                                        : axis->kind == TB_INTEGERS ? "N"
                                        : axis->kind == TB_REALS    ? "X"
+                                       : axis->kind == TB_FILES    ? "FILE"
+                                       : axis->kind == TB_TEXTS    ? "TEXT"
                                                                    : "VALUE",
-                                       axis->kind == TB_FILES ? " or FILE" : "");
+                                       axis->kind == TB_FILES && axis->choices ? " or FILE" : "");
         printf("    %-41s %s", usage.text, axis->summary);
         printf(axis->fallback ? " [%s]\n" : "%s\n", axis->fallback ? axis->fallback : "");
     }

@@ -84,6 +84,12 @@ static tb_words show_metric(const json_t *row, const report_metric *metric, doub
     }
 }
 
+// Log-likelihoods are compared by their decimals, and errors by their size.
+static char *show_answer(double number) {
+    const double size = fabs(number);
+    return tb_format(size >= 100 && size < 1e12 ? "%.4f" : size < 1e-4 ? "%.3g" : "%.6g", number);
+}
+
 char *report_cell(const json_t *row, const char *name) {
     const report_metric *metric = report_metric_named(name);
     const json_t *value = report_value(row, name);
@@ -101,7 +107,7 @@ char *report_cell(const json_t *row, const char *name) {
         return tb_format("%.8g%s", tb_json_number(json_array_get(value, 0)),
                          json_array_size(value) > 1 ? ", ..." : "");
     if (json_is_real(value))
-        return tb_format("%.6g", json_real_value(value));
+        return show_answer(json_real_value(value));
     return tb_json_show(value);
 }
 

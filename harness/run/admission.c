@@ -36,30 +36,56 @@ static tb_status check_case(const run_case *subject, const run_gpu *gpu, double 
     return TB_OK;
 }
 
+static char *input_file(const tb_axis *axis, const char *text) {
+    if (text && axis->input_file)
+        return axis->input_file(text);
+    return text && axis->kind == TB_FILES && !(axis->choices && tb_listed(axis->choices, text))
+               ? tb_format("%s", text)
+               : NULL;
+}
+
 // `hashes` remembers files from case to case.
+static tb_status record_input(const char *axis, const char *path, json_t *hashes, json_t *record) {
+    if (!json_object_get(hashes, path)) {
+        tb_words hash;
+        TB_TRY(run_sha256_of_file(path, &hash));
+        json_object_set_new(hashes, path, json_string(hash.text));
+    }
+    json_object_set_new(
+        tb_json_member(record, "inputs", json_object), axis,
+        json_pack("{ss sO}", "path", path, "sha256", json_object_get(hashes, path)));
+    return TB_OK;
+}
+
 static tb_status record_inputs(const run_case *subject, json_t *hashes, json_t *record) {
     for (const tb_axis *const *each = subject->benchmark->axes; *each; each++) {
-        const char *path = (*each)->kind == TB_FILES ? tb_text(subject->axes, (*each)->name) : NULL;
-        if (!path || tb_listed((*each)->choices, path))
-            continue;
-        if (!json_object_get(hashes, path)) {
-            tb_words hash;
-            TB_TRY(run_sha256_of_file(path, &hash));
-            json_object_set_new(hashes, path, json_string(hash.text));
-        }
-        json_object_set_new(
-            tb_json_member(record, "inputs", json_object), (*each)->name,
-            json_pack("{ss sO}", "path", path, "sha256", json_object_get(hashes, path)));
+        char *path = input_file(*each, tb_text(subject->axes, (*each)->name));
+        const tb_status status = path ? record_input((*each)->name, path, hashes, record) : TB_OK;
+        free(path);
+        TB_TRY(status);
     }
     return TB_OK;
 }
 
-// Once for each set of files.
+// Whether these files, with these values of the axes that bear on them, have not come before.
+static bool is_new(const run_case *subject, const json_t *record, json_t *validated) {
+    const char *bearing = subject->benchmark->validation_axes, *name = NULL;
+    json_t *what = json_object(), *value = NULL;
+    json_object_update(what, json_object_get(record, "inputs"));
+    json_object_foreach (subject->axes, name, value) {
+        if (bearing && tb_listed(bearing, name))
+            json_object_set(what, tb_show("--%s", name).text, value);
+    }
+    char *key = tb_json_key(what);
+    const bool fresh = json_object_size(what) > 0 && !json_object_get(validated, key);
+    json_object_set_new(validated, key, what);
+    free(key);
+    return fresh;
+}
+
 static tb_status validate_inputs(const run_case *subject, json_t *validated, json_t *record) {
-    json_t *inputs = json_object_get(record, "inputs");
-    if (!inputs || !subject->benchmark->validate || tb_json_find(validated, inputs) >= 0)
+    if (!subject->benchmark->validate || !is_new(subject, record, validated))
         return TB_OK;
-    json_array_append(validated, inputs);
     json_t *remarks = json_object();
     const tb_status status = subject->benchmark->validate(subject->axes, remarks);
     if (status == TB_OK && tb_has(remarks, "warning"))
@@ -70,7 +96,7 @@ static tb_status validate_inputs(const run_case *subject, json_t *validated, jso
 
 tb_status run_admit(const tb_catalogue *catalogue, const run_gpu *gpu, json_t *plan) {
     const double available_bytes = tb_available_bytes();
-    json_t *hashes = json_object(), *validated = json_array();
+    json_t *hashes = json_object(), *validated = json_object();
     tb_status status = TB_OK;
     for (size_t i = 0; i < json_array_size(plan) && status == TB_OK; i++) {
         json_t *record = json_array_get(plan, i);

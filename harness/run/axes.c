@@ -93,10 +93,14 @@ static tb_status add_range(const tb_axis *axis, char *text, json_t *values) {
     return TB_OK;
 }
 
+static bool is_never_split(const tb_axis *axis) {
+    return axis->kind == TB_FILES || axis->kind == TB_TEXTS;
+}
+
 static tb_status add_item(const tb_axis *axis, char *item, json_t *values) {
     if (!*item)
         return TB_FAIL(TB_BAD_INPUT, "a value is empty");
-    if (axis->kind == TB_FILES)
+    if (is_never_split(axis))
         return add_value(values, json_string(item));
     if (axis->kind == TB_NAMES && (axis->choices || !strchr(item, ':'))) {
         TB_TRY(check_choice(axis, item));
@@ -112,9 +116,9 @@ static tb_status add_item(const tb_axis *axis, char *item, json_t *values) {
 tb_status run_parse_values(const tb_axis *axis, const char *text, json_t *values) {
     char *copy = tb_format("%s", text), *rest = copy;
     tb_status status = TB_OK;
-    if (axis->kind == TB_FILES)
+    if (is_never_split(axis))
         status = add_item(axis, copy, values);
-    while (axis->kind != TB_FILES && rest && status == TB_OK)
+    while (!is_never_split(axis) && rest && status == TB_OK)
         status = add_item(axis, tb_trim(strsep(&rest, ",")), values);
     free(copy);
     return status == TB_OK ? status : TB_FAIL(status, "--%s %s: %s", axis->name, text, tb_reason());

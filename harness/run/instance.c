@@ -59,13 +59,21 @@ tb_status run_instance_run(run_instance *instance, int64_t count) {
     return status;
 }
 
+static tb_status shape_output(run_instance *instance) {
+    const tb_benchmark *benchmark = instance->subject.benchmark;
+    const tb_arrays *problem = &instance->problem->arrays;
+    TB_TRY(benchmark->shape_output(instance->subject.axes, problem, &instance->output));
+    return instance->wants_details && benchmark->shape_details
+               ? benchmark->shape_details(problem, &instance->output)
+               : TB_OK;
+}
+
 tb_status run_instance_fetch(run_instance *instance) {
     tb_arrays *output = &instance->output;
     if (on_gpu(instance))
         TB_TRY(gpu_wait());
     if (output->count == 0)
-        TB_TRY(instance->subject.benchmark->shape_output(instance->subject.axes,
-                                                         &instance->problem->arrays, output));
+        TB_TRY(shape_output(instance));
     for (int i = 0; i < output->count; i++) // All bits set is a NaN.
         tb_host_memory.fill(output->items[i].data, 0xff,
                             (size_t)tb_array_length(&output->items[i]) *

@@ -11,6 +11,7 @@ typedef struct {
     void *state;
     tb_arrays output;
     json_t *answer;
+    bool wants_details; // In the output.
 } run_instance;
 
 // `observer` may be NULL. The instance must not move. Close it whatever this returns.

@@ -1,8 +1,11 @@
 #include "harness/run/stopwatch.h"
 
+#include <stdlib.h>
 #include <time.h>
 
 #include "gpu/runtime/device.h"
+
+enum { MARKS_AT_ONCE = 256 };
 
 double run_now(void) {
     struct timespec now;
@@ -12,11 +15,11 @@ double run_now(void) {
 
 static void mark(tb_observer *observer, const char *phase) {
     run_stopwatch *stopwatch = (run_stopwatch *)observer;
-    if (stopwatch->status == TB_OK && stopwatch->count == RUN_MOST_MARKS)
-        stopwatch->status =
-            TB_FAIL(TB_SYSTEM_ERROR, "more than %d marks of phases", RUN_MOST_MARKS);
     if (stopwatch->status != TB_OK)
         return;
+    if (stopwatch->count % MARKS_AT_ONCE == 0)
+        stopwatch->marks = tb_resize(stopwatch->marks, (size_t)stopwatch->count + MARKS_AT_ONCE,
+                                     sizeof *stopwatch->marks);
     if (stopwatch->device == TB_GPU)
         stopwatch->status = gpu_stamp(stopwatch->count);
     stopwatch->marks[stopwatch->count].phase = phase;
@@ -30,11 +33,8 @@ static void record(tb_observer *observer, const char *name, double x, double y) 
 }
 
 void run_stopwatch_start(run_stopwatch *stopwatch, tb_device device) {
-    stopwatch->observer = (tb_observer){.mark = mark, .record = record};
-    stopwatch->device = device;
-    stopwatch->count = 0;
-    stopwatch->status = TB_OK;
-    stopwatch->series = json_object();
+    *stopwatch = (run_stopwatch){
+        .observer = {.mark = mark, .record = record}, .device = device, .series = json_object()};
 }
 
 tb_status run_stopwatch_read(run_stopwatch *stopwatch, json_t *phases) {
@@ -54,5 +54,6 @@ tb_status run_stopwatch_read(run_stopwatch *stopwatch, json_t *phases) {
 
 void run_stopwatch_release(run_stopwatch *stopwatch) {
     json_decref(stopwatch->series);
-    stopwatch->series = NULL;
+    free(stopwatch->marks);
+    *stopwatch = (run_stopwatch){0};
 }

@@ -7,8 +7,6 @@
 // Seconds on the host's monotonic clock.
 double run_now(void);
 
-enum { RUN_MOST_MARKS = 4096 };
-
 // Records an implementation's marks and series, while a context points to `observer`.
 typedef struct {
     tb_observer observer;
@@ -17,7 +15,7 @@ typedef struct {
     struct {
         const char *phase;
         double host_seconds;
-    } marks[RUN_MOST_MARKS];
+    } * marks;
     tb_status status;
     json_t *series; // From each name to {"x": [...], "y": [...]}.
 } run_stopwatch;

@@ -14,6 +14,7 @@ typedef struct {
     const run_sweep *sweep;
     run_options options;
     json_t *rounds_done; // For each case's key, the last round that needs no running.
+    json_t *warnings;    // Those that have been shown.
     run_progress progress;
 } sweeper;
 
@@ -45,6 +46,16 @@ static tb_status write_row(sweeper *s, json_t *row) {
     return results_append(s->sweep->writer, row);
 }
 
+static void show_warning(sweeper *s, const json_t *row) {
+    json_t *warning = json_object_get(json_object_get(row, "answer"), "warning");
+    if (!json_is_string(warning) || tb_json_find(s->warnings, warning) >= 0)
+        return;
+    json_array_append(s->warnings, warning);
+    run_progress_pause(&s->progress);
+    fprintf(stderr, "twinbench: warning: %s: %s\n", tb_text(row, "benchmark"),
+            json_string_value(warning));
+}
+
 static tb_status finished(run_listener *listener, json_t *row) {
     sweeper *s = (sweeper *)listener;
     const int64_t rounds_settled =
@@ -53,6 +64,7 @@ static tb_status finished(run_listener *listener, json_t *row) {
         run_progress_advance(&s->progress, cost_of(s, row));
     if (tb_json_is(row, "status", "pass") && tb_integer(row, "round") > 1)
         json_object_del(row, "series"); // The first round has them.
+    show_warning(s, row);
     run_add_roofline(s->sweep->catalogue, s->sweep->ceilings, row);
     return write_row(s, row);
 }
@@ -124,7 +136,8 @@ tb_status run_sweep_all(const run_sweep *sweep) {
     sweeper s = {.listener = {.finished = finished, .waiting = waiting},
                  .sweep = sweep,
                  .options = sweep->options,
-                 .rounds_done = json_object()};
+                 .rounds_done = json_object(),
+                 .warnings = json_array()};
     const char *temporary = getenv("TMPDIR");
     char *scratch = tb_format("%s/twinbench-XXXXXX", temporary && *temporary ? temporary : "/tmp");
     s.options.scratch = sweep->rounds > 1 ? mkdtemp(scratch) : NULL;
@@ -134,6 +147,7 @@ tb_status run_sweep_all(const run_sweep *sweep) {
     if (s.options.scratch)
         tb_remove_folder(scratch);
     free(scratch);
+    json_decref(s.warnings);
     json_decref(s.rounds_done);
     return status;
 }

@@ -16,7 +16,7 @@ typedef struct {
     json_t *phases;
     double setup_seconds;
     tb_verdict verdict;
-    bool timed;
+    bool run_has_phases, timed;
     run_samples samples;
 } trial;
 
@@ -50,16 +50,39 @@ static tb_status save_output(const trial *t, json_t *outcome) {
     return status;
 }
 
+// The first run loads kernels and fills caches, so a run's own phases are timed again when warm.
+static tb_status time_warm_phases(trial *t) {
+    tb_observer *observer = &t->stopwatch.observer;
+    json_t *warm = json_object();
+    observer->record = NULL;
+    t->instance.context.observer = observer;
+    tb_status status = run_instance_run(&t->instance, 1);
+    t->instance.context.observer = NULL;
+    if (status == TB_OK)
+        status = run_stopwatch_read(&t->stopwatch, warm);
+    json_object_update_new(t->phases, warm);
+    return status;
+}
+
 // Marks and series come from the set-up and the first run. The timed runs go unobserved.
-static tb_status perform(trial *t, const run_case *subject, const run_problem *problem) {
-    TB_TRY(call_witness(t, subject, problem));
+static tb_status run_first(trial *t, const run_case *subject, const run_problem *problem) {
     const double start = run_now();
     TB_TRY(run_instance_open(&t->instance, subject, problem, t->options->device,
                              &t->stopwatch.observer));
     t->setup_seconds = run_now() - start;
-    TB_TRY(run_instance_produce(&t->instance));
+    t->instance.wants_details = t->options->save_output;
     TB_TRY(run_stopwatch_read(&t->stopwatch, t->phases));
+    TB_TRY(run_instance_poison(&t->instance));
+    TB_TRY(run_instance_run(&t->instance, 1));
+    t->run_has_phases = t->stopwatch.count > 0;
+    TB_TRY(run_instance_fetch(&t->instance));
     t->instance.context.observer = NULL;
+    return run_stopwatch_read(&t->stopwatch, t->phases);
+}
+
+static tb_status perform(trial *t, const run_case *subject, const run_problem *problem) {
+    TB_TRY(call_witness(t, subject, problem));
+    TB_TRY(run_first(t, subject, problem));
     TB_TRY(judge(t));
     if (!t->options->timed || !tb_verdict_passes(&t->verdict))
         return TB_OK;
@@ -68,7 +91,8 @@ static tb_status perform(trial *t, const run_case *subject, const run_problem *p
     TB_TRY(run_sample(&t->instance, t->options, &t->samples));
     TB_TRY(run_instance_fetch(&t->instance));
     t->timed = true;
-    return judge(t);
+    TB_TRY(judge(t));
+    return t->run_has_phases ? time_warm_phases(t) : TB_OK;
 }
 
 static void describe_failure(const trial *t, const tb_check *check, json_t *outcome) {

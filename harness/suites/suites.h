@@ -4,6 +4,7 @@
 #include "harness/api/benchmark.h"
 
 extern const tb_benchmark machine_bandwidth_benchmark, machine_flops_benchmark;
-extern const tb_benchmark lattice_dslash_benchmark, lattice_solve_benchmark, lattice_pion_benchmark;
+extern const tb_benchmark lattice_dslash_benchmark, lattice_solve_benchmark, lattice_pion_benchmark,
+    phylo_likelihood_benchmark, phylo_gradient_benchmark;
 
 extern const tb_catalogue suites_catalogue;

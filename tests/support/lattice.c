@@ -1,8 +1,5 @@
 #include "tests/support/lattice.h"
 
-#include <stdlib.h>
-
-#include "core/base/processor.h"
 #include "datasets/lattice/generate.h"
 #include "gpu/lattice/backend.h"
 #include "gpu/runtime/device.h"
@@ -51,40 +48,6 @@ double test_distance(const oracle_spinor *a, const oracle_spinor *b, int64_t cou
     return sqrt(difference / norm);
 }
 
-static test_device_name names[] = {{"oracle"}, {"plain"}, {"avx2"}, {"avx512"}, {"gpu"}};
-
-struct criterion_test_params test_devices(void) {
-    return cr_make_param_array(test_device_name, names, TB_COUNT(names));
-}
-
-struct criterion_test_params test_back_ends(void) {
-    return cr_make_param_array(test_device_name, names + 1, TB_COUNT(names) - 1);
-}
-
-static void open_gpu(test_device *device) {
-    if (gpu_open(0) != TB_OK) {
-        cr_assert_null(getenv("TWINBENCH_REQUIRE_GPU"), "%s", tb_reason());
-        cr_skip_test("%s", tb_reason());
-    }
-    device->backend = GPU_ONLY(lattice_gpu_backend);
-    device->device.memory = gpu_memory();
-    device->context.device = &device->device;
-    device->context.stream = gpu_stream();
-}
-
-void test_device_open(test_device *device, const char *name) {
-    *device = (test_device){.context = {.host = &device->host, .device = &device->host}};
-    if (strcmp(name, "gpu") == 0) {
-        open_gpu(device);
-    } else if (strcmp(name, "oracle") != 0) {
-        setenv("TWINBENCH_SIMD", name, 1);
-        if (strcmp(tb_simd_name(tb_simd_allowed()), name) != 0)
-            cr_skip_test("this processor has no %s", name);
-        device->backend = &lattice_cpu_backend;
-    }
-}
-
-void test_device_close(test_device *device) {
-    tb_pool_release(&device->device);
-    tb_pool_release(&device->host);
+const lattice_backend *test_lattice_backend(const test_device *device) {
+    return device->is_gpu ? GPU_ONLY(lattice_gpu_backend) : &lattice_cpu_backend;
 }

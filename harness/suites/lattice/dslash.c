@@ -1,7 +1,6 @@
 // lattice/dslash: the Wilson hopping term, from one parity to the other.
 #include <omp.h>
 
-#include "core/base/random.h"
 #include "core/lattice/compression.h"
 #include "datasets/lattice/generate.h"
 #include "harness/suites/lattice/dslash_implementations.h"
@@ -58,16 +57,9 @@ static tb_status shape_output(const tb_values *axes, const tb_arrays *problem, t
                          NULL);
 }
 
-// One row from each of `count` equal stretches, so that no region goes unseen.
 static tb_status add_sample(const tb_values *axes, int64_t rows, int64_t count, tb_arrays *truth,
                             int64_t **sample) {
-    TB_TRY(tb_arrays_add(
-        truth, (tb_array){.name = "result.rows", .type = TB_INT64, .shape = {count}}, sample));
-    tb_random random = tb_random_stream((uint64_t)tb_integer(axes, "seed"), UINT32_MAX, 0);
-    for (int64_t i = 0; i < count; i++)
-        (*sample)[i] =
-            (int64_t)(((double)i + tb_random_uniform(&random)) / (double)count * (double)rows) %
-            rows;
+    TB_TRY(tb_add_sample(truth, "result", (uint64_t)tb_integer(axes, "seed"), rows, count, sample));
     return tb_arrays_add(truth, (tb_array){.name = "result", .shape = {count, 4, 3, 2}}, NULL);
 }
 

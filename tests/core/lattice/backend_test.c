@@ -18,7 +18,7 @@ static oracle_spinor *apply(const char *name, lattice_gauge gauge, form f,
     oracle_spinor *out = scratch_take(f.fields * sites, sizeof *out);
     test_device device;
     test_device_open(&device, name);
-    if (!device.backend) {
+    if (device.is_oracle) {
         const oracle_lattice lattice = {{extent[0], extent[1], extent[2], extent[3]},
                                         (double *)gauge.links,
                                         f.anisotropy,
@@ -35,12 +35,12 @@ static oracle_spinor *apply(const char *name, lattice_gauge gauge, form f,
     lattice_field from, to;
     if (f.temporal)
         assert_ok(lattice_fix_temporal_gauge(&gauge, context->host));
-    assert_ok(lattice_operator_load(context, device.backend, &gauge, &op));
+    assert_ok(lattice_operator_load(context, test_lattice_backend(&device), &gauge, &op));
     assert_ok(lattice_field_create(context, &op.layout, 1 - f.parity, f.fields, &from));
     assert_ok(lattice_field_create(context, &op.layout, f.parity, f.fields, &to));
     assert_ok(lattice_field_upload(context, &gauge, (const double *)in, &from));
     assert_ok(tb_poison(context, to.data, lattice_field_bytes(&to)));
-    assert_ok(device.backend->dslash(context, &op, f.adjoint, &from, &to));
+    assert_ok(op.backend->dslash(context, &op, f.adjoint, &from, &to));
     assert_ok(lattice_field_download(context, &gauge, &to, (double *)out));
     test_device_close(&device);
     return out;

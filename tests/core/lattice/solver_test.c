@@ -45,7 +45,8 @@ static outcome solve(const char *name, lattice_gauge gauge, const lattice_solver
     const tb_context *context = &device.context;
     lattice_solver *solver = scratch_take(1, sizeof *solver);
     lattice_vector from, to;
-    assert_ok(lattice_solver_create(solver, context, device.backend, &gauge, options));
+    assert_ok(
+        lattice_solver_create(solver, context, test_lattice_backend(&device), &gauge, options));
     for (int parity = 0; parity < 2; parity++) {
         assert_ok(
             lattice_field_create(context, &solver->outer.op.layout, parity, 1, &from.on[parity]));

@@ -1,0 +1,42 @@
+// What a back end is asked to compute, and what it must provide.
+#pragma once
+
+#include "core/base/context.h"
+#include "core/base/precision.h"
+#include "core/phylo/plan.h"
+#include "core/phylo/series.h"
+
+TB_BEGIN_C
+
+typedef struct {
+    tb_precision precision;
+    bool gradient;
+    double workspace_bytes;            // For one batch of columns on a GPU; 0 for the default.
+    int block_columns, staged_columns; // The paper's CBS and PBS.
+} phylo_settings;
+
+typedef struct {
+    phylo_settings settings;
+    phylo_problem problem;
+    phylo_plan plan;
+    phylo_series series;     // Of the categories that the back end walks.
+    const double *constants; // [pattern]: the likelihood that the other categories add.
+} phylo_job;
+
+// The calls share `engine_bytes` of zeroed memory. The job outlives it.
+typedef struct {
+    size_t engine_bytes;
+    bool walks_every_category; // Those of rate zero too.
+    tb_status (*prepare)(const tb_context *context, const phylo_job *job, void *engine);
+    tb_status (*poison)(const tb_context *context, void *engine);
+
+    // From each edge's length to `sums`, on the host: each edge's derivative, then lnL.
+    // `terms` is NULL, or zeroed [category][edge][pattern] on the device for what the sums add up.
+    tb_status (*evaluate)(const tb_context *context, void *engine, const double *lengths,
+                          double *sums, double *terms);
+
+    // Each pattern's log-likelihood in the latest evaluation, on the device.
+    const double *(*columns)(const void *engine);
+} phylo_backend;
+
+TB_END_C

@@ -1,0 +1,57 @@
+// A tree, the distinct columns (patterns) of an alignment, and a mixture of substitution processes.
+#pragma once
+
+#include "core/base/arrays.h"
+
+TB_BEGIN_C
+
+enum {
+    PHYLO_MOST_TAXA = 1000000,
+    PHYLO_MOST_SYMBOLS = 256,
+    PHYLO_MOST_STATES = PHYLO_MOST_SYMBOLS - 1,
+    PHYLO_MOST_CATEGORIES = 256,
+};
+
+// Nodes are numbered as they end in the tree's text, so children come before their parent and the
+// root is last. Branch i is above node i. Taxa are numbered in the same order.
+typedef struct {
+    int branches, taxa;
+    const int32_t *parents;   // [branch]
+    const int32_t *node_taxa; // [branch + 1]; -1 for an inner node.
+    const double *lengths;    // [branch]
+
+    int64_t patterns;
+    int states, symbols;
+    const uint8_t *tips;          // [pattern][taxon]: a symbol.
+    const uint8_t *symbol_states; // [symbol][state]: 1 if allowed. Symbol s < states is state s.
+    const double *counts;         // [pattern]
+
+    int categories, moving;      // Those of rate zero come after the `moving` others.
+    const double *rate_matrices; // [category][from][to]
+    const double *frequencies;   // [category][state]
+    const double *rates, *weights;
+
+    int sets;
+    const uint8_t *set_members; // [set][branch]
+} phylo_problem;
+
+// A view of arrays that are named after the members above. "set_members" may be absent.
+phylo_problem phylo_problem_of(const tb_arrays *arrays);
+
+// The same problem with only some of its patterns.
+phylo_problem phylo_problem_slice(const phylo_problem *problem, int64_t first, int64_t count);
+
+// Where an evaluation's results go. A member that is NULL is not wanted.
+typedef struct {
+    double *log_likelihood;
+    double *column_log_likelihoods; // [pattern]
+    double *gradient;               // [branch]
+    double *set_gradient;           // [set]: the sum of the derivatives,
+    double *set_scale_gradient;     // and the same with each times its length.
+    double *column_derivatives;     // [branch][pattern]
+} phylo_output;
+
+// A view of the arrays that are named after its members.
+phylo_output phylo_output_of(const tb_arrays *arrays);
+
+TB_END_C

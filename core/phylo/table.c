@@ -1,0 +1,136 @@
+#include "core/phylo/table.h"
+
+#include <string.h>
+
+// The scratch holds a matrix, its messages and its slopes, one after another, and a zero.
+// After those come one edge's entries, and room to round them or to square the matrix.
+static int64_t zero_place(const phylo_problem *problem) {
+    return (int64_t)(problem->states + 2 * problem->symbols) * problem->states;
+}
+
+static int32_t place_of(const phylo_problem *problem, phylo_entry entry) {
+    const int first_rows[] = {0, problem->states, problem->states + problem->symbols};
+    const int rows = entry.quantity == PHYLO_MATRIX ? problem->states : problem->symbols;
+    if (entry.row >= rows || entry.column >= problem->states)
+        return (int32_t)zero_place(problem);
+    return (first_rows[entry.quantity] + entry.row) * problem->states + entry.column;
+}
+
+static void find_messages(const phylo_problem *problem, const double *matrix, double *messages) {
+    const int states = problem->states;
+    memset(messages, 0, (size_t)problem->symbols * states * sizeof *messages);
+    for (int k = 0; k < problem->symbols; k++)
+        for (int t = 0; t < states; t++)
+            for (int s = 0; s < states && problem->symbol_states[k * states + t]; s++)
+                messages[k * states + s] += matrix[s * states + t];
+}
+
+// A row of Q adds up to zero, so differences can stand in for the diagonal.
+static void find_slopes(const phylo_problem *problem, const double *rate_matrix,
+                        const double *messages, double *slopes) {
+    const int states = problem->states;
+    memset(slopes, 0, (size_t)problem->symbols * states * sizeof *slopes);
+    for (int s = 0; s < states; s++)
+        for (int t = 0; t < states; t++)
+            for (int k = 0; k < problem->symbols && rate_matrix[s * states + t] > 0; k++)
+                slopes[k * states + s] += rate_matrix[s * states + t] *
+                                          (messages[k * states + t] - messages[k * states + s]);
+}
+
+static bool wants_more_than(const phylo_table *table, int32_t first, int32_t zero) {
+    for (int i = 0; i < table->entries; i++)
+        if (table->sources[i] >= first && table->sources[i] != zero)
+            return true;
+    return false;
+}
+
+// Lays out the matrix at the start of the scratch.
+static void lay_out(const phylo_problem *problem, const phylo_table *table, int category,
+                    double *entries) {
+    const int size = problem->states * problem->states, zero = (int)zero_place(problem);
+    const int first_slope = size + problem->symbols * problem->states;
+    if (wants_more_than(table, size, zero))
+        find_messages(problem, table->scratch, table->scratch + size);
+    if (wants_more_than(table, first_slope, zero))
+        find_slopes(problem, problem->rate_matrices + category * size, table->scratch + size,
+                    table->scratch + first_slope);
+    for (int i = 0; i < table->entries; i++)
+        entries[i] = table->scratch[table->sources[i]];
+}
+
+static tb_status find_sources(const phylo_job *job, tb_pool *pool, phylo_table *table) {
+    const phylo_problem *problem = &job->problem;
+    TB_TRY(tb_pool_take(pool, table->entries, sizeof *table->sources, &table->sources));
+    for (int i = 0; i < table->entries; i++)
+        table->sources[i] = place_of(problem, table->layout(table, job, i));
+    return tb_pool_take(pool, 2 * (zero_place(problem) + table->entries), sizeof(double),
+                        &table->scratch);
+}
+
+tb_status phylo_table_prepare(const phylo_job *job, tb_pool *pool, phylo_table *table) {
+    const phylo_series *series = &job->series;
+    const int64_t size = series->states * series->states;
+    double *basis = NULL;
+    TB_TRY(find_sources(job, pool, table));
+    TB_TRY(tb_pool_take(pool, (int64_t)series->matrices * series->terms,
+                        table->entries * sizeof *basis, &basis));
+    table->basis = basis;
+    for (int r = 0, done = 0; r < series->categories; r++)
+        for (; done < (series->category[r].matrix + 1) * series->terms; done++) {
+            memcpy(table->scratch, series->powers + done * size, size * sizeof(double));
+            lay_out(&job->problem, table, r, basis + (int64_t)done * table->entries);
+        }
+    return TB_OK;
+}
+
+// Moves the matrix at the start of the scratch to the device. `edge` counts from the table's first.
+static tb_status write_edge(const tb_context *context, const phylo_job *job,
+                            const phylo_table *table, int category, int64_t edge) {
+    double *entries = table->scratch + zero_place(&job->problem) + 1;
+    const size_t bytes = tb_precision_bytes(table->precision);
+    lay_out(&job->problem, table, category, entries);
+    tb_round_reals(table->precision, entries + table->entries, entries, table->entries);
+    return tb_device_memory(context)->copy(
+        (char *)table->data + (category * table->category_stride + edge * table->entries) * bytes,
+        entries + table->entries, table->entries * bytes);
+}
+
+tb_status phylo_table_patch(const tb_context *context, const phylo_job *job,
+                            const phylo_table *table, const double *lengths) {
+    const phylo_series *series = &job->series;
+    for (int r = 0; r < series->categories; r++)
+        for (int e = 0; e < table->edges; e++) {
+            const double length = lengths[table->first_edge + e];
+            if (length * series->category[r].speed <= series->reach)
+                continue;
+            phylo_series_sum(series, r, length, table->scratch,
+                             table->scratch + zero_place(&job->problem) + 1);
+            TB_TRY(write_edge(context, job, table, r, e));
+        }
+    return TB_OK;
+}
+
+tb_status phylo_table_add_root(const tb_context *context, const phylo_job *job,
+                               const phylo_table *table) {
+    const int states = job->problem.states;
+    for (int r = 0; r < job->series.categories; r++) {
+        for (int i = 0; i < states * states; i++)
+            table->scratch[i] = job->problem.frequencies[r * states + i % states];
+        TB_TRY(write_edge(context, job, table, r, table->edges));
+    }
+    return TB_OK;
+}
+
+tb_status phylo_table_of_rates(const tb_context *context, const phylo_job *job,
+                               phylo_table *table) {
+    const int size = job->problem.states * job->problem.states;
+    table->category_stride = table->entries;
+    TB_TRY(find_sources(job, context->host, table));
+    TB_TRY(tb_pool_take(context->device, job->series.categories,
+                        table->entries * tb_precision_bytes(table->precision), &table->data));
+    for (int r = 0; r < job->series.categories; r++) {
+        memcpy(table->scratch, job->problem.rate_matrices + r * size, size * sizeof(double));
+        TB_TRY(write_edge(context, job, table, r, 0));
+    }
+    return TB_OK;
+}

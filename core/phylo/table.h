@@ -1,0 +1,52 @@
+// What a kernel reads about an edge, in the layout that it likes.
+//
+// Every entry is linear in the edge's transition matrix P. So the series' powers are laid out once,
+// as a basis, and an evaluation only adds them up with each edge's Poisson weights.
+#pragma once
+
+#include "core/phylo/job.h"
+
+TB_BEGIN_C
+
+typedef enum {
+    PHYLO_MATRIX,  // P[row][column]
+    PHYLO_MESSAGE, // (P p)[column], where p is the vector of the symbol `row`.
+    PHYLO_SLOPE,   // (Q P p)[column]
+} phylo_quantity;
+
+// Beyond the states or the symbols, an entry is zero.
+typedef struct {
+    phylo_quantity quantity;
+    int row, column;
+} phylo_entry;
+
+typedef struct phylo_table {
+    int first_edge, edges;
+    int entries; // Of one edge.
+    int width;   // For `layout`.
+    phylo_entry (*layout)(const struct phylo_table *table, const phylo_job *job, int index);
+    tb_precision precision;
+    void *data;              // [category][edge][entry], on the device,
+    int64_t category_stride; // with this many numbers from one category to the next.
+
+    const double *basis; // [matrix][term][entry], on the host.
+    int32_t *sources;
+    double *scratch;
+} phylo_table;
+
+// Fills in the last three members. `data` can wait.
+tb_status phylo_table_prepare(const phylo_job *job, tb_pool *pool, phylo_table *table);
+
+// Writes the edges that are too long for the basis.
+tb_status phylo_table_patch(const tb_context *context, const phylo_job *job,
+                            const phylo_table *table, const double *lengths);
+
+// Writes, after the last edge, the matrix that has the frequencies in every row. With it the root
+// is a step like any other: its message is the likelihood, and a unit vector comes down as pi.
+tb_status phylo_table_add_root(const tb_context *context, const phylo_job *job,
+                               const phylo_table *table);
+
+// Takes [category][entry] on the device, laid out with each category's rate matrix in place of P.
+tb_status phylo_table_of_rates(const tb_context *context, const phylo_job *job, phylo_table *table);
+
+TB_END_C

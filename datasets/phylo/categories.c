@@ -1,0 +1,112 @@
+#include "datasets/phylo/categories.h"
+
+#include <string.h>
+
+#include "datasets/phylo/gamma.h"
+#include "datasets/phylo/processes.h"
+
+static void count_frequencies(const phylo_alphabet *alphabet, const phylo_patterns *patterns,
+                              phylo_process *process) {
+    double seen[PHYLO_MOST_SYMBOLS] = {0}, bases[12] = {0};
+    for (int64_t c = 0; c < patterns->count; c++)
+        for (int t = 0; t < patterns->taxa; t++)
+            seen[patterns->tips[c * patterns->taxa + t]] += patterns->counts[c];
+    memcpy(process->frequencies, seen, (size_t)alphabet->states * sizeof *seen);
+    if (process->rule == PHYLO_COUNTED)
+        return;
+    const int stride = process->rule == PHYLO_COUNTED_3X4 ? 4 : 0;
+    for (int s = 0; s < alphabet->states; s++)
+        for (int i = 0; i < 3; i++)
+            bases[i * stride + (alphabet->codon[s] >> (4 - 2 * i) & 3)] += seen[s];
+    phylo_fill_codon_frequencies(alphabet, bases, stride, process);
+}
+
+static double normalise(double *values, int count) {
+    long double total = 0;
+    for (int i = 0; i < count; i++)
+        total += values[i];
+    for (int i = 0; i < count; i++)
+        values[i] = (double)(values[i] / total);
+    return (double)total;
+}
+
+// Returns false if nothing can ever change.
+static bool find_rate_matrix(int states, const phylo_process *process, double *frequencies,
+                             double *q) {
+    memcpy(frequencies, process->frequencies, (size_t)states * sizeof *frequencies);
+    normalise(frequencies, states);
+    long double changes = 0;
+    for (int i = 0; i < states * states; i++)
+        changes +=
+            frequencies[i / states] * process->exchangeabilities[i] * frequencies[i % states];
+    for (int s = 0; s < states; s++) {
+        long double leaving = 0;
+        for (int t = 0; t < states; t++) {
+            q[s * states + t] =
+                (double)(process->exchangeabilities[s * states + t] * frequencies[t] / changes);
+            leaving += q[s * states + t];
+        }
+        q[s * states + s] = (double)-leaving;
+    }
+    return changes > 1e-100;
+}
+
+// Adds those of one process that move, or those that do not. The weights are not yet normalised.
+static bool add_categories(const phylo_model *model, const phylo_process *process, bool moving,
+                           phylo_categories *categories) {
+    const int states = categories->states, count = model->rate_count;
+    for (int k = 0; k <= count; k++) {
+        const double rate = k < count ? process->rate * model->rates[k] : 0;
+        const double weight =
+            process->weight *
+            (k < count ? model->weights[k] * (1 - model->invariant) : model->invariant);
+        if (!(weight > 0) || (rate > 0) != moving)
+            continue;
+        const int r = categories->count++;
+        categories->rates[r] = rate;
+        categories->weights[r] = weight;
+        if (!find_rate_matrix(states, process, categories->frequencies + r * states,
+                              categories->rate_matrices + r * states * states))
+            return false;
+    }
+    return true;
+}
+
+static tb_status take_room(const phylo_model *model, tb_pool *pool, phylo_categories *categories) {
+    const int64_t most = model->process_count * (model->rate_count + 1);
+    const size_t row = (size_t)model->alphabet.states * sizeof(double);
+    *categories = (phylo_categories){.states = model->alphabet.states};
+    TB_TRY(tb_pool_take(pool, most * categories->states, row, &categories->rate_matrices));
+    TB_TRY(tb_pool_take(pool, most, row, &categories->frequencies));
+    TB_TRY(tb_pool_take(pool, most, sizeof(double), &categories->rates));
+    return tb_pool_take(pool, most, sizeof(double), &categories->weights);
+}
+
+tb_status phylo_categories_make(const phylo_model *model, const phylo_patterns *patterns,
+                                tb_pool *pool, phylo_categories *categories) {
+    TB_TRY(take_room(model, pool, categories));
+    phylo_model settled = *model;
+    for (int k = 0; k < model->rate_count && model->shape > 0; k++)
+        settled.weights[k] = 1;
+    if (model->shape > 0)
+        phylo_gamma_rates(model->shape, model->rate_count, settled.rates);
+    normalise(settled.weights, model->rate_count);
+    bool changes = true;
+    for (int i = 0; i < 2 * model->process_count && changes; i++) {
+        phylo_process process = model->processes[i % model->process_count];
+        if (patterns && process.rule >= PHYLO_COUNTED)
+            count_frequencies(&model->alphabet, patterns, &process);
+        changes = add_categories(&settled, &process, i < model->process_count, categories);
+    }
+    normalise(categories->weights, categories->count);
+    long double mean = 0;
+    for (int r = 0; r < categories->count; r++)
+        mean += categories->weights[r] * categories->rates[r];
+    if (!changes || !(mean > 1e-100))
+        return TB_FAIL(TB_BAD_INPUT,
+                       "--model %.300s: with these rates and frequencies, no state can ever change",
+                       model->text);
+    for (int r = 0; r < categories->count; r++)
+        categories->rates[r] = (double)(categories->rates[r] / mean);
+    return TB_OK;
+}

@@ -1,0 +1,43 @@
+// Substitution models, from strings such as HKY{2}+F{0.3,0.2,0.2,0.3}+I{0.1}+G4{0.5}.
+#pragma once
+
+#include "core/base/memory.h"
+#include "core/phylo/problem.h"
+#include "datasets/phylo/alphabet.h"
+
+typedef enum {
+    PHYLO_OWN_FREQUENCIES, // The string has not said.
+    PHYLO_GIVEN_FREQUENCIES,
+    PHYLO_COUNTED,     // From the data: each state,
+    PHYLO_COUNTED_1X4, // or the codons' bases,
+    PHYLO_COUNTED_3X4, // or the bases of each position.
+} phylo_frequency_rule;
+
+// Q[s][t] = exchangeabilities[s][t] frequencies[t], up to its scale.
+typedef struct {
+    double *exchangeabilities;
+    double frequencies[PHYLO_MOST_STATES];
+    phylo_frequency_rule rule;
+    double rate, weight; // In a mixture.
+} phylo_process;
+
+enum { PHYLO_MOST_PROCESSES = 64 };
+
+// The categories are each process at each rate, and then each process at the rate zero.
+typedef struct {
+    const char *text; // With the numbers that were left out.
+    phylo_alphabet alphabet;
+    int process_count;
+    phylo_process *processes;
+    int rate_count;
+    double shape; // If not zero, the rates are gamma's. Otherwise they are these:
+    double rates[PHYLO_MOST_CATEGORIES], weights[PHYLO_MOST_CATEGORIES];
+    double invariant;
+} phylo_model;
+
+// `genetic_code` may be NULL, for the standard one.
+tb_status phylo_model_parse(const char *text, const char *genetic_code, tb_pool *pool,
+                            phylo_model *model);
+
+// The path of the matrix file that the string starts with, which the caller frees, or NULL.
+char *phylo_model_file(const char *text);

@@ -1,0 +1,207 @@
+#include "datasets/phylo/recipe.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "datasets/phylo/branch_sets.h"
+#include "datasets/phylo/simulate.h"
+
+static const double most_length = 1e12;
+
+static void warn(phylo_parts *parts, const char *path, const char *text) {
+    const size_t used = strlen(parts->warning);
+    snprintf(parts->warning + used, sizeof parts->warning - used, "%s%.300s: %s", used ? "; " : "",
+             path, text);
+}
+
+static tb_status get_tree(const phylo_recipe *recipe, phylo_parts *parts) {
+    if (!recipe->tree)
+        return phylo_tree_generate(recipe->taxa, recipe->seed, &parts->pool, &parts->tree);
+    const phylo_tree *tree = &parts->tree;
+    tb_source source;
+    TB_TRY(tb_source_read(recipe->tree, &parts->pool, &source));
+    TB_TRY(phylo_tree_parse(&source, &parts->pool, &parts->tree));
+    if (tree->has_others)
+        warn(parts, recipe->tree, "holds several trees, and only the first is used");
+    for (int i = 0; i < tree->nodes - 1; i++)
+        if (tree->node[i].length * recipe->length_scale > most_length)
+            return TB_FAIL_AT(&source, tree->node[i].at, "the length %g is over the limit of %g",
+                              tree->node[i].length * recipe->length_scale, most_length);
+    return TB_OK;
+}
+
+static tb_status read_patterns(const phylo_recipe *recipe, const json_t *tips, phylo_parts *parts) {
+    tb_source source;
+    phylo_alignment *alignment = NULL;
+    int32_t *rows = NULL;
+    TB_TRY(tb_source_read(recipe->alignment, &parts->pool, &source));
+    TB_TRY(phylo_alignment_parse(&source, &parts->pool, &alignment));
+    TB_TRY(tb_pool_take(&parts->pool, parts->tree.taxa, sizeof *rows, &rows));
+    TB_TRY(phylo_match_taxa(&parts->tree, tips, alignment, rows));
+    if (parts->model.alphabet.type == PHYLO_CODONS && alignment->sites % 3)
+        warn(parts, recipe->alignment,
+             tb_show("its length of %" PRId64 " is no multiple of 3, and the rest is left out",
+                     alignment->sites)
+                 .text);
+    return phylo_patterns_read(alignment, rows, &parts->model.alphabet, recipe->stops_are_missing,
+                               &parts->pool, &parts->patterns);
+}
+
+// Only checks the recipe if `lazy`, unless the patterns may be too many to come by.
+static tb_status simulate_patterns(const phylo_recipe *recipe, bool lazy, phylo_parts *parts) {
+    const int states = parts->model.alphabet.states;
+    if ((double)recipe->patterns > pow(states, parts->tree.taxa))
+        return TB_FAIL(TB_BAD_INPUT,
+                       "--patterns %" PRId64 ": %d taxa with %d states have only %.0f",
+                       recipe->patterns, parts->tree.taxa, states, pow(states, parts->tree.taxa));
+    TB_TRY(phylo_categories_make(&parts->model, NULL, &parts->pool, &parts->categories));
+    if (lazy && parts->tree.taxa > 16)
+        return TB_OK;
+    return phylo_simulate(&parts->tree, &parts->categories, recipe->patterns, recipe->seed,
+                          &parts->pool, &parts->patterns);
+}
+
+static tb_status gather_with(const phylo_recipe *recipe, bool lazy, json_t *tips,
+                             phylo_parts *parts, tb_arrays *problem) {
+    TB_TRY(phylo_model_parse(recipe->model, recipe->genetic_code, &parts->pool, &parts->model));
+    TB_TRY(get_tree(recipe, parts));
+    TB_TRY(phylo_index_tips(&parts->tree, tips));
+    if (recipe->branch_sets)
+        TB_TRY(
+            phylo_add_branch_sets(recipe->branch_sets, &parts->tree, tips, &parts->pool, problem));
+    TB_TRY(recipe->alignment ? read_patterns(recipe, tips, parts)
+                             : simulate_patterns(recipe, lazy, parts));
+    return phylo_categories_make(&parts->model, parts->patterns.count ? &parts->patterns : NULL,
+                                 &parts->pool, &parts->categories);
+}
+
+static tb_status gather(const phylo_recipe *recipe, bool lazy, phylo_parts *parts,
+                        tb_arrays *problem) {
+    json_t *tips = json_object();
+    const tb_status status = gather_with(recipe, lazy, tips, parts, problem);
+    json_decref(tips);
+    return status;
+}
+
+tb_status phylo_check_recipe(const phylo_recipe *recipe, phylo_parts *parts) {
+    tb_arrays unused = {0};
+    const tb_status status = gather(recipe, true, parts, &unused);
+    tb_arrays_release(&unused);
+    return status;
+}
+
+static tb_status add_tree(const phylo_tree *tree, double length_scale, tb_arrays *problem) {
+    const int branches = tree->nodes - 1;
+    int64_t name_bytes = 0;
+    for (int i = 0; i < branches; i++)
+        name_bytes += tree->node[i].name ? (int64_t)strlen(tree->node[i].name) + 1 : 0;
+    int32_t *parents = NULL, *taxa = NULL;
+    double *lengths = NULL;
+    char *names = NULL;
+    TB_TRY(tb_arrays_add(problem, (tb_array){"parents", TB_INT32, .shape = {branches}}, &parents));
+    TB_TRY(
+        tb_arrays_add(problem, (tb_array){"node_taxa", TB_INT32, .shape = {tree->nodes}}, &taxa));
+    TB_TRY(tb_arrays_add(problem, (tb_array){"lengths", .shape = {branches}}, &lengths));
+    TB_TRY(
+        tb_arrays_add(problem, (tb_array){"taxon_names", TB_UINT8, .shape = {name_bytes}}, &names));
+    for (int i = 0; i < branches; i++) {
+        parents[i] = tree->node[i].parent;
+        taxa[i] = tree->node[i].taxon;
+        lengths[i] = tree->node[i].length * length_scale;
+        names = tree->node[i].name ? stpcpy(names, tree->node[i].name) + 1 : names;
+    }
+    taxa[branches] = -1;
+    return TB_OK;
+}
+
+static tb_status add_symbols(const phylo_patterns *patterns, int states, tb_arrays *problem) {
+    uint8_t *allowed = NULL;
+    TB_TRY(tb_arrays_add(
+        problem, (tb_array){"symbol_states", TB_UINT8, .shape = {patterns->symbols, states}},
+        &allowed));
+    for (int k = 0; k < patterns->symbols; k++)
+        for (int s = 0; s < states; s++)
+            *allowed++ =
+                k < states ? k == s : !patterns->ambiguous[k] || patterns->ambiguous[k] >> s & 1;
+    return TB_OK;
+}
+
+static tb_status add_copies(const phylo_parts *parts, tb_arrays *problem) {
+    const phylo_patterns *patterns = &parts->patterns;
+    const phylo_categories *categories = &parts->categories;
+    const int64_t count = categories->count, states = categories->states;
+    const tb_array arrays[] = {
+        {"tips", TB_UINT8, {patterns->count, patterns->taxa}, .data = patterns->tips},
+        {"counts", TB_FLOAT64, {patterns->count}, .data = patterns->counts},
+        {"first_sites", TB_INT64, {patterns->count}, .data = patterns->first_sites},
+        {"rate_matrices", TB_FLOAT64, {count, states, states}, .data = categories->rate_matrices},
+        {"frequencies", TB_FLOAT64, {count, states}, .data = categories->frequencies},
+        {"rates", TB_FLOAT64, {count}, .data = categories->rates},
+        {"weights", TB_FLOAT64, {count}, .data = categories->weights},
+    };
+    for (const tb_array *array = arrays; array < arrays + TB_COUNT(arrays); array++) {
+        void *data = NULL;
+        TB_TRY(tb_arrays_add(problem, *array, &data));
+        memcpy(data, array->data, (size_t)tb_array_length(array) * tb_type_bytes(array->type));
+    }
+    return TB_OK;
+}
+
+tb_status phylo_make_problem(const phylo_recipe *recipe, phylo_parts *parts, tb_arrays *problem) {
+    TB_TRY(gather(recipe, false, parts, problem));
+    TB_TRY(add_tree(&parts->tree, recipe->length_scale, problem));
+    TB_TRY(add_symbols(&parts->patterns, parts->categories.states, problem));
+    return add_copies(parts, problem);
+}
+
+static const char *taxon_name(const tb_arrays *problem, int taxon) {
+    const char *name = tb_arrays_data(problem, "taxon_names");
+    while (taxon-- > 0)
+        name += strlen(name) + 1;
+    return name;
+}
+
+// A clade's nodes come right before its own, and no node before them has its parent among them.
+char *phylo_branch_name(const tb_arrays *problem, int branch) {
+    const phylo_problem tree = phylo_problem_of(problem);
+    int first = branch, last = branch;
+    while (first > 0 && tree.parents[first - 1] <= branch)
+        first--;
+    while (tree.node_taxa[last] < 0)
+        last--;
+    if (tree.node_taxa[branch] >= 0)
+        return tb_format("%s", taxon_name(problem, tree.node_taxa[branch]));
+    return tb_format("stem(%s,%s)", taxon_name(problem, tree.node_taxa[first]),
+                     taxon_name(problem, tree.node_taxa[last]));
+}
+
+static void put_sequence(FILE *file, const phylo_parts *parts, int taxon) {
+    enum { LINE = 60 };
+    const phylo_patterns *patterns = &parts->patterns;
+    size_t written = 0;
+    for (int64_t c = 0; c < patterns->count; c++) {
+        char letters[4];
+        phylo_spell_state(&parts->model.alphabet, patterns->tips[c * patterns->taxa + taxon],
+                          letters);
+        for (int64_t copy = 0; copy < (int64_t)patterns->counts[c]; copy++) {
+            fputs(written % LINE ? "" : "\n", file);
+            fputs(letters, file);
+            written += strlen(letters);
+        }
+    }
+    fputc('\n', file);
+}
+
+tb_status phylo_fasta_write(FILE *file, const void *subject) {
+    const phylo_parts *parts = subject;
+    if (!phylo_letter_states(&parts->model.alphabet, '?'))
+        return TB_FAIL(TB_BAD_INPUT, "a file can spell only 32 states");
+    for (const phylo_node *node = parts->tree.node; node < parts->tree.node + parts->tree.nodes;
+         node++)
+        if (node->name) {
+            fprintf(file, ">%s", node->name);
+            put_sequence(file, parts, node->taxon);
+        }
+    return TB_OK;
+}

@@ -1,0 +1,41 @@
+// From files or a seed to a problem.
+#pragma once
+
+#include "core/base/arrays.h"
+#include "datasets/phylo/categories.h"
+#include "datasets/phylo/tree.h"
+
+// A text that is NULL was not given.
+typedef struct {
+    const char *alignment; // Without one, `patterns` are simulated,
+    const char *tree;      // and without this, along a random tree of `taxa`.
+    int taxa;
+    int64_t patterns;
+    uint64_t seed;
+    const char *model, *genetic_code, *branch_sets;
+    bool stops_are_missing;
+    double length_scale; // Applied after any simulation.
+} phylo_recipe;
+
+// What a problem is made from. A zeroed one is empty.
+typedef struct {
+    tb_pool pool;
+    phylo_model model;
+    phylo_tree tree;
+    phylo_patterns patterns;
+    phylo_categories categories;
+    char warning[1024]; // About what the files hold and the problem leaves out.
+} phylo_parts;
+
+// Adds the arrays of core/phylo/problem.h, and two for messages: "first_sites" of each pattern, and
+// "taxon_names", each ended by a zero. The caller releases the parts' pool, whatever this returns.
+tb_status phylo_make_problem(const phylo_recipe *recipe, phylo_parts *parts, tb_arrays *problem);
+
+// Finds what phylo_make_problem would refuse, without a long simulation.
+tb_status phylo_check_recipe(const phylo_recipe *recipe, phylo_parts *parts);
+
+// A tip's branch is its taxon, and any other "stem(A,B)". The caller frees the name.
+char *phylo_branch_name(const tb_arrays *problem, int branch);
+
+// For tb_write_file: the parts' simulated columns, each pattern as often as it was drawn.
+tb_status phylo_fasta_write(FILE *file, const void *parts);

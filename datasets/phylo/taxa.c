@@ -1,0 +1,103 @@
+#include "datasets/phylo/taxa.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static char *with_underscores(const char *name) {
+    char *copy = tb_format("%s", name);
+    for (char *blank = copy; (blank = strchr(blank, ' '));)
+        *blank = '_';
+    return copy;
+}
+
+// Names as they are spelt come first, so the looser keys never hide one.
+tb_status phylo_index_tips(const phylo_tree *tree, json_t *tips) {
+    for (int i = 0; i < tree->nodes; i++) {
+        const phylo_node *node = &tree->node[i];
+        if (node->name && json_object_get(tips, node->name))
+            return TB_FAIL_AT(&tree->source, node->at,
+                              "duplicate name: the tree has the taxon '%.200s' twice", node->name);
+        if (node->name)
+            json_object_set_new_nocheck(tips, node->name, json_integer(i));
+    }
+    for (int i = 0; i < tree->nodes; i++) {
+        char *key = tree->node[i].name ? with_underscores(tree->node[i].name) : NULL;
+        if (key && !json_object_get(tips, key))
+            json_object_set_new_nocheck(tips, key, json_integer(i));
+        free(key);
+    }
+    return TB_OK;
+}
+
+int phylo_find_tip(const json_t *tips, const char *name) {
+    char *key = with_underscores(name);
+    const json_t *node = json_object_get(tips, json_object_get(tips, name) ? name : key);
+    free(key);
+    return node ? (int)json_integer_value(node) : -1;
+}
+
+static int tip_of_row(const json_t *tips, const char *name) {
+    char *first_word = tb_format("%.*s", (int)strcspn(name, " \t"), name);
+    const int whole = phylo_find_tip(tips, name), node = phylo_find_tip(tips, first_word);
+    free(first_word);
+    return whole >= 0 ? whole : node;
+}
+
+typedef struct {
+    int count;
+    const char *at; // The first one's place.
+    char names[700];
+} strays;
+
+static void add_stray(strays *list, const char *name, const char *at) {
+    const size_t used = strlen(list->names);
+    list->at = list->count++ ? list->at : at;
+    if (list->count <= 12 && used < sizeof list->names - 120)
+        snprintf(list->names + used, sizeof list->names - used, "%s'%.100s'", used ? ", " : "",
+                 name);
+    else if (list->names[used - 1] != '.')
+        snprintf(list->names + used, sizeof list->names - used, ", ...");
+}
+
+// The caller frees the text.
+static char *describe(const strays *list, const tb_source *source, const char *where) {
+    if (list->count == 0)
+        return tb_format("%s", "");
+    tb_set_reason_at(source, list->at, "%d only in the %s: %s", list->count, where, list->names);
+    return tb_format("; %s", tb_reason());
+}
+
+static tb_status refuse_strays(const phylo_tree *tree, const phylo_alignment *alignment,
+                               const strays *in_tree, const strays *in_alignment) {
+    char *first = describe(in_tree, &tree->source, "tree");
+    char *second = describe(in_alignment, &alignment->source, "alignment");
+    tb_set_reason("the tree and the alignment have different taxa%s%s", first, second);
+    free(second);
+    free(first);
+    return TB_BAD_INPUT;
+}
+
+tb_status phylo_match_taxa(const phylo_tree *tree, const json_t *tips,
+                           const phylo_alignment *alignment, int32_t *rows) {
+    strays in_tree = {0}, in_alignment = {0};
+    memset(rows, 0xff, (size_t)tree->taxa * sizeof *rows);
+    for (int r = 0; r < alignment->taxa; r++) {
+        const phylo_row *row = &alignment->rows[r];
+        const int node = tip_of_row(tips, row->name);
+        int32_t *found = node < 0 ? NULL : &rows[tree->node[node].taxon];
+        if (found && *found >= 0)
+            return TB_FAIL_AT(&alignment->source, row->at,
+                              "duplicate name: '%.200s' and '%.200s' are both the tree's '%.200s'",
+                              alignment->rows[*found].name, row->name, tree->node[node].name);
+        if (found)
+            *found = r;
+        else
+            add_stray(&in_alignment, row->name, row->at);
+    }
+    for (const phylo_node *node = tree->node; node < tree->node + tree->nodes; node++)
+        if (node->name && rows[node->taxon] < 0)
+            add_stray(&in_tree, node->name, node->at);
+    return in_tree.count + in_alignment.count
+               ? refuse_strays(tree, alignment, &in_tree, &in_alignment)
+               : TB_OK;
+}

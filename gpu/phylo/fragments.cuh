@@ -1,0 +1,174 @@
+// Vectors of 16 columns spread over a warp, and their products on the FP64 tensor cores.
+//
+// Lane 4 g + t holds columns 2 g and 2 g + 1, and of each the states t, t + 4, t + 8 and so on: one
+// from each group of four. The matrices are stored so that a product's output has that order again,
+// and no number ever changes lanes. walk_tables.c lays them out.
+#pragma once
+
+#include <type_traits>
+
+#include "gpu/phylo/walk.cuh"
+
+namespace phylo {
+
+// FIXED groups keep a vector in registers. With 0 the number is known only at run time, and vectors
+// are in local memory.
+template <int FIXED>
+struct Shape {
+    static constexpr int most_groups = FIXED ? FIXED : PHYLO_MOST_SYMBOLS / 4;
+    // Products make so many pairs of groups at once, for independent chains of instructions.
+    static constexpr int pairs_at_once = FIXED == 5 ? 3 : FIXED == 2 ? 1 : 2;
+    int any_groups;
+
+    __device__ int groups() const {
+        return FIXED ? FIXED : any_groups;
+    }
+    __device__ int pairs() const {
+        return (groups() + 1) / 2;
+    }
+    __device__ int matrix_entries() const {
+        return pairs() * groups() * gpu::warp_lanes;
+    }
+    __device__ int vector_entries() const {
+        return groups() * 4 * PHYLO_TENSOR_TILE;
+    }
+    // With an odd number of groups, the last pair is only half there.
+    __device__ bool is_whole(int pair) const {
+        return FIXED % 2 == 0 || pair < FIXED / 2;
+    }
+};
+
+// A lane's numbers of two groups, as a product leaves them: [column][group].
+struct Pair {
+    double at[4];
+
+    __device__ Pair operator*(const Pair &b) const {
+        return {{at[0] * b.at[0], at[1] * b.at[1], at[2] * b.at[2], at[3] * b.at[3]}};
+    }
+};
+
+// A lane's share of a sum over the states, for its two columns.
+struct Dots {
+    double of[2] = {0, 0};
+
+    __device__ void add(const Pair &a, const Pair &b, bool whole) {
+        UNROLL
+        for (int i = 0; i < 4; i++)
+            if (whole || i % 2 == 0)
+                of[i / 2] += a.at[i] * b.at[i];
+    }
+
+    __device__ double total(int column) const {
+        const double half = of[column] + __shfl_xor_sync(~0u, of[column], 1);
+        return half + __shfl_xor_sync(~0u, half, 2);
+    }
+};
+
+template <int FIXED>
+struct Vector {
+    Pair pair[(Shape<FIXED>::most_groups + 1) / 2];
+
+    // Adds the exponents that it took out of the two columns.
+    __device__ void rescale(Shape<FIXED> shape, int (&exponents)[2]) {
+        UNROLL
+        for (int column = 0; column < 2; column++) {
+            int top = 0;
+            UNROLL
+            for (int n = 0; n < shape.pairs(); n++)
+                top = max(max(top, leading_bits(pair[n].at[2 * column])),
+                          shape.is_whole(n) ? leading_bits(pair[n].at[2 * column + 1]) : 0);
+            top = max(top, __shfl_xor_sync(~0u, top, 1));
+            const Scale<double> scale(max(top, __shfl_xor_sync(~0u, top, 2)));
+            exponents[column] += scale.exponent;
+            UNROLL
+            for (int n = 0; n < shape.pairs(); n++) {
+                pair[n].at[2 * column] *= scale.factor;
+                pair[n].at[2 * column + 1] *= scale.factor;
+            }
+        }
+    }
+};
+
+// Hands `consume` each pair of the product, with its number.
+template <int FIXED, class Consumer>
+__device__ __forceinline__ void multiply(Shape<FIXED> shape, const double *matrix,
+                                         const Vector<FIXED> &in, Consumer consume) {
+    constexpr int at_once = Shape<FIXED>::pairs_at_once;
+    const int lane = threadIdx.x % gpu::warp_lanes;
+    UNROLL
+    for (int first = 0; first < shape.pairs(); first += at_once) {
+        Pair out[at_once] = {};
+        UNROLL
+        for (int k = 0; k < shape.pairs(); k++) {
+            const double(&a)[4] = in.pair[k].at;
+            UNROLL
+            for (int n = 0; n < at_once; n++) {
+                const double *b = matrix + ((first + n) * shape.groups() + 2 * k) * gpu::warp_lanes;
+                if (shape.is_whole(k))
+                    gpu::mma_16x8x8(out[n].at, a[0], a[2], a[1], a[3],
+                                    reinterpret_cast<const double2 *>(b)[lane]);
+                else
+                    gpu::mma_16x8x4(out[n].at, a[0], a[2], b[lane]);
+            }
+        }
+        UNROLL
+        for (int n = 0; n < at_once; n++)
+            consume(first + n, out[n]);
+    }
+}
+
+// A vector in global memory, in the case's precision. A tip's is two rows of its table, each
+// [pair][t][group]. Any other is [pair][column][lane][group], and bypasses L1.
+template <class Stored, bool TIP>
+struct Place {
+    using Two = std::conditional_t<sizeof(Stored) == 8, double2, float2>;
+    static constexpr int lanes = TIP ? 4 : gpu::warp_lanes, stride = TIP ? 8 : 4 * lanes;
+    Stored *columns[2];
+
+    __device__ static Place of_vector(Stored *vector) {
+        return {{vector, vector + 2 * lanes}};
+    }
+
+    __device__ Stored *address(int n, int column, bool whole) const {
+        const int lane = threadIdx.x % lanes;
+        return columns[column] + n * stride +
+               (whole ? 2 * lane : lane - (TIP ? 0 : column * lanes));
+    }
+
+    template <class Word>
+    __device__ static Word read(const Word *from) {
+        return TIP ? __ldg(from) : __ldcg(from);
+    }
+
+    __device__ Pair load(int n, bool whole) const {
+        Pair pair;
+        UNROLL
+        for (int column = 0; column < 2; column++) {
+            const Stored *from = address(n, column, whole);
+            const Two two = whole ? read(reinterpret_cast<const Two *>(from)) : Two{read(from), 0};
+            pair.at[2 * column] = two.x;
+            pair.at[2 * column + 1] = two.y;
+        }
+        return pair;
+    }
+
+    __device__ void store(int n, bool whole, const Pair &pair) const {
+        UNROLL
+        for (int column = 0; column < 2; column++) {
+            const Two two{Stored(pair.at[2 * column]), Stored(pair.at[2 * column + 1])};
+            if (whole)
+                __stcg(reinterpret_cast<Two *>(address(n, column, whole)), two);
+            else
+                __stcg(address(n, column, whole), two.x);
+        }
+    }
+
+    template <int FIXED>
+    __device__ void load(Shape<FIXED> shape, Vector<FIXED> &vector) const {
+        UNROLL
+        for (int n = 0; n < shape.pairs(); n++)
+            vector.pair[n] = load(n, shape.is_whole(n));
+    }
+};
+
+} // namespace phylo

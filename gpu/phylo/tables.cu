@@ -1,0 +1,101 @@
+// Every edge's tables in one launch: a product of Poisson weights and the basis, always in double.
+#include "gpu/phylo/station.h"
+#include "gpu/runtime/launch.cuh"
+
+namespace {
+
+// A block makes `block_entries` entries of `block_edges` edges, so each load serves many edges.
+constexpr int block_edges = 16, block_entries = 256;
+
+struct Table {
+    int first_edge, edges, entries;
+    bool single;
+    const double *basis;
+    void *data;
+    int64_t category_stride;
+    unsigned entry_blocks, blocks;
+};
+
+struct Work {
+    Table tables[PHYLO_MOST_TABLES];
+    const phylo_category *categories;
+    const double *lengths;
+    int terms, diameter;
+    double reach;
+};
+
+// Returns the most terms that any of the edges needs. Those beyond the reach are the host's.
+__device__ int find_weights(const Work &work, const double *lengths, int edges, double speed,
+                            double (*weights)[block_edges]) {
+    __shared__ int most_terms;
+    const int e = threadIdx.x;
+    if (e < block_edges) {
+        const double mean = e < edges ? fmin(lengths[e] * speed, work.reach) : 0;
+        const int own = phylo_poisson(mean, work.diameter, work.terms, &weights[0][e], block_edges);
+        const int most = __reduce_max_sync((1u << block_edges) - 1, own);
+        for (int k = own; k < most; k++)
+            weights[k][e] = 0;
+        if (e == 0)
+            most_terms = most;
+    }
+    __syncthreads();
+    return most_terms;
+}
+
+__global__ void __launch_bounds__(block_entries) sum_series(const __grid_constant__ Work work) {
+    __shared__ __align__(16) double weights[PHYLO_MOST_TERMS][block_edges];
+    gpu::follow_previous_kernel();
+    const bool second = blockIdx.x >= work.tables[0].blocks;
+    const Table &table = work.tables[second];
+    const unsigned block = blockIdx.x - (second ? work.tables[0].blocks : 0);
+    const int first = block / table.entry_blocks * block_edges;
+    const int entry = block % table.entry_blocks * block_entries + threadIdx.x;
+    const phylo_category category = work.categories[blockIdx.y];
+    const int terms = find_weights(work, work.lengths + table.first_edge + first,
+                                   table.edges - first, category.speed, weights);
+    if (entry >= table.entries)
+        return;
+
+    const double *basis = table.basis + int64_t{category.matrix} * work.terms * table.entries;
+    double sums[block_edges] = {};
+#pragma unroll 8
+    for (int k = terms - 1; k >= 0; k--) {
+        const double power = __ldg(basis + k * table.entries + entry);
+        UNROLL
+        for (int e = 0; e < block_edges; e++)
+            sums[e] += weights[k][e] * power;
+    }
+    UNROLL
+    for (int e = 0; e < block_edges; e++) {
+        const int64_t at =
+            blockIdx.y * table.category_stride + int64_t{first + e} * table.entries + entry;
+        if (first + e < table.edges && table.single)
+            static_cast<float *>(table.data)[at] = static_cast<float>(sums[e]);
+        else if (first + e < table.edges)
+            static_cast<double *>(table.data)[at] = sums[e];
+    }
+}
+
+} // namespace
+
+tb_status phylo_launch_tables(const tb_context *context, const phylo_station *station) {
+    const phylo_series &series = station->job->series;
+    Work work{{},           station->categories, station->lengths,
+              series.terms, series.diameter,     series.reach};
+    dim3 blocks(0, series.categories);
+    for (int i = 0; i < station->table_count; i++) {
+        const phylo_table &table = station->tables[i];
+        const unsigned entry_blocks = gpu::blocks_for(table.entries, block_entries);
+        work.tables[i] = {table.first_edge,
+                          table.edges,
+                          table.entries,
+                          table.precision == TB_SINGLE,
+                          station->bases[i],
+                          table.data,
+                          table.category_stride,
+                          entry_blocks,
+                          entry_blocks * gpu::blocks_for(table.edges, block_edges)};
+        blocks.x += work.tables[i].blocks;
+    }
+    return gpu::launch({context->stream, blocks, block_entries}, sum_series, work);
+}

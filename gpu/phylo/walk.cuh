@@ -1,0 +1,78 @@
+// What the kernels of the walks share.
+#pragma once
+
+#include "gpu/phylo/walk.h"
+#include "gpu/runtime/launch.cuh"
+
+namespace phylo {
+
+// The leading bits of a number. Those of numbers that are not negative sort as the numbers do.
+__device__ inline int leading_bits(double x) {
+    return __double2hiint(x);
+}
+
+__device__ inline int leading_bits(float x) {
+    return __float_as_int(x);
+}
+
+// The power of two that brings a number with these bits into [1, 2), and the exponent that it
+// takes.
+template <class Real>
+struct Scale {
+    Real factor;
+    int exponent;
+
+    __device__ explicit Scale(int bits) {
+        constexpr int shift = sizeof(Real) == 8 ? 20 : 23, bias = sizeof(Real) == 8 ? 1023 : 127;
+        exponent = (bits >> shift) - bias;
+        if constexpr (sizeof(Real) == 8)
+            factor = __hiloint2double((bias - exponent) << shift, 0);
+        else
+            factor = __int_as_float((bias - exponent) << shift);
+    }
+};
+
+// What turns u.(Q m) into a term of the gradient. `overlap` is u.m, which vanishes only in a
+// category that counts for nothing.
+__device__ inline double term_factor(double weight, double overlap) {
+    return overlap > 1e-280 ? weight * gpu::reciprocal(overlap) : 0;
+}
+
+__device__ inline phylo_step load_step(const phylo_walk &walk, int s) {
+    const int4 words = __ldg(reinterpret_cast<const int4 *>(walk.step + s));
+    return {words.x, words.y, words.z, words.w};
+}
+
+__device__ inline void keep_term(const phylo_walk &walk, int edge, int64_t column, double term) {
+    const int64_t pattern = walk.first + column, edges = walk.taxa + walk.steps - 1;
+    if (pattern < walk.patterns)
+        walk.terms[(blockIdx.y * edges + edge) * walk.patterns + pattern] = term;
+}
+
+// Where a warp leaves its sum for each edge.
+struct Partials {
+    double *first;
+    int64_t stride;
+
+    __device__ Partials(const phylo_walk &walk, int tile, int tile_columns) {
+        const int64_t tiles = walk.columns / tile_columns;
+        first = walk.partials + blockIdx.y * tiles + tile;
+        stride = walk.categories * tiles;
+    }
+
+    __device__ void put(int edge, double term) const {
+        const double sum = gpu::warp_sum(term);
+        if (threadIdx.x % gpu::warp_lanes == 0)
+            first[edge * stride] = sum;
+    }
+
+    // Two sums for the shuffles of one: even lanes add up the first, and odd ones the second.
+    __device__ void put(int edge_a, double a, int edge_b, double b) const {
+        const bool odd = threadIdx.x % 2;
+        const double sum = gpu::warp_sum((odd ? b : a) + __shfl_xor_sync(~0u, odd ? a : b, 1), 2);
+        if (threadIdx.x % gpu::warp_lanes < 2)
+            first[(odd ? edge_b : edge_a) * stride] = sum;
+    }
+};
+
+} // namespace phylo

@@ -1,0 +1,70 @@
+// The kernels of the whole-tree walks. With the message m_i = P_i p_i of each edge:
+//
+//   up     p_k = m_i * m_j, rescaled by a power of two;   m_k = P_k p_k
+//   down   q_k = P_k' u_k, rescaled;   u_i = q_k * m_j;   the derivative is u_i.(Q m_i) / u_i.m_i
+//
+// Columns and categories never interact, so each pass is one launch. A warp takes one category of a
+// tile of columns through every step, and leaves one partial sum an edge.
+#pragma once
+
+#include "core/phylo/mixture.h"
+#include "gpu/phylo/station.h"
+
+TB_BEGIN_C
+
+// With four states: where the down pass finds the messages of a step's children, counted in vectors
+// from the start of the category's. A place ~p is a table at p, with a row for each code.
+typedef struct __attribute__((aligned(8))) {
+    int32_t near, far;
+} phylo_places;
+
+typedef struct {
+    bool gradient, single;
+    int taxa, steps, slots, categories;
+    const phylo_step *step;
+    const phylo_places *places;
+    const uint8_t *codes; // [step][padded pattern][near, far]
+    int64_t patterns, padded_patterns;
+
+    int64_t first, columns; // The batch, in whole tiles.
+    int64_t capacity;       // The columns that the buffers below are made for.
+
+    int groups; // The padded states over four.
+    const void *tips, *matrices, *rate_matrices;
+    int tip_entries, matrix_entries;
+    int64_t tip_stride, matrix_stride; // From one category to the next.
+    void *messages, *stack;
+
+    double *roots;      // [category][column]: phylo_mix's values,
+    int32_t *exponents; // and its exponents.
+    double *partials;   // [edge][category][tile], and then lnL of every 32 columns.
+    double *terms;      // As in phylo_backend.
+} phylo_walk;
+
+// A thread to a column, for up to four states. Messages share the buffer of the tips' tables.
+enum { PHYLO_THREAD_TILE = 32 };
+tb_status phylo_launch_threads(const tb_context *context, const phylo_walk *walk, bool downward);
+
+// A warp to 16 columns, on the FP64 tensor cores.
+enum { PHYLO_TENSOR_TILE = 16 };
+tb_status phylo_launch_tensors(const tb_context *context, const phylo_walk *walk, bool downward);
+
+// The fewest groups that a kernel is compiled for and that hold the states.
+static inline int phylo_groups_for(int states) {
+    return states <= 4    ? 1
+           : states <= 8  ? 2
+           : states <= 20 ? 5
+           : states <= 32 ? 8
+           : states <= 64 ? 16
+                          : (states + 15) / 16 * 4;
+}
+
+// Between the passes: each column's ln L, and the weights of its categories.
+tb_status phylo_launch_mixture(const tb_context *context, const phylo_walk *walk,
+                               const phylo_mixture *mixture, double *columns);
+
+// Adds up the partial sums in a fixed order, so that the bits repeat.
+tb_status phylo_launch_sums(const tb_context *context, const phylo_walk *walk,
+                            const phylo_station *station);
+
+TB_END_C

@@ -1,0 +1,187 @@
+// The host's side of the whole-tree walks: five launches for a batch of columns.
+#include "core/phylo/codes.h"
+#include "gpu/phylo/backend.h"
+#include "gpu/phylo/walk.h"
+#include "gpu/phylo/walk_tables.h"
+
+typedef struct {
+    phylo_station station;
+    phylo_walk walk;
+    phylo_mixture mixture;
+} engine;
+
+enum { TIPS, MATRICES };
+
+// `classes` is filled in for the walk of four states, and otherwise NULL.
+static tb_status upload_codes(const tb_context *context, engine *e, tb_pool *scratch,
+                              int32_t *classes) {
+    phylo_walk *walk = &e->walk;
+    uint8_t *codes = NULL;
+    TB_TRY(tb_pool_take(scratch, walk->steps * walk->padded_patterns, 2, &codes));
+    phylo_tips_by_step(e->station.job, walk->padded_patterns, codes);
+    if (classes)
+        phylo_add_classes(e->station.job, walk->padded_patterns, codes, classes);
+    return tb_device_copy(context, codes, walk->steps * walk->padded_patterns, 2, &walk->codes);
+}
+
+// Settles the batch, given the vectors that each column and category needs.
+static tb_status take_batch(const tb_context *context, engine *e, int64_t vectors, int tile) {
+    phylo_walk *walk = &e->walk;
+    const int64_t sums = walk->gradient ? walk->taxa + walk->steps : 1;
+    const double vector_bytes = 4.0 * walk->groups * (walk->single ? 4 : 8);
+    const double bytes = (double)vectors * vector_bytes + 8.0 * (double)sums / tile + 12;
+    walk->capacity = phylo_station_batch(&e->station, bytes * walk->categories, tile);
+    if (walk->groups == 1) // Places must fit in 31 bits.
+        walk->capacity = tile * (int64_t)fmin((double)(walk->capacity / tile),
+                                              0x1p30 / (double)(vectors + 1) / tile);
+    const int64_t threads = walk->capacity * walk->categories;
+    TB_TRY(tb_pool_take(context->device, threads, sizeof(double), &walk->roots));
+    TB_TRY(tb_pool_take(context->device, threads, sizeof(int32_t), &walk->exponents));
+    return tb_pool_take(context->device, sums * threads / tile, sizeof(double), &walk->partials);
+}
+
+// A category's vectors are the tips' tables, the tables of classes, and then whole messages in the
+// order in which the upward pass writes them. Returns their number.
+static int64_t find_places(const engine *e, const int32_t *classes, int64_t class_rows,
+                           phylo_places *places) {
+    const phylo_job *job = e->station.job;
+    const int symbols = job->problem.symbols;
+    int64_t next_row = (int64_t)job->plan.taxa * symbols;
+    int64_t next_whole = tb_round_up(next_row + class_rows, PHYLO_THREAD_TILE);
+    for (int s = 0; s < job->plan.steps; s++)
+        for (int side = 0; side < 2; side++) {
+            const int edge = side ? job->plan.step[s].far : job->plan.step[s].near;
+            int32_t *place = side ? &places[s].far : &places[s].near;
+            if (edge < job->plan.taxa) {
+                *place = ~(edge * symbols);
+            } else if (job->settings.gradient) {
+                *place = (int32_t)(classes[edge] ? ~next_row : next_whole);
+                next_row += classes[edge];
+                next_whole += classes[edge] ? 0 : e->walk.capacity;
+            }
+        }
+    return next_whole;
+}
+
+static tb_status prepare_threads(const tb_context *context, engine *e, tb_pool *scratch) {
+    const phylo_plan *plan = &e->station.job->plan;
+    phylo_table *tips = &e->station.tables[TIPS];
+    int32_t *classes = NULL;
+    phylo_places *places = NULL;
+    TB_TRY(tb_pool_take(scratch, plan->edges, sizeof *classes, &classes));
+    TB_TRY(tb_pool_take(scratch, plan->steps, sizeof *places, &places));
+    TB_TRY(upload_codes(context, e, scratch, e->walk.gradient ? classes : NULL));
+    int64_t class_rows = 0, whole = 0;
+    for (int edge = plan->taxa; edge < plan->edges && e->walk.gradient; edge++) {
+        class_rows += classes[edge];
+        whole += classes[edge] == 0;
+    }
+    TB_TRY(take_batch(context, e, whole, PHYLO_THREAD_TILE));
+    tips->category_stride = 4 * find_places(e, classes, class_rows, places);
+    TB_TRY(tb_pool_take(context->device, tips->category_stride * e->walk.categories,
+                        tb_precision_bytes(tips->precision), &tips->data));
+    e->walk.messages = tips->data;
+    return tb_device_copy(context, places, plan->steps, sizeof *places, &e->walk.places);
+}
+
+static tb_status prepare_tensors(const tb_context *context, engine *e, tb_pool *scratch) {
+    phylo_walk *walk = &e->walk;
+    phylo_table *tips = &e->station.tables[TIPS];
+    const size_t bytes = tb_precision_bytes(tips->precision);
+    const int64_t messages = walk->gradient ? walk->steps : 0;
+    TB_TRY(upload_codes(context, e, scratch, NULL));
+    TB_TRY(take_batch(context, e, messages + walk->slots, PHYLO_TENSOR_TILE));
+    const int64_t reals = walk->capacity * walk->categories * 4 * walk->groups;
+    TB_TRY(tb_pool_take(context->device, messages * reals, bytes, &walk->messages));
+    TB_TRY(tb_pool_take(context->device, walk->slots * reals, bytes, &walk->stack));
+    tips->category_stride = (int64_t)tips->edges * tips->entries;
+    return tb_pool_take(context->device, tips->category_stride * walk->categories, bytes,
+                        &tips->data);
+}
+
+static tb_status prepare_matrices(const tb_context *context, engine *e, phylo_table *rates) {
+    phylo_table *matrices = &e->station.tables[MATRICES];
+    matrices->category_stride = (int64_t)e->walk.steps * matrices->entries;
+    TB_TRY(tb_pool_take(context->device, matrices->category_stride * e->walk.categories,
+                        tb_precision_bytes(matrices->precision), &matrices->data));
+    TB_TRY(phylo_table_add_root(context, e->station.job, matrices));
+    TB_TRY(phylo_table_of_rates(context, e->station.job, rates));
+    e->walk.matrices = matrices->data;
+    e->walk.matrix_entries = matrices->entries;
+    e->walk.matrix_stride = matrices->category_stride;
+    e->walk.rate_matrices = rates->data;
+    return TB_OK;
+}
+
+static tb_status prepare(const tb_context *context, const phylo_job *job, void *state) {
+    engine *e = state;
+    const int groups = phylo_groups_for(job->problem.states);
+    phylo_walk_tables tables = phylo_walk_tables_for(job, groups);
+    e->station =
+        (phylo_station){.job = job, .table_count = 2, .tables = {tables.tips, tables.matrices}};
+    e->walk = (phylo_walk){
+        .gradient = job->settings.gradient,
+        .single = job->settings.precision == TB_SINGLE,
+        .taxa = job->plan.taxa,
+        .steps = job->plan.steps,
+        .slots = job->plan.slots,
+        .categories = job->series.categories,
+        .patterns = job->problem.patterns,
+        .padded_patterns =
+            tb_round_up(job->problem.patterns, groups == 1 ? PHYLO_THREAD_TILE : PHYLO_TENSOR_TILE),
+        .groups = groups,
+    };
+    TB_TRY(phylo_station_open(context, &e->station));
+    e->mixture = (phylo_mixture){job->series.categories, e->station.rates, e->station.weights,
+                                 e->station.counts, NULL};
+    TB_TRY(tb_device_copy(context, job->constants, job->problem.patterns, sizeof(double),
+                          &e->mixture.constants));
+    TB_TRY(tb_device_copy(context, job->plan.step, job->plan.steps, sizeof(phylo_step),
+                          &e->walk.step));
+    TB_TRY(prepare_matrices(context, e, &tables.rate_matrices));
+    tb_pool scratch = {0};
+    const tb_status status =
+        (groups == 1 ? prepare_threads : prepare_tensors)(context, e, &scratch);
+    tb_pool_release(&scratch);
+    e->walk.tips = e->station.tables[TIPS].data;
+    e->walk.tip_entries = e->station.tables[TIPS].entries;
+    e->walk.tip_stride = e->station.tables[TIPS].category_stride;
+    return status;
+}
+
+static tb_status queue_batch(const tb_context *context, const engine *e, const phylo_walk *walk) {
+    tb_status (*const pass)(const tb_context *, const phylo_walk *, bool) =
+        walk->groups == 1 ? phylo_launch_threads : phylo_launch_tensors;
+    tb_mark(context, "post_order");
+    TB_TRY(pass(context, walk, false));
+    tb_mark(context, "root");
+    TB_TRY(phylo_launch_mixture(context, walk, &e->mixture, e->station.columns));
+    if (walk->gradient) {
+        tb_mark(context, "pre_order");
+        TB_TRY(pass(context, walk, true));
+    }
+    tb_mark(context, "reduction");
+    return phylo_launch_sums(context, walk, &e->station);
+}
+
+static tb_status evaluate(const tb_context *context, void *state, const double *lengths,
+                          double *sums, double *terms) {
+    const engine *e = state;
+    phylo_walk walk = e->walk;
+    walk.terms = terms;
+    TB_TRY(phylo_station_begin(context, &e->station, lengths));
+    for (; walk.first < walk.patterns; walk.first += walk.capacity) {
+        const int64_t left = walk.padded_patterns - walk.first;
+        walk.columns = left < walk.capacity ? left : walk.capacity;
+        TB_TRY(queue_batch(context, e, &walk));
+    }
+    return phylo_station_end(context, &e->station, sums);
+}
+
+const phylo_backend phylo_gpu_backend = {
+    .engine_bytes = sizeof(engine),
+    .prepare = prepare,
+    .poison = phylo_station_poison,
+    .evaluate = evaluate,
+    .columns = phylo_station_columns,
+};

@@ -1,0 +1,117 @@
+// phylo/likelihood and phylo/gradient.
+#include <math.h>
+#include <omp.h>
+
+#include "harness/suites/phylo/axes.h"
+#include "harness/suites/phylo/implementations.h"
+#include "harness/suites/phylo/judge.h"
+#include "harness/suites/phylo/truth.h"
+#include "harness/suites/suites.h"
+
+// A GPU's batches fit themselves to the card, so only its tables and symbols count.
+static tb_needs needs(const tb_values *axes, tb_device device) {
+    const phylo_size size = phylo_size_of(axes);
+    const double cells = size.taxa * size.patterns, tile_row_bytes = 768;
+    const double vectors = size.taxa * size.categories * size.states;
+    const double tables = 4 * vectors * size.states * sizeof(double);
+    const bool tensors = device == TB_GPU && size.states > 4;
+    return (tb_needs){
+        .host_bytes = (device == TB_GPU ? 3 : 2) * cells + 64 * size.patterns + tables +
+                      omp_get_max_threads() * vectors * tile_row_bytes,
+        .device_bytes = 2 * cells + 32 * size.patterns + tables,
+        .rate_kernel = tensors ? "gemm" : "fma",
+        .rate_precision = tensors || tb_precision_of(axes) != TB_SINGLE ? TB_DOUBLE : TB_SINGLE,
+    };
+}
+
+static tb_status shape_likelihood(const tb_values *axes, const tb_arrays *problem,
+                                  tb_arrays *output) {
+    return phylo_shape_output(problem, false, output);
+}
+
+static tb_status shape_gradient(const tb_values *axes, const tb_arrays *problem,
+                                tb_arrays *output) {
+    return phylo_shape_output(problem, true, output);
+}
+
+static tb_status true_likelihood(const tb_values *axes, const tb_arrays *problem,
+                                 double oracle_seconds, tb_arrays *truth) {
+    return phylo_find_truth(axes, problem, false, oracle_seconds, truth);
+}
+
+static tb_status true_gradient(const tb_values *axes, const tb_arrays *problem,
+                               double oracle_seconds, tb_arrays *truth) {
+    return phylo_find_truth(axes, problem, true, oracle_seconds, truth);
+}
+
+// An inner branch costs one product of 2 S^2 on the way up and two on the way down, a node S and
+// 8 S more, and a matrix 2 S^3. A category of rate zero costs nothing. The symbols and counts must
+// be read; the model also writes and reads each message once.
+static tb_work count(const tb_trial *trial) {
+    const phylo_problem p = phylo_problem_of(trial->problem);
+    const bool gradient = tb_arrays_find(trial->output, "gradient");
+    const double n = p.taxa, c = (double)p.patterns, s = p.states, r = p.moving;
+    const double messages =
+        (n - 2) * c * r * s * (double)tb_precision_bytes(tb_precision_of(trial->axes));
+    const double column =
+        gradient ? 6 * s * s * (n - 2) + 9 * s * (n - 1) : 2 * s * s * (n - 2) + s * (n - 1);
+    return (tb_work){.flops = c * r * column + 2 * s * s * s * r * (2 * n - 2),
+                     .bytes = n * c + 8 * c,
+                     .model_bytes = 2 * messages,
+                     .size = c};
+}
+
+// Unequal frequencies, which tell Q from its transpose.
+#define DNA "model=GTR+F{0.3,0.2,0.2,0.3}+G4"
+#define PROTEIN "model=LG+G4"
+#define CODONS "model=GY94+F1X4{0.3,0.2,0.2,0.3}+G4"
+#define BOTH_PRECISIONS "precision=double,single"
+
+static const char *const quick_problems[] = {DNA " taxa=32 patterns=4000",
+                                             PROTEIN " taxa=32 patterns=400",
+                                             CODONS " taxa=16 patterns=100", NULL};
+
+static const char *const full_problems[] = {DNA " taxa=64 patterns=250:256000:x4",
+                                            PROTEIN " taxa=64 patterns=250:64000:x4",
+                                            CODONS " taxa=64 patterns=250:16000:x4", NULL};
+
+#define SHARED_MEMBERS                                                                             \
+    .size_unit = "patterns", .size_axes = "patterns", .throughput = "gflops",                      \
+    .quick = {quick_problems, BOTH_PRECISIONS}, .full = {full_problems, BOTH_PRECISIONS},          \
+    .faults = TB_FAULTS_OF_ARRAYS, .resolve = phylo_resolve, .validate = phylo_validate,           \
+    .validation_axes = PHYLO_VALIDATION_AXES, .needs = needs, .build = phylo_build,                \
+    .judge = phylo_judge, .count = count
+
+const tb_benchmark phylo_likelihood_benchmark = {
+    .name = "phylo/likelihood",
+    .summary = "the log-likelihood of an alignment on a tree",
+    .one_run = "branch lengths in, lnL on the host",
+    .headline = "log_likelihood,log_likelihood_error,zero_columns",
+    .axes = (const tb_axis *const[]){PHYLO_PROBLEM_AXES, PHYLO_VARIANT_AXES, NULL},
+    .implementations = phylo_likelihood_implementations,
+    .selftest = {(const char *const[]){DNA "+I taxa=9 patterns=70", PROTEIN " taxa=6 patterns=40",
+                                       NULL},
+                 BOTH_PRECISIONS},
+    .truth = true_likelihood,
+    .shape_output = shape_likelihood,
+    SHARED_MEMBERS,
+};
+
+const tb_benchmark phylo_gradient_benchmark = {
+    .name = "phylo/gradient",
+    .summary = "the log-likelihood and its derivative by every branch length",
+    .one_run = "branch lengths in, lnL and every derivative on the host",
+    .headline = "log_likelihood,log_likelihood_error,gradient_error,worst_branch,set_gradient,"
+                "zero_columns",
+    .axes = (const tb_axis *const[]){PHYLO_PROBLEM_AXES, &phylo_branch_sets_axis,
+                                     PHYLO_VARIANT_AXES, NULL},
+    .implementations = phylo_gradient_implementations,
+    .selftest = {(const char *const[]){DNA "+I taxa=9 patterns=70 branch-sets=tips;inner",
+                                       PROTEIN " taxa=6 patterns=40", CODONS " taxa=4 patterns=20",
+                                       NULL},
+                 BOTH_PRECISIONS},
+    .truth = true_gradient,
+    .shape_output = shape_gradient,
+    .shape_details = phylo_shape_column_derivatives,
+    SHARED_MEMBERS,
+};

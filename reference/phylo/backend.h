@@ -1,0 +1,6 @@
+// The phylogenetic likelihood and its gradient on a CPU.
+#pragma once
+
+#include "core/phylo/job.h"
+
+extern const phylo_backend phylo_cpu_backend;

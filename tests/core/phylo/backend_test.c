@@ -1,0 +1,296 @@
+// Closed forms and identities of the likelihood, held for the oracle and for every back end.
+#include "core/phylo/evaluation.h"
+#include "gpu/phylo/backend.h"
+#include "gpu/runtime/device.h"
+#include "harness/suites/phylo/truth.h"
+#include "reference/phylo/backend.h"
+#include "tests/support/device.h"
+#include "tests/support/phylo.h"
+
+#define UNEVEN_DNA "GTR{1,3,0.5,0.8,6,1}+F{0.1,0.2,0.3,0.4}"
+#define FIVE_TAXA                                                                                  \
+    ">A\nACGTRA-CGTAAG\n>B\nACGTTACNGTCAG\n>C\nAGGTTAYCGAAAG\n>D\nTCGAT?CCGTAAC\n>"                \
+    "E\nACCTTGCCKTAAG\n"
+
+static const phylo_settings in_double = {TB_DOUBLE, .gradient = true};
+
+static phylo_output evaluate_with(const char *name, const phylo_problem *problem,
+                                  phylo_settings settings) {
+    const int64_t columns = problem->patterns, branches = problem->branches;
+    phylo_output output = {.log_likelihood = scratch_take(1, sizeof(double)),
+                           .column_log_likelihoods = scratch_take(columns, sizeof(double))};
+    if (settings.gradient) {
+        output.gradient = scratch_take(branches, sizeof(double));
+        output.column_derivatives = scratch_take(branches * columns, sizeof(double));
+    }
+    test_device device;
+    test_device_open(&device, name);
+    const tb_context *context = &device.context;
+    if (device.is_oracle) {
+        phylo_oracle oracle;
+        assert_ok(phylo_oracle_open(problem, context->host, &oracle));
+        assert_ok(phylo_oracle_run(&oracle, &output));
+    } else {
+        const phylo_backend *backend = !device.is_gpu      ? &phylo_cpu_backend
+                                       : strchr(name, '-') ? GPU_ONLY(phylo_paper_backend)
+                                                           : GPU_ONLY(phylo_gpu_backend);
+        settings.block_columns = settings.staged_columns = 3;
+        phylo_evaluator evaluator;
+        assert_ok(phylo_evaluator_open(context, backend, problem, settings, &evaluator));
+        assert_ok(phylo_evaluator_poison(context, &evaluator));
+        assert_ok(phylo_evaluator_run(context, &evaluator));
+        assert_ok(phylo_evaluator_fetch(context, &evaluator, &output));
+    }
+    test_device_close(&device);
+    return output;
+}
+
+static phylo_output evaluate(const char *name, phylo_problem problem) {
+    return evaluate_with(name, &problem, in_double);
+}
+
+static double distance(const double *got, const double *expected, int64_t count) {
+    double error = 0, size = 0;
+    for (int64_t i = 0; i < count; i++) {
+        error += (got[i] - expected[i]) * (got[i] - expected[i]);
+        size += expected[i] * expected[i];
+    }
+    return sqrt(error / size);
+}
+
+#define assert_near(got, expected, tolerance)                                                      \
+    cr_assert_leq(fabs((got) - (expected)), (tolerance)*fabs(expected), "%.17g is not %.17g",      \
+                  (got), (expected))
+
+static void assert_like_oracle(const char *name, const phylo_problem *p, phylo_settings settings,
+                               const char *what) {
+    const phylo_output got = evaluate_with(name, p, settings);
+    const phylo_output truth = evaluate_with("oracle", p, settings);
+    const double errors[] = {
+        distance(got.log_likelihood, truth.log_likelihood, 1),
+        distance(got.column_log_likelihoods, truth.column_log_likelihoods, p->patterns),
+        got.gradient ? distance(got.gradient, truth.gradient, p->branches) : 0,
+        got.gradient
+            ? distance(got.column_derivatives, truth.column_derivatives, p->branches * p->patterns)
+            : 0};
+    for (int i = 0; i < TB_COUNT(errors); i++)
+        cr_assert_leq(errors[i], 400 * tb_unit_roundoff(settings.precision),
+                      "%s, %s, %s: output %d is off by %g", name, what,
+                      tb_precision_name(settings.precision), i, errors[i]);
+}
+
+TestSuite(likelihood, .init = scratch_enter, .fini = scratch_leave);
+
+ParameterizedTestParameters(likelihood, has_kimuras_closed_form) {
+    return test_devices_and_paper();
+}
+
+// Two taxa, with two columns that stay, a transition and a transversion. The longest branch needs
+// squaring.
+ParameterizedTest(test_device_name *device, likelihood, has_kimuras_closed_form) {
+    const double lengths[] = {1e-9, 0.3, 7, 90}, kappa = 40, beta = 1 / (kappa + 2);
+    for (int i = 0; i < TB_COUNT(lengths); i++) {
+        const double t = lengths[i], slow = -4 * beta, fast = -2 * (kappa + 1) * beta;
+        const double a = expm1(slow * t) / 4, da = slow * exp(slow * t) / 4;
+        const double b = expm1(fast * t) / 2, db = fast * exp(fast * t) / 2;
+        const phylo_output got =
+            evaluate(device->name,
+                     test_texts(">A\nACAA\n>B\nACGC",
+                                tb_show("(A:%.17g,B:%.17g);", t / 4, 3 * t / 4).text, "K80{40}"));
+        assert_near(*got.log_likelihood, 2 * log1p(a + b) + log(a - b) + log(-a) - 4 * log(4),
+                    1e-14);
+        for (int branch = 0; branch < 2; branch++)
+            assert_near(got.gradient[branch],
+                        2 * (da + db) / (1 + a + b) + (da - db) / (a - b) + da / a,
+                        t > 10 ? 1e-6 : 1e-12);
+    }
+}
+
+ParameterizedTestParameters(likelihood, keeps_the_digits_of_a_triple_change) {
+    return test_devices_and_paper();
+}
+
+// AAA to CCC on a short branch has a chance in proportion to t^3, so t d lnL / dt is 3.
+ParameterizedTest(test_device_name *device, likelihood, keeps_the_digits_of_a_triple_change) {
+    const phylo_output got =
+        evaluate(device->name, test_texts(">A\nAAA\n>B\nCCC", "(A:1e-12,B:0);", "GY94+G4"));
+    assert_near(1e-12 * got.gradient[0], 3.0, 1e-10);
+}
+
+ParameterizedTestParameters(likelihood, agrees_with_central_differences) {
+    return test_devices_and_paper();
+}
+
+ParameterizedTest(test_device_name *device, likelihood, agrees_with_central_differences) {
+    const char *const models[] = {UNEVEN_DNA "+I+G4", "LG+G2", "GY94{3,0.2}+F1X4{0.1,0.2,0.3,0.4}"};
+    for (int m = 0; m < TB_COUNT(models); m++) {
+        phylo_problem problem = test_simulated(models[m], 5, 12);
+        const double *gradient = evaluate(device->name, problem).gradient;
+        double lengths[8], differences[8];
+        problem.lengths = memcpy(lengths, problem.lengths, sizeof lengths);
+        for (int i = 0; i < 8; i++) {
+            const double length = lengths[i], step = 1e-4 * length;
+            const phylo_settings no_gradient = {TB_DOUBLE, .gradient = false};
+            lengths[i] = length + step;
+            differences[i] = *evaluate_with(device->name, &problem, no_gradient).log_likelihood;
+            lengths[i] = length - step;
+            differences[i] -= *evaluate_with(device->name, &problem, no_gradient).log_likelihood;
+            differences[i] /= 2 * step;
+            lengths[i] = length;
+        }
+        cr_assert_lt(distance(gradient, differences, 8), 1e-7, "%s", models[m]);
+    }
+}
+
+ParameterizedTestParameters(likelihood, ignores_where_the_root_is) {
+    return test_devices_and_paper();
+}
+
+// One tree: unrooted, rooted on D's branch, and with only children and a branch above the root.
+ParameterizedTest(test_device_name *device, likelihood, ignores_where_the_root_is) {
+    const struct {
+        const char *text;
+        int branches[10]; // As numbered in the first; -1 for a derivative of zero.
+    } trees[] = {
+        {"((A:.1,B:.2):.3,C:.4,(D:.5,E:.6):.7);", {0, 1, 2, 3, 4, 5, 6}},
+        {"(D:.2,(E:.6,(C:.4,(B:.2,A:.1):.3):.7):.3);", {4, 5, 3, 1, 0, 2, 6, 4}},
+        {"((A:.1,(B:.05):.15,((C:.4,(D:.5,E:.6):.7):.2):.1):9);", {0, 1, 1, 3, 4, 5, 6, 2, 2, -1}},
+    };
+    const phylo_output first =
+        evaluate(device->name, test_texts(FIVE_TAXA, trees[0].text, UNEVEN_DNA "+I+G4"));
+    for (int t = 1; t < TB_COUNT(trees); t++) {
+        const phylo_problem problem = test_texts(FIVE_TAXA, trees[t].text, UNEVEN_DNA "+I+G4");
+        const phylo_output got = evaluate(device->name, problem);
+        assert_near(*got.log_likelihood, *first.log_likelihood, 1e-14);
+        for (int i = 0; i < problem.branches; i++)
+            cr_assert_float_eq(got.gradient[i],
+                               trees[t].branches[i] < 0 ? 0 : first.gradient[trees[t].branches[i]],
+                               1e-13);
+    }
+}
+
+ParameterizedTestParameters(likelihood, adds_up_to_one_over_all_columns) {
+    return test_devices_and_paper();
+}
+
+ParameterizedTest(test_device_name *device, likelihood, adds_up_to_one_over_all_columns) {
+    const phylo_problem problem =
+        test_simulated("MIX{MULTI3_GTR{1,2,3}+F{1,2,3}:2:3,MULTI3_MK+F{5,1,1}}+I", 3, 27);
+    const phylo_output got = evaluate(device->name, problem);
+    double total = 0, change = 0;
+    for (int c = 0; c < 27; c++) {
+        total += exp(got.column_log_likelihoods[c]);
+        change += exp(got.column_log_likelihoods[c]) * got.column_derivatives[c];
+    }
+    assert_near(total, 1.0, 1e-14);
+    cr_assert_lt(fabs(change), 1e-14);
+}
+
+ParameterizedTestParameters(likelihood, leaves_impossible_columns_out_of_the_gradient) {
+    return test_devices_and_paper();
+}
+
+ParameterizedTest(test_device_name *device, likelihood,
+                  leaves_impossible_columns_out_of_the_gradient) {
+    const char *const models[] = {"HKY+I+G4", "WAG+I+G4"}, tree[] = "((A:0,B:0):.1,C:.2,D:.3);";
+    for (int m = 0; m < TB_COUNT(models); m++) {
+        const phylo_output with = evaluate(
+            device->name, test_texts(">A\nACG\n>B\nATG\n>C\nACT\n>D\nACG", tree, models[m]));
+        const phylo_output without =
+            evaluate(device->name, test_texts(">A\nAG\n>B\nAG\n>C\nAT\n>D\nAG", tree, models[m]));
+        cr_assert_eq(*with.log_likelihood, -INFINITY);
+        cr_assert_eq(with.column_log_likelihoods[1], -INFINITY);
+        assert_near(with.column_log_likelihoods[2], without.column_log_likelihoods[1], 1e-15);
+        cr_assert_lt(distance(with.gradient, without.gradient, 5), 1e-14);
+    }
+}
+
+static struct criterion_test_params twins(void) {
+    struct criterion_test_params devices = test_devices_and_paper();
+    devices.params = (test_device_name *)devices.params + 1;
+    devices.length--;
+    return devices;
+}
+
+// Every seventh cell becomes one of `count` new symbols, each of which allows most states.
+static phylo_problem with_ambiguity(phylo_problem p, int count) {
+    uint8_t *allowed = scratch_take(p.states + count, (size_t)p.states);
+    uint8_t *tips = scratch_take(p.patterns, (size_t)p.taxa);
+    for (int i = 0; i < (p.states + count) * p.states; i++)
+        allowed[i] = i / p.states < p.states ? p.symbol_states[i] : i % (i / p.states + 1) != 1;
+    for (int64_t i = 0; i < p.patterns * p.taxa; i++)
+        tips[i] = count && i % 7 == 0 ? (uint8_t)(p.states + i / 7 % count) : p.tips[i];
+    p.symbols += count;
+    p.symbol_states = allowed;
+    p.tips = tips;
+    return p;
+}
+
+ParameterizedTestParameters(likelihood, is_the_oracles_for_any_states_and_categories) {
+    return twins();
+}
+
+// The small workspace makes a GPU take several batches.
+ParameterizedTest(test_device_name *device, likelihood,
+                  is_the_oracles_for_any_states_and_categories) {
+    const struct {
+        const char *model;
+        int taxa, patterns, ambiguous;
+    } cases[] = {
+        {"JC", 2, 1, 0},
+        {"MULTI2_MK+F{1,3}+G3", 20, 70, 1},
+        {UNEVEN_DNA "+I+G5", 45, 333, 0},
+        {"MIX{HKY{9}+F{4,3,2,1}:3,JC," UNEVEN_DNA "}+G2", 23, 150, 11},
+        {"MULTI7_MK+F+R2{1,0,2,1}", 12, 49, 2},
+        {"MULTI13_MK+F", 9, 33, 0},
+        {"MIX{LG,WAG:2}+I+G2", 21, 131, 4},
+        {"MULTI31_MK+F", 9, 65, 1},
+        {"MIX{GY94{2,0.1},GY94{4,2}+F1X4{1,2,3,4}}", 11, 150, 1},
+        {"MULTI99_MK+F", 7, 19, 1},
+    };
+    for (int i = 0; i < TB_COUNT(cases); i++) {
+        const phylo_problem problem = with_ambiguity(
+            test_simulated(cases[i].model, cases[i].taxa, cases[i].patterns), cases[i].ambiguous);
+        const phylo_settings variants[] = {in_double,
+                                           {TB_SINGLE, true, .workspace_bytes = 1e5},
+                                           {TB_DOUBLE, false, .workspace_bytes = 1e4}};
+        for (int v = 0; v < TB_COUNT(variants); v++)
+            assert_like_oracle(device->name, &problem, variants[v], cases[i].model);
+    }
+}
+
+ParameterizedTestParameters(likelihood, rescales_both_passes_of_a_deep_ladder) {
+    return twins();
+}
+
+ParameterizedTest(test_device_name *device, likelihood, rescales_both_passes_of_a_deep_ladder) {
+    enum { TAXA = 1200 };
+    FILE *file = fopen("ladder", "w");
+    for (int t = 1; t < TAXA; t++)
+        fputc('(', file);
+    fputs("t0", file);
+    for (int t = 1; t < TAXA; t++)
+        fprintf(file, ":0.%03d,t%d:0.%03d)", t % 97 + 10, t, t % 599 + 300);
+    fclose(file);
+    const char *const models[] = {UNEVEN_DNA "+G2{9}", "MULTI6_MK"};
+    for (int i = 0; i < 4; i++) {
+        const phylo_problem problem = phylo_problem_of(
+            test_recipe((phylo_recipe){.tree = "ladder", .patterns = 9, .model = models[i / 2]}));
+        cr_assert_lt(evaluate("oracle", problem).column_log_likelihoods[0], -745);
+        assert_like_oracle(device->name, &problem,
+                           (phylo_settings){i % 2 ? TB_SINGLE : TB_DOUBLE, .gradient = true},
+                           models[i / 2]);
+    }
+}
+
+Test(likelihood, the_plans_stack_is_shallow) {
+    const phylo_problem problem = test_simulated("JC", 30000, 1);
+    phylo_plan plan;
+    assert_ok(phylo_plan_make(&problem, scratch_pool(), &plan));
+    cr_assert_lt(plan.slots, 15);
+    for (int s = 0; s < plan.steps; s++) {
+        const phylo_step step = plan.step[s];
+        cr_assert(step.near < plan.taxa ? step.far < plan.taxa : step.near == plan.taxa + s - 1);
+        cr_assert_lt(step.far_slot, plan.slots);
+    }
+}
