@@ -62,7 +62,8 @@ static void report_waiting(const supervisor *s) {
         s->listener->waiting(s->listener, json_array_get(s->cases, s->next));
 }
 
-// RUN_SILENCE means that the time is up, or that a signal was caught.
+// RUN_SILENCE means that the time is up, or that a signal was caught, and that all that the worker
+// has sent so far has been taken.
 static run_event await_message(const supervisor *s, run_process *process, json_t **message) {
     const double deadline = run_now() + s->options->timeout_seconds;
     run_event event = RUN_SILENCE;
@@ -70,7 +71,7 @@ static run_event await_message(const supervisor *s, run_process *process, json_t
         report_waiting(s);
         event = run_process_listen(process, fmax(0, fmin(1, deadline - run_now())), message);
     }
-    return event;
+    return event == RUN_SILENCE ? run_process_listen(process, 0, message) : event;
 }
 
 // Sets `over` if the worker will send no more.
@@ -86,7 +87,7 @@ static tb_status take_message(supervisor *s, json_t *message, bool *over) {
 
 static tb_status follow_worker(supervisor *s, run_process *process) {
     tb_status status = TB_OK;
-    for (bool over = false; !over && status == TB_OK && has_work(s);) {
+    for (bool over = false; !over && status == TB_OK && s->next < json_array_size(s->cases);) {
         json_t *message = NULL;
         const run_event event = await_message(s, process, &message);
         if (event != RUN_MESSAGE) {
