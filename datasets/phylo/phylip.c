@@ -129,10 +129,12 @@ static tb_status check_end(reader *r) {
     const char *c = find_line(r, " \t0123456789") ? r->at : "";
     while (known[phylo_cell_of(*c)])
         c++;
-    return *c == '\n'
-               ? TB_FAIL_AT(&r->alignment->source, r->at,
-                            "the data goes on beyond the header's length of %" PRId64, r->sites)
-               : TB_OK;
+    if (*c != '\n')
+        return TB_OK;
+    tb_set_reason_at(&r->alignment->source, r->at,
+                     "the data goes on beyond the header's length of %" PRId64, r->sites);
+    r->at += strlen(r->at); // No other dialect can come closer.
+    return TB_BAD_INPUT;
 }
 
 static tb_status read_body(reader *r) {

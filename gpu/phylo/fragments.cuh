@@ -17,7 +17,7 @@ template <int FIXED>
 struct Shape {
     static constexpr int most_groups = FIXED ? FIXED : PHYLO_MOST_SYMBOLS / 4;
     // Products make so many pairs of groups at once, for independent chains of instructions.
-    static constexpr int pairs_at_once = FIXED == 5 ? 3 : FIXED == 2 ? 1 : 2;
+    static constexpr int pairs_at_once = FIXED == 2 || FIXED == 5 ? 1 : 2;
     int any_groups;
 
     __device__ int groups() const {
@@ -89,15 +89,20 @@ struct Vector {
     }
 };
 
-// Hands `consume` each pair of the product, with its number.
-template <int FIXED, class Consumer>
+// Hands `consume` each pair of the product, with its number. It calls `load` with that number
+// before it starts on the pair, so that the loads spread over the product and hide behind it.
+template <int FIXED, class Loader, class Consumer>
 __device__ __forceinline__ void multiply(Shape<FIXED> shape, const double *matrix,
-                                         const Vector<FIXED> &in, Consumer consume) {
+                                         const Vector<FIXED> &in, Loader load, Consumer consume) {
     constexpr int at_once = Shape<FIXED>::pairs_at_once;
+
     const int lane = threadIdx.x % gpu::warp_lanes;
     UNROLL
     for (int first = 0; first < shape.pairs(); first += at_once) {
         Pair out[at_once] = {};
+        UNROLL
+        for (int n = 0; n < at_once; n++)
+            load(first + n);
         UNROLL
         for (int k = 0; k < shape.pairs(); k++) {
             const double(&a)[4] = in.pair[k].at;
@@ -123,16 +128,15 @@ template <class Stored, bool TIP>
 struct Place {
     using Two = std::conditional_t<sizeof(Stored) == 8, double2, float2>;
     static constexpr int lanes = TIP ? 4 : gpu::warp_lanes, stride = TIP ? 8 : 4 * lanes;
-    Stored *columns[2];
+    Stored *columns[2]; // This lane's first pair of each.
 
-    __device__ static Place of_vector(Stored *vector) {
-        return {{vector, vector + 2 * lanes}};
+    __device__ static int lane_offset() {
+        return 2 * (threadIdx.x % lanes);
     }
 
     __device__ Stored *address(int n, int column, bool whole) const {
-        const int lane = threadIdx.x % lanes;
-        return columns[column] + n * stride +
-               (whole ? 2 * lane : lane - (TIP ? 0 : column * lanes));
+        return columns[column] + n * stride -
+               (whole ? 0 : lane_offset() / 2 + (TIP ? 0 : column * lanes));
     }
 
     template <class Word>

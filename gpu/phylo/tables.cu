@@ -5,7 +5,8 @@
 namespace {
 
 // A block makes `block_entries` entries of `block_edges` edges, so each load serves many edges.
-constexpr int block_edges = 16, block_entries = 256;
+// A thread takes two entries.
+constexpr int block_edges = 16, block_threads = 256, block_entries = 2 * block_threads;
 
 struct Table {
     int first_edge, edges, entries;
@@ -42,14 +43,14 @@ __device__ int find_weights(const Work &work, const double *lengths, int edges, 
     return most_terms;
 }
 
-__global__ void __launch_bounds__(block_entries) sum_series(const __grid_constant__ Work work) {
+__global__ void __launch_bounds__(block_threads) sum_series(const __grid_constant__ Work work) {
     __shared__ __align__(16) double weights[PHYLO_MOST_TERMS][block_edges];
-    gpu::follow_previous_kernel();
+
     const bool second = blockIdx.x >= work.tables[0].blocks;
     const Table &table = work.tables[second];
     const unsigned block = blockIdx.x - (second ? work.tables[0].blocks : 0);
     const int first = block / table.entry_blocks * block_edges;
-    const int entry = block % table.entry_blocks * block_entries + threadIdx.x;
+    const int entry = block % table.entry_blocks * block_entries + 2 * threadIdx.x;
     const phylo_category category = work.categories[blockIdx.y];
     const int terms = find_weights(work, work.lengths + table.first_edge + first,
                                    table.edges - first, category.speed, weights);
@@ -57,22 +58,23 @@ __global__ void __launch_bounds__(block_entries) sum_series(const __grid_constan
         return;
 
     const double *basis = table.basis + int64_t{category.matrix} * work.terms * table.entries;
-    double sums[block_edges] = {};
+    double2 sums[block_edges] = {};
 #pragma unroll 8
     for (int k = terms - 1; k >= 0; k--) {
-        const double power = __ldg(basis + k * table.entries + entry);
+        const double2 power =
+            __ldg(reinterpret_cast<const double2 *>(basis + k * table.entries + entry));
         UNROLL
         for (int e = 0; e < block_edges; e++)
-            sums[e] += weights[k][e] * power;
+            sums[e] = {sums[e].x + weights[k][e] * power.x, sums[e].y + weights[k][e] * power.y};
     }
     UNROLL
     for (int e = 0; e < block_edges; e++) {
         const int64_t at =
             blockIdx.y * table.category_stride + int64_t{first + e} * table.entries + entry;
         if (first + e < table.edges && table.single)
-            static_cast<float *>(table.data)[at] = static_cast<float>(sums[e]);
+            static_cast<float2 *>(table.data)[at / 2] = {float(sums[e].x), float(sums[e].y)};
         else if (first + e < table.edges)
-            static_cast<double *>(table.data)[at] = sums[e];
+            static_cast<double2 *>(table.data)[at / 2] = sums[e];
     }
 }
 
@@ -97,5 +99,5 @@ tb_status phylo_launch_tables(const tb_context *context, const phylo_station *st
                           entry_blocks * gpu::blocks_for(table.edges, block_edges)};
         blocks.x += work.tables[i].blocks;
     }
-    return gpu::launch({context->stream, blocks, block_entries}, sum_series, work);
+    return gpu::launch({context->stream, blocks, block_threads}, sum_series, work);
 }

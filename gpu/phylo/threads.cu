@@ -3,6 +3,8 @@
 //
 // Memory traffic is the bound, so an edge with few classes of columns (core/phylo/codes.h) keeps a
 // message for each class. Every column is still computed.
+#include <type_traits>
+
 #include "core/phylo/codes.h"
 #include "gpu/phylo/walk.cuh"
 
@@ -15,24 +17,32 @@ constexpr int block_threads = 64;
 // How far ahead L2 is asked for codes, in steps, and for messages.
 constexpr int codes_ahead = 8, messages_ahead = 2;
 
+template <class Real>
+using Piece = std::conditional_t<sizeof(Real) == 8, double2, float4>;
+
 // Four numbers, which move in pieces of 16 bytes.
 template <class Real>
 struct alignas(16) Four {
     static constexpr int pieces = sizeof(Real) / 4;
     Real at[4];
 
-    __device__ static Four load(const int4 *from, int stride = 1) {
-        Four four;
-        UNROLL
-        for (int i = 0; i < pieces; i++)
-            reinterpret_cast<int4 *>(four.at)[i] = from[i * stride];
-        return four;
+    __device__ static Four load(const Piece<Real> *from, int stride = 1) {
+        const Piece<Real> first = *from;
+        if constexpr (pieces == 1) {
+            return {{first.x, first.y, first.z, first.w}};
+        } else {
+            const Piece<Real> second = from[stride];
+            return {{first.x, first.y, second.x, second.y}};
+        }
     }
 
-    __device__ void store(int4 *to, int stride) const {
-        UNROLL
-        for (int i = 0; i < pieces; i++)
-            to[i * stride] = reinterpret_cast<const int4 *>(at)[i];
+    __device__ void store(Piece<Real> *to, int stride) const {
+        if constexpr (pieces == 1) {
+            *to = {at[0], at[1], at[2], at[3]};
+        } else {
+            *to = {at[0], at[1]};
+            to[stride] = {at[2], at[3]};
+        }
     }
 
     __device__ Four operator*(const Four &b) const {
@@ -58,12 +68,12 @@ template <class Real>
 struct Matrix {
     Four<Real> rows[4];
 
-    __device__ static Matrix load(const void *matrices, int64_t index) {
-        const int4 *from = static_cast<const int4 *>(matrices) + index * 4 * Four<Real>::pieces;
+    __device__ static Matrix load(const Matrix *stored) {
         Matrix matrix;
         UNROLL
-        for (int i = 0; i < 4 * Four<Real>::pieces; i++)
-            reinterpret_cast<int4 *>(matrix.rows)[i] = __ldg(from + i);
+        for (int s = 0; s < 4; s++)
+            matrix.rows[s] =
+                Four<Real>::load(reinterpret_cast<const Piece<Real> *>(stored->rows + s));
         return matrix;
     }
 
@@ -80,69 +90,87 @@ struct Matrix {
     }
 };
 
-// What a step's loads depend on. Beyond either end of the walk, it is that of the end.
+// What a step's loads depend on.
 struct Directions {
     phylo_places places;
-    int codes;
-
-    __device__ int near_code() const {
-        return codes & 0xff;
-    }
-    __device__ int far_code() const {
-        return codes >> 8;
-    }
+    unsigned codes;
 };
 
-// One thread's view of the buffers.
-template <class Real>
+// One thread's view of the buffers, on its way up (1) or down (-1).
+template <class Real, int WAY>
 struct Walker {
     static constexpr int pieces = Four<Real>::pieces;
     const phylo_walk &walk;
-    int column, own_piece;
-    int4 *vectors, *stack;
+    unsigned column, own_piece;
+    Piece<Real> *vectors, *stack;
+    const phylo_places *places; // These three move along, ahead of the arithmetic.
     const uint16_t *codes;
+    const Real *entry; // Of the matrix.
 
     __device__ Walker(const phylo_walk &w, int4 *shared)
         : walk(w), column(blockIdx.x * block_threads + threadIdx.x),
           own_piece(column / gpu::warp_lanes * gpu::warp_lanes * pieces + column % gpu::warp_lanes),
-          vectors(static_cast<int4 *>(w.messages) + blockIdx.y * w.tip_stride / 4 * pieces),
-          stack(shared + threadIdx.x),
-          codes(reinterpret_cast<const uint16_t *>(w.codes) + w.first + column) {}
-
-    __device__ int clamped(int s) const {
-        return min(max(s, 0), walk.steps - 1);
+          vectors(static_cast<Piece<Real> *>(w.messages) + blockIdx.y * w.tip_stride / 4 * pieces),
+          stack(reinterpret_cast<Piece<Real> *>(shared) + threadIdx.x) {
+        const int64_t first = WAY > 0 ? 0 : w.steps - 1;
+        places = w.places + first;
+        codes = reinterpret_cast<const uint16_t *>(w.codes) + first * w.padded_patterns + w.first +
+                column;
+        entry = static_cast<const Real *>(w.matrices) +
+                (int64_t{blockIdx.y} * w.steps + first) * 16 + threadIdx.x % 16;
     }
 
-    __device__ Directions directions(int s, int way) const {
-        gpu::prefetch_to_l2(codes + clamped(s + way * codes_ahead) * walk.padded_patterns);
-        const int2 places = __ldg(reinterpret_cast<const int2 *>(walk.places + clamped(s)));
-        return {{places.x, places.y}, __ldg(codes + clamped(s) * walk.padded_patterns)};
+    // `left` counts the steps that have not been read yet. Past the end, the last is read again.
+    __device__ Directions next_directions(int left) {
+        const int4 words = __ldg(reinterpret_cast<const int4 *>(places));
+        const Directions found = {{words.x, words.y, words.z, words.w}, __ldg(codes)};
+        if (left > codes_ahead)
+            gpu::prefetch_to_l2(codes + WAY * codes_ahead * walk.padded_patterns);
+        if (left > 1) {
+            places += WAY;
+            codes += WAY * walk.padded_patterns;
+        }
+        return found;
     }
 
-    __device__ Matrix<Real> matrix(int s) const {
-        return Matrix<Real>::load(walk.matrices, blockIdx.y * walk.steps + clamped(s));
+    __device__ Real next_entry(int left) {
+        const Real found = __ldg(entry);
+        if (left > 1)
+            entry += WAY * 16;
+        return found;
+    }
+
+    // Shared memory broadcasts at twice the rate of L1, whose rate is these kernels' bound.
+    __device__ static Matrix<Real> share(Real own_entry) {
+        __shared__ Matrix<Real> of_warps[block_threads / gpu::warp_lanes];
+        Matrix<Real> *matrix = &of_warps[threadIdx.x / gpu::warp_lanes];
+        __syncwarp();
+        if (threadIdx.x % gpu::warp_lanes < 16)
+            matrix->rows[threadIdx.x / 4 % 4].at[threadIdx.x % 4] = own_entry;
+        __syncwarp();
+        return Matrix<Real>::load(matrix);
     }
 
     // A table's row is contiguous. The messages of a tile are interleaved piece by piece.
-    __device__ int4 *address(int place, int code) const {
-        return vectors + (place < 0 ? int64_t{~place + code % PHYLO_MOST_CLASSES} * pieces
-                                    : int64_t{place} * pieces + own_piece);
+    __device__ Piece<Real> *address(int place, unsigned code) const {
+        const unsigned own = place < 0 ? code % PHYLO_MOST_CLASSES * pieces : own_piece;
+        return vectors + ((place & INT32_MAX) * unsigned{pieces} + own);
     }
 
-    __device__ Four<Real> message(int place, int code) const {
+    __device__ Four<Real> message(int place, unsigned code) const {
         return Four<Real>::load(address(place, code), place < 0 ? 1 : gpu::warp_lanes);
     }
 
-    __device__ void keep(int place, int code, const Four<Real> &message) const {
-        if (place >= 0 || code >= PHYLO_FIRST_OF_CLASS)
+    __device__ void keep(int place, unsigned code, const Four<Real> &message) const {
+        if (place >= 0 || code & PHYLO_FIRST_OF_CLASS)
             message.store(address(place, code), place < 0 ? 1 : gpu::warp_lanes);
     }
 
-    // Whole messages lie in the order of the upward pass. The earliest come after the tables.
+    // Whole messages lie in the order of the upward pass.
     __device__ void prefetch_before(int place) const {
-        const int64_t earlier = place - messages_ahead * walk.capacity;
-        if (earlier >= 0)
-            gpu::prefetch_to_l2(vectors + (earlier + column) * pieces);
+        const int distance = messages_ahead * static_cast<int>(walk.capacity);
+        if (place >= distance)
+            gpu::prefetch_to_l2(vectors + (place - distance + column) * pieces);
     }
 
     __device__ Four<Real> pop(int slot) const {
@@ -154,87 +182,84 @@ struct Walker {
     }
 };
 
+// A step that leaves its message on the stack is followed by one that joins two tips.
 template <class Real>
 __global__ void __launch_bounds__(block_threads) walk_up(const __grid_constant__ phylo_walk walk) {
     extern __shared__ int4 shared[];
-    gpu::follow_previous_kernel();
-    const Walker<Real> w(walk, shared);
+    Walker<Real, 1> w(walk, shared);
     if (w.column >= walk.columns)
         return;
-    Directions here = w.directions(0, 1), next = w.directions(1, 1);
-    phylo_step step = load_step(walk, 0), next_step = load_step(walk, w.clamped(1));
-    Matrix<Real> matrix = w.matrix(0);
-    Four<Real> near = w.message(here.places.near, here.near_code());
-    Four<Real> far = w.message(here.places.far, here.far_code()), message{};
+    Directions here = w.next_directions(walk.steps), next = w.next_directions(walk.steps - 1);
+    Real entry = w.next_entry(walk.steps);
+    Four<Real> near = w.message(here.places.near, here.codes);
+    Four<Real> far = w.message(here.places.far, here.codes >> 8);
     int exponent = 0;
-    for (int s = 0; s < walk.steps; s++) {
-        if (step.near >= walk.taxa)
-            near = message;
-        if (step.far >= walk.taxa)
-            far = w.pop(step.far_slot);
-        if (walk.gradient && step.near >= walk.taxa)
-            w.keep(here.places.near, here.near_code(), near);
-        if (walk.gradient && step.far >= walk.taxa)
-            w.keep(here.places.far, here.far_code(), far);
-        Four<Real> product = near * far;
-        if (next_step.near < walk.taxa)
-            near = w.message(next.places.near, next.near_code());
-        if (next_step.far < walk.taxa)
-            far = w.message(next.places.far, next.far_code());
-        const int own_slot = step.own_slot;
-        here = next, step = next_step;
-        next = w.directions(s + 2, 1), next_step = load_step(walk, w.clamped(s + 2));
-        exponent += product.rescale();
-        message = matrix.times(product);
-        matrix = w.matrix(s + 1);
+#pragma unroll 1
+    for (int left = walk.steps; left > 0; left--) {
+        const int own_slot = here.places.own_slot;
+        const Matrix<Real> matrix = w.share(entry);
+        entry = w.next_entry(left - 1);
+        Four<Real> p = near * far;
+        here = next;
+        next = w.next_directions(left - 2);
+        if (own_slot >= 0)
+            near = w.message(here.places.near, here.codes);
+        far = here.places.far_slot < 0 ? w.message(here.places.far, here.codes >> 8)
+                                       : w.pop(here.places.far_slot);
+        exponent += p.rescale();
+        const Four<Real> message = matrix.times(p);
         if (own_slot >= 0)
             w.push(own_slot, message);
+        else
+            near = message;
+        if (walk.gradient && left > 1 && own_slot < 0)
+            w.keep(here.places.near, here.codes, message);
+        if (walk.gradient && left > 1 && here.places.far_slot >= 0)
+            w.keep(here.places.far, here.codes >> 8, far);
     }
-    walk.roots[blockIdx.y * walk.capacity + w.column] = message.at[0];
+    walk.roots[blockIdx.y * walk.capacity + w.column] = near.at[0];
     walk.exponents[blockIdx.y * walk.capacity + w.column] = exponent;
 }
 
-template <class Real>
-__global__ void __launch_bounds__(block_threads)
+template <class Real, bool KEEPS_TERMS>
+__global__ void __launch_bounds__(block_threads, 512 / block_threads)
     walk_down(const __grid_constant__ phylo_walk walk) {
     extern __shared__ int4 shared[];
-    gpu::follow_previous_kernel();
-    const Walker<Real> w(walk, shared);
+    Walker<Real, -1> w(walk, shared);
     if (w.column >= walk.columns)
         return;
     const Partials partials(walk, w.column / PHYLO_THREAD_TILE, PHYLO_THREAD_TILE);
     const double weight = walk.roots[blockIdx.y * walk.capacity + w.column];
-    const auto rates = Matrix<Real>::load(walk.rate_matrices, blockIdx.y);
-    Directions next = w.directions(walk.steps - 1, -1);
-    Matrix<Real> matrix = w.matrix(walk.steps - 1);
-    Four<Real> next_near = w.message(next.places.near, next.near_code());
-    Four<Real> next_far = w.message(next.places.far, next.far_code()), u{{1, 0, 0, 0}};
-    next = w.directions(walk.steps - 2, -1);
-    phylo_step next_step = load_step(walk, walk.steps - 1);
-    for (int s = walk.steps - 1; s >= 0; s--) {
-        const phylo_step step = next_step;
-        const Four<Real> near = next_near, far = next_far;
-        next_near = w.message(next.places.near, next.near_code());
-        next_far = w.message(next.places.far, next.far_code());
-        w.prefetch_before(next.places.near);
-        w.prefetch_before(next.places.far);
-        next = w.directions(s - 2, -1), next_step = load_step(walk, w.clamped(s - 1));
-        if (step.own_slot >= 0)
-            u = w.pop(step.own_slot);
-        Four<Real> q = matrix.transposed_times(u);
-        matrix = w.matrix(s - 1);
+    const auto rates =
+        Matrix<Real>::load(static_cast<const Matrix<Real> *>(walk.rate_matrices) + blockIdx.y);
+    Directions here = w.next_directions(walk.steps), next = w.next_directions(walk.steps - 1);
+    Real entry = w.next_entry(walk.steps);
+    Four<Real> near = w.message(here.places.near, here.codes);
+    Four<Real> far = w.message(here.places.far, here.codes >> 8), u{{1, 0, 0, 0}};
+    for (int left = walk.steps; left > 0; left--) {
+        const phylo_step step = load_step(walk, left - 1);
+        Four<Real> q = w.share(entry).transposed_times(u);
+        entry = w.next_entry(left - 1);
         q.rescale();
         u = q * far;
         const Four<Real> far_u = q * near;
-        if (step.far_slot >= 0)
-            w.push(step.far_slot, far_u);
-        const double factor = term_factor(weight, u.dot(near));
-        const double near_term = factor * u.dot(rates.times(near));
-        const double far_term = factor * far_u.dot(rates.times(far));
-        partials.put(step.near, near_term, step.far, far_term);
-        if (walk.terms) {
-            keep_term(walk, step.near, w.column, near_term);
-            keep_term(walk, step.far, w.column, far_term);
+        const Real overlap = u.dot(near), near_slope = u.dot(rates.times(near));
+        const Real far_slope = far_u.dot(rates.times(far));
+        if (here.places.far_slot >= 0)
+            w.push(here.places.far_slot, far_u);
+        here = next;
+        near = w.message(here.places.near, here.codes);
+        far = w.message(here.places.far, here.codes >> 8);
+        next = w.next_directions(left - 2);
+        w.prefetch_before(here.places.near);
+        w.prefetch_before(here.places.far);
+        if (here.places.own_slot >= 0)
+            u = w.pop(here.places.own_slot);
+        const double factor = term_factor(weight, overlap);
+        partials.put(step.near, factor * near_slope, step.far, factor * far_slope);
+        if constexpr (KEEPS_TERMS) {
+            keep_term(walk, step.near, w.column, factor * near_slope);
+            keep_term(walk, step.far, w.column, factor * far_slope);
         }
     }
 }
@@ -242,9 +267,12 @@ __global__ void __launch_bounds__(block_threads)
 template <class Real>
 tb_status launch_pass(const tb_context *context, const phylo_walk &walk, bool downward) {
     const dim3 blocks(gpu::blocks_for(walk.columns, block_threads), walk.categories);
-    return gpu::launch({context->stream, blocks, block_threads, true,
+    return gpu::launch({context->stream, blocks, block_threads, false,
                         walk.slots * block_threads * sizeof(Four<Real>)},
-                       downward ? walk_down<Real> : walk_up<Real>, walk);
+                       !downward    ? walk_up<Real>
+                       : walk.terms ? walk_down<Real, true>
+                                    : walk_down<Real, false>,
+                       walk);
 }
 
 } // namespace

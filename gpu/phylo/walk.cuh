@@ -52,7 +52,7 @@ __device__ inline void keep_term(const phylo_walk &walk, int edge, int64_t colum
 // Where a warp leaves its sum for each edge.
 struct Partials {
     double *first;
-    int64_t stride;
+    unsigned stride;
 
     __device__ Partials(const phylo_walk &walk, int tile, int tile_columns) {
         const int64_t tiles = walk.columns / tile_columns;
@@ -63,7 +63,7 @@ struct Partials {
     __device__ void put(int edge, double term) const {
         const double sum = gpu::warp_sum(term);
         if (threadIdx.x % gpu::warp_lanes == 0)
-            first[edge * stride] = sum;
+            first[uint64_t{stride} * unsigned(edge)] = sum;
     }
 
     // Two sums for the shuffles of one: even lanes add up the first, and odd ones the second.
@@ -71,7 +71,7 @@ struct Partials {
         const bool odd = threadIdx.x % 2;
         const double sum = gpu::warp_sum((odd ? b : a) + __shfl_xor_sync(~0u, odd ? a : b, 1), 2);
         if (threadIdx.x % gpu::warp_lanes < 2)
-            first[(odd ? edge_b : edge_a) * stride] = sum;
+            first[uint64_t{stride} * unsigned(odd ? edge_b : edge_a)] = sum;
     }
 };
 

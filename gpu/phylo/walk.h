@@ -12,11 +12,14 @@
 
 TB_BEGIN_C
 
-// With four states: where the down pass finds the messages of a step's children, counted in vectors
-// from the start of the category's. A place ~p is a table at p, with a row for each code.
-typedef struct __attribute__((aligned(8))) {
+// A step for up to four states. Its children's messages are given by their places, in vectors from
+// the start of the category's. A place with PHYLO_TABLE added is a table, with a row for each code.
+typedef struct __attribute__((aligned(16))) {
     int32_t near, far;
+    int32_t far_slot, own_slot;
 } phylo_places;
+
+#define PHYLO_TABLE INT32_MIN
 
 typedef struct {
     bool gradient, single;

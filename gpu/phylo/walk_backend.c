@@ -33,7 +33,7 @@ static tb_status take_batch(const tb_context *context, engine *e, int64_t vector
     walk->capacity = phylo_station_batch(&e->station, bytes * walk->categories, tile);
     if (walk->groups == 1) // Places must fit in 31 bits.
         walk->capacity = tile * (int64_t)fmin((double)(walk->capacity / tile),
-                                              0x1p30 / (double)(vectors + 1) / tile);
+                                              0x1p30 / (double)(vectors + 8) / tile);
     const int64_t threads = walk->capacity * walk->categories;
     TB_TRY(tb_pool_take(context->device, threads, sizeof(double), &walk->roots));
     TB_TRY(tb_pool_take(context->device, threads, sizeof(int32_t), &walk->exponents));
@@ -48,18 +48,21 @@ static int64_t find_places(const engine *e, const int32_t *classes, int64_t clas
     const int symbols = job->problem.symbols;
     int64_t next_row = (int64_t)job->plan.taxa * symbols;
     int64_t next_whole = tb_round_up(next_row + class_rows, PHYLO_THREAD_TILE);
-    for (int s = 0; s < job->plan.steps; s++)
+    for (int s = 0; s < job->plan.steps; s++) {
+        places[s].far_slot = job->plan.step[s].far_slot;
+        places[s].own_slot = job->plan.step[s].own_slot;
         for (int side = 0; side < 2; side++) {
             const int edge = side ? job->plan.step[s].far : job->plan.step[s].near;
             int32_t *place = side ? &places[s].far : &places[s].near;
             if (edge < job->plan.taxa) {
-                *place = ~(edge * symbols);
+                *place = PHYLO_TABLE + edge * symbols;
             } else if (job->settings.gradient) {
-                *place = (int32_t)(classes[edge] ? ~next_row : next_whole);
+                *place = (int32_t)(classes[edge] ? PHYLO_TABLE + next_row : next_whole);
                 next_row += classes[edge];
                 next_whole += classes[edge] ? 0 : e->walk.capacity;
             }
         }
+    }
     return next_whole;
 }
 
@@ -90,10 +93,12 @@ static tb_status prepare_tensors(const tb_context *context, engine *e, tb_pool *
     const size_t bytes = tb_precision_bytes(tips->precision);
     const int64_t messages = walk->gradient ? walk->steps : 0;
     TB_TRY(upload_codes(context, e, scratch, NULL));
-    TB_TRY(take_batch(context, e, messages + walk->slots, PHYLO_TENSOR_TILE));
+    const int64_t slots =
+        walk->slots > 0 ? walk->slots : 1; // The last step down reads one that it does not use.
+    TB_TRY(take_batch(context, e, messages + slots, PHYLO_TENSOR_TILE));
     const int64_t reals = walk->capacity * walk->categories * 4 * walk->groups;
     TB_TRY(tb_pool_take(context->device, messages * reals, bytes, &walk->messages));
-    TB_TRY(tb_pool_take(context->device, walk->slots * reals, bytes, &walk->stack));
+    TB_TRY(tb_pool_take(context->device, slots * reals, bytes, &walk->stack));
     tips->category_stride = (int64_t)tips->edges * tips->entries;
     return tb_pool_take(context->device, tips->category_stride * walk->categories, bytes,
                         &tips->data);

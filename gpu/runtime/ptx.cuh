@@ -44,19 +44,6 @@ __device__ inline void prefetch_to_l2(const void *address) {
     asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
 
-// Starts a copy of 16 aligned bytes, which passes neither through registers nor through L1.
-__device__ inline void start_copy_to_shared(void *to, const void *from) {
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(
-                     static_cast<uint32_t>(__cvta_generic_to_shared(to))),
-                 "l"(from)
-                 : "memory");
-}
-
-// Waits for those of this thread.
-__device__ inline void finish_copies_to_shared() {
-    asm volatile("cp.async.wait_all;" ::: "memory");
-}
-
 // C (16 x 8) += A (16 x 4) B (4 x 8) on the tensor cores. Lane 4 g + t holds A[g][t] and
 // A[g + 8][t]; B[t][g]; and C[g][2 t], C[g][2 t + 1] and the same of row g + 8.
 __device__ inline void mma_16x8x4(double (&c)[4], double a0, double a1, double b) {

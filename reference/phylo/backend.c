@@ -3,7 +3,7 @@
 
 #include <cblas.h>
 #include <omp.h>
-#include <stdlib.h>
+
 #include <string.h>
 
 #include "core/base/processor.h"
@@ -11,8 +11,8 @@
 #include "core/phylo/mixture.h"
 #include "reference/phylo/tables.h"
 
-// From so many states on, BLAS gains more by its blocking than it loses by packing its operands.
-enum { FEWEST_STATES_FOR_BLAS = 96 };
+// Below so many states, BLAS loses more by packing its operands than it gains by its blocking.
+enum { FEWEST_STATES_FOR_BLAS = 120 };
 
 typedef struct {
     phylo_cpu_walk walk;
@@ -44,9 +44,7 @@ static int choose_vectors(const engine *e) {
     const phylo_problem *problem = &e->walk.job->problem;
     int best = 0;
     double least_cost = INFINITY;
-    if (getenv("TBV"))
-        return atoi(getenv("TBV"));
-    for (int vectors = PHYLO_STRIP; vectors <= 4 * PHYLO_STRIP; vectors += PHYLO_STRIP) {
+    for (int vectors = PHYLO_STRIP; vectors <= PHYLO_MOST_VECTORS; vectors += PHYLO_STRIP) {
         const int64_t at_once = (int64_t)vectors * e->kernels->lanes * e->threads;
         const double cost = (double)tb_round_up(problem->patterns, at_once) * (1 + 1.0 / vectors);
         best = cost < least_cost ? vectors : best;
@@ -94,8 +92,6 @@ static tb_status prepare(const tb_context *context, const phylo_job *job, void *
         .job = job,
         .rows = problem->states == 4 ? 4 : (int)tb_round_up(problem->states, e->kernels->lanes),
         .uses_blas = problem->states >= FEWEST_STATES_FOR_BLAS};
-    if (getenv("TBB"))
-        e->walk.uses_blas = atoi(getenv("TBB"));
     e->walk.vectors = choose_vectors(e);
     e->tile_columns = e->walk.vectors * e->kernels->lanes;
     e->walk.padded_patterns = tb_round_up(problem->patterns, e->tile_columns);

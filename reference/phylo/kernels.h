@@ -4,8 +4,8 @@
 
 #include "core/phylo/table.h"
 
-// A tile is a multiple of so many vectors wide.
-enum { PHYLO_STRIP = 3 };
+// A tile is a whole number of strips wide. Both count vectors.
+enum { PHYLO_STRIP = 3, PHYLO_MOST_VECTORS = 8 * PHYLO_STRIP };
 
 // A rate matrix by its entries that are not zero.
 typedef struct {
@@ -29,7 +29,7 @@ typedef struct {
     bool uses_blas;
 } phylo_cpu_walk;
 
-// One thread's memory. A block is [row][vector].
+// One thread's memory. A block is a vector of states for each column.
 typedef struct {
     int64_t first;      // The tile's first pattern.
     void *messages;     // Blocks: [category][step]. Only for the gradient.

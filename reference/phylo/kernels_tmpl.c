@@ -4,12 +4,22 @@
 
 static void up(const phylo_cpu_walk *walk, const phylo_tile *tile, int category) {
     const walker w = walker_of(walk, tile, category);
-    (walk->job->problem.states == 4 ? four_up : many_up)(&w);
+    if (walk->job->problem.states == 4)
+        four_up(&w);
+    else if (walk->uses_blas)
+        many_up(&w, w.vectors);
+    else
+        many_up(&w, PHYLO_STRIP);
 }
 
 static void down(const phylo_cpu_walk *walk, const phylo_tile *tile, int category) {
     const walker w = walker_of(walk, tile, category);
-    (walk->job->problem.states == 4 ? four_down : many_down)(&w);
+    if (walk->job->problem.states == 4)
+        four_down(&w);
+    else if (walk->uses_blas)
+        many_down(&w, w.vectors);
+    else
+        many_down(&w, PHYLO_STRIP);
 }
 
 const phylo_cpu_kernels INSTANCE(phylo_kernels) = {.lanes = LANES, .up = up, .down = down};

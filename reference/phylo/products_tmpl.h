@@ -14,11 +14,37 @@ typedef struct {
     int states, out_step, in_step;
 } oriented;
 
-INLINE void multiply_panel(oriented matrix, int first, int rows, int vectors, const vector *in,
-                           vector *out) {
+// Memory that the next step will read. Tables are too large for the caches, so a product fetches
+// them bit by bit while it computes.
+typedef struct {
+    int count;
+    int lines_at_once;
+    struct {
+        const char *start;
+        int64_t bytes;
+    } ranges[3];
+} errands;
+
+INLINE void add_errand(errands *list, const void *start, int64_t bytes) {
+    list->ranges[list->count].start = start;
+    list->ranges[list->count++].bytes = bytes;
+}
+
+INLINE void run_errands(errands *list) {
+    const int lines = list->lines_at_once;
+    if (list->count == 0)
+        return;
+    const char *start = list->ranges[list->count - 1].start;
+    for (int i = 0; i < lines; i++)
+        __builtin_prefetch(start + 64 * i, 0, 2);
+    list->ranges[list->count - 1].start += 64 * lines;
+    list->count -= (list->ranges[list->count - 1].bytes -= 64 * lines) <= 0;
+}
+
+INLINE void multiply_panel(oriented matrix, int first, int rows, const vector *in, vector *out) {
     vector sums[PANEL][PHYLO_STRIP] = {0};
     const real *entries = matrix.at + first * matrix.out_step;
-    for (int t = 0; t < matrix.states; t++, entries += matrix.in_step, in += vectors) {
+    for (int t = 0; t < matrix.states; t++, entries += matrix.in_step, in += PHYLO_STRIP) {
         UNROLL
         for (int s = 0; s < rows; s++) {
             UNROLL
@@ -30,25 +56,25 @@ INLINE void multiply_panel(oriented matrix, int first, int rows, int vectors, co
     for (int s = 0; s < rows; s++) {
         UNROLL
         for (int v = 0; v < PHYLO_STRIP; v++)
-            out[(first + s) * vectors + v] = sums[s][v];
+            out[(first + s) * PHYLO_STRIP + v] = sums[s][v];
     }
 }
 
-static void multiply_in_panels(oriented matrix, int vectors, const vector *in, vector *out) {
+static void multiply_strip(oriented matrix, const vector *in, vector *out, errands *list) {
     int first = 0;
-    for (; first + PANEL <= matrix.states; first += PANEL)
-        for (int v = 0; v < vectors; v += PHYLO_STRIP)
-            multiply_panel(matrix, first, PANEL, vectors, in + v, out + v);
+    for (; first + PANEL <= matrix.states; first += PANEL) {
+        run_errands(list);
+        multiply_panel(matrix, first, PANEL, in, out);
+    }
     for (; first + PANEL / 2 <= matrix.states; first += PANEL / 2)
-        for (int v = 0; v < vectors; v += PHYLO_STRIP)
-            multiply_panel(matrix, first, PANEL / 2, vectors, in + v, out + v);
+        multiply_panel(matrix, first, PANEL / 2, in, out);
     for (; first < matrix.states; first++)
-        for (int v = 0; v < vectors; v += PHYLO_STRIP)
-            multiply_panel(matrix, first, 1, vectors, in + v, out + v);
+        multiply_panel(matrix, first, 1, in, out);
 }
 
-static void multiply(const walker *w, const real *matrix, bool transposed, const vector *in,
-                     vector *out) {
+// Without BLAS, the walker is one strip wide.
+INLINE void multiply(const walker *w, const real *matrix, bool transposed, const vector *in,
+                     vector *out, errands *list) {
     const int n = w->walk->job->problem.states, columns = w->vectors * LANES;
     if (w->walk->uses_blas)
         _Generic(*matrix, double
@@ -57,12 +83,12 @@ static void multiply(const walker *w, const real *matrix, bool transposed, const
                                 n, columns, n, 1, matrix, n, (const real *)in, columns, 0,
                                 (real *)out, columns);
     else
-        multiply_in_panels((oriented){matrix, n, transposed ? 1 : n, transposed ? n : 1},
-                           w->vectors, in, out);
+        multiply_strip((oriented){matrix, n, transposed ? 1 : n, transposed ? n : 1}, in, out,
+                       list);
 }
 
 // Codon models allow only a sixth of all changes.
-static void multiply_sparse(const walker *w, const phylo_sparse *matrix, const vector *in,
+INLINE void multiply_sparse(const walker *w, const phylo_sparse *matrix, const vector *in,
                             vector *out) {
     const real *values = matrix->values;
     for (int s = 0; s < w->walk->job->problem.states; s++)

@@ -6,18 +6,20 @@
 
 enum { MANTISSA_BITS = BITS == 64 ? 52 : 23, EXPONENT_BIAS = BITS == 64 ? 1023 : 127 };
 
-// One category of one tile.
+// One category of one tile, or of its `vectors` from `first_vector` on.
 typedef struct {
     const phylo_cpu_walk *walk;
     const phylo_tile *tile;
     const phylo_plan *plan;
     int category, vectors;
     int64_t block_vectors;
+    int first_vector;
 } walker;
 
 INLINE walker walker_of(const phylo_cpu_walk *walk, const phylo_tile *tile, int category) {
     return (walker){walk,     tile,          &walk->job->plan,
-                    category, walk->vectors, (int64_t)walk->rows * walk->vectors};
+                    category, walk->vectors, (int64_t)walk->rows * walk->vectors,
+                    0};
 }
 
 INLINE const real *table_at(const walker *w, const phylo_table *table, int64_t index) {
@@ -31,16 +33,18 @@ INLINE const real *tip_table(const walker *w, int taxon, bool slopes) {
 }
 
 INLINE const uint8_t *tip_symbols(const walker *w, int taxon) {
-    return w->walk->tips + taxon * w->walk->padded_patterns + w->tile->first;
+    return w->walk->tips + taxon * w->walk->padded_patterns + w->tile->first +
+           w->first_vector * LANES;
 }
 
 // A slot of -1 is the block that carries a vector from one step to the next.
 INLINE vector *slot_block(const walker *w, int slot) {
-    return (vector *)w->tile->stack + (slot < 0 ? w->plan->slots : slot) * w->block_vectors;
+    return (vector *)w->tile->stack + (slot < 0 ? w->plan->slots : slot) * w->block_vectors +
+           w->first_vector * w->walk->rows;
 }
 
 INLINE vector *spare_block(const walker *w, int number) {
-    return slot_block(w, w->plan->slots + 1 + number);
+    return (vector *)w->tile->stack + (w->plan->slots + 1 + number) * w->block_vectors;
 }
 
 // The likelihood alone needs no message beyond its parent's step.
@@ -49,7 +53,8 @@ INLINE vector *message_block(const walker *w, int edge) {
     if (!w->tile->messages)
         return slot_block(w, w->plan->step[step].own_slot);
     return (vector *)w->tile->messages +
-           ((int64_t)w->category * w->plan->steps + step) * w->block_vectors;
+           ((int64_t)w->category * w->plan->steps + step) * w->block_vectors +
+           w->first_vector * w->walk->rows;
 }
 
 // The powers of two that bring `largest` into [1, 2). Adds their biased exponents to `*exponents`.
@@ -60,30 +65,34 @@ INLINE vector scale_for(vector largest, vector_bits *exponents) {
     return (vector)(((real_bits)(2 * EXPONENT_BIAS) << MANTISSA_BITS) - field);
 }
 
+// A block is [part][row][vector], with `span` vectors in a part.
+INLINE int place_in_block(const walker *w, int span, int row, int v) {
+    return (v / span * w->walk->rows + row) * span + v % span;
+}
+
 // The root's message has the likelihood in every row.
-INLINE void keep_roots(const walker *w, const vector_bits *exponents, int vector_stride) {
+INLINE void keep_roots(const walker *w, int span, const vector_bits *exponents) {
     const vector *root = message_block(w, w->plan->edges);
-    const int columns = w->vectors * LANES;
-    for (int c = 0; c < columns; c++) {
-        w->tile->roots[w->category * columns + c] = root[c / LANES * vector_stride][c % LANES];
-        w->tile->exponents[w->category * columns + c] =
-            (int32_t)(exponents[c / LANES][c % LANES] - (int64_t)EXPONENT_BIAS * w->plan->steps);
-    }
+    for (int v = 0, c = w->category * w->vectors * LANES; v < w->vectors; v++)
+        for (int lane = 0; lane < LANES; lane++, c++) {
+            w->tile->roots[c] = root[place_in_block(w, span, 0, v)][lane];
+            w->tile->exponents[c] =
+                (int32_t)(exponents[v][lane] - (int64_t)EXPONENT_BIAS * w->plan->steps);
+        }
 }
 
 // Comes down through the root's matrix as the frequencies.
-INLINE void start_at_root(const walker *w, int row_stride, int vector_stride) {
+INLINE void start_at_root(const walker *w, int span) {
     vector *u = slot_block(w, -1);
-    for (int s = 0; s < w->walk->job->problem.states; s++)
-        for (int v = 0; v < w->vectors; v++)
-            u[s * row_stride + v * vector_stride] = vector_of(s == 0);
+    memset(u, 0, (size_t)w->block_vectors * sizeof *u);
+    for (int v = 0; v < w->vectors; v++)
+        u[place_in_block(w, span, 0, v)] = vector_of(1);
 }
-
-enum { MOST_VECTORS = 24 };
 
 // A step's overlap u.m, and the numerators of its own edge and of its children that are tips.
 typedef struct {
-    vector overlap[MOST_VECTORS], own[MOST_VECTORS], near[MOST_VECTORS], far[MOST_VECTORS];
+    vector overlap[PHYLO_MOST_VECTORS], own[PHYLO_MOST_VECTORS], near[PHYLO_MOST_VECTORS],
+        far[PHYLO_MOST_VECTORS];
 } numerators;
 
 // Sums over columns are in double, in whole vectors.
@@ -117,7 +126,7 @@ INLINE void add_to_edge(const walker *w, int edge, const doubles *factors,
 INLINE void add_numerators(const walker *w, int s, const numerators *sums) {
     const int parts = w->vectors * LANES / DOUBLE_LANES, taxa = w->plan->taxa;
     const doubles *weights = (const doubles *)w->tile->roots + w->category * parts;
-    doubles factors[MOST_VECTORS * LANES / DOUBLE_LANES];
+    doubles factors[PHYLO_MOST_VECTORS * LANES / DOUBLE_LANES];
     for (int part = 0; part < parts; part++)
         factors[part] = weights[part] / (widened(sums->overlap, part) + 1e-280);
     if (s < w->plan->steps - 1)

@@ -246,7 +246,7 @@ ParameterizedTest(test_device_name *device, likelihood,
         {"MIX{LG,WAG:2}+I+G2", 21, 131, 4},
         {"MULTI31_MK+F", 9, 65, 1},
         {"MIX{GY94{2,0.1},GY94{4,2}+F1X4{1,2,3,4}}", 11, 150, 1},
-        {"MULTI99_MK+F", 7, 19, 1},
+        {"MULTI122_MK+F", 7, 19, 1},
     };
     for (int i = 0; i < TB_COUNT(cases); i++) {
         const phylo_problem problem = with_ambiguity(
