@@ -139,7 +139,7 @@ __global__ void __launch_bounds__(most_threads)
         PAD == 4 ? thread.matrix(call.node, r) : transpose, above);
 }
 
-// Divides a column's vectors by their largest entry in any category.
+// Divides a column's vectors by the power of two of their largest entry in any category.
 template <class Real, int PAD>
 __global__ void __launch_bounds__(most_threads)
     rescale(const __grid_constant__ phylo_paper paper, phylo_paper_call call) {
@@ -152,11 +152,12 @@ __global__ void __launch_bounds__(most_threads)
     for (int r = 0; r < paper.categories; r++)
         largest = max(largest, entry(r));
     thread.reduce(largest, unused, [](Real a, Real b) { return max(a, b); });
-    for (int r = 0; r < paper.categories && largest > 0; r++)
-        entry(r) /= largest;
+    const int exponent = largest > 0 ? ilogb(largest) : 0;
+    for (int r = 0; r < paper.categories; r++)
+        entry(r) = scalbn(entry(r), -exponent);
     if (upward && thread.state == 0)
-        paper.log_scales[thread.column] =
-            log(double{largest}) + (call.node > paper.taxa ? paper.log_scales[thread.column] : 0);
+        paper.exponents[thread.column] =
+            exponent + (call.node > paper.taxa ? paper.exponents[thread.column] : 0);
 }
 
 template <class Real, int PAD>
@@ -174,7 +175,7 @@ __global__ void __launch_bounds__(most_threads)
     thread.reduce(likelihood, unused, [](Real a, Real b) { return a + b; });
     if (thread.state == 0 && thread.pattern < paper.patterns)
         paper.log_likelihoods[thread.pattern] =
-            log(double{likelihood}) + paper.log_scales[thread.column];
+            log(double{likelihood}) + M_LN2 * paper.exponents[thread.column];
 }
 
 // Eq. 8, with p.(Q' q). Blocks are edge by edge, and within each column block by column block.

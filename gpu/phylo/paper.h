@@ -27,7 +27,7 @@ typedef struct {
 
     void *post;              // By step.
     void *pre;               // By edge, and last the root's.
-    double *log_scales;      // [column]
+    int32_t *exponents;      // [column]
     double *derivatives;     // [edge][column]
     double *log_likelihoods; // [pattern]
     double *terms;           // As in phylo_backend.

@@ -79,7 +79,7 @@ static tb_status take_batch(const tb_context *context, engine *e) {
         &e->station, (double)((job->plan.steps + pre_nodes) * bytes + 8 * (pre_nodes + 1)),
         paper->block_columns);
     TB_TRY(tb_pool_take(context->device, job->plan.steps * paper->capacity, bytes, &paper->post));
-    TB_TRY(tb_pool_take(context->device, paper->capacity, sizeof(double), &paper->log_scales));
+    TB_TRY(tb_pool_take(context->device, paper->capacity, sizeof(int32_t), &paper->exponents));
     if (!job->settings.gradient)
         return TB_OK;
     TB_TRY(tb_pool_take(context->device, pre_nodes * paper->capacity, bytes, &paper->pre));
