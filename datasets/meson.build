@@ -1,4 +1,12 @@
 sources += files(
+  'circuit/chow_liu.c',
+  'circuit/circuit_file.c',
+  'circuit/data_file.c',
+  'circuit/draw.c',
+  'circuit/jpc_writer.c',
+  'circuit/recipe.c',
+  'circuit/scopes.c',
+  'circuit/structures.c',
   'lattice/encoding.c',
   'lattice/gauge_file.c',
   'lattice/generate.c',

@@ -5,6 +5,7 @@ if not nvcc.found()
 endif
 
 host_sources = files(
+  'circuit/backend.c',
   'lattice/backend.c',
   'lattice/passes.c',
   'phylo/paper_backend.c',
@@ -13,9 +14,13 @@ host_sources = files(
   'phylo/walk_tables.c',
   'runtime/device.c',
   'runtime/library.c',
+  'runtime/replay.c',
 )
 
 kernels = files(
+  'circuit/blocks.cu',
+  'circuit/nodes.cu',
+  'circuit/parameters.cu',
   'lattice/advance.cu',
   'lattice/dslash.cu',
   'lattice/hop.cu',

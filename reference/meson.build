@@ -1,4 +1,6 @@
 sources += files(
+  'circuit/backend.c',
+  'circuit/oracle.c',
   'lattice/backend.c',
   'lattice/kernels.c',
   'lattice/lanes.c',
@@ -21,8 +23,8 @@ if host_machine.cpu_family() == 'x86_64'
 endif
 
 templates = {
-  '64': files('lattice/kernels_tmpl.c', 'machine/kernels_tmpl.c', 'phylo/kernels_tmpl.c'),
-  '32': files('lattice/kernels_tmpl.c', 'machine/kernels_tmpl.c', 'phylo/kernels_tmpl.c'),
+  '64': files('circuit/kernels_tmpl.c', 'lattice/kernels_tmpl.c', 'machine/kernels_tmpl.c', 'phylo/kernels_tmpl.c'),
+  '32': files('circuit/kernels_tmpl.c', 'lattice/kernels_tmpl.c', 'machine/kernels_tmpl.c', 'phylo/kernels_tmpl.c'),
   '16': files('lattice/kernels_tmpl.c'),
 }
 

@@ -106,6 +106,16 @@ INLINE vector vector_flip_lanes(vector a, int flip) {
 #endif
 }
 
+enum { MANTISSA_BITS = BITS == 64 ? 52 : 23, EXPONENT_BIAS = BITS == 64 ? 1023 : 127 };
+
+// The powers of two that bring `largest` into [1, 2). Adds their biased exponents to `*exponents`.
+INLINE vector vector_scale_for(vector largest, vector_bits *exponents) {
+    const vector_bits field = (vector_bits)largest & (real_bits)(2 * EXPONENT_BIAS + 1)
+                                                         << MANTISSA_BITS;
+    *exponents += (vector_bits)((vector_unsigned)field >> MANTISSA_BITS);
+    return (vector)(((real_bits)(2 * EXPONENT_BIAS) << MANTISSA_BITS) - field);
+}
+
 INLINE vector_bits vector_of_bytes(const uint8_t *bytes) {
 #ifdef X86
     __m128i packed = {0};

@@ -5,6 +5,7 @@ endif
 
 test_sources = files(
   'core/base/base_test.c',
+  'core/circuit/engine_test.c',
   'core/lattice/backend_test.c',
   'core/lattice/gauge_test.c',
   'core/lattice/solver_test.c',
@@ -23,6 +24,7 @@ test_sources = files(
   'program/phylo_test.c',
   'program/report_test.c',
   'program/solvers_test.c',
+  'support/circuit.c',
   'support/device.c',
   'support/lattice.c',
   'support/phylo.c',

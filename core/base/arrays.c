@@ -13,6 +13,15 @@ tb_status tb_arrays_add(tb_arrays *arrays, tb_array description, void *pointer) 
     return TB_OK;
 }
 
+tb_status tb_arrays_add_copy(tb_arrays *arrays, tb_array description) {
+    void *data = NULL;
+    TB_TRY(tb_arrays_add(arrays, description, &data));
+    if (description.data)
+        memcpy(data, description.data,
+               (size_t)tb_array_length(&description) * tb_type_bytes(description.type));
+    return TB_OK;
+}
+
 const tb_array *tb_arrays_find(const tb_arrays *arrays, const char *name) {
     for (int i = 0; i < arrays->count; i++)
         if (strcmp(arrays->items[i].name, name) == 0)

@@ -31,6 +31,9 @@ typedef struct {
 // `pointer` is the address of a pointer that receives the data, or NULL.
 tb_status tb_arrays_add(tb_arrays *arrays, tb_array description, void *pointer);
 
+// The same, filled from the description's data unless that is NULL.
+tb_status tb_arrays_add_copy(tb_arrays *arrays, tb_array description);
+
 // The array of that name, or NULL.
 const tb_array *tb_arrays_find(const tb_arrays *arrays, const char *name);
 

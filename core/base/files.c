@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -61,6 +62,23 @@ tb_status tb_make_folder(const char *path) {
     if (error)
         return TB_FAIL(TB_BAD_INPUT, "cannot write to the folder %s: %s", path, strerror(error));
     return TB_OK;
+}
+
+tb_status tb_check_new_file(const char *path) {
+    if (access(path, F_OK) == 0)
+        return TB_FAIL(TB_BAD_INPUT, "%s exists, and will not be overwritten", path);
+    char *copy = tb_format("%s", path);
+    const tb_status status = tb_make_folder(dirname(copy));
+    free(copy);
+    return status;
+}
+
+tb_status tb_check_new_text_file(const char *path) {
+    const char *ending = strrchr(path, '.');
+    return ending && strcmp(ending, ".gz") == 0
+               ? TB_FAIL(TB_BAD_INPUT,
+                         "%s would be plain text; leave .gz out, and gzip it afterwards", path)
+               : tb_check_new_file(path);
 }
 
 static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *walk) {

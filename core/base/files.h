@@ -17,6 +17,12 @@ tb_status tb_map_file(const char *path, tb_pool *pool, tb_bytes *bytes);
 // Like `mkdir -p`, and fails unless the folder can then be written to.
 tb_status tb_make_folder(const char *path);
 
+// Refuses a path that exists, and makes its folder.
+tb_status tb_check_new_file(const char *path);
+
+// The same, and refuses a name that promises gzip.
+tb_status tb_check_new_text_file(const char *path);
+
 // Removes a folder and all that is in it, as far as possible.
 void tb_remove_folder(const char *path);
 

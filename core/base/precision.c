@@ -33,10 +33,22 @@ double tb_unit_roundoff(tb_precision precision) {
     return precisions[precision].unit_roundoff;
 }
 
+// To a float whose last `dropped` bits are zero, with ties to even.
+static uint32_t rounded_bits(double number, int dropped) {
+    const float single = (float)number;
+    uint32_t bits = 0;
+    memcpy(&bits, &single, sizeof bits);
+    return (bits + (1U << (dropped - 1)) - 1 + (bits >> dropped & 1)) >> dropped << dropped;
+}
+
 void tb_round_reals(tb_precision precision, void *to, const double *from, int64_t count) {
+    assert(precision != TB_HALF);
     if (precision == TB_DOUBLE)
         memcpy(to, from, (size_t)count * sizeof *from);
-    else
-        for (int64_t i = 0; i < count; i++)
-            ((float *)to)[i] = (float)from[i];
+    for (int64_t i = 0; i < count && precision == TB_SINGLE; i++)
+        ((float *)to)[i] = (float)from[i];
+    for (int64_t i = 0; i < count && precision == TB_TF32; i++)
+        memcpy((float *)to + i, &(uint32_t){rounded_bits(from[i], 13)}, sizeof(float));
+    for (int64_t i = 0; i < count && precision == TB_BF16; i++)
+        ((uint16_t *)to)[i] = (uint16_t)(rounded_bits(from[i], 16) >> 16);
 }

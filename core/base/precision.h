@@ -28,7 +28,7 @@ size_t tb_precision_bytes(tb_precision precision);
 // The largest error of rounding a number to the format, relative to its scale.
 double tb_unit_roundoff(tb_precision precision);
 
-// Rounds doubles to `precision`, which is double or single.
+// Rounds doubles to the nearest of a floating-point format. tf32 is stored as float.
 void tb_round_reals(tb_precision precision, void *to, const double *from, int64_t count);
 
 TB_END_C

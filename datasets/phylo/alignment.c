@@ -6,20 +6,16 @@
 #include <string.h>
 
 #include "core/base/json.h"
+#include "core/base/map.h"
 #include "core/phylo/problem.h"
 #include "datasets/phylo/nexus.h"
-
-// Arrays double whenever their length reaches a power of two.
-static void *grown(void *data, int64_t count, size_t size) {
-    return count & (count - 1) ? data : tb_resize(data, count ? 2 * (size_t)count : 1, size);
-}
 
 tb_status phylo_add_row(phylo_alignment *alignment, char *name, const char *at) {
     if (!*name)
         return TB_FAIL_AT(&alignment->source, at, "a sequence has no name");
     if (alignment->taxa == PHYLO_MOST_TAXA)
         return TB_FAIL_AT(&alignment->source, at, "the limit is %d taxa", PHYLO_MOST_TAXA);
-    alignment->rows = grown(alignment->rows, alignment->taxa, sizeof *alignment->rows);
+    alignment->rows = tb_grow(alignment->rows, alignment->taxa, sizeof *alignment->rows);
     alignment->rows[alignment->taxa++] = (phylo_row){.name = name, .at = at};
     return TB_OK;
 }
@@ -31,10 +27,10 @@ uint8_t phylo_cell_of(char character) {
 
 void phylo_add_cell(phylo_row *row, uint8_t cell, const char *at, bool starts_line) {
     if (starts_line) {
-        row->stretches = grown(row->stretches, row->stretch_count, sizeof *row->stretches);
+        row->stretches = tb_grow(row->stretches, row->stretch_count, sizeof *row->stretches);
         row->stretches[row->stretch_count++] = (struct phylo_stretch){row->count, at};
     }
-    row->cells = grown(row->cells, row->count, 1);
+    row->cells = tb_grow(row->cells, row->count, 1);
     row->cells[row->count++] = cell;
 }
 

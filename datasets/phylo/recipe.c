@@ -140,11 +140,8 @@ static tb_status add_copies(const phylo_parts *parts, tb_arrays *problem) {
         {"rates", TB_FLOAT64, {count}, .data = categories->rates},
         {"weights", TB_FLOAT64, {count}, .data = categories->weights},
     };
-    for (const tb_array *array = arrays; array < arrays + TB_COUNT(arrays); array++) {
-        void *data = NULL;
-        TB_TRY(tb_arrays_add(problem, *array, &data));
-        memcpy(data, array->data, (size_t)tb_array_length(array) * tb_type_bytes(array->type));
-    }
+    for (int i = 0; i < TB_COUNT(arrays); i++)
+        TB_TRY(tb_arrays_add_copy(problem, arrays[i]));
     return TB_OK;
 }
 

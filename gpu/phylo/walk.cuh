@@ -3,34 +3,12 @@
 
 #include "gpu/phylo/walk.h"
 #include "gpu/runtime/launch.cuh"
+#include "gpu/runtime/scale.cuh"
 
 namespace phylo {
 
-// The leading bits of a number. Those of numbers that are not negative sort as the numbers do.
-__device__ inline int leading_bits(double x) {
-    return __double2hiint(x);
-}
-
-__device__ inline int leading_bits(float x) {
-    return __float_as_int(x);
-}
-
-// The power of two that brings a number with these bits into [1, 2), and the exponent that it
-// takes.
-template <class Real>
-struct Scale {
-    Real factor;
-    int exponent;
-
-    __device__ explicit Scale(int bits) {
-        constexpr int shift = sizeof(Real) == 8 ? 20 : 23, bias = sizeof(Real) == 8 ? 1023 : 127;
-        exponent = (bits >> shift) - bias;
-        if constexpr (sizeof(Real) == 8)
-            factor = __hiloint2double((bias - exponent) << shift, 0);
-        else
-            factor = __int_as_float((bias - exponent) << shift);
-    }
-};
+using gpu::leading_bits;
+using gpu::Scale;
 
 // What turns u.(Q m) into a term of the gradient. `overlap` is u.m, which vanishes only in a
 // category that counts for nothing.

@@ -44,6 +44,20 @@ __device__ inline void prefetch_to_l2(const void *address) {
     asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
 
+// Adds to COUNT aligned neighbours. Hopper takes four floats at once.
+template <int COUNT, class Real>
+__device__ void add_atomically(Real *to, const Real *values) {
+#if __CUDA_ARCH__ >= 900
+    if constexpr (sizeof(Real) == 4) {
+        for (int i = 0; i < COUNT; i += 4)
+            atomicAdd(reinterpret_cast<float4 *>(to + i),
+                      float4{values[i], values[i + 1], values[i + 2], values[i + 3]});
+    } else
+#endif
+        for (int i = 0; i < COUNT; i++)
+            atomicAdd(to + i, values[i]);
+}
+
 // C (16 x 8) += A (16 x 4) B (4 x 8) on the tensor cores. Lane 4 g + t holds A[g][t] and
 // A[g + 8][t]; B[t][g]; and C[g][2 t], C[g][2 t + 1] and the same of row g + 8.
 __device__ inline void mma_16x8x4(double (&c)[4], double a0, double a1, double b) {

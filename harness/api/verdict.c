@@ -127,6 +127,26 @@ void tb_compare(tb_verdict *verdict, const tb_arrays *output, const tb_arrays *t
     }
 }
 
+tb_spread tb_spread_of(const tb_arrays *arrays, const char *name) {
+    const double *values = tb_arrays_data(arrays, name);
+    const int64_t length = tb_array_length(tb_arrays_find(arrays, name));
+    double squares = 0, largest = 0;
+#pragma omp parallel for reduction(+ : squares) reduction(max : largest) if (length > 1000000)
+    for (int64_t i = 0; i < length; i++)
+        if (isfinite(values[i])) {
+            squares += values[i] * values[i];
+            largest = fabs(values[i]) > largest ? fabs(values[i]) : largest;
+        }
+    return (tb_spread){sqrt(squares / (double)length), largest};
+}
+
+void tb_compare_absolutely(tb_verdict *verdict, const tb_arrays *output, const tb_arrays *truth,
+                           const char *name, tb_tolerance tolerance) {
+    const double rms = tb_spread_of(truth, name).rms, unit = rms > 0 ? rms : 1;
+    tb_compare(verdict, output, truth, name,
+               (tb_tolerance){tolerance.norm / unit, tolerance.worst / unit});
+}
+
 tb_status tb_add_sample(tb_arrays *truth, const char *name, uint64_t seed, int64_t rows,
                         int64_t count, int64_t **sample) {
     tb_array array = {.type = TB_INT64, .shape = {count}};

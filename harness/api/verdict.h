@@ -38,6 +38,16 @@ void tb_verdict_add(tb_verdict *verdict, tb_check check);
 void tb_compare(tb_verdict *verdict, const tb_arrays *output, const tb_arrays *truth,
                 const char *name, tb_tolerance tolerance);
 
+// The same, with tolerances in the array's own units.
+void tb_compare_absolutely(tb_verdict *verdict, const tb_arrays *output, const tb_arrays *truth,
+                           const char *name, tb_tolerance tolerance);
+
+typedef struct {
+    double rms, largest; // Of the sizes of the finite entries.
+} tb_spread;
+
+tb_spread tb_spread_of(const tb_arrays *arrays, const char *name);
+
 // Adds `name`.rows to a truth: a seeded row from each of `count` equal stretches of `rows`, so that
 // no region goes unseen.
 tb_status tb_add_sample(tb_arrays *truth, const char *name, uint64_t seed, int64_t rows,

@@ -1,10 +1,7 @@
 // twinbench dataset
 #include "harness/cli/dataset.h"
 
-#include <libgen.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "datasets/lattice/gauge_file.h"
 #include "datasets/lattice/generate.h"
@@ -38,28 +35,22 @@ tb_status cli_describe_dataset(const char *path, const cli_arguments *arguments)
     tb_pool pool = {0};
     tb_status status = cli_describe_gauge(path, arguments, &pool);
     if (status == TB_UNSUPPORTED)
+        status = cli_describe_circuit(path, arguments, &pool);
+    if (status == TB_UNSUPPORTED)
         status = cli_describe_phylo(path, arguments, &pool);
     tb_pool_release(&pool);
     if (status == TB_UNSUPPORTED)
         return TB_FAIL(
             TB_BAD_INPUT,
             "%s: not a gauge file (NERSC, ILDG, SciDAC or MILC, not gzipped), an alignment "
-            "(FASTA, PHYLIP or NEXUS), a tree (Newick or NEXUS) or a PAML matrix",
+            "(FASTA, PHYLIP or NEXUS), a tree (Newick or NEXUS), a PAML matrix, a circuit (.psdd, "
+            ".jpc or .spn) or samples (.csv)",
             path);
     TB_TRY(status);
     tb_words hash;
     TB_TRY(run_sha256_of_file(path, &hash));
     printf("sha256      %s\n", hash.text);
     return TB_OK;
-}
-
-tb_status cli_check_destination(const char *path) {
-    if (access(path, F_OK) == 0)
-        return TB_FAIL(TB_BAD_INPUT, "%s exists, and will not be overwritten", path);
-    char *copy = tb_format("%s", path);
-    const tb_status status = tb_make_folder(dirname(copy));
-    free(copy);
-    return status;
 }
 
 static tb_status generate(const cli_arguments *arguments) {

@@ -7,14 +7,12 @@
 // Each validates the file, and prints its description up to the hash.
 // TB_UNSUPPORTED says that the file is not of its suite.
 tb_status cli_describe_gauge(const char *path, const cli_arguments *arguments, tb_pool *pool);
+tb_status cli_describe_circuit(const char *path, const cli_arguments *arguments, tb_pool *pool);
 tb_status cli_describe_phylo(const char *path, const cli_arguments *arguments, tb_pool *pool);
 
 // Each writes `path`, and describes what it wrote.
 tb_status cli_generate_gauge(const char *path, const cli_arguments *arguments, tb_pool *pool);
 tb_status cli_generate_alignment(const char *path, const cli_arguments *arguments, tb_pool *pool);
-
-// Refuses a path that exists, and makes its folder.
-tb_status cli_check_destination(const char *path);
 
 tb_status cli_describe_dataset(const char *path, const cli_arguments *arguments);
 

@@ -71,7 +71,7 @@ tb_status cli_generate_gauge(const char *path, const cli_arguments *arguments, t
     TB_TRY(cli_real(arguments, "beta", 0, 1e6, &beta));
     TB_TRY(cli_integer(arguments, "seed", 0, INT32_MAX, &seed));
     TB_TRY(lattice_geometry_parse(cli_text(arguments, "volume", NULL), &gauge.geometry));
-    TB_TRY(cli_check_destination(path));
+    TB_TRY(tb_check_new_file(path));
     if (cli_has(arguments, "beta") && strcmp(kind, "quenched") != 0)
         cli_say("warning: --beta applies only to a quenched field");
     TB_TRY(allocate_links(pool, &gauge));

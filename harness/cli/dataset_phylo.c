@@ -127,9 +127,9 @@ static tb_status write_files(const char *path, const char *tree_path, const phyl
                              phylo_parts *parts) {
     if (tree_path && strcmp(path, tree_path) == 0)
         return TB_FAIL(TB_BAD_INPUT, "--out names the alignment; its tree gets the ending .nwk");
-    TB_TRY(cli_check_destination(path));
+    TB_TRY(tb_check_new_text_file(path));
     if (tree_path)
-        TB_TRY(cli_check_destination(tree_path));
+        TB_TRY(tb_check_new_text_file(tree_path));
     tb_arrays unused = {0};
     const tb_status status = phylo_make_problem(recipe, parts, &unused);
     tb_arrays_release(&unused);

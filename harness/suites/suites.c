@@ -1,10 +1,17 @@
 #include "harness/suites/suites.h"
 
 static const tb_benchmark *const benchmarks[] = {
-    &machine_bandwidth_benchmark, &machine_flops_benchmark,
-    &lattice_dslash_benchmark,    &lattice_solve_benchmark,
-    &lattice_pion_benchmark,      &phylo_likelihood_benchmark,
-    &phylo_gradient_benchmark,    NULL,
+    &machine_bandwidth_benchmark,
+    &machine_flops_benchmark,
+    &lattice_dslash_benchmark,
+    &lattice_solve_benchmark,
+    &lattice_pion_benchmark,
+    &phylo_likelihood_benchmark,
+    &phylo_gradient_benchmark,
+    &circuit_forward_benchmark,
+    &circuit_flows_benchmark,
+    &circuit_em_benchmark,
+    NULL,
 };
 
 const tb_catalogue suites_catalogue = {

@@ -1,7 +1,6 @@
 // Threads take tiles of columns through both passes, so a tile's messages never leave the cache.
 #include "reference/phylo/backend.h"
 
-#include <cblas.h>
 #include <omp.h>
 
 #include <string.h>
@@ -9,6 +8,7 @@
 #include "core/base/processor.h"
 #include "core/phylo/codes.h"
 #include "core/phylo/mixture.h"
+#include "reference/blas.h"
 #include "reference/phylo/tables.h"
 
 // Below so many states, BLAS loses more by packing its operands than it gains by its blocking.
@@ -175,19 +175,14 @@ static void walk_chunks(const engine *e, double *sums, double *terms) {
 
 static tb_status evaluate(const tb_context *context, void *state, const double *lengths,
                           double *sums, double *terms) {
-    // OpenBLAS's pthread flavour cannot tell that it is called from our threads.
-    const int blas_threads =
-        openblas_get_parallel() == OPENBLAS_THREAD ? openblas_get_num_threads() : 1;
-    if (blas_threads > 1)
-        openblas_set_num_threads(1);
+    const int blas_threads = reference_blas_step_aside();
     tb_mark(context, "matrices");
     const tb_status status = make_tables(context, state, lengths);
     tb_mark(context, "walks");
     if (status == TB_OK)
         walk_chunks(state, sums, terms);
     tb_mark(context, NULL);
-    if (blas_threads > 1)
-        openblas_set_num_threads(blas_threads);
+    reference_blas_resume(blas_threads);
     return status;
 }
 

@@ -30,7 +30,7 @@ INLINE four four_multiply(const real *matrix, int out_step, int in_step, const f
 }
 
 INLINE void four_rescale(four *x, vector_bits *exponents) {
-    const vector scale = scale_for(
+    const vector scale = vector_scale_for(
         vector_max(vector_max(x->at[0], x->at[1]), vector_max(x->at[2], x->at[3])), exponents);
     UNROLL
     for (int s = 0; s < 4; s++)

@@ -60,7 +60,7 @@ INLINE void block_rescale(const walker *w, vector *block, vector_bits *exponents
         }
         UNROLL
         for (int v = 0; v < PHYLO_STRIP; v++)
-            scales[v] = scale_for(scales[v], &exponents[first + v]);
+            scales[v] = vector_scale_for(scales[v], &exponents[first + v]);
         for (int i = first; i < count; i += vectors) {
             UNROLL
             for (int v = 0; v < PHYLO_STRIP; v++)

@@ -4,8 +4,6 @@
 #include "reference/phylo/kernels.h"
 #include "reference/vector.h"
 
-enum { MANTISSA_BITS = BITS == 64 ? 52 : 23, EXPONENT_BIAS = BITS == 64 ? 1023 : 127 };
-
 // One category of one tile, or of its `vectors` from `first_vector` on.
 typedef struct {
     const phylo_cpu_walk *walk;
@@ -55,14 +53,6 @@ INLINE vector *message_block(const walker *w, int edge) {
     return (vector *)w->tile->messages +
            ((int64_t)w->category * w->plan->steps + step) * w->block_vectors +
            w->first_vector * w->walk->rows;
-}
-
-// The powers of two that bring `largest` into [1, 2). Adds their biased exponents to `*exponents`.
-INLINE vector scale_for(vector largest, vector_bits *exponents) {
-    const vector_bits field = (vector_bits)largest & (real_bits)(2 * EXPONENT_BIAS + 1)
-                                                         << MANTISSA_BITS;
-    *exponents += (vector_bits)((vector_unsigned)field >> MANTISSA_BITS);
-    return (vector)(((real_bits)(2 * EXPONENT_BIAS) << MANTISSA_BITS) - field);
 }
 
 // A block is [part][row][vector], with `span` vectors in a part.

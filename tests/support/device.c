@@ -1,5 +1,6 @@
 #include "tests/support/device.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -47,4 +48,13 @@ void test_device_open(test_device *device, const char *name) {
 void test_device_close(test_device *device) {
     tb_pool_release(&device->device);
     tb_pool_release(&device->host);
+}
+
+double test_relative_error(const double *got, const double *expected, int64_t count) {
+    double error = 0, size = 0;
+    for (int64_t i = 0; i < count; i++) {
+        error += (got[i] - expected[i]) * (got[i] - expected[i]);
+        size += expected[i] * expected[i];
+    }
+    return sqrt(error / size);
 }

@@ -27,3 +27,6 @@ struct criterion_test_params test_devices_and_paper(void);
 // no such device; with TWINBENCH_REQUIRE_GPU set, a missing GPU fails it.
 void test_device_open(test_device *device, const char *name);
 void test_device_close(test_device *device);
+
+// |got - expected| / |expected|
+double test_relative_error(const double *got, const double *expected, int64_t count);

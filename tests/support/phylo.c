@@ -1,12 +1,7 @@
 #include "tests/support/phylo.h"
 
-static void release_arrays(void *arrays, size_t bytes) {
-    tb_arrays_release(arrays);
-}
-
 tb_status test_try_recipe(phylo_recipe recipe, const tb_arrays **problem) {
-    tb_arrays *arrays = scratch_take(1, sizeof *arrays);
-    tb_pool_adopt(scratch_pool(), arrays, 0, release_arrays);
+    tb_arrays *arrays = scratch_arrays();
     phylo_parts parts = {0};
     recipe.length_scale = recipe.length_scale == 0 ? 1 : recipe.length_scale;
     const tb_status status = phylo_make_problem(&recipe, &parts, arrays);

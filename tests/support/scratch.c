@@ -42,3 +42,13 @@ char *scratch_read(const char *path, size_t *size) {
         *size = bytes.size;
     return memcpy(scratch_take((int64_t)bytes.size + 1, 1), bytes.data, bytes.size);
 }
+
+static void release_arrays(void *arrays, size_t bytes) {
+    tb_arrays_release(arrays);
+}
+
+tb_arrays *scratch_arrays(void) {
+    tb_arrays *arrays = scratch_take(1, sizeof *arrays);
+    tb_pool_adopt(scratch_pool(), arrays, 0, release_arrays);
+    return arrays;
+}

@@ -4,6 +4,7 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
+#include "core/base/arrays.h"
 #include "core/base/files.h"
 
 // For a suite's .init and .fini: the test runs inside a new folder, which is also its cache.
@@ -13,6 +14,8 @@ void scratch_leave(void);
 // Memory that lasts until scratch_leave.
 tb_pool *scratch_pool(void);
 void *scratch_take(int64_t count, size_t size);
+
+tb_arrays *scratch_arrays(void);
 
 void scratch_write(const char *path, const void *data, size_t size);
 

@@ -51,28 +51,10 @@ static double derivative_scale(const scales *s, double sites, double value) {
     return fabs(value) + 2 * s->leaving * sites;
 }
 
-typedef struct {
-    double rms, largest; // Of the finite entries.
-} spread;
-
-static spread spread_of(const tb_arrays *arrays, const char *name) {
-    const double *values = tb_arrays_data(arrays, name);
-    const int64_t length = tb_array_length(tb_arrays_find(arrays, name));
-    spread found = {0};
-    for (int64_t i = 0; i < length; i++)
-        if (isfinite(values[i])) {
-            found.rms += values[i] * values[i];
-            found.largest = fmax(found.largest, fabs(values[i]));
-        }
-    found.rms = sqrt(found.rms / (double)length);
-    return found;
-}
-
 static void compare(const tb_trial *trial, const char *name, double typical, double worst,
                     tb_verdict *verdict) {
-    const double rms = spread_of(trial->truth, name).rms, unit = rms > 0 ? rms : 1;
-    tb_compare(verdict, trial->output, trial->truth, name,
-               (tb_tolerance){typical / unit, worst / unit});
+    tb_compare_absolutely(verdict, trial->output, trial->truth, name,
+                          (tb_tolerance){typical, worst});
 }
 
 // Each branch against its own scale, so that one steep branch cannot hide the others' errors.
@@ -113,7 +95,7 @@ static void judge_sets(const tb_trial *trial, const scales *s, double bound, tb_
 
 static void judge_gradient(const tb_trial *trial, const scales *s, double u, tb_verdict *verdict) {
     const double *got = tb_arrays_data(trial->output, "gradient"), bound = s->derivative * u;
-    const spread sums = spread_of(trial->truth, "gradient");
+    const tb_spread sums = tb_spread_of(trial->truth, "gradient");
     compare(trial, "gradient", bound * derivative_scale(s, s->sites, sums.rms),
             4 * bound * derivative_scale(s, s->sites, sums.largest), verdict);
     tb_set_reals(trial->answer, "gradient", got, s->problem.branches);
@@ -135,7 +117,7 @@ static void judge_gradient(const tb_trial *trial, const scales *s, double u, tb_
         judge_sets(trial, s, bound, verdict);
     if (tb_arrays_find(trial->output, "column_derivatives") &&
         tb_arrays_find(trial->truth, "column_derivatives")) {
-        const spread columns = spread_of(trial->truth, "column_derivatives");
+        const tb_spread columns = tb_spread_of(trial->truth, "column_derivatives");
         compare(trial, "column_derivatives", 4 * bound * derivative_scale(s, 1, columns.rms),
                 16 * bound * derivative_scale(s, 1, columns.largest), verdict);
     }
@@ -162,7 +144,7 @@ static void judge_likelihood(const tb_trial *trial, const scales *s, double u,
     const double got = *phylo_output_of(trial->output).log_likelihood;
     const double expected = *phylo_output_of(trial->truth).log_likelihood;
     tb_verdict_add(verdict, check_log_likelihood(s, u, s->sites, got, expected));
-    const spread columns = spread_of(trial->truth, "column_log_likelihoods");
+    const tb_spread columns = tb_spread_of(trial->truth, "column_log_likelihoods");
     compare(trial, "column_log_likelihoods", log_likelihood_tolerance(s, u, 1, columns.rms),
             4 * log_likelihood_tolerance(s, u, 1, columns.largest), verdict);
     tb_set_real(trial->answer, "log_likelihood", got);

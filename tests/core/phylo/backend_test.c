@@ -49,15 +49,6 @@ static phylo_output evaluate(const char *name, phylo_problem problem) {
     return evaluate_with(name, &problem, in_double);
 }
 
-static double distance(const double *got, const double *expected, int64_t count) {
-    double error = 0, size = 0;
-    for (int64_t i = 0; i < count; i++) {
-        error += (got[i] - expected[i]) * (got[i] - expected[i]);
-        size += expected[i] * expected[i];
-    }
-    return sqrt(error / size);
-}
-
 #define assert_near(got, expected, tolerance)                                                      \
     cr_assert_leq(fabs((got) - (expected)), (tolerance)*fabs(expected), "%.17g is not %.17g",      \
                   (got), (expected))
@@ -67,12 +58,12 @@ static void assert_like_oracle(const char *name, const phylo_problem *p, phylo_s
     const phylo_output got = evaluate_with(name, p, settings);
     const phylo_output truth = evaluate_with("oracle", p, settings);
     const double errors[] = {
-        distance(got.log_likelihood, truth.log_likelihood, 1),
-        distance(got.column_log_likelihoods, truth.column_log_likelihoods, p->patterns),
-        got.gradient ? distance(got.gradient, truth.gradient, p->branches) : 0,
-        got.gradient
-            ? distance(got.column_derivatives, truth.column_derivatives, p->branches * p->patterns)
-            : 0};
+        test_relative_error(got.log_likelihood, truth.log_likelihood, 1),
+        test_relative_error(got.column_log_likelihoods, truth.column_log_likelihoods, p->patterns),
+        got.gradient ? test_relative_error(got.gradient, truth.gradient, p->branches) : 0,
+        got.gradient ? test_relative_error(got.column_derivatives, truth.column_derivatives,
+                                           p->branches * p->patterns)
+                     : 0};
     for (int i = 0; i < TB_COUNT(errors); i++)
         cr_assert_leq(errors[i], 400 * tb_unit_roundoff(settings.precision),
                       "%s, %s, %s: output %d is off by %g", name, what,
@@ -138,7 +129,7 @@ ParameterizedTest(test_device_name *device, likelihood, agrees_with_central_diff
             differences[i] /= 2 * step;
             lengths[i] = length;
         }
-        cr_assert_lt(distance(gradient, differences, 8), 1e-7, "%s", models[m]);
+        cr_assert_lt(test_relative_error(gradient, differences, 8), 1e-7, "%s", models[m]);
     }
 }
 
@@ -201,7 +192,7 @@ ParameterizedTest(test_device_name *device, likelihood,
         cr_assert_eq(*with.log_likelihood, -INFINITY);
         cr_assert_eq(with.column_log_likelihoods[1], -INFINITY);
         assert_near(with.column_log_likelihoods[2], without.column_log_likelihoods[1], 1e-15);
-        cr_assert_lt(distance(with.gradient, without.gradient, 5), 1e-14);
+        cr_assert_lt(test_relative_error(with.gradient, without.gradient, 5), 1e-14);
     }
 }
 

@@ -1,0 +1,26 @@
+// A hash table from 64-bit keys to numbers that are not negative, and arrays that grow.
+#pragma once
+
+#include "core/base/memory.h"
+
+// A zeroed map is empty.
+typedef struct {
+    struct tb_map_slot *slots;
+    int64_t count, room;
+} tb_map;
+
+// The key's value, or -1.
+int64_t tb_map_get(const tb_map *map, uint64_t key);
+
+// The key's value, which becomes `value` if it had none.
+int64_t tb_map_intern(tb_map *map, uint64_t key, int64_t value);
+
+void tb_map_release(tb_map *map);
+
+// Spreads the bits of a number over all 64, one to one.
+uint64_t tb_scramble(uint64_t bits);
+
+// Makes room for one more in an array from malloc that has always grown this way.
+static inline void *tb_grow(void *data, int64_t count, size_t size) {
+    return count & (count - 1) ? data : tb_resize(data, count ? 2 * (size_t)count : 1, size);
+}

@@ -1,0 +1,33 @@
+// The compiler of the block path: from a layout to lists of steps.
+#pragma once
+
+#include "core/circuit/block_steps.h"
+
+typedef enum { CIRCUIT_GATHER, CIRCUIT_MULTIPLY, CIRCUIT_COLLECT } circuit_step_kind;
+
+typedef struct {
+    circuit_step_kind kind;
+    union {
+        circuit_gathering gathering;
+        circuit_multiplication multiplication;
+        circuit_collection collection;
+    };
+} circuit_step;
+
+typedef struct {
+    int64_t count;
+    circuit_step *steps;
+} circuit_steps;
+
+// The first product into each matrix's flows overwrites them.
+typedef struct {
+    circuit_steps forward, backward;
+    circuit_root root;
+} circuit_block_plan;
+
+// Takes the buffers too. The job's root must be a sum.
+tb_status circuit_block_plan_make(const tb_context *context, const circuit_job *job,
+                                  circuit_block_plan *plan);
+
+// What keeping every operand costs.
+double circuit_kept_bytes(const circuit_job *job);

@@ -1,0 +1,120 @@
+#include "core/circuit/compile.h"
+
+#include <stdlib.h>
+
+#include "core/base/map.h"
+#include "core/circuit/block_plan.h"
+#include "core/circuit/vectorise.h"
+
+// One scale for a whole vector is safe only if no weight is so small that the largest child could
+// count for nothing. A table's zeros are exact, and do no harm.
+static bool shares_scales_safely(const circuit_graph *graph, tb_precision precision) {
+    const double least = precision == TB_DOUBLE ? 1e-140 : 1e-17;
+    bool safe = true;
+#pragma omp parallel for schedule(guided) reduction(&& : safe)
+    for (int64_t m = 0; m < graph->matrix_count; m++) {
+        const circuit_matrix *matrix = &graph->matrices[m];
+        const circuit_block *first = graph->blocks + matrix->first_block;
+        for (const circuit_block *b = first; b < first + matrix->blocks; b++)
+            for (int64_t i = b->offset; i < b->offset + b->rows * b->columns; i++)
+                safe = safe && (graph->parameters[i] >= least ||
+                                (matrix->is_table && graph->parameters[i] == 0));
+    }
+    return safe;
+}
+
+// Matrix products pay if the matrices are not tiny, and not nearly all padding.
+static bool has_dense_blocks(const circuit_layout *layout) {
+    const circuit_census census = circuit_take_census(&layout->graph);
+    return census.edges[CIRCUIT_SUM] >= 48 * census.sum_vectors &&
+           layout->sum_entries <= 16 * census.weights;
+}
+
+static tb_status choose_path(const tb_context *context, const circuit_graph *graph,
+                             circuit_job *job) {
+    circuit_settings *settings = &job->settings;
+    if (settings->path == CIRCUIT_ANY_PATH || settings->path == CIRCUIT_BLOCKS) {
+        const bool ends_in_sum = graph->vectors[graph->vector_count - 1].kind == CIRCUIT_SUM;
+        circuit_graph wide;
+        TB_TRY(circuit_vectorise(graph, context->host, &wide));
+        TB_TRY(circuit_layout_make(&wide, CIRCUIT_BLOCK_PADDING, context->host, &job->layout));
+        if (settings->path == CIRCUIT_BLOCKS && !ends_in_sum)
+            return TB_FAIL(TB_UNSUPPORTED, "the block path needs a sum at the root");
+        if (settings->path == CIRCUIT_ANY_PATH)
+            settings->path = ends_in_sum && has_dense_blocks(&job->layout) &&
+                                     shares_scales_safely(graph, settings->precision)
+                                 ? CIRCUIT_BLOCKS
+                                 : CIRCUIT_NODES;
+    }
+    job->real = settings->precision == TB_DOUBLE ? TB_DOUBLE : TB_SINGLE;
+    job->stored = settings->path == CIRCUIT_BLOCKS ? settings->precision : job->real;
+    return settings->path == CIRCUIT_BLOCKS
+               ? TB_OK
+               : circuit_layout_make(graph, 1, context->host, &job->layout);
+}
+
+static tb_status list_distributions(const tb_context *context, const circuit_layout *layout,
+                                    bool tables, const circuit_distribution **list,
+                                    int64_t *count) {
+    circuit_distribution *found = NULL;
+    for (int64_t m = 0; m < layout->graph.matrix_count; m++) {
+        const circuit_matrix *matrix = &layout->graph.matrices[m];
+        const circuit_panel *panel = &layout->panels[m];
+        const int64_t nodes = matrix->is_table == tables ? circuit_matrix_nodes(matrix) : 0;
+        for (int64_t n = 0; n < nodes; n += tables ? CIRCUIT_TABLE_NODES : 1) {
+            const int64_t left = nodes - n < CIRCUIT_TABLE_NODES ? nodes - n : CIRCUIT_TABLE_NODES;
+            found = tb_grow(found, *count, sizeof *found);
+            found[(*count)++] =
+                tables ? (circuit_distribution){panel->offset + n, (int32_t)matrix->rows,
+                                                (int32_t)panel->columns, (int32_t)left}
+                       : (circuit_distribution){panel->offset + n * panel->columns,
+                                                (int32_t)panel->columns, 1, 1};
+        }
+    }
+    const tb_status status =
+        found ? tb_device_copy(context, found, *count, sizeof *found, list) : TB_OK;
+    free(found);
+    return status;
+}
+
+static void pack_weights(void *packed, const void *subject) {
+    const circuit_job *job = subject;
+    circuit_pack(&job->layout, job->layout.graph.parameters, 0, job->stored, packed);
+}
+
+static void pack_masters(void *packed, const void *subject) {
+    const circuit_job *job = subject;
+    circuit_pack(&job->layout, job->layout.graph.parameters, -1, job->real, packed);
+}
+
+static tb_status load_parameters(const tb_context *context, circuit_job *job) {
+    const size_t stored = tb_precision_bytes(job->stored), real = tb_precision_bytes(job->real);
+    const int64_t entries = job->layout.entries;
+    TB_TRY(tb_pool_take(context->device, entries, stored, &job->weights));
+    TB_TRY(tb_upload(context, "upload_weights", job->weights, entries * stored, pack_weights, job));
+    if (job->settings.task == CIRCUIT_FORWARD)
+        return TB_OK;
+    TB_TRY(tb_pool_take(context->device, entries, real, &job->flows));
+    TB_TRY(list_distributions(context, &job->layout, true, &job->tables, &job->table_count));
+    if (job->settings.task == CIRCUIT_FLOWS)
+        return TB_OK;
+    TB_TRY(list_distributions(context, &job->layout, false, &job->sums, &job->sum_count));
+    TB_TRY(tb_pool_take(context->device, entries, real, &job->masters));
+    return tb_upload(context, "upload_weights", job->masters, entries * real, pack_masters, job);
+}
+
+tb_status circuit_compile(const tb_context *context, const circuit_graph *graph,
+                          circuit_settings settings, circuit_job *job) {
+    *job = (circuit_job){.settings = settings};
+    tb_mark(context, "compile");
+    TB_TRY(choose_path(context, graph, job));
+    tb_mark(context, NULL);
+    TB_TRY(load_parameters(context, job));
+    // Values and their flows take at most as much again each.
+    const double needed = (double)context->device->bytes + 3 * circuit_kept_bytes(job);
+    if (settings.products == CIRCUIT_KEPT_IF_ROOM)
+        job->settings.products = needed <= settings.room_bytes ? CIRCUIT_KEPT : CIRCUIT_RECOMPUTED;
+    TB_TRY(tb_pool_take(context->device, (graph->variables + 1) * settings.batch, sizeof(int32_t),
+                        &job->rows));
+    return tb_pool_take(context->device, settings.batch, sizeof(double), &job->log_likelihoods);
+}

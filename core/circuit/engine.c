@@ -1,0 +1,216 @@
+#include "core/circuit/engine.h"
+
+#include "core/circuit/compile.h"
+
+static size_t parameter_bytes(const circuit_job *job, tb_precision precision) {
+    return (size_t)job->layout.entries * tb_precision_bytes(precision);
+}
+
+static size_t batch_bytes(const circuit_job *job) {
+    return (size_t)((job->layout.graph.variables + 1) * job->settings.batch) * sizeof(int32_t);
+}
+
+tb_status circuit_engine_open(const tb_context *context, const circuit_backend *backend,
+                              const circuit_graph *graph, circuit_settings settings,
+                              circuit_engine *engine) {
+    *engine = (circuit_engine){.backend = backend};
+    circuit_job *job = &engine->job;
+    TB_TRY(circuit_compile(context, graph, settings, job));
+    if (settings.task == CIRCUIT_EM) {
+        TB_TRY(tb_device_copy(context, job->weights, 1, parameter_bytes(job, job->stored),
+                              &engine->first_weights));
+        TB_TRY(tb_device_copy(context, job->masters, 1, parameter_bytes(job, job->real),
+                              &engine->first_masters));
+    }
+    if (job->settings.path == CIRCUIT_BLOCKS && backend->open_blocks)
+        TB_TRY(backend->open_blocks(context, job));
+    if (job->settings.path == CIRCUIT_BLOCKS)
+        return circuit_block_plan_make(context, job, &engine->blocks);
+    TB_TRY(circuit_node_plan_make(context, job, &engine->nodes));
+    return backend->open_nodes(context, job, &engine->nodes, &engine->node_memory);
+}
+
+typedef struct {
+    circuit_job *job;
+    circuit_data data;
+} batcher;
+
+// The samples that fill up the last batch have category 0 throughout, and do not count.
+static void cut_into_batches(void *packed, const void *subject) {
+    const batcher *b = subject;
+    const circuit_graph *graph = &b->job->layout.graph;
+    const int64_t batch = b->job->settings.batch;
+    bool has_missing = b->job->has_missing;
+#pragma omp parallel for reduction(|| : has_missing)
+    for (int64_t row = 0; row < b->data.rows; row++) {
+        int32_t *sample =
+            (int32_t *)packed + row / batch * batch * (graph->variables + 1) + row % batch;
+        for (int64_t v = 0; v < graph->variables; v++) {
+            const int32_t value = b->data.values[row * graph->variables + v];
+            has_missing = has_missing || value < 0;
+            sample[v * batch] = value < 0 ? (int32_t)graph->categories[v] : value;
+        }
+        sample[graph->variables * batch] = 1;
+    }
+    b->job->has_missing = has_missing;
+}
+
+tb_status circuit_engine_load(const tb_context *context, circuit_engine *engine, circuit_data data,
+                              circuit_dataset *dataset) {
+    circuit_job *job = &engine->job;
+    const int64_t batches = (data.rows + job->settings.batch - 1) / job->settings.batch;
+    *dataset = (circuit_dataset){data.rows, .batches = batches};
+    TB_TRY(tb_pool_take(context->device, batches, batch_bytes(job), &dataset->batch_rows));
+    TB_TRY(tb_pool_take(context->device, batches * job->settings.batch, sizeof(double),
+                        &dataset->log_likelihoods));
+    return tb_upload(context, "upload_data", dataset->batch_rows, batches * batch_bytes(job),
+                     cut_into_batches, &(batcher){job, data});
+}
+
+// All that happens to one batch.
+typedef struct {
+    const circuit_engine *engine;
+    bool backward;
+    bool first, last; // Of the batches whose flows are added up.
+    bool updates;
+} batch_work;
+
+// Inputs and sums share a launch, unless their times are wanted apart.
+static tb_status collect(const tb_context *context, const circuit_engine *e,
+                         circuit_collection all) {
+    circuit_collection inputs = all;
+    inputs.targets = context->observer ? all.inputs : 0;
+    all.targets -= inputs.targets;
+    all.inputs -= inputs.targets;
+    inputs.target += all.targets;
+    tb_mark(context, "products");
+    if (all.targets > 0)
+        TB_TRY(e->backend->collect(context, &e->job, &all));
+    if (inputs.targets == 0)
+        return TB_OK;
+    tb_mark(context, "inputs");
+    return e->backend->collect(context, &e->job, &inputs);
+}
+
+static tb_status take_steps(const tb_context *context, const batch_work *work,
+                            const circuit_steps *steps) {
+    const circuit_engine *e = work->engine;
+    for (const circuit_step *step = steps->steps; step < steps->steps + steps->count; step++) {
+        if (step->kind == CIRCUIT_GATHER) {
+            tb_mark(context, "products");
+            TB_TRY(e->backend->gather(context, &e->job, &step->gathering));
+        } else if (step->kind == CIRCUIT_MULTIPLY) {
+            circuit_multiplication call = step->multiplication;
+            call.accumulates |= call.makes_flows && !work->first;
+            tb_mark(context, "sums");
+            TB_TRY(e->backend->multiply(context, &e->job, &call));
+        } else {
+            TB_TRY(collect(context, e, step->collection));
+        }
+    }
+    return TB_OK;
+}
+
+static tb_status pass_blocks(const tb_context *context, const batch_work *work) {
+    const circuit_engine *e = work->engine;
+    TB_TRY(take_steps(context, work, &e->blocks.forward));
+    TB_TRY(e->backend->read_root(context, &e->job, &e->blocks.root));
+    if (work->backward)
+        TB_TRY(take_steps(context, work, &e->blocks.backward));
+    tb_mark(context, "sums");
+    return work->backward && work->last ? e->backend->weigh_flows(context, &e->job) : TB_OK;
+}
+
+static tb_status do_batch(const tb_context *context, const void *subject) {
+    const batch_work *work = subject;
+    const circuit_engine *e = work->engine;
+    const circuit_job *job = &e->job;
+    const bool blocks = job->settings.path == CIRCUIT_BLOCKS;
+    const size_t overwritten = blocks ? job->layout.sum_entries * tb_precision_bytes(job->real) : 0;
+    if (work->backward && work->first)
+        TB_TRY(e->backend->clear(context, (char *)job->flows + overwritten,
+                                 parameter_bytes(job, job->real) - overwritten));
+    TB_TRY(blocks
+               ? pass_blocks(context, work)
+               : e->backend->pass_nodes(context, job, &e->nodes, e->node_memory, work->backward));
+    if (work->backward && work->last && job->has_missing) {
+        tb_mark(context, "inputs");
+        TB_TRY(e->backend->share_missing(context, job));
+    }
+    if (!work->updates)
+        return TB_OK;
+    tb_mark(context, "update");
+    return e->backend->update(context, job);
+}
+
+// Marks cannot be replayed, and the naive design has no replay.
+static tb_status run_batch(const tb_context *context, circuit_engine *e, const batch_work *work) {
+    if (!e->backend->replay || context->observer || e->job.settings.path == CIRCUIT_NAIVE)
+        return do_batch(context, work);
+    const int kind = work->backward + 2 * work->first + 4 * work->last + 8 * work->updates;
+    return e->backend->replay(context, &e->recordings[kind], do_batch, work);
+}
+
+tb_status circuit_engine_pass(const tb_context *context, circuit_engine *e,
+                              const circuit_dataset *dataset, circuit_task task) {
+    const circuit_job *job = &e->job;
+    const bool backward = task != CIRCUIT_FORWARD;
+    const bool each_alone = !backward || (task == CIRCUIT_EM && !job->settings.full_batch);
+    for (int64_t i = 0; i < dataset->batches; i++) {
+        const int32_t *rows = dataset->batch_rows + i * (batch_bytes(job) / sizeof *rows);
+        const bool last = each_alone || i == dataset->batches - 1;
+        tb_mark(context, "inputs");
+        if (rows != e->loaded)
+            TB_TRY(e->backend->copy(context, job->rows, rows, batch_bytes(job)));
+        e->loaded = rows;
+        TB_TRY(run_batch(
+            context, e,
+            &(batch_work){e, backward, each_alone || i == 0, last, last && task == CIRCUIT_EM}));
+        tb_mark(context, NULL);
+        TB_TRY(e->backend->copy(context, dataset->log_likelihoods + i * job->settings.batch,
+                                job->log_likelihoods, job->settings.batch * sizeof(double)));
+    }
+    return TB_OK;
+}
+
+tb_status circuit_engine_restart(const tb_context *context, circuit_engine *e) {
+    const circuit_job *job = &e->job;
+    TB_TRY(e->backend->copy(context, job->weights, e->first_weights,
+                            parameter_bytes(job, job->stored)));
+    return e->backend->copy(context, job->masters, e->first_masters,
+                            parameter_bytes(job, job->real));
+}
+
+tb_status circuit_engine_poison(const tb_context *context, circuit_engine *engine,
+                                const circuit_dataset *dataset) {
+    const circuit_job *job = &engine->job;
+    if (job->flows)
+        TB_TRY(tb_poison(context, job->flows, parameter_bytes(job, job->real)));
+    if (job->masters)
+        TB_TRY(tb_poison(context, job->masters, parameter_bytes(job, job->real)));
+    TB_TRY(tb_poison(context, job->log_likelihoods, job->settings.batch * sizeof(double)));
+    return tb_poison(context, dataset->log_likelihoods, dataset->rows * sizeof(double));
+}
+
+tb_status circuit_read_log_likelihoods(const tb_context *context, const circuit_dataset *dataset,
+                                       double *log_likelihoods) {
+    return tb_device_memory(context)->copy(log_likelihoods, dataset->log_likelihoods,
+                                           dataset->rows * sizeof(double));
+}
+
+typedef struct {
+    const circuit_job *job;
+    double *result;
+} unpacker;
+
+static void unpack(const void *packed, const void *subject) {
+    const unpacker *u = subject;
+    circuit_unpack(&u->job->layout, packed, u->job->real, u->result);
+}
+
+tb_status circuit_read_result(const tb_context *context, const circuit_engine *engine,
+                              double *result) {
+    const circuit_job *job = &engine->job;
+    return tb_download(context, job->masters ? job->masters : job->flows,
+                       parameter_bytes(job, job->real), unpack, &(unpacker){job, result});
+}

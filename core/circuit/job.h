@@ -1,0 +1,57 @@
+// A compiled circuit and its buffers on a device.
+#pragma once
+
+#include "core/base/context.h"
+#include "core/circuit/layout.h"
+
+TB_BEGIN_C
+
+typedef enum { CIRCUIT_FORWARD, CIRCUIT_FLOWS, CIRCUIT_EM } circuit_task;
+
+typedef enum {
+    CIRCUIT_ANY_PATH,
+    CIRCUIT_BLOCKS, // Matrix products, with a scale for each vector and sample.
+    CIRCUIT_NODES,  // No matrix products, and a scale for each node and sample.
+    CIRCUIT_NAIVE,  // The same, with no grouping and no replay.
+} circuit_path;
+
+typedef enum { CIRCUIT_KEPT_IF_ROOM, CIRCUIT_KEPT, CIRCUIT_RECOMPUTED } circuit_products;
+
+typedef struct {
+    circuit_task task;
+    tb_precision precision;
+    int64_t batch;
+    circuit_path path;
+    circuit_products products;
+    double room_bytes; // For CIRCUIT_KEPT_IF_ROOM.
+    double step, pseudocount;
+    bool full_batch; // One update an epoch.
+} circuit_settings;
+
+// The distribution of one sum, or those of neighbouring nodes of a table.
+typedef struct {
+    int64_t offset;
+    int32_t entries;       // Of each, without a table's total.
+    int32_t stride, nodes; // Of a table.
+} circuit_distribution;
+
+enum { CIRCUIT_TABLE_NODES = 32 };
+
+typedef struct {
+    circuit_settings settings; // With the path and the products settled.
+    circuit_layout layout;
+    tb_precision stored; // Of weights and values: the settings', but single off the block path.
+    tb_precision real;   // Of the flows and the masters: double or single.
+
+    void *weights;
+    void *flows;   // Laid out like the weights. A table's last row collects the missing values'.
+    void *masters; // For EM: the parameters unrounded, and -1 where absent.
+    int32_t *rows; // [variable][sample]: a table's row. After them, 1 for a sample that counts.
+    double *log_likelihoods; // [sample]
+
+    int64_t sum_count, table_count;
+    const circuit_distribution *sums, *tables;
+    bool has_missing;
+} circuit_job;
+
+TB_END_C

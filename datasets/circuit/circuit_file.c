@@ -1,0 +1,362 @@
+// One node a line, children before parents, and weights as logarithms.
+#include "datasets/circuit/circuit_file.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "core/base/map.h"
+#include "core/circuit/builder.h"
+
+typedef struct {
+    const tb_source *source;
+    const char *at;
+    circuit_graph *graph;
+    int first_variable;
+    tb_map ids;         // To vectors.
+    const char **lines; // [vector]
+    int64_t *domains;   // What a .spn file declares.
+    int64_t variables;
+    int64_t *pending; // The children of the current sum.
+} reader;
+
+#define FAIL(r, ...) TB_FAIL_AT((r)->source, (r)->at, __VA_ARGS__)
+
+static bool line_ends(reader *r) {
+    r->at += strspn(r->at, " \t");
+    return *r->at == '\n' || !*r->at;
+}
+
+static tb_status refuse_word(const reader *r, const char *expected) {
+    const size_t length = strcspn(r->at, " \t\n");
+    return length ? FAIL(r, "expected %s, and found '%.*s'", expected,
+                         length < 40 ? (int)length : 40, r->at)
+                  : FAIL(r, "expected %s, and found the end of the line", expected);
+}
+
+static tb_status take_integer(reader *r, const char *what, int64_t least, int64_t most,
+                              int64_t *number) {
+    char *end = NULL;
+    if (line_ends(r) || (*number = strtoll(r->at, &end, 10), end == r->at) ||
+        !strchr(" \t\n)", *end))
+        return refuse_word(r, what);
+    if (*number < least || *number > most)
+        return FAIL(r, "%s must be from %" PRId64 " to %" PRId64 ", not %" PRId64, what, least,
+                    most, *number);
+    r->at = end;
+    return TB_OK;
+}
+
+static tb_status take_logarithm(reader *r, double *logarithm) {
+    char *end = NULL;
+    if (line_ends(r) || (*logarithm = strtod(r->at, &end), end == r->at) ||
+        !strchr(" \t\n", *end) || !(*logarithm < 30))
+        return refuse_word(r, "the logarithm of a probability");
+    r->at = end;
+    return TB_OK;
+}
+
+// Parameters are counted as their block is added, which is after all of them have been read.
+static void put_parameter(reader *r, int64_t index, double value) {
+    const int64_t at = r->graph->parameter_count + index;
+    r->graph->parameters = tb_grow(r->graph->parameters, at, sizeof value);
+    r->graph->parameters[at] = value;
+}
+
+static tb_status take_weight(reader *r, int64_t index) {
+    double logarithm = 0;
+    TB_TRY(take_logarithm(r, &logarithm));
+    put_parameter(r, index, exp(logarithm));
+    return TB_OK;
+}
+
+static tb_status take_child(reader *r, int64_t *child) {
+    int64_t id = 0;
+    TB_TRY(take_integer(r, "a child's id", 0, INT64_MAX - 1, &id));
+    *child = tb_map_get(&r->ids, (uint64_t)id);
+    return *child >= 0
+               ? TB_OK
+               : FAIL(r, "the child %" PRId64 " is not defined yet; children must come first", id);
+}
+
+static void note_line(reader *r, int64_t vector) {
+    r->lines = tb_grow(r->lines, vector, sizeof *r->lines);
+    r->lines[vector] = r->at;
+}
+
+// Its table has `count` new parameters, for the categories from `first` on.
+static void add_input(reader *r, int64_t variable, int64_t first, int64_t count,
+                      int64_t categories) {
+    const int64_t table = circuit_add_matrix(r->graph, categories, 1, true);
+    circuit_add_block(r->graph, (circuit_block){first, count, 0, 1, -1});
+    note_line(r, circuit_add_input(r->graph, variable - r->first_variable, table));
+    if (!r->domains && variable > r->variables)
+        r->variables = variable;
+}
+
+static tb_status take_variable(reader *r, int64_t *variable) {
+    return take_integer(r, "a variable", r->first_variable,
+                        r->domains ? r->variables - 1 : CIRCUIT_MOST_VARIABLES, variable);
+}
+
+static tb_status take_literal(reader *r) {
+    int64_t literal = 0;
+    TB_TRY(take_integer(r, "a literal", -CIRCUIT_MOST_VARIABLES, CIRCUIT_MOST_VARIABLES, &literal));
+    if (literal == 0)
+        return FAIL(r, "a literal cannot be 0; variables start at 1");
+    put_parameter(r, 0, 1);
+    add_input(r, llabs(literal), literal > 0, 1, 2);
+    return TB_OK;
+}
+
+static tb_status take_indicator(reader *r) {
+    int64_t variable = 0, value = 0;
+    TB_TRY(take_variable(r, &variable));
+    const int64_t limit = r->domains ? r->domains[variable] : CIRCUIT_MOST_CATEGORIES;
+    TB_TRY(take_integer(r, "a category", 0, limit - 1, &value));
+    put_parameter(r, 0, 1);
+    add_input(r, variable, value, 1, r->domains ? limit : value < 2 ? 2 : value + 1);
+    return TB_OK;
+}
+
+// Of so many trials, with the logarithm of each one's chance.
+static tb_status take_trials(reader *r, bool counted) {
+    int64_t variable = 0, trials = 1;
+    double log_yes = 0;
+    TB_TRY(take_variable(r, &variable));
+    if (counted)
+        TB_TRY(take_integer(r, "the number of trials", 1, 1 << 16, &trials));
+    TB_TRY(take_logarithm(r, &log_yes));
+    if (log_yes > 0)
+        return FAIL(r, "the chance exp(%g) is over 1", log_yes);
+    const double n = (double)trials, log_no = log(-expm1(log_yes));
+    for (int64_t k = 0; k <= trials; k++) {
+        const double yes = (double)k, ways = lgamma(n + 1) - lgamma(yes + 1) - lgamma(n - yes + 1);
+        put_parameter(
+            r, k, exp(ways + (k > 0 ? yes * log_yes : 0) + (k < trials ? (n - yes) * log_no : 0)));
+    }
+    add_input(r, variable, 0, trials + 1, trials + 1);
+    return TB_OK;
+}
+
+static tb_status take_table(reader *r) {
+    int64_t variable = 0, count = 0;
+    TB_TRY(take_variable(r, &variable));
+    do
+        TB_TRY(take_weight(r, count++));
+    while (!line_ends(r) && count < CIRCUIT_MOST_CATEGORIES);
+    add_input(r, variable, 0, count, count);
+    return TB_OK;
+}
+
+// A .spn line has no count, and -1 stands for that.
+static tb_status take_count(reader *r, int64_t *count) {
+    *count = -1;
+    return r->domains ? TB_OK : take_integer(r, "the number of children", 1, INT32_MAX, count);
+}
+
+static bool has_another(reader *r, int64_t read, int64_t count) {
+    return count < 0 ? read == 0 || !line_ends(r) : read < count;
+}
+
+static tb_status take_factors(reader *r, int64_t count) {
+    for (int64_t i = 0, child = 0; has_another(r, i, count); i++) {
+        TB_TRY(take_child(r, &child));
+        circuit_add_child(r->graph, child);
+    }
+    note_line(r, circuit_add_product(r->graph));
+    return TB_OK;
+}
+
+static tb_status take_product(reader *r) {
+    int64_t count = 0;
+    TB_TRY(take_count(r, &count));
+    return take_factors(r, count);
+}
+
+// Each child of a PSDD's decision is the product of a prime and a sub.
+static tb_status take_sum(reader *r, bool of_pairs) {
+    int64_t count = 0, read = 0;
+    TB_TRY(take_count(r, &count));
+    for (; has_another(r, read, count); read++) {
+        r->pending = tb_grow(r->pending, read, sizeof *r->pending);
+        r->pending[read] = r->graph->vector_count;
+        TB_TRY(of_pairs ? take_factors(r, 2) : take_child(r, &r->pending[read]));
+        TB_TRY(take_weight(r, read));
+    }
+    for (int64_t i = 0; i < read; i++)
+        circuit_add_child(r->graph, r->pending[i]);
+    note_line(r, circuit_add_sum(r->graph, circuit_add_dense(r->graph, 1, read, false)));
+    return TB_OK;
+}
+
+static tb_status take_fields(reader *r, char kind) {
+    switch (kind) {
+    case 'L':
+        return take_literal(r);
+    case 'I':
+    case 'v':
+        return take_indicator(r);
+    case 'T':
+    case 'B':
+        return take_trials(r, kind == 'B');
+    case 'C':
+        return take_table(r);
+    case 'P':
+    case '*':
+        return take_product(r);
+    default:
+        return take_sum(r, kind == 'D');
+    }
+}
+
+static tb_status take_node(reader *r, const char *kinds) {
+    const char kind = *r->at;
+    int64_t id = r->ids.count, vtree = 0;
+    if (!strchr(kinds, kind) || !strchr(" \t", r->at[1]))
+        return refuse_word(r, tb_show("a line that starts with one of %s", kinds).text);
+    r->at++;
+    if (!r->domains) {
+        TB_TRY(take_integer(r, "the node's id", 0, INT64_MAX - 1, &id));
+        TB_TRY(take_integer(r, "a vtree's id", -1, INT64_MAX - 1, &vtree));
+    }
+    TB_TRY(take_fields(r, kind));
+    if (!line_ends(r))
+        return refuse_word(r, "the end of the line");
+    const int64_t vector = r->graph->vector_count - 1;
+    return tb_map_intern(&r->ids, (uint64_t)id, vector) == vector
+               ? TB_OK
+               : FAIL(r, "the id %" PRId64 " is defined twice", id);
+}
+
+// Lines that start with 'c' or '#' are comments.
+static const char *next_line(const char *at) {
+    while (*(at += strspn(at, " \t\n")) == 'c' || *at == '#')
+        at += strcspn(at, "\n");
+    return at;
+}
+
+static bool starts_with(const char *at, const char *word) {
+    return strncasecmp(at, word, strlen(word)) == 0 && !isalpha((unsigned char)at[strlen(word)]);
+}
+
+static const char *format_of(const tb_source *source) {
+    const char *at = next_line(source->text);
+    const bool domains = *at == '(' && at[1 + strspn(at + 1, "0123456789 \t")] == ')';
+    return starts_with(at, "psdd")  ? "psdd"
+           : starts_with(at, "jpc") ? "jpc"
+           : domains                ? "spn"
+                                    : NULL;
+}
+
+bool circuit_looks_like_file(const tb_source *source) {
+    return format_of(source);
+}
+
+static tb_status take_domains(reader *r) {
+    r->at++;
+    do {
+        r->domains = tb_grow(r->domains, r->variables, sizeof *r->domains);
+        TB_TRY(take_integer(r, "a domain's size", 1, CIRCUIT_MOST_CATEGORIES,
+                            &r->domains[r->variables++]));
+    } while (!line_ends(r) && *r->at != ')' && r->variables < CIRCUIT_MOST_VARIABLES);
+    return *r->at == ')' ? TB_OK : FAIL(r, "the limit is %d variables", CIRCUIT_MOST_VARIABLES);
+}
+
+// A header's count of nodes is often wrong, and is not used.
+static tb_status take_lines(reader *r, const char *format) {
+    const bool spn = strcmp(format, "spn") == 0;
+    r->at = next_line(r->source->text);
+    r->first_variable = !spn;
+    if (spn)
+        TB_TRY(take_domains(r));
+    r->at += strcspn(r->at, "\n");
+    while (*(r->at = next_line(r->at)) && !starts_with(r->at, "EOF"))
+        TB_TRY(take_node(r, spn ? "v*+" : strcmp(format, "psdd") == 0 ? "LTD" : "LICBPS"));
+    if (r->graph->vector_count == 0)
+        return FAIL(r, "the file has no nodes");
+    circuit_finish_building(r->graph, r->variables);
+    return circuit_check_scopes(r->graph, r->source, r->lines, r->first_variable);
+}
+
+// A file that was cut at the end of a line is a circuit too, but its last node leaves others out.
+static tb_status check_root(const reader *r) {
+    const circuit_graph *graph = r->graph;
+    bool *reached = memset(tb_resize(NULL, (size_t)(graph->vector_count + graph->variables), 1), 0,
+                           (size_t)(graph->vector_count + graph->variables));
+    bool *covered = reached + graph->vector_count;
+    reached[graph->vector_count - 1] = true;
+    for (int64_t v = graph->vector_count - 1; v >= 0; v--) {
+        const circuit_vector *vector = &graph->vectors[v];
+        for (int64_t i = 0; i < vector->children; i++)
+            reached[graph->children[vector->first_child + i]] |= reached[v];
+        if (vector->kind == CIRCUIT_INPUT)
+            covered[vector->variable] |= reached[v];
+    }
+    int64_t variable = 0;
+    while (variable < graph->variables && (covered[variable] || graph->categories[variable] == 0))
+        variable++;
+    free(reached);
+    return variable == graph->variables
+               ? TB_OK
+               : TB_FAIL_AT(r->source, r->lines[graph->vector_count - 1],
+                            "the last node must be the root, but it lacks variable %" PRId64
+                            "; is the file cut short?",
+                            variable + r->first_variable);
+}
+
+static void check_weights(const reader *r, circuit_file *file) {
+    const circuit_graph *graph = r->graph;
+    int64_t matrix = 0, v = 0;
+    if (circuit_normalisation_error(graph, graph->parameters, &matrix) <= 1e-4)
+        return;
+    while (graph->vectors[v].matrix != matrix)
+        v++;
+    double total = 0;
+    circuit_node_totals(graph, &graph->matrices[matrix], graph->parameters, &total);
+    tb_set_reason_at(
+        r->source, r->lines[v],
+        "the weights are not normalised: this node's add up to %.6g. They are used as they are",
+        total);
+    snprintf(file->warning, sizeof file->warning, "%s", tb_reason());
+}
+
+static void release_graph(void *graph, size_t bytes) {
+    free(((circuit_graph *)graph)->parameters);
+    circuit_release_built(graph);
+}
+
+tb_status circuit_file_parse(const tb_source *source, tb_pool *pool, circuit_file *file) {
+    *file = (circuit_file){.format = format_of(source)};
+    if (!file->format)
+        return TB_FAIL_AT(source, next_line(source->text),
+                          "not a circuit: after any comments, expected 'psdd N', 'jpc N' or the "
+                          "'(2 2 ...)' of .spn");
+    reader r = {.source = source};
+    TB_TRY(tb_pool_take(pool, 1, sizeof *r.graph, &r.graph));
+    tb_pool_adopt(pool, r.graph, 0, release_graph);
+    tb_status status = take_lines(&r, file->format);
+    if (status == TB_OK)
+        status = check_root(&r);
+    if (status == TB_OK)
+        check_weights(&r, file);
+    file->graph = *r.graph;
+    tb_map_release(&r.ids);
+    free(r.lines);
+    free(r.domains);
+    free(r.pending);
+    return status;
+}
+
+tb_status circuit_source_read(const char *path, tb_pool *pool, tb_source *source) {
+    const tb_status status = tb_source_read(path, pool, source);
+    if (source->text && (unsigned char)*source->text == 0x80)
+        return TB_FAIL(TB_BAD_INPUT,
+                       "%s:1: this is a Python pickle, as PyJuice writes under the name .jpc; only "
+                       "Juice's text format can be read",
+                       path);
+    return status;
+}

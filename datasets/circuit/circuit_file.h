@@ -1,0 +1,28 @@
+// Circuit files: .psdd, .jpc and .spn, told apart by their content.
+#pragma once
+
+#include <stdio.h>
+
+#include "core/base/source.h"
+#include "core/circuit/graph.h"
+
+typedef struct {
+    const char *format;
+    circuit_graph graph; // The pool owns its arrays.
+    char warning[600];   // About weights that do not add up to 1.
+} circuit_file;
+
+bool circuit_looks_like_file(const tb_source *source);
+
+// Like tb_source_read, and names a pickle as such.
+tb_status circuit_source_read(const char *path, tb_pool *pool, tb_source *source);
+
+// Refuses a circuit that is not smooth or not decomposable.
+tb_status circuit_file_parse(const tb_source *source, tb_pool *pool, circuit_file *file);
+
+// For tb_write_file: a circuit_graph, node by node as .jpc. Ties are not kept.
+tb_status circuit_jpc_write(FILE *file, const void *graph);
+
+// For circuit_file_parse. `lines` has each vector's place in the source.
+tb_status circuit_check_scopes(const circuit_graph *graph, const tb_source *source,
+                               const char *const *lines, int first_variable);

@@ -1,0 +1,20 @@
+// Samples: one a line, as integers from 0.
+#pragma once
+
+#include "core/base/source.h"
+
+typedef struct {
+    tb_source source;
+    int64_t rows, columns;
+    int32_t *values;    // [row][column]; -1 is missing.
+    const char **lines; // [row]
+    int64_t categories; // The largest value, plus one.
+} circuit_table;
+
+// Commas, semicolons, tabs or blanks separate the values. A header row, blank lines and lines that
+// start with '#' are passed over. -1, ?, NA and nothing are missing values.
+tb_status circuit_table_parse(const tb_source *source, tb_pool *pool, circuit_table *table);
+
+// Refuses another width, and a value beyond its variable's categories. A variable that has none is
+// not in the circuit, and its values become missing.
+tb_status circuit_table_fit(circuit_table *table, int64_t variables, const int64_t *categories);

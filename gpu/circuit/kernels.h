@@ -1,0 +1,20 @@
+// The launchers behind circuit_gpu_backend. core/circuit/backend.h says what each does.
+#pragma once
+
+#include "core/circuit/backend.h"
+
+TB_BEGIN_C
+
+tb_status circuit_gpu_gather(const tb_context *, const circuit_job *, const circuit_gathering *);
+tb_status circuit_gpu_read_root(const tb_context *, const circuit_job *, const circuit_root *);
+tb_status circuit_gpu_collect(const tb_context *, const circuit_job *, const circuit_collection *);
+
+// Logarithms are [node][sample], and so are the flows after them.
+tb_status circuit_gpu_nodes(const tb_context *, const circuit_job *, const circuit_node_plan *,
+                            void *memory, bool backward);
+
+tb_status circuit_gpu_weigh_flows(const tb_context *, const circuit_job *);
+tb_status circuit_gpu_share_missing(const tb_context *, const circuit_job *);
+tb_status circuit_gpu_update(const tb_context *, const circuit_job *);
+
+TB_END_C

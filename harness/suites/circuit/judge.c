@@ -1,0 +1,213 @@
+// docs/circuit.md gives the formulas of the tolerances.
+#include "harness/suites/circuit/judge.h"
+
+#include <math.h>
+#include <unistd.h>
+
+#include "core/base/files.h"
+#include "datasets/circuit/circuit_file.h"
+#include "harness/suites/circuit/axes.h"
+#include "harness/suites/circuit/truth.h"
+
+typedef struct {
+    circuit_graph graph;
+    circuit_census census;
+    double rows, updates;
+    double u, sum_u; // The roundoffs of a stored number, and of a sum of products.
+    bool logarithms;
+} scales;
+
+static scales scales_of(const tb_trial *trial) {
+    const circuit_data data = circuit_data_of(trial->problem, "data");
+    const circuit_settings settings = circuit_settings_of(trial->axes, data.rows);
+    scales s = {circuit_graph_of(trial->problem), .rows = (double)data.rows,
+                .logarithms = tb_is(trial->answer, "values", "logarithms")};
+    s.census = circuit_take_census(&s.graph);
+    s.sum_u = tb_unit_roundoff(settings.precision == TB_DOUBLE ? TB_DOUBLE : TB_SINGLE);
+    s.u = tb_is(trial->answer, "path", "blocks") ? tb_unit_roundoff(settings.precision) : s.sum_u;
+    if (tb_has(trial->axes, "step"))
+        s.updates = settings.full_batch ? 1 : ceil(s.rows / (double)settings.batch);
+    return s;
+}
+
+// Absolute, for a log-likelihood of that size. Roundings to the stored format are independent, but
+// a long sum always loses its smallest terms, and tensor cores always round it down.
+static double log_likelihood_tolerance(const scales *s, double size) {
+    const double nodes = (double)s->census.tree_size, depth = (double)s->census.depth;
+    return s->u * (4 + sqrt(nodes)) + s->sum_u * nodes * (1 + (double)s->census.widest_sum / 16) +
+           size *
+               (8 * tb_unit_roundoff(TB_DOUBLE) + (s->logarithms ? s->u * (4 + sqrt(depth)) : 0));
+}
+
+// Relative. A difference of logarithms is only as good as they are large.
+static double flow_tolerance(const scales *s, double size) {
+    const double depth = (double)s->census.depth;
+    return s->u * (4 + sqrt(depth) + (s->logarithms ? size * (2 + sqrt(depth)) : 0)) +
+           s->sum_u * (16 + depth * (1 + (double)s->census.widest_sum / 16) + 2 * sqrt(s->rows));
+}
+
+// Each update passes on the errors of those before it.
+static double growth_in_training(const tb_trial *trial, const scales *s) {
+    return 1 + sqrt(s->updates) + s->updates * tb_real(trial->axes, "step");
+}
+
+static void compare_log_likelihoods(const scales *s, const tb_arrays *output,
+                                    const tb_arrays *truth, const char *name, double extra,
+                                    tb_verdict *verdict) {
+    const tb_spread sizes = tb_spread_of(truth, name);
+    tb_compare_absolutely(verdict, output, truth, name,
+                          (tb_tolerance){log_likelihood_tolerance(s, sizes.rms) + extra,
+                                         4 * (log_likelihood_tolerance(s, sizes.largest) + extra)});
+}
+
+// Each entry is also held against itself, so that the large ones cannot hide the others' errors.
+static void compare_result(const tb_trial *trial, const char *name, double tolerance,
+                           tb_verdict *verdict) {
+    const tb_spread sizes = tb_spread_of(trial->truth, name);
+    const double *got = tb_arrays_data(trial->output, name),
+                 *expected = tb_arrays_data(trial->truth, name);
+    const int64_t count = tb_array_length(tb_arrays_find(trial->truth, name));
+    const double floor = sizes.rms > 0 ? sizes.rms : 1;
+    double worst = 0;
+#pragma omp parallel for reduction(max : worst)
+    for (int64_t i = 0; i < count; i++) {
+        const double error = fabs(got[i] - expected[i]) / (expected[i] + floor);
+        worst = error > worst ? error : worst;
+    }
+    tb_compare_absolutely(
+        verdict, trial->output, trial->truth, name,
+        (tb_tolerance){tolerance * floor, 4 * tolerance * (sizes.largest + floor)});
+    tb_verdict_add(verdict, (tb_check){tb_show("%s, each against itself", name), worst,
+                                       .tolerance = 4 * tolerance});
+}
+
+static double mean_of(const tb_arrays *output, const char *name) {
+    const tb_array *array = tb_arrays_find(output, name);
+    long double total = 0;
+    for (int64_t i = 0; i < tb_array_length(array); i++)
+        total += ((const double *)array->data)[i];
+    return (double)(total / tb_array_length(array));
+}
+
+static void answer_log_likelihoods(const tb_trial *trial, const char *name) {
+    const tb_array *array = tb_arrays_find(trial->output, name);
+    int64_t impossible = 0;
+    for (int64_t i = 0; i < array->shape[0]; i++)
+        impossible += ((const double *)array->data)[i] == -INFINITY;
+    tb_set_real(trial->answer, "mean_log_likelihood", mean_of(trial->output, name));
+    tb_set_reals(trial->answer, "log_likelihoods", array->data,
+                 array->shape[0] < 32 ? array->shape[0] : 32);
+    if (impossible > 0)
+        tb_set_integer(trial->answer, "impossible_rows", impossible);
+}
+
+static double flow_entropy(const scales *s, const double *flows) {
+    enum { PARTS = 256 };
+    const int64_t count = s->graph.parameter_count;
+    long double parts[PARTS] = {0}, total = 0;
+#pragma omp parallel for
+    for (int part = 0; part < PARTS; part++) {
+        long double sum = 0;
+        for (int64_t i = count * part / PARTS; i < count * (part + 1) / PARTS; i++)
+            sum -= flows[i] == 0 ? 0 : flows[i] * log(s->graph.parameters[i]);
+        parts[part] = sum;
+    }
+    for (int part = 0; part < PARTS; part++)
+        total += parts[part];
+    return (double)total / s->rows;
+}
+
+// The oracle evaluates the case's own trained circuit, on as many rows as it can in a second or so.
+static tb_status check_trained(const tb_trial *trial, const scales *s, const char *data_name,
+                               const char *name, tb_arrays *truth, tb_verdict *verdict) {
+    const circuit_data data = circuit_data_of(trial->problem, data_name);
+    circuit_graph trained = s->graph;
+    trained.parameters = tb_arrays_data(trial->output, "trained_parameters");
+    const int64_t affordable = circuit_affordable_rows(&trained, CIRCUIT_FORWARD, 1);
+    circuit_data sample = data;
+    int64_t *rows = NULL;
+    if (affordable < data.rows) {
+        TB_TRY(tb_add_sample(truth, name, 1, data.rows, affordable, &rows));
+        TB_TRY(circuit_gather_rows(&trained, data, rows, affordable, &truth->pool, &sample));
+    }
+    tb_array array = {.shape = {sample.rows}};
+    double *expected = NULL;
+    snprintf(array.name, sizeof array.name, "%s", name);
+    TB_TRY(tb_arrays_add(truth, array, &expected));
+    TB_TRY(circuit_ask_oracle(&trained, sample, &(circuit_settings){.task = CIRCUIT_FORWARD},
+                              expected, NULL));
+    compare_log_likelihoods(s, trial->output, truth, name, 0, verdict);
+    return TB_OK;
+}
+
+// Training takes away what the given weights lack of adding up to 1 only step by step.
+static tb_status judge_training(const tb_trial *trial, const scales *s, tb_verdict *verdict) {
+    int64_t matrix = 0;
+    const double *trained = tb_arrays_data(trial->output, "trained_parameters");
+    const double step =
+        fmax(tb_real(trial->axes, "step"), 1 / (s->updates * tb_real(trial->axes, "epochs")));
+    tb_verdict_add(verdict, (tb_check){{"trained_parameters, the sum of each node's"},
+                                       circuit_normalisation_error(&s->graph, trained, &matrix),
+                                       .tolerance = circuit_normalisation_error(
+                                                        &s->graph, s->graph.parameters, &matrix) +
+                                                    s->sum_u * (32 + 4 / step)});
+    const bool has_test = tb_arrays_find(trial->problem, "test_data");
+    tb_arrays truth = {0};
+    tb_status status = check_trained(trial, s, "data", "trained_log_likelihoods", &truth, verdict);
+    if (status == TB_OK && has_test)
+        status = check_trained(trial, s, "test_data", "test_log_likelihoods", &truth, verdict);
+    tb_arrays_release(&truth);
+    if (has_test)
+        tb_set_real(trial->answer, "test_log_likelihood",
+                    mean_of(trial->output, "test_log_likelihoods"));
+    return status;
+}
+
+static tb_status save_circuit(const tb_trial *trial, const scales *s) {
+    const char *path = tb_text(trial->axes, "save-circuit");
+    if (!path || access(path, F_OK) == 0)
+        return TB_OK;
+    circuit_graph trained = s->graph;
+    trained.parameters = tb_arrays_data(trial->output, "trained_parameters");
+    tb_set_text(trial->answer, "saved_circuit", path);
+    return tb_write_file(path, circuit_jpc_write, &trained);
+}
+
+static void judge_stand_in(const tb_trial *trial, scales s, double growth, tb_verdict *verdict) {
+    s.u = s.sum_u = tb_unit_roundoff(TB_DOUBLE);
+    s.logarithms = false;
+    tb_verdict_add(verdict,
+                   (tb_check){{"the stand-in against the oracle, on the sample"},
+                              *(const double *)tb_arrays_data(trial->truth, "stand_in_error"),
+                              .tolerance = growth * flow_tolerance(&s, 0)});
+    verdict->checked_against = "oracle (sample), and cpu in double for the sums";
+}
+
+tb_status circuit_judge(const tb_trial *trial, tb_verdict *verdict) {
+    const scales s = scales_of(trial);
+    const bool trains = s.updates > 0, has_flows = tb_arrays_find(trial->output, "flows");
+    const double growth = trains ? growth_in_training(trial, &s) : 1;
+    const double tolerance =
+        growth * flow_tolerance(&s, tb_spread_of(trial->truth, "log_likelihoods").rms);
+    if (trains || has_flows) {
+        compare_result(trial, trains ? "parameters" : "flows", tolerance, verdict);
+        tb_set_real(trial->answer, trains ? "parameter_error" : "flow_error",
+                    verdict->checks[0].error);
+    }
+    const tb_check *worst = &verdict->checks[verdict->count + 1];
+    compare_log_likelihoods(&s, trial->output, trial->truth, "log_likelihoods",
+                            s.updates > 1 ? tolerance * sqrt((double)s.census.tree_size) : 0,
+                            verdict);
+    tb_set_real(trial->answer, "log_likelihood_error",
+                worst->got == worst->expected ? 0 : fabs(worst->got - worst->expected));
+    answer_log_likelihoods(trial, trains ? "trained_log_likelihoods" : "log_likelihoods");
+    if (has_flows)
+        tb_set_real(trial->answer, "flow_entropy",
+                    flow_entropy(&s, tb_arrays_data(trial->output, "flows")));
+    circuit_describe_work(trial);
+    if (trains)
+        TB_TRY(judge_training(trial, &s, verdict));
+    if (tb_arrays_find(trial->truth, "stand_in_error"))
+        judge_stand_in(trial, s, growth, verdict);
+    return tb_verdict_passes(verdict) ? save_circuit(trial, &s) : TB_OK;
+}

@@ -1,0 +1,195 @@
+#include "harness/suites/circuit/truth.h"
+
+#include <math.h>
+#include <omp.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "core/circuit/engine.h"
+#include "harness/suites/circuit/axes.h"
+#include "reference/circuit/backend.h"
+#include "reference/circuit/oracle.h"
+
+_Static_assert(sizeof(oracle_vector) == sizeof(circuit_vector) &&
+                   sizeof(oracle_matrix) == sizeof(circuit_matrix) &&
+                   sizeof(oracle_block) == sizeof(circuit_block),
+               "the oracle reads the problem's arrays as they are");
+
+const char *circuit_result_name(circuit_task task) {
+    return task == CIRCUIT_FORWARD ? NULL : task == CIRCUIT_FLOWS ? "flows" : "parameters";
+}
+
+static tb_status add_list(tb_arrays *arrays, const char *name, int64_t length, const char *index) {
+    tb_array array = {.shape = {length}, .indices = index};
+    if (!name || length == 0)
+        return TB_OK;
+    snprintf(array.name, sizeof array.name, "%s", name);
+    return tb_arrays_add(arrays, array, NULL);
+}
+
+tb_status circuit_shape_output(const tb_arrays *problem, circuit_task task, tb_arrays *output) {
+    const int64_t rows = circuit_data_of(problem, "data").rows,
+                  parameters = circuit_graph_of(problem).parameter_count;
+    TB_TRY(add_list(output, "log_likelihoods", rows, "row"));
+    TB_TRY(add_list(output, circuit_result_name(task), parameters, "parameter"));
+    if (task != CIRCUIT_EM)
+        return TB_OK;
+    TB_TRY(add_list(output, "trained_parameters", parameters, "parameter"));
+    TB_TRY(add_list(output, "trained_log_likelihoods", rows, "row"));
+    return add_list(output, "test_log_likelihoods", circuit_data_of(problem, "test_data").rows,
+                    "row");
+}
+
+static bool train_one_epoch(const oracle_circuit *circuit, circuit_data data,
+                            const circuit_settings *settings, double *log_likelihoods,
+                            double *flows, double *parameters) {
+    const int64_t batch = settings->full_batch ? data.rows : settings->batch;
+    bool done = true;
+    for (int64_t first = 0; first < data.rows && done; first += batch)
+        done = oracle_evaluate(circuit, parameters, data.values + first * circuit->variables,
+                               data.rows - first < batch ? data.rows - first : batch,
+                               log_likelihoods + first, flows) &&
+               oracle_update(circuit, flows, settings->step, settings->pseudocount, parameters);
+    return done;
+}
+
+tb_status circuit_ask_oracle(const circuit_graph *graph, circuit_data data,
+                             const circuit_settings *settings, double *log_likelihoods,
+                             double *result) {
+    const oracle_circuit circuit = {graph->variables,
+                                    graph->vector_count,
+                                    graph->matrix_count,
+                                    graph->parameter_count,
+                                    (const void *)graph->vectors,
+                                    graph->children,
+                                    (const void *)graph->matrices,
+                                    (const void *)graph->blocks};
+    tb_pool pool = {0};
+    double *flows = NULL;
+    if (settings->task == CIRCUIT_EM)
+        TB_TRY(tb_pool_take(&pool, graph->parameter_count, sizeof *flows, &flows));
+    const bool done =
+        flows ? train_one_epoch(&circuit, data, settings, log_likelihoods, flows, result)
+              : oracle_evaluate(&circuit, graph->parameters, data.values, data.rows,
+                                log_likelihoods, result);
+    tb_pool_release(&pool);
+    return done ? TB_OK : TB_FAIL(TB_NO_MEMORY, "out of memory for the oracle");
+}
+
+int64_t circuit_affordable_rows(const circuit_graph *graph, circuit_task task, double seconds) {
+    const circuit_census census = circuit_take_census(graph);
+    const double nodes = (double)(census.nodes[CIRCUIT_INPUT] + census.nodes[CIRCUIT_PRODUCT] +
+                                  census.nodes[CIRCUIT_SUM]);
+    const double row_seconds = 1e-9 * (task == CIRCUIT_FORWARD ? 1 : 2.5) *
+                               (14 * (double)census.edges[CIRCUIT_SUM] + 40 * nodes);
+    return (int64_t)fmin(1e15, fmax(2, omp_get_max_threads() * floor(seconds / row_seconds)));
+}
+
+tb_status circuit_gather_rows(const circuit_graph *graph, circuit_data data, const int64_t *rows,
+                              int64_t count, tb_pool *pool, circuit_data *sample) {
+    const size_t bytes = (size_t)graph->variables * sizeof(int32_t);
+    int32_t *values = NULL;
+    TB_TRY(tb_pool_take(pool, count, bytes, &values));
+    for (int64_t i = 0; i < count; i++)
+        memcpy(values + i * graph->variables, data.values + rows[i] * graph->variables, bytes);
+    *sample = (circuit_data){count, values};
+    return TB_OK;
+}
+
+static tb_status run_stand_in(const tb_context *context, const circuit_graph *graph,
+                              circuit_data data, circuit_settings settings, double *log_likelihoods,
+                              double *result) {
+    circuit_engine engine;
+    circuit_dataset dataset;
+    TB_TRY(circuit_engine_open(context, &circuit_cpu_backend, graph, settings, &engine));
+    TB_TRY(circuit_engine_load(context, &engine, data, &dataset));
+    TB_TRY(circuit_engine_pass(context, &engine, &dataset, settings.task));
+    if (log_likelihoods)
+        TB_TRY(circuit_read_log_likelihoods(context, &dataset, log_likelihoods));
+    return circuit_read_result(context, &engine, result);
+}
+
+// Where it may, it takes other batches than the cases do, so a fault there cannot agree with
+// itself.
+static tb_status ask_stand_in(const circuit_graph *graph, circuit_data data,
+                              circuit_settings settings, double *log_likelihoods, double *result) {
+    settings.precision = TB_DOUBLE;
+    settings.path = CIRCUIT_ANY_PATH;
+    settings.products = CIRCUIT_RECOMPUTED;
+    if (settings.task == CIRCUIT_FLOWS || settings.full_batch)
+        settings.batch = (int64_t)fmin(499, ceil((double)data.rows / 2));
+    tb_pool pool = {0};
+    const tb_status status = run_stand_in(&(tb_context){.host = &pool, .device = &pool}, graph,
+                                          data, settings, log_likelihoods, result);
+    tb_pool_release(&pool);
+    return status;
+}
+
+static double distance(const double *got, const double *expected, int64_t count) {
+    double error = 0, size = 0;
+#pragma omp parallel for reduction(+ : error, size)
+    for (int64_t i = 0; i < count; i++) {
+        error += (got[i] - expected[i]) * (got[i] - expected[i]);
+        size += expected[i] * expected[i];
+    }
+    return sqrt(size > 0 ? error / size : error);
+}
+
+// `log_likelihoods` gets the oracle's, and `result` is only room.
+static tb_status try_stand_in(const circuit_graph *graph, circuit_data sample,
+                              circuit_settings settings, tb_pool *pool, double *log_likelihoods,
+                              double *result, tb_arrays *truth) {
+    double *expected = NULL, *error = NULL;
+    settings.batch = (int64_t)fmin((double)settings.batch, ceil((double)sample.rows / 2));
+    TB_TRY(tb_pool_take(pool, graph->parameter_count, sizeof *expected, &expected));
+    TB_TRY(tb_arrays_add(truth, (tb_array){"stand_in_error", .shape = {1}}, &error));
+    memcpy(expected, graph->parameters, (size_t)graph->parameter_count * sizeof *expected);
+    TB_TRY(circuit_ask_oracle(graph, sample, &settings, log_likelihoods, expected));
+    TB_TRY(ask_stand_in(graph, sample, settings, NULL, result));
+    *error = distance(result, expected, graph->parameter_count);
+    return TB_OK;
+}
+
+// Under EM a row's likelihood depends on the rows before it, so those are the stand-in's too.
+static tb_status find_by_sample(const circuit_graph *graph, circuit_data data,
+                                const circuit_settings *settings, uint64_t seed, int64_t count,
+                                tb_pool *pool, tb_arrays *truth) {
+    const bool trains = settings->task == CIRCUIT_EM;
+    int64_t *rows = NULL;
+    circuit_data sample;
+    TB_TRY(tb_add_sample(truth, trains ? "stand_in" : "log_likelihoods", seed, data.rows, count,
+                         &rows));
+    TB_TRY(circuit_gather_rows(graph, data, rows, count, pool, &sample));
+    double *log_likelihoods = tb_arrays_data(truth, "log_likelihoods");
+    if (settings->task == CIRCUIT_FORWARD)
+        return circuit_ask_oracle(graph, sample, settings, log_likelihoods, NULL);
+    double *result = tb_arrays_data(truth, circuit_result_name(settings->task));
+    TB_TRY(try_stand_in(graph, sample, *settings, pool, log_likelihoods, result, truth));
+    tb_pool_release(pool);
+    return ask_stand_in(graph, data, *settings, trains ? log_likelihoods : NULL, result);
+}
+
+tb_status circuit_find_truth(const tb_values *axes, const tb_arrays *problem, circuit_task task,
+                             double oracle_seconds, tb_arrays *truth) {
+    const circuit_graph graph = circuit_graph_of(problem);
+    const circuit_data data = circuit_data_of(problem, "data");
+    circuit_settings settings = circuit_settings_of(axes, data.rows);
+    settings.task = task;
+    const int64_t affordable = circuit_affordable_rows(&graph, task, oracle_seconds);
+    const int64_t count = affordable < data.rows ? affordable : data.rows;
+    TB_TRY(add_list(truth, "log_likelihoods", task == CIRCUIT_EM ? data.rows : count, "row"));
+    TB_TRY(add_list(truth, circuit_result_name(task), graph.parameter_count, "parameter"));
+    if (count < data.rows) {
+        tb_pool pool = {0};
+        const tb_status status = find_by_sample(
+            &graph, data, &settings, (uint64_t)tb_integer(axes, "seed"), count, &pool, truth);
+        tb_pool_release(&pool);
+        return status;
+    }
+    double *result =
+        task == CIRCUIT_FORWARD ? NULL : tb_arrays_data(truth, circuit_result_name(task));
+    if (task == CIRCUIT_EM)
+        memcpy(result, graph.parameters, (size_t)graph.parameter_count * sizeof *result);
+    return circuit_ask_oracle(&graph, data, &settings, tb_arrays_data(truth, "log_likelihoods"),
+                              result);
+}

@@ -1,0 +1,136 @@
+// The loops between the block path's matrix products. Threads take samples.
+#pragma once
+
+#include <math.h>
+#include <omp.h>
+
+#include "core/base/map.h"
+#include "reference/circuit/kernels.h"
+#include "reference/vector.h"
+
+// The exponent of a piece that is all zeros.
+enum { NO_EXPONENT = INT32_MIN / 4 };
+
+// What would be subnormal is zero.
+INLINE real power_of_two(int exponent) {
+    const real_bits bits = (real_bits)(exponent > -EXPONENT_BIAS ? exponent + EXPONENT_BIAS : 0)
+                           << MANTISSA_BITS;
+    real power = 0;
+    memcpy(&power, &bits, sizeof power);
+    return power;
+}
+
+INLINE void scale_run(real *values, int width, real factor) {
+#pragma omp simd
+    for (int k = 0; k < width; k++)
+        values[k] *= factor;
+}
+
+// Returns the product's exponent.
+INLINE int multiply_factors(const circuit_piece *piece, const circuit_factor *factors,
+                            int64_t sample, real *product) {
+    int exponent = 0;
+    for (int i = 0; i < piece->factors; i++) {
+        const circuit_factor *factor = &factors[piece->first_factor + i];
+        const int index = factor->index[sample];
+        const real *values =
+            (const real *)factor->values + (factor->is_input ? index : sample) * factor->stride;
+        real largest = 0;
+#pragma omp simd reduction(max : largest)
+        for (int k = 0; k < piece->width; k++) {
+            product[k] = i ? product[k] * values[k] : values[k];
+            largest = product[k] > largest ? product[k] : largest;
+        }
+        if (largest == 0)
+            return NO_EXPONENT;
+        exponent += factor->is_input ? 0 : index;
+        if (i % 2 == 0 && i + 1 < piece->factors)
+            continue;
+        const int found = ilogb(largest) > -EXPONENT_BIAS ? ilogb(largest) : -EXPONENT_BIAS;
+        scale_run(product, piece->width, power_of_two(-found));
+        exponent += found;
+    }
+    return exponent;
+}
+
+INLINE real *operand_of(const circuit_piece *piece, int64_t sample) {
+    return (real *)piece->operand + sample * piece->stride;
+}
+
+// A piece that has a larger exponent than all before it scales those down.
+INLINE void gather_sample(const circuit_piece *pieces, int count, const circuit_factor *factors,
+                          int64_t sample) {
+    int top = NO_EXPONENT;
+    for (const circuit_piece *piece = pieces; piece < pieces + count && piece->width; piece++) {
+        const int exponent = multiply_factors(piece, factors, sample, operand_of(piece, sample));
+        if (exponent < top)
+            scale_run(operand_of(piece, sample), piece->width, power_of_two(exponent - top));
+        for (const circuit_piece *earlier = pieces; earlier < piece && exponent > top; earlier++)
+            scale_run(operand_of(earlier, sample), earlier->width, power_of_two(top - exponent));
+        top = exponent > top ? exponent : top;
+    }
+    pieces->exponents[sample] = top == NO_EXPONENT ? 0 : top;
+}
+
+static void gather(const circuit_job *job, const circuit_gathering *work) {
+#pragma omp parallel for collapse(2) schedule(static)
+    for (int64_t sum = 0; sum < work->sums; sum++)
+        for (int64_t sample = 0; sample < job->settings.batch; sample++)
+            gather_sample(work->piece + sum * work->pieces, work->pieces, work->factors, sample);
+}
+
+// A value this small beside its vector's largest has no flow that could matter.
+INLINE real ratio(real flow, real value) {
+    const real least = (real)(BITS == 64 ? 1e-290 : 1e-33);
+    return flow / (value > least ? value : (real)INFINITY);
+}
+
+static void read_root(const circuit_job *job, const circuit_root *root) {
+    const int32_t *counts = job->rows + job->layout.graph.variables * job->settings.batch;
+    for (int64_t sample = 0; sample < job->settings.batch; sample++) {
+        const real value = ((const real *)root->values)[sample * CIRCUIT_BLOCK_PADDING];
+        job->log_likelihoods[sample] = log(value) + M_LN2 * root->exponents[sample];
+        if (root->ratios)
+            ((real *)root->ratios)[sample * CIRCUIT_BLOCK_PADDING] =
+                ratio((real)counts[sample], value);
+    }
+}
+
+INLINE void collect_sample(const circuit_target *target, const circuit_use *uses, int64_t sample) {
+    const int64_t row = (target->index ? target->index[sample] : sample) * target->stride;
+    real *flows = (real *)target->flows + row;
+    for (int i = 0; i < target->uses; i++) {
+        const circuit_use *use = &uses[target->first_use + i];
+        const real *operand = (const real *)use->operand + sample * use->stride + target->column;
+        const real *adjoint = (const real *)use->adjoint + sample * use->stride + target->column;
+        const bool adds = i > 0 || target->index || target->accumulates;
+#pragma omp simd
+        for (int k = 0; k < target->width; k++)
+            flows[k] = operand[k] * adjoint[k] + (adds ? flows[k] : 0);
+    }
+    if (!target->values)
+        return;
+#pragma omp simd
+    for (int k = 0; k < target->width; k++)
+        flows[k] = ratio(flows[k], ((const real *)target->values)[row + k]);
+}
+
+// Inputs may share a table, so each of its pieces belongs to one thread.
+static void collect(const circuit_job *job, const circuit_collection *work) {
+    const int sums = work->targets - work->inputs;
+#pragma omp parallel
+    {
+        for (const circuit_target *t = work->target + sums; t < work->target + work->targets; t++) {
+            const uint64_t owner =
+                tb_scramble((uint64_t)((real *)t->flows - (real *)job->flows - t->column)) / 2 +
+                t->column / CIRCUIT_PIECE;
+            const bool mine = owner % omp_get_num_threads() == (uint64_t)omp_get_thread_num();
+            for (int64_t sample = 0; sample < job->settings.batch && mine; sample++)
+                collect_sample(t, work->uses, sample);
+        }
+#pragma omp for collapse(2) schedule(guided, 32)
+        for (int i = 0; i < sums; i++)
+            for (int64_t sample = 0; sample < job->settings.batch; sample++)
+                collect_sample(&work->target[i], work->uses, sample);
+    }
+}
