@@ -18,7 +18,8 @@ host_sources = files(
 )
 
 kernels = files(
-  'circuit/blocks.cu',
+  'circuit/collect.cu',
+  'circuit/gather.cu',
   'circuit/nodes.cu',
   'circuit/parameters.cu',
   'lattice/advance.cu',

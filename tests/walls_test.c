@@ -10,7 +10,7 @@ static const struct {
 } walls[] = {
     {"core/", ""},
     {"datasets/", "core/"},
-    {"reference/", "core/,reference/vector.h"},
+    {"reference/", "core/,reference/vector.h,reference/blas.h"},
     {"gpu/", "core/,gpu/runtime/"},
     {"harness/api/", ""},
     {"harness/suites/", "core/,datasets/,reference/,gpu/,harness/api/,harness/suites/"},

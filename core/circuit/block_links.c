@@ -111,6 +111,12 @@ tb_status circuit_plan_gathering(circuit_planner *p, const circuit_sum *first,
         while (piece < pieces + (i + 1) * gathering->pieces)
             *piece++ = (circuit_piece){0};
     }
+    for (const circuit_piece *piece = pieces; piece < pieces + count; piece++) {
+        if (piece->width > gathering->widest)
+            gathering->widest = piece->width;
+        if (piece->factors > gathering->most_factors)
+            gathering->most_factors = piece->factors;
+    }
     tb_status status = tb_device_copy(p->context, pieces, count, sizeof *pieces, &gathering->piece);
     if (status == TB_OK)
         status = tb_device_copy(p->context, list.factors, list.count, sizeof *list.factors,
@@ -181,6 +187,9 @@ tb_status circuit_plan_collection(circuit_planner *p, const circuit_sum *first,
     const int sums = collection->targets;
     add_targets(p, CIRCUIT_INPUT, &targets, &collection->targets);
     collection->inputs = collection->targets - sums;
+    for (int i = 0; i < collection->targets; i++)
+        collection->widest =
+            targets[i].width > collection->widest ? targets[i].width : collection->widest;
     tb_status status =
         tb_device_copy(p->context, uses, p->link_count, sizeof *uses, &collection->uses);
     if (status == TB_OK)

@@ -83,12 +83,12 @@ static tb_status collect(const tb_context *context, const circuit_engine *e,
     all.targets -= inputs.targets;
     all.inputs -= inputs.targets;
     inputs.target += all.targets;
-    tb_mark(context, "products");
+    tb_mark(context, "product_layers");
     if (all.targets > 0)
         TB_TRY(e->backend->collect(context, &e->job, &all));
     if (inputs.targets == 0)
         return TB_OK;
-    tb_mark(context, "inputs");
+    tb_mark(context, "input_layers");
     return e->backend->collect(context, &e->job, &inputs);
 }
 
@@ -97,12 +97,12 @@ static tb_status take_steps(const tb_context *context, const batch_work *work,
     const circuit_engine *e = work->engine;
     for (const circuit_step *step = steps->steps; step < steps->steps + steps->count; step++) {
         if (step->kind == CIRCUIT_GATHER) {
-            tb_mark(context, "products");
+            tb_mark(context, "product_layers");
             TB_TRY(e->backend->gather(context, &e->job, &step->gathering));
         } else if (step->kind == CIRCUIT_MULTIPLY) {
             circuit_multiplication call = step->multiplication;
             call.accumulates |= call.makes_flows && !work->first;
-            tb_mark(context, "sums");
+            tb_mark(context, "sum_layers");
             TB_TRY(e->backend->multiply(context, &e->job, &call));
         } else {
             TB_TRY(collect(context, e, step->collection));
@@ -117,7 +117,7 @@ static tb_status pass_blocks(const tb_context *context, const batch_work *work) 
     TB_TRY(e->backend->read_root(context, &e->job, &e->blocks.root));
     if (work->backward)
         TB_TRY(take_steps(context, work, &e->blocks.backward));
-    tb_mark(context, "sums");
+    tb_mark(context, "sum_layers");
     return work->backward && work->last ? e->backend->weigh_flows(context, &e->job) : TB_OK;
 }
 
@@ -134,7 +134,7 @@ static tb_status do_batch(const tb_context *context, const void *subject) {
                ? pass_blocks(context, work)
                : e->backend->pass_nodes(context, job, &e->nodes, e->node_memory, work->backward));
     if (work->backward && work->last && job->has_missing) {
-        tb_mark(context, "inputs");
+        tb_mark(context, "input_layers");
         TB_TRY(e->backend->share_missing(context, job));
     }
     if (!work->updates)
@@ -159,7 +159,7 @@ tb_status circuit_engine_pass(const tb_context *context, circuit_engine *e,
     for (int64_t i = 0; i < dataset->batches; i++) {
         const int32_t *rows = dataset->batch_rows + i * (batch_bytes(job) / sizeof *rows);
         const bool last = each_alone || i == dataset->batches - 1;
-        tb_mark(context, "inputs");
+        tb_mark(context, "input_layers");
         if (rows != e->loaded)
             TB_TRY(e->backend->copy(context, job->rows, rows, batch_bytes(job)));
         e->loaded = rows;

@@ -114,8 +114,12 @@ static void place_vector(const circuit_graph *graph, int64_t v, standing *of,
 circuit_census circuit_take_census(const circuit_graph *graph) {
     circuit_census census = {0};
     standing *of = tb_resize(NULL, (size_t)graph->vector_count, sizeof *of);
+    int64_t *uses = tb_resize(NULL, (size_t)graph->matrix_count, sizeof *uses);
+    memset(uses, 0, (size_t)graph->matrix_count * sizeof *uses);
     for (int64_t v = 0; v < graph->vector_count; v++) {
         const circuit_vector *vector = &graph->vectors[v];
+        if (vector->kind != CIRCUIT_PRODUCT)
+            census.most_uses = larger(census.most_uses, ++uses[vector->matrix]);
         place_vector(graph, v, of, &census);
         census.nodes[vector->kind] += vector->width;
         census.edges[vector->kind] += vector->kind == CIRCUIT_SUM
@@ -126,6 +130,7 @@ circuit_census circuit_take_census(const circuit_graph *graph) {
         census.sum_layers = of[v].sum_layers;
         census.tree_size = of[v].tree_size;
     }
+    free(uses);
     free(of);
     for (const circuit_matrix *m = graph->matrices; m < graph->matrices + graph->matrix_count;
          m++) {

@@ -82,6 +82,7 @@ typedef struct {
     int64_t children[CIRCUIT_KINDS]; // The distinct nodes that each kind reads.
     int64_t weights, table_entries;  // Tied ones count once.
     int64_t sum_vectors, widest_sum;
+    int64_t most_uses; // Of one matrix.
     int64_t depth, sum_layers;
     int64_t tree_size; // The most inputs and sums that one term of the polynomial passes through.
 } circuit_census;

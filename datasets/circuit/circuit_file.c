@@ -10,6 +10,7 @@
 
 #include "core/base/map.h"
 #include "core/circuit/builder.h"
+#include "core/circuit/vectorise.h"
 
 typedef struct {
     const tb_source *source;
@@ -276,6 +277,8 @@ static tb_status take_lines(reader *r, const char *format) {
     r->at += strcspn(r->at, "\n");
     while (*(r->at = next_line(r->at)) && !starts_with(r->at, "EOF"))
         TB_TRY(take_node(r, spn ? "v*+" : strcmp(format, "psdd") == 0 ? "LTD" : "LICBPS"));
+    if (spn && !*r->at)
+        return FAIL(r, "the file ends without EOF; is it cut short?");
     if (r->graph->vector_count == 0)
         return FAIL(r, "the file has no nodes");
     circuit_finish_building(r->graph, r->variables);
@@ -306,6 +309,15 @@ static tb_status check_root(const reader *r) {
                             "the last node must be the root, but it lacks variable %" PRId64
                             "; is the file cut short?",
                             variable + r->first_variable);
+}
+
+static void check_variables(const reader *r, circuit_file *file) {
+    for (int64_t v = r->graph->variables - 1; v >= 0; v--)
+        if (r->graph->categories[v] == 0)
+            snprintf(file->warning, sizeof file->warning,
+                     "%.400s: no input reads variable %" PRId64 ", so column %" PRId64
+                     " of any data is ignored",
+                     r->source->path, v + r->first_variable, v + 1);
 }
 
 static void check_weights(const reader *r, circuit_file *file) {
@@ -341,8 +353,10 @@ tb_status circuit_file_parse(const tb_source *source, tb_pool *pool, circuit_fil
     tb_status status = take_lines(&r, file->format);
     if (status == TB_OK)
         status = check_root(&r);
-    if (status == TB_OK)
+    if (status == TB_OK) {
+        check_variables(&r, file);
         check_weights(&r, file);
+    }
     file->graph = *r.graph;
     tb_map_release(&r.ids);
     free(r.lines);
@@ -359,4 +373,11 @@ tb_status circuit_source_read(const char *path, tb_pool *pool, tb_source *source
                        "Juice's text format can be read",
                        path);
     return status;
+}
+
+tb_status circuit_file_count_vectors(const circuit_file *file, tb_pool *pool, int64_t *count) {
+    circuit_graph wide;
+    TB_TRY(circuit_vectorise(&file->graph, pool, &wide));
+    *count = wide.vector_count;
+    return TB_OK;
 }

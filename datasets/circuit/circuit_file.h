@@ -9,7 +9,7 @@
 typedef struct {
     const char *format;
     circuit_graph graph; // The pool owns its arrays.
-    char warning[600];   // About weights that do not add up to 1.
+    char warning[600];   // About weights that do not add up to 1, or a variable that is not used.
 } circuit_file;
 
 bool circuit_looks_like_file(const tb_source *source);
@@ -19,6 +19,9 @@ tb_status circuit_source_read(const char *path, tb_pool *pool, tb_source *source
 
 // Refuses a circuit that is not smooth or not decomposable.
 tb_status circuit_file_parse(const tb_source *source, tb_pool *pool, circuit_file *file);
+
+// How many vectors the compiler finds in it.
+tb_status circuit_file_count_vectors(const circuit_file *file, tb_pool *pool, int64_t *count);
 
 // For tb_write_file: a circuit_graph, node by node as .jpc. Ties are not kept.
 tb_status circuit_jpc_write(FILE *file, const void *graph);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -33,7 +34,7 @@ static field take_field(const char *at, char separator) {
 }
 
 static int32_t value_of(field f) {
-    static const char *const missing[] = {"", "?", "-1", "NA", "N/A", "NaN"};
+    static const char *const missing[] = {"", "?", "-1", "NA", "N/A", "#N/A", "NaN"};
     const size_t length = (size_t)(f.end - f.start);
     if (length == 1 && *f.start >= '0' && *f.start <= '9')
         return *f.start - '0';
@@ -49,9 +50,15 @@ static int32_t value_of(field f) {
                : NOT_A_CATEGORY;
 }
 
+// Spreadsheets write errors such as #N/A and #DIV/0! in place of values.
+static bool is_comment(const char *line) {
+    const size_t length = strcspn(line, ",; \t\n");
+    return *line == '#' && strcspn(line, "/!?") >= length;
+}
+
 // A line of tabs alone is a row of missing values.
 static const char *next_row(const char *at) {
-    while (at[strspn(at, " ")] == '\n' || *at == '#')
+    while (at[strspn(at, " ")] == '\n' || is_comment(at))
         at += strcspn(at, "\n") + 1;
     return at;
 }
@@ -60,11 +67,10 @@ static const char *after_row(const char *row) {
     return next_row(strchr(row, '\n') + 1);
 }
 
-// The last row decides, since names in a header may hold anything.
-static char find_separator(const char *last_row) {
-    const size_t length = strcspn(last_row, "\n");
+static char find_separator(const char *row) {
+    const size_t length = strcspn(row, "\n");
     for (const char *candidate = ";,\t"; *candidate; candidate++)
-        if (memchr(last_row, *candidate, length))
+        if (memchr(row, *candidate, length))
             return *candidate;
     return ' ';
 }
@@ -111,17 +117,33 @@ static int32_t largest_value(const circuit_table *table, int64_t first_row) {
     return largest;
 }
 
-// Data frames number their columns from 0 or 1, and so go beyond the values below them.
+static void warn(circuit_table *table, const char *line, const char *text) {
+    tb_set_reason_at(&table->source, line, "%s", text);
+    snprintf(table->warning, sizeof table->warning, "%s", tb_reason());
+}
+
+// Data frames number their columns from 0 or 1, and so mostly go beyond the values below them.
 static void drop_numbered_header(circuit_table *table) {
     bool numbered =
-        table->columns >= 4 && table->rows > 1 && table->values[0] >= 0 && table->values[0] <= 1;
+        table->columns >= 3 && table->rows > 1 && table->values[0] >= 0 && table->values[0] <= 1;
     for (int64_t c = 1; c < table->columns; c++)
         numbered = numbered && table->values[c] == table->values[0] + c;
-    if (numbered && table->values[table->columns - 1] > largest_value(table, 1)) {
-        table->values += table->columns;
-        table->lines++;
-        table->rows--;
-    }
+    if (!numbered)
+        return;
+    const bool is_header = table->values[table->columns - 1] > largest_value(table, 1);
+    warn(table, table->lines[0],
+         is_header ? "this row numbers the columns, and is taken as a header"
+                   : "this row could number the columns, but is taken as a sample");
+    table->values += is_header * table->columns;
+    table->lines += is_header;
+    table->rows -= is_header;
+}
+
+static void check_empty_rows(circuit_table *table) {
+    for (int64_t row = 0; row < table->rows && !*table->warning; row++)
+        if (table->lines[row][strspn(table->lines[row], ",; \t")] == '\n')
+            warn(table, table->lines[row],
+                 "this row has only separators, and is taken as a sample with every value missing");
 }
 
 tb_status circuit_table_parse(const tb_source *source, tb_pool *pool, circuit_table *table) {
@@ -130,7 +152,9 @@ tb_status circuit_table_parse(const tb_source *source, tb_pool *pool, circuit_ta
     int64_t rows = 0;
     for (const char *at = row; *at; at = after_row(at), rows++)
         last = at;
-    const char separator = find_separator(last);
+    // The last row decides if it can, since names in a header may hold anything.
+    const bool last_is_one_value = strchr("\n", last[strcspn(last, ",; \t\n")]);
+    const char separator = find_separator(last_is_one_value ? row : last);
     if (*row && is_header(row, separator, &table->columns))
         row = after_row(row);
     if (!*row)
@@ -145,16 +169,19 @@ tb_status circuit_table_parse(const tb_source *source, tb_pool *pool, circuit_ta
     for (; *row; row = after_row(row))
         TB_TRY(take_row(table, row, separator));
     drop_numbered_header(table);
+    check_empty_rows(table);
     table->categories = largest_value(table, 0) + 1;
     return TB_OK;
 }
 
 tb_status circuit_table_fit(circuit_table *table, int64_t variables, const int64_t *categories) {
+    const bool ends_empty = strchr(",;\t", strchr(table->lines[0], '\n')[-1]);
     if (table->columns != variables)
-        return TB_FAIL_AT(&table->source, table->lines[0],
-                          "the rows have %" PRId64 " values, but the circuit has %" PRId64
-                          " variables",
-                          table->columns, variables);
+        return TB_FAIL_AT(
+            &table->source, table->lines[0],
+            "the rows have %" PRId64 " values, but the circuit has %" PRId64 " variables%s",
+            table->columns, variables,
+            ends_empty ? "; a separator at the end of a row adds a missing value" : "");
     for (int64_t i = 0; i < table->rows * variables; i++) {
         const int64_t count = categories[i % variables];
         if (count == 0)

@@ -9,6 +9,7 @@ typedef struct {
     int32_t *values;    // [row][column]; -1 is missing.
     const char **lines; // [row]
     int64_t categories; // The largest value, plus one.
+    char warning[600];  // About a row that may not be meant as a sample.
 } circuit_table;
 
 // Commas, semicolons, tabs or blanks separate the values. A header row, blank lines and lines that

@@ -88,7 +88,8 @@ tb_status circuit_make_problem(const circuit_recipe *recipe, tb_arrays *problem,
                                char warning[600]) {
     parts p = {0};
     const tb_status status = make(recipe, &p, problem);
-    memcpy(warning, p.file.warning, sizeof p.file.warning);
+    snprintf(warning, sizeof p.file.warning, "%s",
+             *p.file.warning ? p.file.warning : p.tables[!*p.tables[0].warning].warning);
     circuit_release_built(&p.built);
     tb_pool_release(&p.pool);
     return status;

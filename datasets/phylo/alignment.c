@@ -142,7 +142,8 @@ static bool is_fasta(const tb_source *source) {
 static bool is_phylip(const tb_source *source) {
     const char *at = source->text + strspn(source->text, " \t\n"), *rest = at + strcspn(at, "\n");
     const size_t digits = strspn(at, "0123456789");
-    return digits > 0 && at[digits] != '.' && rest[strspn(rest, " \t\n")] != '(';
+    return digits > 0 && isdigit((unsigned char)at[digits + strspn(at + digits, " \t")]) &&
+           rest[strspn(rest, " \t\n")] != '(';
 }
 
 bool phylo_looks_like_alignment(const tb_source *source) {
@@ -179,8 +180,8 @@ phylo_data_type phylo_alignment_type(const phylo_alignment *alignment) {
         digits += isdigit(c) ? seen[c] : 0;
     }
     // Those six make a third of most proteins. A few in DNA are slips, to be named one by one.
-    return 4 * digits > letters         ? PHYLO_MULTISTATE
-           : 8 * only_protein > letters ? PHYLO_PROTEIN
-           : 10 * bases > 9 * letters   ? PHYLO_DNA
-                                        : PHYLO_UNKNOWN_DATA;
+    return 4 * digits > letters                            ? PHYLO_MULTISTATE
+           : 8 * only_protein > letters                    ? PHYLO_PROTEIN
+           : 10 * bases > (only_protein ? 9 : 6) * letters ? PHYLO_DNA
+                                                           : PHYLO_UNKNOWN_DATA;
 }

@@ -118,7 +118,9 @@ static tb_status take_process(parser *p) {
             TB_BAD_INPUT,
             "it starts neither with a matrix file that exists, nor with one of " PHYLO_FAMILY_NAMES
             ",MULTI<n>_MK,MULTI<n>_GTR,MIX%s",
-            tb_suggest(PHYLO_FAMILY_NAMES, name.text).text);
+            tb_listed("JTT,DAYHOFF,BLOSUM62,MTREV,MTMAM,CPREV,VT", name.text)
+                ? "; give that model as a PAML matrix file"
+                : tb_suggest(PHYLO_FAMILY_NAMES, name.text).text);
     phylo_process *process = NULL;
     TB_TRY(add_process(p, family->type, states, &process));
     TB_TRY(take_numbers(p, family->defaults));

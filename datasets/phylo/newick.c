@@ -111,6 +111,12 @@ static tb_status take_closings(parser *p) {
         if (mark != ',' && mark != ')')
             return TB_FAIL_AT(scanner->source, scanner->at, "expected ',' or ')', and found %s",
                               tb_show_byte(mark).text);
+        const phylo_node *last = &p->tree->node[p->tree->nodes - 1];
+        if (mark == ')' && p->depth == 1 && last->first == 0 && isnan(last->length)) {
+            scanner->at++; // Spare parentheses around the root.
+            p->depth--;
+            return TB_OK;
+        }
         TB_TRY(check_length(p));
         scanner->at++;
         if (mark == ',')

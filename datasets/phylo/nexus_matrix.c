@@ -41,10 +41,16 @@ static tb_status take_data_type(reader *r, const char *value) {
     return FAIL(r, "datatype=%.40s is not supported", value);
 }
 
-static void take_symbols(reader *r, const char *symbols) {
+// Returns whether they all differ.
+static bool take_symbols(reader *r, const char *symbols) {
+    bool seen[PHYLO_FIRST_SET] = {0}, distinct = true;
     for (const char *ours = PHYLO_MULTISTATE_SYMBOLS; *symbols && *ours; symbols++)
-        if (*symbols != ' ')
+        if (*symbols != ' ') {
+            distinct = distinct && !seen[phylo_cell_of(*symbols)];
+            seen[phylo_cell_of(*symbols)] = true;
             r->meaning[phylo_cell_of(*symbols)] = (uint8_t)*ours++;
+        }
+    return distinct;
 }
 
 static tb_status take_format(reader *r, const char *name, const char *value) {
@@ -57,8 +63,10 @@ static tb_status take_format(reader *r, const char *name, const char *value) {
         r->interleaved = !denied;
     if (tb_listed("missing,gap,matchchar", name) && *value)
         r->meaning[phylo_cell_of(*value)] = strcmp(name, "matchchar") == 0 ? '.' : '?';
-    if (strcmp(name, "symbols") == 0 && r->alignment->declared == PHYLO_MULTISTATE)
-        take_symbols(r, value);
+    const bool standard = r->alignment->declared == PHYLO_MULTISTATE ||
+                          (r->alignment->declared == PHYLO_UNKNOWN_DATA && !strpbrk(value, "Tt"));
+    if (strcmp(name, "symbols") == 0 && standard && !take_symbols(r, value))
+        return FAIL(r, "symbols repeats a letter; upper and lower case count as the same");
     return TB_OK;
 }
 
@@ -183,6 +191,8 @@ tb_status phylo_parse_nexus_matrix(phylo_alignment *alignment) {
             TB_TRY(take_options(&r, take_dimension));
         if (phylo_nexus_is_at(&r.nexus, "data,characters", "format"))
             TB_TRY(take_options(&r, take_format));
+        if (phylo_nexus_is_at(&r.nexus, "data,characters", "eliminate"))
+            return FAIL(&r, "ELIMINATE is not supported; remove the command, or those columns");
         if (phylo_nexus_is_at(&r.nexus, "data,characters", "matrix"))
             return take_matrix(&r);
     } while (*r.nexus.command);

@@ -28,6 +28,8 @@ void phylo_patterns_add(phylo_patterns *patterns, const uint8_t *column) {
         memcpy(patterns->tips + pattern * taxa, column, taxa);
     }
     patterns->counts[pattern]++;
+    if (patterns->site_patterns)
+        patterns->site_patterns[patterns->sites - 1] = pattern;
 }
 
 typedef struct {
@@ -145,6 +147,7 @@ tb_status phylo_patterns_read(const phylo_alignment *alignment, const int32_t *r
     uint8_t *band = NULL;
     TB_TRY(check_type(alignment, alphabet));
     TB_TRY(phylo_patterns_open(alignment->taxa, alphabet->states, sites, pool, patterns));
+    TB_TRY(tb_pool_take(pool, sites, sizeof(int64_t), &patterns->site_patterns));
     TB_TRY(tb_pool_take(pool, BAND, (size_t)taxa, &band));
     find_states(&e);
     for (int64_t first = 0; first < sites; first += BAND) {

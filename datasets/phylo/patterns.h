@@ -10,6 +10,8 @@ typedef struct {
     double *counts;
     int64_t *first_sites; // From 1. For codons, these count codons.
 
+    int64_t *site_patterns; // [site], of a file.
+
     int symbols;             // The states, and then
     uint32_t ambiguous[256]; // these sets of them; 0 means all.
 

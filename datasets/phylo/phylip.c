@@ -23,6 +23,7 @@ typedef struct {
     const char *ignored; // Digits too, where lines are numbered.
     bool interleaved;
     const char *at; // The start of a line.
+    int64_t fitted; // Twice the lines that have had the expected length.
 } reader;
 
 static const char *next_line(const char *at) {
@@ -46,6 +47,14 @@ static const char *end_of_name(const reader *r) {
     return end;
 }
 
+// Where lines are numbered, a digit among the letters is still a fault.
+static void add_line(reader *r, phylo_row *row, const char *at) {
+    bool stray = false;
+    for (const char *c = at; *c && *c != '\n' && r->ignored[2]; c++)
+        stray |= *c >= '0' && *c <= '9' && ((c > at && c[-1] >= 'A') || c[1] >= 'A');
+    r->at = phylo_add_line(row, at, stray ? " \t" : r->ignored);
+}
+
 static tb_status start_row(reader *r) {
     phylo_alignment *alignment = r->alignment;
     if (!find_line(r, " \t"))
@@ -56,7 +65,7 @@ static tb_status start_row(reader *r) {
     char *name = NULL;
     TB_TRY(phylo_keep_text(alignment->pool, r->at, end, &name));
     TB_TRY(phylo_add_row(alignment, name, r->at));
-    r->at = phylo_add_line(&alignment->rows[alignment->taxa - 1], end, r->ignored);
+    add_line(r, &alignment->rows[alignment->taxa - 1], end);
     return TB_OK;
 }
 
@@ -74,12 +83,13 @@ static tb_status read_sequential(reader *r) {
         int64_t before = 0;
         while (row->count < r->sites && find_line(r, " \t")) {
             before = row->count;
-            r->at = phylo_add_line(row, r->at, r->ignored);
+            add_line(r, row, r->at);
         }
         // A short row takes in the next one's line, and then is too long by about that line.
         const bool was_short = before > 0 && r->sites - before < row->count - r->sites;
         if (row->count != r->sites)
             return refuse_length(r, row, was_short ? before : row->count);
+        r->fitted += 2 * row->stretch_count;
     }
     return TB_OK;
 }
@@ -90,11 +100,14 @@ static void continue_row(reader *r, phylo_row *row) {
     const bool named = strncmp(r->at, row->name, length) == 0 &&
                        (r->at[length] == ' ' || r->at[length] == '\t') &&
                        row->name[strspn(row->name, "ACGTUN-?")] && length != 10;
-    r->at = phylo_add_line(row, r->at + (named ? length : 0), r->ignored);
+    add_line(r, row, r->at + (named ? length : 0));
 }
 
-static tb_status check_block(const reader *r, const phylo_row *row) {
+// A line that nearly fits speaks for the dialect too.
+static tb_status check_block(reader *r, const phylo_row *row) {
     const phylo_row *first = r->alignment->rows;
+    if (row > first && first->count > 0 && row->count <= r->sites)
+        r->fitted += (row->count == first->count) + (llabs(row->count - first->count) <= 2);
     if (row->count > r->sites || (first->count == r->sites && row->count != r->sites))
         return refuse_length(r, row, row->count);
     if (row->count == first->count)
@@ -120,26 +133,32 @@ static tb_status read_interleaved(reader *r) {
     return TB_OK;
 }
 
-// Notes may follow the matrix. A line of nothing but the first row's letters is more of it.
+// Notes may follow the matrix. A line of nothing but the first row's letters, or that ends in a
+// whole row of them, is more of it.
 static tb_status check_end(reader *r) {
     const phylo_row *first = r->alignment->rows;
     bool known[256] = {[' '] = true, ['\t'] = true};
     for (int64_t site = 0; site < first->count; site++)
         known[first->cells[site]] = true;
-    const char *c = find_line(r, " \t0123456789") ? r->at : "";
-    while (known[phylo_cell_of(*c)])
-        c++;
-    if (*c != '\n')
+    if (!find_line(r, " \t0123456789"))
+        return TB_OK;
+    const char *c = strchr(r->at, '\n');
+    int64_t letters = 0;
+    for (; c > r->at && known[phylo_cell_of(c[-1])]; c--)
+        letters += c[-1] > ' ';
+    if (c > r->at && (letters < r->sites || r->sites < 8))
         return TB_OK;
     tb_set_reason_at(&r->alignment->source, r->at,
-                     "the data goes on beyond the header's length of %" PRId64, r->sites);
-    r->at += strlen(r->at); // No other dialect can come closer.
+                     "the data goes on beyond the header's %" PRId64 " taxa and %" PRId64 " sites",
+                     r->taxa, r->sites);
+    r->fitted = INT64_MAX;
     return TB_BAD_INPUT;
 }
 
 static tb_status read_body(reader *r) {
     phylo_drop_rows(r->alignment);
     r->at = r->body;
+    r->fitted = 0;
     TB_TRY(r->interleaved ? read_interleaved(r) : read_sequential(r));
     return check_end(r);
 }
@@ -171,6 +190,10 @@ static tb_status read_header(reader *r) {
     bool has[256] = {0};
     for (const char *c = options; c < r->body; c++)
         has[phylo_cell_of(*c)] = true;
+    if (has['P'])
+        return TB_FAIL_AT(
+            source, start,
+            "PAML's option P, patterns with counts, is not supported; write every column");
     r->stated_layout = has['I'] == has['S'] ? '\0' : has['I'] ? 'I' : 'S';
     if (has['G'] && !has['C'])
         skip_genes(r);
@@ -190,9 +213,15 @@ static tb_status check_ambiguity(reader *r) {
     return read_body(r);
 }
 
-// If no dialect fits, the one that got furthest says why.
+// A wrong dialect can fit many lines by taking the start of each sequence for a part of its name.
+static bool took_letters_for_name(const phylo_alignment *alignment) {
+    const char *blank = alignment->taxa ? strchr(alignment->rows[0].name, ' ') : NULL;
+    return blank && !strpbrk(blank, "abcdefghijklmnopqrstuvwxyz");
+}
+
+// If no dialect fits, the one that fitted the most lines says why.
 static tb_status try_dialects(reader *r, char **reason) {
-    const char *furthest = NULL;
+    int64_t best = -1;
     for (int dialect = 0; dialect < 4 * NAMINGS; dialect++) {
         r->interleaved = dialect % 2;
         r->naming = dialect / 2 % NAMINGS;
@@ -202,8 +231,9 @@ static tb_status try_dialects(reader *r, char **reason) {
         const tb_status status = read_body(r);
         if (status != TB_BAD_INPUT)
             return status == TB_OK ? check_ambiguity(r) : status;
-        if (!furthest || r->at > furthest) {
-            furthest = r->at;
+        if (r->fitted > best &&
+            (r->naming == FIRST_WORD || !took_letters_for_name(r->alignment) || !*reason)) {
+            best = r->fitted;
             free(*reason);
             *reason = tb_format("%s", tb_reason());
         }

@@ -142,7 +142,9 @@ static tb_status add_copies(const phylo_parts *parts, tb_arrays *problem) {
     };
     for (int i = 0; i < TB_COUNT(arrays); i++)
         TB_TRY(tb_arrays_add_copy(problem, arrays[i]));
-    return TB_OK;
+    const tb_array sites = {
+        "site_patterns", TB_INT64, {patterns->sites}, .data = patterns->site_patterns};
+    return sites.data ? tb_arrays_add_copy(problem, sites) : TB_OK;
 }
 
 tb_status phylo_make_problem(const phylo_recipe *recipe, phylo_parts *parts, tb_arrays *problem) {

@@ -28,7 +28,8 @@ typedef struct {
 } phylo_parts;
 
 // Adds the arrays of core/phylo/problem.h, and two for messages: "first_sites" of each pattern, and
-// "taxon_names", each ended by a zero. The caller releases the parts' pool, whatever this returns.
+// "taxon_names", each ended by a zero. A file also gives "site_patterns". The caller releases the
+// parts' pool, whatever this returns.
 tb_status phylo_make_problem(const phylo_recipe *recipe, phylo_parts *parts, tb_arrays *problem);
 
 // Finds what phylo_make_problem would refuse, without a long simulation.

@@ -15,9 +15,6 @@ struct Format {
 
     // So many neighbours move at once, in 16 bytes.
     static constexpr int run = 16 / sizeof(Stored);
-    struct alignas(16) Run {
-        Stored at[run];
-    };
 
     __device__ static Real widened(Stored x) {
         if constexpr (PRECISION == TB_BF16)
@@ -29,11 +26,38 @@ struct Format {
     // To the nearest. Left to themselves, tensor cores would cut tf32's last bits off.
     __device__ static Stored rounded(Real x) {
         if constexpr (PRECISION == TB_BF16)
-            return (__float_as_uint(x) + 0x7fff + (__float_as_uint(x) >> 16 & 1)) >> 16;
+            return gpu::pack_bf16(x, 0);
         else if constexpr (PRECISION == TB_TF32)
             return __uint_as_float((__float_as_uint(x) + 0x1000) & ~0x1fffu);
         else
             return x;
+    }
+
+    __device__ __forceinline__ static void unpack(uint4 bits, Real *to) {
+        const uint32_t words[] = {bits.x, bits.y, bits.z, bits.w};
+        UNROLL
+        for (int i = 0; i < run; i++) {
+            if constexpr (PRECISION == TB_DOUBLE)
+                to[i] = __hiloint2double(words[2 * i + 1], words[2 * i]);
+            else if constexpr (PRECISION == TB_BF16)
+                to[i] = __uint_as_float(i % 2 ? words[i / 2] & 0xffff0000 : words[i / 2] << 16);
+            else
+                to[i] = __uint_as_float(words[i]);
+        }
+    }
+
+    __device__ __forceinline__ static uint4 pack(const Real *from, bool rounds_to_tf32) {
+        uint32_t words[4];
+        UNROLL
+        for (int i = 0; i < 4; i++) {
+            if constexpr (PRECISION == TB_DOUBLE)
+                words[i] = i % 2 ? __double2hiint(from[i / 2]) : __double2loint(from[i / 2]);
+            else if constexpr (PRECISION == TB_BF16)
+                words[i] = gpu::pack_bf16(from[2 * i], from[2 * i + 1]);
+            else
+                words[i] = __float_as_uint(rounds_to_tf32 ? rounded(from[i]) : from[i]);
+        }
+        return {words[0], words[1], words[2], words[3]};
     }
 };
 

@@ -145,7 +145,7 @@ tb_status launch_group(const tb_context *context, Layer<Real> layer, circuit_nod
         {forward<Real, CIRCUIT_INPUT>, backward<Real, CIRCUIT_INPUT>},
         {forward<Real, CIRCUIT_PRODUCT>, backward<Real, CIRCUIT_PRODUCT>},
         {forward<Real, CIRCUIT_SUM>, backward<Real, CIRCUIT_SUM>}};
-    const char *const phases[CIRCUIT_KINDS] = {"inputs", "products", "sums"};
+    const char *const phases[CIRCUIT_KINDS] = {"input_layers", "product_layers", "sum_layers"};
     layer.nodes += group.first;
     layer.count = group.count;
     layer.split = group.has_many_children;

@@ -44,6 +44,13 @@ __device__ inline void prefetch_to_l2(const void *address) {
     asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
 
+// Each rounded to the nearest.
+__device__ inline uint32_t pack_bf16(float low, float high) {
+    uint32_t both;
+    asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(both) : "f"(high), "f"(low));
+    return both;
+}
+
 // Adds to COUNT aligned neighbours. Hopper takes four floats at once.
 template <int COUNT, class Real>
 __device__ void add_atomically(Real *to, const Real *values) {

@@ -2,7 +2,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "core/circuit/vectorise.h"
 #include "datasets/circuit/circuit_file.h"
 #include "datasets/circuit/data_file.h"
 #include "harness/cli/command.h"
@@ -10,9 +9,9 @@
 
 static tb_status describe_circuit(const tb_source *source, tb_pool *pool) {
     circuit_file file;
-    circuit_graph wide;
+    int64_t vectors = 0;
     TB_TRY(circuit_file_parse(source, pool, &file));
-    TB_TRY(circuit_vectorise(&file.graph, pool, &wide));
+    TB_TRY(circuit_file_count_vectors(&file, pool, &vectors));
     if (*file.warning)
         cli_say("warning: %s", file.warning);
     const circuit_census census = circuit_take_census(&file.graph);
@@ -22,7 +21,7 @@ static tb_status describe_circuit(const tb_source *source, tb_pool *pool) {
     printf("nodes       %" PRId64 " inputs, %" PRId64 " products and %" PRId64 " sums, in %" PRId64
            " vectors\n",
            census.nodes[CIRCUIT_INPUT], census.nodes[CIRCUIT_PRODUCT], census.nodes[CIRCUIT_SUM],
-           wide.vector_count);
+           vectors);
     printf("sum edges   %" PRId64 "\ndepth       %" PRId64 "\n", census.edges[CIRCUIT_SUM],
            census.depth);
     return TB_OK;
@@ -31,6 +30,8 @@ static tb_status describe_circuit(const tb_source *source, tb_pool *pool) {
 static tb_status describe_table(const tb_source *source, tb_pool *pool) {
     circuit_table table;
     TB_TRY(circuit_table_parse(source, pool, &table));
+    if (*table.warning)
+        cli_say("warning: %s", table.warning);
     int64_t missing = 0;
     for (int64_t i = 0; i < table.rows * table.columns; i++)
         missing += table.values[i] < 0;

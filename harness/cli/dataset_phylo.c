@@ -1,4 +1,5 @@
 // Alignments, trees and protein matrices for `twinbench dataset`.
+#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -8,6 +9,7 @@
 #include "datasets/phylo/protein.h"
 #include "datasets/phylo/recipe.h"
 #include "datasets/phylo/taxa.h"
+#include "harness/cli/command.h"
 #include "harness/cli/dataset.h"
 
 // Without a model, the letters say what they are.
@@ -104,7 +106,9 @@ tb_status cli_describe_phylo(const char *path, const cli_arguments *arguments, t
     const char after_counts = source.text[strspn(source.text, " \t\n0123456789")];
     if (after_counts == '(' || after_counts == '[')
         return describe_tree(&source, false, pool);
-    return after_counts == '.' ? describe_matrix(&source) : TB_UNSUPPORTED;
+    return after_counts == '.' || isdigit((unsigned char)source.text[strspn(source.text, " \t\n")])
+               ? describe_matrix(&source)
+               : TB_UNSUPPORTED;
 }
 
 static tb_status read_recipe(const cli_arguments *arguments, phylo_recipe *recipe) {
@@ -114,6 +118,8 @@ static tb_status read_recipe(const cli_arguments *arguments, phylo_recipe *recip
                              .model = cli_text(arguments, "model", NULL),
                              .genetic_code = cli_text(arguments, "genetic-code", NULL),
                              .length_scale = 1};
+    if (recipe->tree && cli_has(arguments, "taxa"))
+        cli_say("warning: --taxa applies only to a random tree");
     TB_TRY(cli_integer(arguments, "taxa", 2, PHYLO_MOST_TAXA, &recipe->taxa));
     TB_TRY(cli_integer(arguments, "patterns", 1, 1000000000, &patterns));
     TB_TRY(cli_integer(arguments, "seed", 0, INT32_MAX, &seed));
@@ -135,6 +141,9 @@ static tb_status write_files(const char *path, const char *tree_path, const phyl
     tb_arrays_release(&unused);
     TB_TRY(status);
     TB_TRY(tb_write_file(path, phylo_fasta_write, parts));
+    printf("simulated   %" PRId64 " %s patterns in %" PRId64 " sites, under %s\n\n",
+           parts->patterns.count, phylo_data_type_name(parts->model.alphabet.type),
+           parts->patterns.sites, parts->model.text);
     return tree_path ? tb_write_file(tree_path, phylo_newick_write, &parts->tree) : TB_OK;
 }
 

@@ -90,6 +90,16 @@ static char *show_answer(double number) {
     return tb_format(size >= 100 && size < 1e12 ? "%.4f" : size < 1e-4 ? "%.3g" : "%.6g", number);
 }
 
+// Of a long list, the start will do.
+static char *show_list(const json_t *list) {
+    const size_t count = json_array_size(list), shown = count <= 4 ? count : 1;
+    tb_words words = {""};
+    for (size_t i = 0; i < shown; i++)
+        words =
+            tb_show("%s%s%.8g", words.text, i ? ", " : "", tb_json_number(json_array_get(list, i)));
+    return tb_format("%s%s", words.text, shown < count ? ", ..." : "");
+}
+
 char *report_cell(const json_t *row, const char *name) {
     const report_metric *metric = report_metric_named(name);
     const json_t *value = report_value(row, name);
@@ -102,10 +112,8 @@ char *report_cell(const json_t *row, const char *name) {
         return tb_format("%s", tb_show_seconds(tb_json_number(value)).text);
     if (metric || results_axis(row, name))
         return tb_json_show(value);
-    // An answer. Of a list, the start will do.
-    if (json_is_array(value) && json_array_size(value) > 0)
-        return tb_format("%.8g%s", tb_json_number(json_array_get(value, 0)),
-                         json_array_size(value) > 1 ? ", ..." : "");
+    if (json_is_array(value))
+        return show_list(value);
     if (json_is_real(value))
         return show_answer(json_real_value(value));
     return tb_json_show(value);

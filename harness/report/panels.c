@@ -56,16 +56,21 @@ static bool some_lack(const json_t *axes, const json_t *name) {
     return tb_json_find(json_object_get(axes, json_string_value(name)), json_null()) >= 0;
 }
 
+static bool is_numeric(const json_t *axes, const json_t *name) {
+    return json_is_number(json_array_get(json_object_get(axes, json_string_value(name)), 0));
+}
+
 // What may explain a panel axis: the styles, x and the other panel axes. A size explains only its
 // own axes. One that some cases lack explains only later ones of that kind,
-// as --mixing does --delta.
+// as --mixing does --delta. A number never explains a name.
 static void add_explanations(const report_chart *chart, const json_t *axes, const char *size_axes,
                              size_t index, json_t *known) {
     const json_t *name = json_array_get(chart->panel_axes, index);
     const char *x = chart->request.x;
     for (size_t i = 0; i < json_array_size(chart->panel_axes); i++) {
         json_t *other = json_array_get(chart->panel_axes, i);
-        if (i != index && (!some_lack(axes, other) || (i < index && some_lack(axes, name))))
+        if (i != index && (is_numeric(axes, name) || !is_numeric(axes, other)) &&
+            (!some_lack(axes, other) || (i < index && some_lack(axes, name))))
             json_array_append(known, other);
     }
     json_array_extend(known, chart->by);

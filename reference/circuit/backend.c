@@ -96,7 +96,7 @@ static tb_status open_nodes(const tb_context *context, const circuit_job *job,
 static tb_status pass_nodes(const tb_context *context, const circuit_job *job,
                             const circuit_node_plan *plan, void *memory, bool backward) {
     const node_memory *own = memory;
-    tb_mark(context, "nodes");
+    tb_mark(context, "all_layers");
     kernels_of(job)->pass_nodes(job, plan, own->memory, own->threads, backward);
     return TB_OK;
 }

@@ -26,30 +26,77 @@ INLINE void scale_run(real *values, int width, real factor) {
         values[k] *= factor;
 }
 
-// Returns the product's exponent.
-INLINE int multiply_factors(const circuit_piece *piece, const circuit_factor *factors,
-                            int64_t sample, real *product) {
+INLINE const real *values_of(const circuit_factor *factor, int64_t sample) {
+    return (const real *)factor->values +
+           (factor->is_input ? factor->index[sample] : sample) * factor->stride;
+}
+
+// These two return the exponent that they took out of the product.
+
+INLINE int multiply_few(const circuit_factor *factors, int count, int64_t sample, int width,
+                        real *product) {
     int exponent = 0;
-    for (int i = 0; i < piece->factors; i++) {
-        const circuit_factor *factor = &factors[piece->first_factor + i];
-        const int index = factor->index[sample];
-        const real *values =
-            (const real *)factor->values + (factor->is_input ? index : sample) * factor->stride;
+    for (int i = 0; i < count; i++) {
+        const real *values = values_of(&factors[i], sample);
         real largest = 0;
 #pragma omp simd reduction(max : largest)
-        for (int k = 0; k < piece->width; k++) {
+        for (int k = 0; k < width; k++) {
             product[k] = i ? product[k] * values[k] : values[k];
             largest = product[k] > largest ? product[k] : largest;
         }
         if (largest == 0)
             return NO_EXPONENT;
-        exponent += factor->is_input ? 0 : index;
-        if (i % 2 == 0 && i + 1 < piece->factors)
+        if (i == 0 && count > 1)
             continue;
         const int found = ilogb(largest) > -EXPONENT_BIAS ? ilogb(largest) : -EXPONENT_BIAS;
-        scale_run(product, piece->width, power_of_two(-found));
+        scale_run(product, width, power_of_two(-found));
         exponent += found;
     }
+    return exponent;
+}
+
+INLINE int multiply_many(const circuit_factor *factors, int count, int64_t sample, int width,
+                         real *product) {
+    enum { VECTORS = CIRCUIT_PIECE / LANES };
+    vector mantissas[VECTORS];
+    vector_bits exponents[VECTORS];
+    const int whole = width / LANES, vectors = (width + LANES - 1) / LANES;
+    for (int v = 0; v < vectors; v++) {
+        mantissas[v] = vector_of(1);
+        exponents[v] = (vector_bits){0} - count * EXPONENT_BIAS;
+    }
+    for (int i = 0; i < count; i++) {
+        const real *values = values_of(&factors[i], sample);
+        for (int v = 0; v < vectors; v++) {
+            vector factor = {0};
+            if (v < whole)
+                memcpy(&factor, values + v * LANES, sizeof factor);
+            else // Widths are multiples of eight, so at most half a vector is left.
+                memcpy(&factor, values + v * LANES, sizeof factor / 2);
+            mantissas[v] *= factor;
+            mantissas[v] *= vector_scale_for(mantissas[v], &exponents[v]);
+        }
+    }
+    int top = NO_EXPONENT;
+    for (int k = 0; k < width; k++)
+        if (mantissas[k / LANES][k % LANES] > 0 && exponents[k / LANES][k % LANES] > top)
+            top = (int)exponents[k / LANES][k % LANES];
+    for (int k = 0; k < width; k++) {
+        const int below = (int)exponents[k / LANES][k % LANES] - top;
+        product[k] = mantissas[k / LANES][k % LANES] * power_of_two(below < 0 ? below : 0);
+    }
+    return top;
+}
+
+// Returns the product's exponent.
+INLINE int multiply_factors(const circuit_piece *piece, const circuit_factor *all, int64_t sample,
+                            real *product) {
+    const circuit_factor *factors = all + piece->first_factor;
+    int exponent = piece->factors > CIRCUIT_SHORT_PRODUCT
+                       ? multiply_many(factors, piece->factors, sample, piece->width, product)
+                       : multiply_few(factors, piece->factors, sample, piece->width, product);
+    for (int i = 0; i < piece->factors && exponent != NO_EXPONENT; i++)
+        exponent += factors[i].is_input ? 0 : factors[i].index[sample];
     return exponent;
 }
 

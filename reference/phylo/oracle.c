@@ -79,11 +79,11 @@ bool oracle_find_transitions(const oracle_phylogeny *tree, const double *lengths
     return found;
 }
 
-// Each is [node][category][state].
+// Each is [node][category][state]. Their range lets a state that many children rule out come back.
 typedef struct {
-    double *p, *q;
-    double *message; // P_i p_i
-    double *elders;  // The product of the messages of i's earlier siblings.
+    wide *p, *q;
+    wide *message; // P_i p_i
+    wide *elders;  // The product of the messages of i's earlier siblings.
 } vectors;
 
 size_t oracle_column_room(const oracle_phylogeny *tree) {
@@ -91,8 +91,8 @@ size_t oracle_column_room(const oracle_phylogeny *tree) {
 }
 
 // Divides a node's vectors by their largest entry, and returns it.
-static double rescale(double *vector, int length) {
-    double largest = 0;
+static wide rescale(wide *vector, int length) {
+    wide largest = 0;
     for (int i = 0; i < length; i++)
         largest = vector[i] > largest ? vector[i] : largest;
     for (int i = 0; i < length && largest > 0; i++)
@@ -108,11 +108,11 @@ static double post_order(const oracle_phylogeny *tree, const uint8_t *symbols, c
             v->p[i * length + j] = taxon < 0 ? 1 : tree->symbol_states[symbols[taxon] * n + j % n];
     wide log_scale = 0, likelihood = 0;
     for (int64_t i = 0; i < tree->branches; i++) {
-        double *parent = v->p + (int64_t)tree->parents[i] * length;
+        wide *parent = v->p + (int64_t)tree->parents[i] * length;
         for (int j = 0; j < length; j++) {
             const double *row = tree->transitions + (i * length + j) * n;
-            const double *child = v->p + i * length + j / n * n;
-            double message = 0;
+            const wide *child = v->p + i * length + j / n * n;
+            wide message = 0;
             for (int t = 0; t < n; t++)
                 message += row[t] * child[t];
             v->message[i * length + j] = message;
@@ -128,12 +128,12 @@ static double post_order(const oracle_phylogeny *tree, const uint8_t *symbols, c
 }
 
 // Eq. 8:   [sum_r w_r g_r q.(Q p)] / [sum_r w_r q.p]
-static double derivative(const oracle_phylogeny *tree, const double *p, const double *q) {
+static double derivative(const oracle_phylogeny *tree, const wide *p, const wide *q) {
     const int n = tree->states;
     wide numerator = 0, denominator = 0;
     for (int j = 0; j < tree->categories * n; j++) {
         const int r = j / n;
-        double change = 0;
+        wide change = 0;
         for (int t = 0; t < n; t++)
             change += tree->rate_matrices[j * n + t] * p[r * n + t];
         numerator += (wide)tree->weights[r] * tree->rates[r] * q[j] * change;
@@ -146,16 +146,22 @@ static double derivative(const oracle_phylogeny *tree, const double *p, const do
 // leaves its message in q_k for the earlier ones.
 static void pre_order(const oracle_phylogeny *tree, const vectors *v, double *derivatives) {
     const int n = tree->states, length = tree->categories * n;
-    memcpy(v->q + (int64_t)tree->branches * length, tree->frequencies, length * sizeof(double));
+    for (int j = 0; j < length; j++)
+        v->q[(int64_t)tree->branches * length + j] = tree->frequencies[j];
     for (int64_t i = tree->branches - 1; i >= 0; i--) {
-        double *q = v->q + i * length, *parent = v->q + (int64_t)tree->parents[i] * length;
-        memset(q, 0, length * sizeof *q);
+        wide *q = v->q + i * length, *parent = v->q + (int64_t)tree->parents[i] * length;
+        wide *above = v->elders + i * length;
         for (int j = 0; j < length; j++) {
-            const double *row = tree->transitions + (i * length + j) * n;
-            const double above = parent[j] * v->elders[i * length + j];
-            for (int t = 0, first = j / n * n; t < n; t++)
-                q[first + t] += row[t] * above;
+            above[j] *= parent[j];
             parent[j] *= v->message[i * length + j];
+        }
+        for (int j = 0; j < length; j++) {
+            const int first = j / n * n;
+            const double *column = tree->transitions + (i * length + first) * n + j % n;
+            wide sum = 0;
+            for (int s = 0; s < n; s++)
+                sum += column[s * n] * above[first + s];
+            q[j] = sum;
         }
         rescale(parent, length);
         rescale(q, length);
@@ -163,7 +169,7 @@ static void pre_order(const oracle_phylogeny *tree, const vectors *v, double *de
     }
 }
 
-double oracle_column(const oracle_phylogeny *tree, const uint8_t *symbols, double *room,
+double oracle_column(const oracle_phylogeny *tree, const uint8_t *symbols, long double *room,
                      double *derivatives) {
     const size_t part = oracle_column_room(tree) / 4;
     const vectors v = {room, room + part, room + 2 * part, room + 3 * part};

@@ -21,10 +21,10 @@ typedef struct {
 // Fills `transitions`. Returns false if memory ran out.
 bool oracle_find_transitions(const oracle_phylogeny *tree, const double *lengths);
 
-// The doubles that oracle_column works in.
+// The numbers that oracle_column works in.
 size_t oracle_column_room(const oracle_phylogeny *tree);
 
 // Returns ln L of the column that has these symbols. Unless `derivatives` is NULL, writes
 // d ln L / d b of every branch; they are zero if L is.
-double oracle_column(const oracle_phylogeny *tree, const uint8_t *symbols, double *room,
+double oracle_column(const oracle_phylogeny *tree, const uint8_t *symbols, long double *room,
                      double *derivatives);

@@ -117,8 +117,11 @@ INLINE void add_numerators(const walker *w, int s, const numerators *sums) {
     const int parts = w->vectors * LANES / DOUBLE_LANES, taxa = w->plan->taxa;
     const doubles *weights = (const doubles *)w->tile->roots + w->category * parts;
     doubles factors[PHYLO_MOST_VECTORS * LANES / DOUBLE_LANES];
-    for (int part = 0; part < parts; part++)
-        factors[part] = weights[part] / (widened(sums->overlap, part) + 1e-280);
+    for (int part = 0; part < parts; part++) {
+        const doubles overlap = widened(sums->overlap, part);
+        const __typeof__(overlap > 0) counts = overlap > 1e-280;
+        factors[part] = (doubles)((__typeof__(counts))(weights[part] / overlap) & counts);
+    }
     if (s < w->plan->steps - 1)
         add_to_edge(w, taxa + s, factors, sums->own);
     if (w->plan->step[s].near < taxa)

@@ -1,6 +1,7 @@
 #include "harness/suites/circuit/axes.h"
 
 #include <math.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "core/base/files.h"
@@ -111,13 +112,14 @@ static const tb_axis path = {"path",
                              "auto,blocks,nodes",
                              .applies = is_compiled};
 
-static const tb_axis products = {"products",
-                                 "for the backward pass; auto keeps them if they fit",
-                                 TB_NAMES,
-                                 TB_VARIANT_AXIS,
-                                 "auto",
-                                 "auto,kept,recomputed",
-                                 .applies = is_compiled};
+static const tb_axis products = {
+    "products",
+    "for the backward pass; auto keeps them, which is faster, if they fit",
+    TB_NAMES,
+    TB_VARIANT_AXIS,
+    "auto",
+    "auto,kept,recomputed",
+    .applies = is_compiled};
 
 #define PROBLEM_AXES &circuit, &data, &latents, &variables, &categories, &batch, &rows, &missing
 
@@ -166,8 +168,10 @@ tb_status circuit_validate(const tb_values *axes, tb_values *remarks) {
     TB_TRY(circuit_make_problem(&recipe, NULL, warning));
     if (*warning)
         tb_set_text(remarks, "warning", warning);
-    return tb_has(axes, "save-circuit") ? tb_check_new_text_file(tb_text(axes, "save-circuit"))
-                                        : TB_OK;
+    const char *saved = tb_text(axes, "save-circuit"), *ending = saved ? strrchr(saved, '.') : NULL;
+    if (ending && tb_listed(".psdd,.spn", ending))
+        return TB_FAIL(TB_BAD_INPUT, "--save-circuit %s: circuits are saved as .jpc", saved);
+    return saved ? tb_check_new_text_file(saved) : TB_OK;
 }
 
 tb_status circuit_build(const tb_values *axes, tb_arrays *problem) {

@@ -32,6 +32,7 @@ static tb_status true_em(const tb_values *axes, const tb_arrays *problem, double
     return circuit_find_truth(axes, problem, CIRCUIT_EM, seconds, truth);
 }
 
+#define LAYER_TIMES ",input_layers,product_layers,sum_layers"
 #define EVERY_PRECISION "precision=double,single,tf32,bf16"
 
 static const char *const quick_problems[] = {"circuit=hmm latents=64,128 batch=128 categories=1000",
@@ -65,7 +66,7 @@ const tb_benchmark circuit_forward_benchmark = {
     .name = "circuit/forward",
     .summary = "likelihoods and marginals under a probabilistic circuit",
     .one_run = "every row's log-likelihood, batch by batch, with the data on the device",
-    .headline = "path,mean_log_likelihood,log_likelihood_error,impossible_rows",
+    .headline = "design,mean_log_likelihood,log_likelihood_error,impossible_rows" LAYER_TIMES,
     .axes = circuit_forward_axes,
     .implementations = circuit_forward_implementations,
     .quick = {quick_problems, EVERY_PRECISION},
@@ -79,7 +80,8 @@ const tb_benchmark circuit_flows_benchmark = {
     .name = "circuit/flows",
     .summary = "each parameter's expected count, by the backward pass",
     .one_run = "forward and backward over every row, with the flows left on the device",
-    .headline = "path,mean_log_likelihood,log_likelihood_error,flow_error,impossible_rows",
+    .headline =
+        "design,mean_log_likelihood,log_likelihood_error,flow_error,impossible_rows" LAYER_TIMES,
     .axes = circuit_flows_axes,
     .implementations = circuit_flows_implementations,
     .quick = {quick_problems, EVERY_PRECISION},
@@ -93,8 +95,8 @@ const tb_benchmark circuit_em_benchmark = {
     .name = "circuit/em",
     .summary = "training by expectation-maximisation, in mini-batches or whole",
     .one_run = "one epoch, from a copy of the given parameters",
-    .headline = "path,mean_log_likelihood,test_log_likelihood,parameter_error,impossible_rows,"
-                "saved_circuit",
+    .headline = "design,mean_log_likelihood,test_log_likelihood,parameter_error,impossible_rows,"
+                "saved_circuit" LAYER_TIMES,
     .axes = circuit_em_axes,
     .implementations = circuit_em_implementations,
     .quick = {quick_em_problems, EVERY_PRECISION},

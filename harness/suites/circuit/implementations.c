@@ -99,7 +99,7 @@ static tb_status fetch_twin(const tb_context *context, void *state, const tb_arr
     twin_state *s = state;
     const circuit_settings *settings = &s->engine.job.settings;
     const bool blocks = settings->path == CIRCUIT_BLOCKS;
-    tb_set_text(answer, "path", blocks ? "blocks" : "nodes");
+    tb_set_text(answer, "design", blocks ? "blocks" : "nodes");
     tb_set_text(answer, "values",
                 !blocks && s->engine.backend->nodes_are_logarithms ? "logarithms" : "scaled");
     TB_TRY(

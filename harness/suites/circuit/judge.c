@@ -24,7 +24,7 @@ static scales scales_of(const tb_trial *trial) {
                 .logarithms = tb_is(trial->answer, "values", "logarithms")};
     s.census = circuit_take_census(&s.graph);
     s.sum_u = tb_unit_roundoff(settings.precision == TB_DOUBLE ? TB_DOUBLE : TB_SINGLE);
-    s.u = tb_is(trial->answer, "path", "blocks") ? tb_unit_roundoff(settings.precision) : s.sum_u;
+    s.u = tb_is(trial->answer, "design", "blocks") ? tb_unit_roundoff(settings.precision) : s.sum_u;
     if (tb_has(trial->axes, "step"))
         s.updates = settings.full_batch ? 1 : ceil(s.rows / (double)settings.batch);
     return s;
@@ -34,21 +34,28 @@ static scales scales_of(const tb_trial *trial) {
 // a long sum always loses its smallest terms, and tensor cores always round it down.
 static double log_likelihood_tolerance(const scales *s, double size) {
     const double nodes = (double)s->census.tree_size, depth = (double)s->census.depth;
-    return s->u * (4 + sqrt(nodes)) + s->sum_u * nodes * (1 + (double)s->census.widest_sum / 16) +
+    const double width =
+        (double)(s->census.nodes[CIRCUIT_SUM] + 1) / (double)(s->census.sum_vectors + 1);
+    const double roundings = (s->u == tb_unit_roundoff(TB_BF16) ? 3 : 1) + 16 / fmax(8, width);
+    return s->u * (4 + roundings * sqrt(nodes)) +
+           s->sum_u * nodes * (1 + (double)s->census.widest_sum / 16) +
            size *
                (8 * tb_unit_roundoff(TB_DOUBLE) + (s->logarithms ? s->u * (4 + sqrt(depth)) : 0));
 }
 
 // Relative. A difference of logarithms is only as good as they are large.
 static double flow_tolerance(const scales *s, double size) {
-    const double depth = (double)s->census.depth;
+    const double depth = (double)s->census.depth, terms = s->rows * (double)s->census.most_uses;
     return s->u * (4 + sqrt(depth) + (s->logarithms ? size * (2 + sqrt(depth)) : 0)) +
-           s->sum_u * (16 + depth * (1 + (double)s->census.widest_sum / 16) + 2 * sqrt(s->rows));
+           s->sum_u * (16 + depth * (1 + (double)s->census.widest_sum / 16) + 2 * sqrt(terms) +
+                       terms / 32);
 }
 
-// Each update passes on the errors of those before it.
+// Each update passes on the errors of those before it, and may amplify them.
 static double growth_in_training(const tb_trial *trial, const scales *s) {
-    return 1 + sqrt(s->updates) + s->updates * tb_real(trial->axes, "step");
+    const tb_array *sensitivity = tb_arrays_find(trial->truth, "sensitivity");
+    return 1 + s->updates * tb_real(trial->axes, "step") +
+           (sensitivity ? 16 * *(const double *)sensitivity->data : 0);
 }
 
 static void compare_log_likelihoods(const scales *s, const tb_arrays *output,
@@ -68,12 +75,7 @@ static void compare_result(const tb_trial *trial, const char *name, double toler
                  *expected = tb_arrays_data(trial->truth, name);
     const int64_t count = tb_array_length(tb_arrays_find(trial->truth, name));
     const double floor = sizes.rms > 0 ? sizes.rms : 1;
-    double worst = 0;
-#pragma omp parallel for reduction(max : worst)
-    for (int64_t i = 0; i < count; i++) {
-        const double error = fabs(got[i] - expected[i]) / (expected[i] + floor);
-        worst = error > worst ? error : worst;
-    }
+    const double worst = circuit_worst_error(got, expected, count, floor);
     tb_compare_absolutely(
         verdict, trial->output, trial->truth, name,
         (tb_tolerance){tolerance * floor, 4 * tolerance * (sizes.largest + floor)});
@@ -189,6 +191,11 @@ tb_status circuit_judge(const tb_trial *trial, tb_verdict *verdict) {
     const double growth = trains ? growth_in_training(trial, &s) : 1;
     const double tolerance =
         growth * flow_tolerance(&s, tb_spread_of(trial->truth, "log_likelihoods").rms);
+    if (trains && tolerance > 1)
+        tb_set_text(
+            trial->answer, "warning",
+            "this training amplifies rounding so much that its first epoch can hardly be checked; "
+            "take larger batches, a smaller step or more digits");
     if (trains || has_flows) {
         compare_result(trial, trains ? "parameters" : "flows", tolerance, verdict);
         tb_set_real(trial->answer, trains ? "parameter_error" : "flow_error",

@@ -135,6 +135,16 @@ static double distance(const double *got, const double *expected, int64_t count)
     return sqrt(size > 0 ? error / size : error);
 }
 
+double circuit_worst_error(const double *got, const double *expected, int64_t count, double floor) {
+    double worst = 0;
+#pragma omp parallel for reduction(max : worst)
+    for (int64_t i = 0; i < count; i++) {
+        const double error = fabs(got[i] - expected[i]) / (expected[i] + floor);
+        worst = error > worst ? error : worst;
+    }
+    return worst;
+}
+
 // `log_likelihoods` gets the oracle's, and `result` is only room.
 static tb_status try_stand_in(const circuit_graph *graph, circuit_data sample,
                               circuit_settings settings, tb_pool *pool, double *log_likelihoods,
@@ -169,6 +179,25 @@ static tb_status find_by_sample(const circuit_graph *graph, circuit_data data,
     return ask_stand_in(graph, data, *settings, trains ? log_likelihoods : NULL, result);
 }
 
+// How far any parameter moves, relative to itself, for a relative change in every update's step.
+// Small batches with large steps can make that enormous.
+static tb_status find_sensitivity(const circuit_graph *graph, circuit_data data,
+                                  circuit_settings settings, tb_arrays *truth) {
+    const double nudge = 1e-12, smallest_that_matters = 1e-6;
+    double *sensitivity = NULL, *results = NULL;
+    TB_TRY(tb_arrays_add(truth, (tb_array){"sensitivity", .shape = {1}}, &sensitivity));
+    tb_pool pool = {0};
+    tb_status status = tb_pool_take(&pool, graph->parameter_count, 2 * sizeof *results, &results);
+    for (int i = 0; i < 2 && status == TB_OK; i++, settings.step *= 1 - nudge)
+        status = ask_stand_in(graph, data, settings, NULL, results + i * graph->parameter_count);
+    if (status == TB_OK)
+        *sensitivity = circuit_worst_error(results, results + graph->parameter_count,
+                                           graph->parameter_count, smallest_that_matters) /
+                       nudge;
+    tb_pool_release(&pool);
+    return status;
+}
+
 tb_status circuit_find_truth(const tb_values *axes, const tb_arrays *problem, circuit_task task,
                              double oracle_seconds, tb_arrays *truth) {
     const circuit_graph graph = circuit_graph_of(problem);
@@ -179,6 +208,9 @@ tb_status circuit_find_truth(const tb_values *axes, const tb_arrays *problem, ci
     const int64_t count = affordable < data.rows ? affordable : data.rows;
     TB_TRY(add_list(truth, "log_likelihoods", task == CIRCUIT_EM ? data.rows : count, "row"));
     TB_TRY(add_list(truth, circuit_result_name(task), graph.parameter_count, "parameter"));
+    if (task == CIRCUIT_EM && !settings.full_batch &&
+        settings.step * (double)data.rows > 4 * (double)settings.batch)
+        TB_TRY(find_sensitivity(&graph, data, settings, truth));
     if (count < data.rows) {
         tb_pool pool = {0};
         const tb_status status = find_by_sample(

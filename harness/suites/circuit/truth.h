@@ -24,11 +24,15 @@ tb_status circuit_ask_oracle(const circuit_graph *graph, circuit_data data,
 // How many rows the oracle can take through one pass in that time: at least a few.
 int64_t circuit_affordable_rows(const circuit_graph *graph, circuit_task task, double seconds);
 
+// The largest |got - expected| / (expected + floor).
+double circuit_worst_error(const double *got, const double *expected, int64_t count, double floor);
+
 // Copies those rows of the data.
 tb_status circuit_gather_rows(const circuit_graph *graph, circuit_data data, const int64_t *rows,
                               int64_t count, tb_pool *pool, circuit_data *sample);
 
 // Where the oracle has time for only a sample of the rows, cpu in double stands in for what is
 // summed over them. The truth then has "stand_in_error": its norm-wise error on the sample.
+// An epoch whose steps add up to over 4 also has its "sensitivity" to them.
 tb_status circuit_find_truth(const tb_values *axes, const tb_arrays *problem, circuit_task task,
                              double oracle_seconds, tb_arrays *truth);

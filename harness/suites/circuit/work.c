@@ -5,7 +5,7 @@
 
 static double stored_bytes(const tb_trial *trial) {
     const tb_precision precision = tb_precision_of(trial->axes);
-    const bool blocks = tb_is(trial->answer, "path", "blocks");
+    const bool blocks = tb_is(trial->answer, "design", "blocks");
     return precision == TB_DOUBLE || blocks ? (double)tb_precision_bytes(precision) : sizeof(float);
 }
 
@@ -53,7 +53,7 @@ void circuit_describe_work(const tb_trial *trial) {
     tb_set_integer(trial->answer, "rows", (int64_t)r.rows);
     tb_set_integer(trial->answer, "sum_edges", census.edges[CIRCUIT_SUM]);
     tb_set_integer(trial->answer, "product_edges", census.edges[CIRCUIT_PRODUCT]);
-    tb_set_integer(trial->answer, "sum_layers", census.sum_layers);
+    tb_set_integer(trial->answer, "sum_depth", census.sum_layers);
     for (int k = 0; k < CIRCUIT_KINDS; k++) {
         const double reloads = r.rows * (double)census.edges[k] +
                                (k == CIRCUIT_SUM ? r.batches * (double)census.edges[k] : 0);

@@ -18,7 +18,7 @@ typedef struct {
 } scales;
 
 static const char underflow_advice[] =
-    "in single precision, a state's chance may be too small beside another's; try double";
+    "a state's chance may have underflowed beside another's, as among many very short branches";
 
 static scales scales_of(const tb_arrays *problem) {
     scales s = {.problem = phylo_problem_of(problem)};
@@ -211,7 +211,7 @@ tb_status phylo_judge(const tb_trial *trial, tb_verdict *verdict) {
     if (tb_arrays_find(trial->output, "gradient"))
         judge_gradient(trial, &s, tb_unit_roundoff(precision), verdict);
     judge_likelihood(trial, &s, tb_unit_roundoff(precision), verdict);
-    for (int i = 0; i < verdict->count && precision == TB_SINGLE; i++)
+    for (int i = 0; i < verdict->count; i++)
         verdict->checks[i].advice = underflow_advice;
     if (tb_arrays_find(trial->truth, "sample_sums"))
         judge_stand_in(trial, &s, verdict);

@@ -43,8 +43,8 @@ tb_status phylo_oracle_open(const phylo_problem *p, tb_pool *pool, phylo_oracle 
     TB_TRY(tb_pool_take(pool, (int64_t)p->branches * p->categories,
                         (size_t)p->states * p->states * sizeof(double), &oracle->tree.transitions));
     TB_TRY(tb_pool_take(pool, oracle->threads,
-                        (oracle_column_room(&oracle->tree) + p->branches) * sizeof(double),
-                        &oracle->rooms));
+                        oracle_column_room(&oracle->tree) * sizeof(long double), &oracle->rooms));
+    TB_TRY(tb_pool_take(pool, oracle->threads, p->branches * sizeof(double), &oracle->derivatives));
     return tb_pool_take(pool, oracle->threads, (p->branches + 1) * sizeof(long double),
                         &oracle->sums);
 }
@@ -52,13 +52,13 @@ tb_status phylo_oracle_open(const phylo_problem *p, tb_pool *pool, phylo_oracle 
 // Eq. 7, over one thread's share of the columns.
 static void run_part(const phylo_oracle *oracle, int64_t part, const phylo_output *output) {
     const phylo_problem *p = &oracle->problem;
-    double *derivatives = oracle->rooms + part * (oracle_column_room(&oracle->tree) + p->branches);
+    double *derivatives = oracle->derivatives + part * p->branches;
+    long double *room = oracle->rooms + part * oracle_column_room(&oracle->tree);
     long double *sums = oracle->sums + part * (p->branches + 1);
     memset(sums, 0, (p->branches + 1) * sizeof *sums);
     for (int64_t c = part; c < p->patterns; c += oracle->threads) {
-        const double column =
-            oracle_column(&oracle->tree, p->tips + c * p->taxa, derivatives + p->branches,
-                          output->gradient ? derivatives : NULL);
+        const double column = oracle_column(&oracle->tree, p->tips + c * p->taxa, room,
+                                            output->gradient ? derivatives : NULL);
         output->column_log_likelihoods[c] = column;
         sums[p->branches] += (long double)p->counts[c] * column;
         for (int64_t i = 0; i < p->branches && output->gradient; i++) {
@@ -178,8 +178,7 @@ static tb_status find_by_sample(const phylo_problem *problem, const int64_t *row
 }
 
 static double affordable_columns(const phylo_problem *p, bool gradient, double seconds) {
-    const double fewest = 16,
-                 nanoseconds_a_state = gradient ? 2.0 * p->states + 16 : 0.8 * p->states + 8;
+    const double fewest = 16, nanoseconds_a_state = (gradient ? 2.7 : 1) * (2.2 * p->states + 30);
     const double column_seconds =
         1e-9 * p->branches * (nanoseconds_a_state * p->states * p->categories + 60);
     return fmax(fewest, seconds * omp_get_max_threads() / column_seconds);

@@ -13,8 +13,9 @@ typedef struct {
     phylo_problem problem;
     oracle_phylogeny tree;
     int threads;
-    double *rooms;     // [thread][oracle_column_room + branches]
-    long double *sums; // [thread][branch + 1]
+    double *derivatives; // [thread][branch]
+    long double *rooms;  // [thread][oracle_column_room]
+    long double *sums;   // [thread][branch + 1]
 } phylo_oracle;
 
 tb_status phylo_oracle_open(const phylo_problem *problem, tb_pool *pool, phylo_oracle *oracle);

@@ -307,3 +307,35 @@ Test(circuit, lengths_are_padded_into_the_fewest_groups) {
     circuit_group_lengths(again, counts, 4, 0.01);
     cr_assert_arr_eq(again, ((int64_t[]){7, 8, 32, 32}), sizeof again);
 }
+
+ParameterizedTestParameters(circuit, lets_a_node_that_fell_behind_overtake) {
+    return test_devices();
+}
+
+// A mixture of two coins. The first 200 tosses put one 900 nats behind, and 210 more bring it
+// ahead.
+ParameterizedTest(test_device_name *device, circuit, lets_a_node_that_fell_behind_overtake) {
+    enum { TOSSES = 410 };
+    FILE *file = fopen("coins.jpc", "w");
+    int32_t row[TOSSES];
+    fputs("jpc 0\n", file);
+    for (int i = 0; i < 2 * TOSSES; i++) {
+        fprintf(file, "B %d 0 %d 1 %.17g\n", i, i / 2 + 1, log(i % 2 ? 0.99 : 0.01));
+        row[i / 2] = i / 2 >= 200;
+    }
+    for (int coin = 0; coin < 2; coin++) {
+        fprintf(file, "\nP %d 0 %d", 1000 + coin, TOSSES);
+        for (int i = 0; i < TOSSES; i++)
+            fprintf(file, " %d", 2 * i + coin);
+    }
+    fprintf(file, "\nS 2000 0 2 1000 %.17g 1001 %.17g\n", log(0.5), log(0.5));
+    fclose(file);
+    test_circuit c = test_make_circuit((circuit_recipe){"coins.jpc", .rows = 1});
+    c.data.values = row;
+    for (int i = 0; i < 4; i++) {
+        const circuit_settings settings = {.precision = i % 2 ? TB_SINGLE : TB_DOUBLE,
+                                           .path = paths[i / 2]};
+        cr_assert_float_eq(*evaluate(device->name, &c, settings).log_likelihoods,
+                           log(0.5) + 200 * log(0.01) + 210 * log(0.99), i % 2 ? 0.02 : 1e-10);
+    }
+}

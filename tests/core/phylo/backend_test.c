@@ -285,3 +285,33 @@ Test(likelihood, the_plans_stack_is_shallow) {
         cr_assert_lt(step.far_slot, plan.slots);
     }
 }
+
+ParameterizedTestParameters(likelihood, is_not_upset_by_a_category_that_underflows) {
+    return twins();
+}
+
+ParameterizedTest(test_device_name *device, likelihood,
+                  is_not_upset_by_a_category_that_underflows) {
+    const char *const models[] = {"JC+R2{1,1e-30,1,1}", "LG+G4{0.02}"};
+    for (int m = 0; m < TB_COUNT(models); m++) {
+        const phylo_problem problem = test_simulated(models[m], 20, 100);
+        assert_like_oracle(device->name, &problem, (phylo_settings){TB_SINGLE, .gradient = true},
+                           models[m]);
+    }
+}
+
+// After the first run of tips, the state of the second is 1e-348 times as likely.
+Test(likelihood, the_oracle_keeps_a_state_that_many_children_rule_out) {
+    FILE *alignment = fopen("a", "w"), *tree = fopen("t", "w");
+    for (int t = 0; t < 250; t++) {
+        fprintf(alignment, ">t%d\n%c\n", t, t < 100 ? 'A' : 'C');
+        fprintf(tree, "%ct%d:0.001%s", t ? ',' : '(', t, t == 249 ? ");" : "");
+    }
+    fclose(tree);
+    fclose(alignment);
+    const double change = -expm1(-0.004 / 3) / 4;
+    const phylo_problem problem =
+        phylo_problem_of(test_recipe((phylo_recipe){.alignment = "a", .tree = "t", .model = "JC"}));
+    assert_near(*evaluate("oracle", problem).log_likelihood,
+                log(0.25) + 100 * log(change) + 150 * log1p(-3 * change), 1e-14);
+}

@@ -104,6 +104,12 @@ Test(alignment, faults_are_named_with_their_line) {
         {NEXUS "matrix\nalpha ACGTACGTAACT\n;", "JC", "the matrix has 1 taxa, but ntax is 3"},
         {NEXUS "format transpose;", "JC", "a:3: the format option transpose is not supported"},
         {NEXUS "[matrix\n", "JC", "a:3: this comment's '[' is never closed"},
+        {"3 12\nalpha ACGTAC\nbe_ta ACGTA\ngamma ACGTAC\n\nACGTAC\nACGTAC\nACGTAC\n", "JC",
+         "a:3: the rows are ragged: by this block 'be_ta'"},
+        {"2 8\nalpha ACGTACGT\nbe_ta ACGTACGT\ngamma ACGTACGT\n", "JC", "a:4: the data goes on"},
+        {"3 4\nalpha ACGT\nbe_ta AC1GT\ngamma ACGT\n", "JC", "a:3: the rows are ragged"},
+        {"3 1 P\nalpha A\nbe_ta A\ngamma A\n7\n", "JC", "option P"},
+        {NEXUS "eliminate 1-3;", "JC", "ELIMINATE is not supported"},
         {"CLUSTAL W\n", "JC", "a:1: not an alignment"},
         {" \n", "JC", "a: the file is empty"},
     };

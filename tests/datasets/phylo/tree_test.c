@@ -10,6 +10,7 @@ TestSuite(tree, .init = scratch_enter, .fini = scratch_leave);
 Test(tree, every_spelling_reads_alike) {
     const char *const texts[] = {
         TREE,
+        "(((A:0.1,it's_B:0):0.3,C:0.4,D:0.5));",
         "  4  1\r\n\r\n((A: 0.1 #1, it's B $2 : 0.0) #1 : 0.3,\r\n C:0.4, D:0.5); // note",
         "[&U] ((A[&x={1,2},y=\"(\"]:[&r=1]0.1,\"it's B\":-0)88.2/1:0.3[95],C:0.4,D:0.5)root:0.0",
         "#NEXUS\nbegin trees; translate 1 A, 2 'it''s B',\n3 C, 4 D;\n"

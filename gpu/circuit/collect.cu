@@ -1,0 +1,94 @@
+// The backward kernel of the block path, which collects each vector's flow, and the start of it.
+#include "gpu/circuit/share.cuh"
+
+namespace {
+
+using namespace circuit;
+
+constexpr int block_threads = 256, lane_share = 8;
+
+// A value this small beside its vector's largest has no flow that could matter.
+template <class Real>
+__device__ Real ratio(Real flow, Real value) {
+    if constexpr (sizeof(Real) == 8)
+        return value > 1e-290 ? flow * gpu::reciprocal(value) : 0;
+    else
+        return value > 1e-33f ? __fdividef(flow, value) : 0;
+}
+
+template <class F, int LANES>
+__global__ void __launch_bounds__(block_threads)
+    collect(const circuit_collection work, int batch, int first_sample) {
+    using Stored = typename F::Stored;
+    using Own = Share<F, LANES, lane_share>;
+    const int64_t sample = first_sample + (blockIdx.y * block_threads + threadIdx.x) / LANES;
+    if (sample >= batch)
+        return;
+    const circuit_target target = work.target[blockIdx.x];
+    const int64_t row = (target.index ? __ldg(target.index + sample) : sample) * target.stride;
+    Own flow{}, values{};
+    if (target.accumulates)
+        flow = Own::load(static_cast<Stored *>(target.flows) + row, target.width);
+    if (target.values)
+        values = Own::load(static_cast<const Stored *>(target.values) + row, target.width);
+    for (int i = 0; i < target.uses; i++) {
+        const circuit_use use = work.uses[target.first_use + i];
+        const int64_t at = sample * use.stride + target.column;
+        const Own operand = Own::load(static_cast<const Stored *>(use.operand) + at, target.width);
+        const Own adjoint = Own::load(static_cast<const Stored *>(use.adjoint) + at, target.width);
+        flow.each([&](auto &x, int k) { x += operand.at[k] * adjoint.at[k]; });
+    }
+    if (target.values)
+        flow.each([&](auto &x, int k) { x = ratio(x, values.at[k]); });
+    if (!target.index) {
+        flow.store(static_cast<Stored *>(target.flows) + row, target.width, target.values);
+        return;
+    }
+    UNROLL
+    for (int r = 0; r < Own::runs; r++) {
+        auto *to = static_cast<typename F::Real *>(target.flows) + row + Own::column(r);
+        __builtin_assume(__isGlobal(to));
+        if (Own::column(r) < target.width)
+            gpu::add_atomically<F::run>(to, flow.at + r * F::run);
+    }
+}
+
+template <class F>
+__global__ void read_root(const circuit_root root, const int32_t *counts, int batch,
+                          double *log_likelihoods) {
+    using Stored = typename F::Stored;
+    const int64_t sample = gpu::thread_in_grid(), at = sample * CIRCUIT_BLOCK_PADDING;
+    if (sample >= batch)
+        return;
+    const auto value = F::widened(static_cast<const Stored *>(root.values)[at]);
+    log_likelihoods[sample] = log(double{value}) + M_LN2 * root.exponents[sample];
+    if (root.ratios)
+        static_cast<Stored *>(root.ratios)[at] =
+            F::rounded(ratio<typename F::Real>(counts[sample], value));
+}
+
+} // namespace
+
+tb_status circuit_gpu_collect(const tb_context *context, const circuit_job *job,
+                              const circuit_collection *work) {
+    return in_format(job->stored, [&](auto format) {
+        using F = decltype(format);
+        constexpr int lanes = CIRCUIT_PIECE / lane_share;
+        const bool wide = 2 * work->widest > CIRCUIT_PIECE;
+        return launch_over_samples(context, job, wide ? collect<F, lanes> : collect<F, lanes / 2>,
+                                   *work, work->targets, block_threads,
+                                   block_threads / (wide ? lanes : lanes / 2));
+    });
+}
+
+tb_status circuit_gpu_read_root(const tb_context *context, const circuit_job *job,
+                                const circuit_root *root) {
+    constexpr int threads = 128;
+    const int batch = job->settings.batch;
+    return in_format(job->stored, [&](auto format) {
+        return gpu::launch({context->stream, gpu::blocks_for(batch, threads), threads},
+                           read_root<decltype(format)>, *root,
+                           job->rows + job->layout.graph.variables * batch, batch,
+                           job->log_likelihoods);
+    });
+}

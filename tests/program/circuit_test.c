@@ -1,0 +1,54 @@
+// The circuit benchmarks, as a user runs them.
+#include "tests/support/program.h"
+
+#define ONE_CASE " --impl cpu --precision double --json"
+#define WRITE_DATA "for i in 1 2 3 4 5 6; do printf '0,0,1,1\\n1,1,0,0\\n1,?,0,0\\n'; done >d.csv; "
+
+TestSuite(circuits, .init = scratch_enter, .fini = scratch_leave);
+
+static json_t *only_row(program_result result) {
+    assert_exit(result, 0);
+    return program_row(program_records(result.out, "case"), "cpu");
+}
+
+static double answer_of(const json_t *row, const char *key) {
+    return tb_json_number_at(json_object_get(row, "answer"), key);
+}
+
+Test(circuits, a_trained_circuit_is_saved_once_and_reads_back) {
+#define TRAIN                                                                                      \
+    "twinbench verify circuit/em --circuit hclt --latents 8 --data d.csv --test-data d.csv "       \
+    "--update epoch "                                                                              \
+    "--pseudocount 0.01 --epochs 30 --save-circuit out/c.jpc"
+    const json_t *trained = only_row(program_run(WRITE_DATA TRAIN ONE_CASE));
+    cr_assert_float_eq(answer_of(trained, "mean_log_likelihood"), -0.6365, 0.01);
+    const json_t *read = only_row(
+        program_run("twinbench verify circuit/forward --circuit out/c.jpc --data d.csv" ONE_CASE));
+    cr_assert_float_eq(answer_of(read, "mean_log_likelihood"),
+                       answer_of(trained, "test_log_likelihood"), 1e-13);
+    const program_result again = program_run(TRAIN);
+    assert_exit(again, 2);
+    assert_contains(again.err, "will not be overwritten");
+    assert_contains(program_run("twinbench dataset info out/c.jpc").out, "smooth and decomposable");
+}
+
+Test(circuits, a_stand_in_is_named_and_is_itself_checked) {
+    const program_result result =
+        program_run("twinbench verify circuit --circuit hmm --latents 16 --categories 9 --batch 40 "
+                    "--oracle-seconds 0.001 --impl oracle,cpu --precision double --json");
+    assert_exit(result, 0);
+    cr_assert_eq(json_array_size(program_records(result.out, "case")), 6);
+    assert_contains(result.out, "the stand-in against the oracle");
+}
+
+Test(circuits, a_timed_row_has_its_layers_and_the_documented_work) {
+    const json_t *row = only_row(program_run(
+        "twinbench bench circuit/flows --circuit hmm --latents 8 --variables 3 --categories 2 "
+        "--batch 10 --path blocks --rounds 1 --sample-seconds 0.01 --out r" ONE_CASE));
+    const double seconds = tb_json_number_at(json_object_get(row, "seconds"), "median");
+    cr_assert_float_eq(1e9 * tb_json_number_at(row, "gflops") * seconds, 6 * 10 * (2 * 64 + 8),
+                       1e-6);
+    cr_assert_eq(answer_of(row, "sum_read_bytes"), 8 * (10 * 3 * 8 + 64 + 8));
+    cr_assert_eq(answer_of(row, "sum_reloaded_bytes"), 8 * 11 * (2 * 64 + 8));
+    cr_assert_gt(tb_json_number_at(json_object_get(row, "phases"), "product_layers"), 0);
+}
