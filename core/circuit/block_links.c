@@ -152,7 +152,8 @@ static circuit_target target_of(const circuit_planner *p, int64_t v, int32_t col
 }
 
 // Adds the targets of one kind of vector, from links that are sorted.
-static void add_targets(circuit_planner *p, int64_t kind, circuit_target **targets, int *count) {
+static void add_targets(circuit_planner *p, int64_t kind, circuit_target **targets,
+                        circuit_collection *collection) {
     for (int64_t first = 0, next = 0; first < p->link_count; first = next) {
         const int64_t v = p->links[first].vector;
         while (next < p->link_count && p->links[next].vector == v)
@@ -164,7 +165,9 @@ static void add_targets(circuit_planner *p, int64_t kind, circuit_target **targe
             circuit_target target = target_of(p, v, column);
             target.first_use = (int32_t)first;
             target.uses = (int32_t)(next - first);
-            APPEND(*targets, *count, target);
+            APPEND(*targets, collection->targets, target);
+            collection->widest =
+                target.width > collection->widest ? target.width : collection->widest;
         }
         p->has_flow[v] = true;
     }
@@ -183,13 +186,10 @@ tb_status circuit_plan_collection(circuit_planner *p, const circuit_sum *first,
     }
     circuit_target *targets = NULL;
     *collection = (circuit_collection){0};
-    add_targets(p, CIRCUIT_SUM, &targets, &collection->targets);
+    add_targets(p, CIRCUIT_SUM, &targets, collection);
     const int sums = collection->targets;
-    add_targets(p, CIRCUIT_INPUT, &targets, &collection->targets);
+    add_targets(p, CIRCUIT_INPUT, &targets, collection);
     collection->inputs = collection->targets - sums;
-    for (int i = 0; i < collection->targets; i++)
-        collection->widest =
-            targets[i].width > collection->widest ? targets[i].width : collection->widest;
     tb_status status =
         tb_device_copy(p->context, uses, p->link_count, sizeof *uses, &collection->uses);
     if (status == TB_OK)

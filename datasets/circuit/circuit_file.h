@@ -24,7 +24,7 @@ tb_status circuit_file_parse(const tb_source *source, tb_pool *pool, circuit_fil
 tb_status circuit_file_count_vectors(const circuit_file *file, tb_pool *pool, int64_t *count);
 
 // For tb_write_file: a circuit_graph, node by node as .jpc. Ties are not kept.
-tb_status circuit_jpc_write(FILE *file, const void *graph);
+tb_status circuit_jpc_write(FILE *file, const void *subject);
 
 // For circuit_file_parse. `lines` has each vector's place in the source.
 tb_status circuit_check_scopes(const circuit_graph *graph, const tb_source *source,

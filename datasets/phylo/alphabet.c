@@ -80,7 +80,7 @@ static const char *letters_of(const phylo_alphabet *alphabet) {
 // Each code is followed by the states that it allows.
 static const char *const *ambiguity_codes(const phylo_alphabet *alphabet) {
     static const char *const none[] = {NULL};
-    static const char *const protein[] = {"BND", "ZQE", "JIL", "X" PHYLO_AMINO_ACIDS, NULL};
+    static const char *const protein[] = {"BND", "ZQE", "JIL", ("X" PHYLO_AMINO_ACIDS), NULL};
     static const char *const bases[] = {"UT",   "RAG",  "YCT",  "SCG",  "WAT",   "KGT",   "MAC",
                                         "BCGT", "DAGT", "HACT", "VACG", "NACGT", "XACGT", NULL};
     return alphabet->type == PHYLO_PROTEIN      ? protein

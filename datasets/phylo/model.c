@@ -124,7 +124,8 @@ static tb_status take_process(parser *p) {
     phylo_process *process = NULL;
     TB_TRY(add_process(p, family->type, states, &process));
     TB_TRY(take_numbers(p, family->defaults));
-    const int count = family->numbers && !family->count ? states * (states - 1) / 2 : family->count;
+    const int count =
+        family->numbers && !family->count ? states * (states - 1) / 2 : (int)family->count;
     if (strstr(name.text, "GTR") && p->count == count - 1)
         p->numbers[p->count++] = 1;
     TB_TRY(check_count(p, name.text, count, family->numbers));

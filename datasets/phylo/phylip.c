@@ -194,7 +194,8 @@ static tb_status read_header(reader *r) {
         return TB_FAIL_AT(
             source, start,
             "PAML's option P, patterns with counts, is not supported; write every column");
-    r->stated_layout = has['I'] == has['S'] ? '\0' : has['I'] ? 'I' : 'S';
+    if (has['I'] != has['S'])
+        r->stated_layout = has['I'] ? 'I' : 'S';
     if (has['G'] && !has['C'])
         skip_genes(r);
     return TB_OK;

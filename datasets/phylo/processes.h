@@ -8,7 +8,7 @@ typedef struct phylo_family {
     phylo_data_type type;
     const char *numbers;  // What goes in its braces, or NULL for nothing.
     const char *defaults; // The same in figures.
-    int count;
+    int64_t count;
     void (*fill)(const phylo_alphabet *alphabet, const double *numbers, phylo_process *process);
 } phylo_family;
 

@@ -38,5 +38,5 @@ tb_status phylo_check_recipe(const phylo_recipe *recipe, phylo_parts *parts);
 // A tip's branch is its taxon, and any other "stem(A,B)". The caller frees the name.
 char *phylo_branch_name(const tb_arrays *problem, int branch);
 
-// For tb_write_file: the parts' simulated columns, each pattern as often as it was drawn.
-tb_status phylo_fasta_write(FILE *file, const void *parts);
+// For tb_write_file: a phylo_parts' simulated columns, each pattern as often as it was drawn.
+tb_status phylo_fasta_write(FILE *file, const void *subject);

@@ -31,5 +31,5 @@ tb_status phylo_newick_parse(phylo_scanner *scanner, phylo_tree *tree);
 // A rooted Yule tree with exponential lengths of mean 0.1, and taxa named t1, t2 and so on.
 tb_status phylo_tree_generate(int taxa, uint64_t seed, tb_pool *pool, phylo_tree *tree);
 
-// For tb_write_file.
-tb_status phylo_newick_write(FILE *file, const void *tree);
+// For tb_write_file: a phylo_tree.
+tb_status phylo_newick_write(FILE *file, const void *subject);

@@ -31,9 +31,9 @@ static tb_status take_batch(const tb_context *context, engine *e, int64_t vector
     const double vector_bytes = 4.0 * walk->groups * (walk->single ? 4 : 8);
     const double bytes = (double)vectors * vector_bytes + 8.0 * (double)sums / tile + 12;
     walk->capacity = phylo_station_batch(&e->station, bytes * walk->categories, tile);
-    if (walk->groups == 1) // Places must fit in 31 bits.
-        walk->capacity = tile * (int64_t)fmin((double)(walk->capacity / tile),
-                                              0x1p30 / (double)(vectors + 8) / tile);
+    const int64_t most_for_places = (INT64_C(1) << 30) / (vectors + 8) / tile * tile;
+    if (walk->groups == 1 && walk->capacity > most_for_places)
+        walk->capacity = most_for_places;
     const int64_t threads = walk->capacity * walk->categories;
     TB_TRY(tb_pool_take(context->device, threads, sizeof(double), &walk->roots));
     TB_TRY(tb_pool_take(context->device, threads, sizeof(int32_t), &walk->exponents));

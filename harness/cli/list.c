@@ -5,20 +5,23 @@
 #include "harness/run/axes.h"
 #include "harness/run/selection.h"
 
+static tb_words usage_of(const tb_axis *axis) {
+    static const char *const kinds[] = {[TB_INTEGERS] = "N",
+                                        [TB_REALS] = "X",
+                                        [TB_NAMES] = "VALUE",
+                                        [TB_FILES] = "FILE",
+                                        [TB_TEXTS] = "TEXT"};
+    return tb_show("--%s %s%s", axis->name, axis->choices ? axis->choices : kinds[axis->kind],
+                   axis->kind == TB_FILES && axis->choices ? " or FILE" : "");
+}
+
 static void print_axes(const tb_benchmark *benchmark, tb_axis_role role, const char *heading) {
     printf("  %s\n", heading);
     const tb_axis *axis = NULL;
     for (int i = 0; (axis = run_axis_at(benchmark, i)); i++) {
         if (axis->role != role)
             continue;
-        const tb_words usage = tb_show("--%s %s%s", axis->name,
-                                       axis->choices               ? axis->choices
-                                       : axis->kind == TB_INTEGERS ? "N"
-                                       : axis->kind == TB_REALS    ? "X"
-                                       : axis->kind == TB_FILES    ? "FILE"
-                                       : axis->kind == TB_TEXTS    ? "TEXT"
-                                                                   : "VALUE",
-                                       axis->kind == TB_FILES && axis->choices ? " or FILE" : "");
+        const tb_words usage = usage_of(axis);
         printf("    %-41s %s", usage.text, axis->summary);
         printf(axis->fallback ? " [%s]\n" : "%s\n", axis->fallback ? axis->fallback : "");
     }

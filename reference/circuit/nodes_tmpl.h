@@ -47,7 +47,7 @@ INLINE int64_t table_entry(const tile *t, const circuit_node *node, int lane) {
 INLINE scaled value_of(const tile *t, circuit_kind kind, const circuit_node *node) {
     const int32_t *children = t->plan->children + node->first_child;
     const real *weights = t->weights + node->offset;
-    scaled own = {vector_of(kind == CIRCUIT_PRODUCT), {0}};
+    scaled own = {vector_of(kind == CIRCUIT_PRODUCT ? 1 : 0), {0}};
     if (kind == CIRCUIT_INPUT) {
         for (int lane = 0; lane < t->samples; lane++)
             own.mantissa[lane] = t->weights[table_entry(t, node, lane)];
@@ -116,7 +116,8 @@ static void pass_tile(const tile *t, bool backward) {
 
 // The values, the nodes' flows and the parameters' flows, one after another.
 static size_t node_bytes(const circuit_job *job, const circuit_node_plan *plan) {
-    const int64_t flows = plan->node_count * sizeof(vector) + job->layout.entries * sizeof(real);
+    const int64_t flows =
+        (int64_t)(plan->node_count * sizeof(vector) + job->layout.entries * sizeof(real));
     return (size_t)tb_round_up(
         plan->node_count * (int64_t)sizeof(scaled) + (job->flows ? flows : 0), 64);
 }

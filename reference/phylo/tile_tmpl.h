@@ -94,22 +94,25 @@ INLINE doubles widened(const vector *reals, int part) {
     return __builtin_convertvector(((const narrow *)reals)[part], doubles);
 }
 
-static void keep_terms(const walker *w, int edge, const doubles *factors, const vector *numerator) {
+static void keep_terms(const walker *w, int edge, int parts, const doubles *factors,
+                       const vector *numerator) {
     const int64_t patterns = w->walk->job->problem.patterns, first = w->tile->first;
     double *terms = w->tile->terms + ((int64_t)w->category * w->plan->edges + edge) * patterns;
-    for (int c = 0; c < w->vectors * LANES && first + c < patterns; c++)
-        terms[first + c] =
-            factors[c / DOUBLE_LANES][c % DOUBLE_LANES] * numerator[c / LANES][c % LANES];
+    for (int part = 0, c = 0; part < parts; part++) {
+        const doubles products = factors[part] * widened(numerator, part);
+        for (int lane = 0; lane < DOUBLE_LANES && first + c < patterns; lane++, c++)
+            terms[first + c] = products[lane];
+    }
 }
 
-INLINE void add_to_edge(const walker *w, int edge, const doubles *factors,
+INLINE void add_to_edge(const walker *w, int edge, int parts, const doubles *factors,
                         const vector *numerator) {
     doubles sum = {0};
-    for (int part = 0; part < w->vectors * LANES / DOUBLE_LANES; part++)
+    for (int part = 0; part < parts; part++)
         sum += factors[part] * widened(numerator, part);
     *(doubles *)(w->tile->sums + (int64_t)edge * LANES) += sum;
     if (w->tile->terms)
-        keep_terms(w, edge, factors, numerator);
+        keep_terms(w, edge, parts, factors, numerator);
 }
 
 // The overlap vanishes only in a category that counts for nothing.
@@ -123,9 +126,9 @@ INLINE void add_numerators(const walker *w, int s, const numerators *sums) {
         factors[part] = (doubles)((__typeof__(counts))(weights[part] / overlap) & counts);
     }
     if (s < w->plan->steps - 1)
-        add_to_edge(w, taxa + s, factors, sums->own);
+        add_to_edge(w, taxa + s, parts, factors, sums->own);
     if (w->plan->step[s].near < taxa)
-        add_to_edge(w, w->plan->step[s].near, factors, sums->near);
+        add_to_edge(w, w->plan->step[s].near, parts, factors, sums->near);
     if (w->plan->step[s].far < taxa)
-        add_to_edge(w, w->plan->step[s].far, factors, sums->far);
+        add_to_edge(w, w->plan->step[s].far, parts, factors, sums->far);
 }

@@ -15,4 +15,4 @@ tb_needs circuit_needs(const tb_values *axes, tb_device device);
 tb_status circuit_build(const tb_values *axes, tb_arrays *problem);
 
 // A batch is never more than all the rows.
-circuit_settings circuit_settings_of(const tb_values *axes, int64_t rows);
+circuit_settings circuit_settings_of(const tb_values *axes, int64_t row_count);

@@ -13,11 +13,11 @@ Test(tree, every_spelling_reads_alike) {
         "(((A:0.1,it's_B:0):0.3,C:0.4,D:0.5));",
         "  4  1\r\n\r\n((A: 0.1 #1, it's B $2 : 0.0) #1 : 0.3,\r\n C:0.4, D:0.5); // note",
         "[&U] ((A[&x={1,2},y=\"(\"]:[&r=1]0.1,\"it's B\":-0)88.2/1:0.3[95],C:0.4,D:0.5)root:0.0",
-        "#NEXUS\nbegin trees; translate 1 A, 2 'it''s B',\n3 C, 4 D;\n"
-        "tree * 'a = b' [&lnP=-1] = [&R] ((1:0.1,2:0)'x,y':0.3,3:0.4,4:0.5);\ntree b = "
-        "(1,2);\nend;",
-        "#NEXUS\nbegin taxa; taxlabels D C it's_B A; end;\n"
-        "begin trees; tree t=((4:0.1,3:0):0.3,C:0.4,1:0.5); end;",
+        ("#NEXUS\nbegin trees; translate 1 A, 2 'it''s B',\n3 C, 4 D;\n"
+         "tree * 'a = b' [&lnP=-1] = [&R] ((1:0.1,2:0)'x,y':0.3,3:0.4,4:0.5);\ntree b = "
+         "(1,2);\nend;"),
+        ("#NEXUS\nbegin taxa; taxlabels D C it's_B A; end;\n"
+         "begin trees; tree t=((4:0.1,3:0):0.3,C:0.4,1:0.5); end;"),
     };
     for (int i = 0; i < TB_COUNT(texts); i++) {
         const phylo_problem p = test_texts(ALIGNMENT, texts[i], "JC");
