@@ -32,37 +32,59 @@ static tb_status gather(const tb_context *context, const circuit_job *job,
     return TB_OK;
 }
 
-// Rows `first` to `end` of one product.
-static void multiply_rows(const circuit_job *job, const circuit_multiplication *call, int i,
-                          int first, int end) {
+typedef struct {
+    int first, count;
+} band;
+
+// Band `index` of `bands`, in whole eights but for the last.
+static band band_of(int length, int bands, int index) {
+    const int64_t eights = (length + 7) / 8, first = 8 * (eights * index / bands),
+                  end = 8 * (eights * (index + 1) / bands);
+    return (band){(int)first, (int)((end < length ? end : length) - first)};
+}
+
+static void multiply_tile(const circuit_job *job, const circuit_multiplication *call, int i,
+                          band rows, band columns) {
     const size_t bytes = tb_precision_bytes(job->real);
     const int a_stride = call->transposes_a ? call->m : call->k,
               b_stride = call->transposes_b ? call->k : call->n;
-    const void *a = (char *)call->pointers[i] + first * bytes * (call->transposes_a ? 1 : a_stride);
-    const void *b = call->pointers[call->count + i];
-    void *c = (char *)call->pointers[2 * call->count + i] + first * bytes * call->n;
+    const void *a =
+        (char *)call->pointers[i] + rows.first * bytes * (call->transposes_a ? 1 : a_stride);
+    const void *b = (char *)call->pointers[call->count + i] +
+                    columns.first * bytes * (call->transposes_b ? b_stride : 1);
+    void *c = (char *)call->pointers[2 * call->count + i] +
+              (rows.first * (size_t)call->n + columns.first) * bytes;
     const enum CBLAS_TRANSPOSE of_a = call->transposes_a ? CblasTrans : CblasNoTrans,
                                of_b = call->transposes_b ? CblasTrans : CblasNoTrans;
     if (job->real == TB_DOUBLE)
-        cblas_dgemm(CblasRowMajor, of_a, of_b, end - first, call->n, call->k, 1, a, a_stride, b,
-                    b_stride, call->accumulates, c, call->n);
+        cblas_dgemm(CblasRowMajor, of_a, of_b, rows.count, columns.count, call->k, 1, a, a_stride,
+                    b, b_stride, call->accumulates, c, call->n);
     else
-        cblas_sgemm(CblasRowMajor, of_a, of_b, end - first, call->n, call->k, 1, a, a_stride, b,
-                    b_stride, call->accumulates, c, call->n);
+        cblas_sgemm(CblasRowMajor, of_a, of_b, rows.count, columns.count, call->k, 1, a, a_stride,
+                    b, b_stride, call->accumulates, c, call->n);
 }
 
-// Threads take whole products if there are plenty, and otherwise bands of their rows: the samples
-// whose operands they have just gathered.
+// The divisor of `tiles` that makes them squarest, so that each thread packs the least.
+static int row_bands_for(const circuit_multiplication *call, int tiles) {
+    int best = tiles;
+    for (int bands = tiles - 1; bands > 0; bands--)
+        if (tiles % bands == 0 && (double)call->m / bands + (double)call->n * bands / tiles <
+                                      (double)call->m / best + (double)call->n * best / tiles)
+            best = bands;
+    return best;
+}
+
+// Threads take whole products if there are plenty, and otherwise tiles of each.
 static tb_status multiply(const tb_context *context, const circuit_job *job,
                           const circuit_multiplication *call) {
-    const int threads = omp_get_max_threads();
-    const int64_t bands = call->count >= 4 * threads || call->m < 8 * threads ? 1 : threads;
+    const int threads = omp_get_max_threads(), tiles = call->count >= 4 * threads ? 1 : threads;
+    const int row_bands = row_bands_for(call, tiles), column_bands = tiles / row_bands;
     const int blas_threads = reference_blas_step_aside();
 #pragma omp parallel for collapse(2) schedule(static)
     for (int i = 0; i < call->count; i++)
-        for (int64_t band = 0; band < bands; band++)
-            multiply_rows(job, call, i, (int)(call->m * band / bands),
-                          (int)(call->m * (band + 1) / bands));
+        for (int tile = 0; tile < tiles; tile++)
+            multiply_tile(job, call, i, band_of(call->m, row_bands, tile / column_bands),
+                          band_of(call->n, column_bands, tile % column_bands));
     reference_blas_resume(blas_threads);
     return TB_OK;
 }

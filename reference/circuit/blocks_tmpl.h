@@ -162,18 +162,19 @@ INLINE void collect_sample(const circuit_target *target, const circuit_use *uses
         flows[k] = ratio(flows[k], ((const real *)target->values)[row + k]);
 }
 
-// Inputs may share a table, so each of its pieces belongs to one thread.
+// Samples and inputs may share a row of a table, so each row belongs to one thread.
 static void collect(const circuit_job *job, const circuit_collection *work) {
     const int sums = work->targets - work->inputs;
 #pragma omp parallel
     {
+        const uint32_t threads = (uint32_t)omp_get_num_threads(),
+                       thread = (uint32_t)omp_get_thread_num();
         for (const circuit_target *t = work->target + sums; t < work->target + work->targets; t++) {
-            const uint64_t owner =
-                tb_scramble((uint64_t)((real *)t->flows - (real *)job->flows - t->column)) / 2 +
-                t->column / CIRCUIT_PIECE;
-            const bool mine = owner % omp_get_num_threads() == (uint64_t)omp_get_thread_num();
-            for (int64_t sample = 0; sample < job->settings.batch && mine; sample++)
-                collect_sample(t, work->uses, sample);
+            const uint32_t first_owner =
+                (uint16_t)tb_scramble((uint64_t)((real *)t->flows - (real *)job->flows));
+            for (int64_t sample = 0; sample < job->settings.batch; sample++)
+                if ((first_owner + t->index[sample]) % threads == thread)
+                    collect_sample(t, work->uses, sample);
         }
 #pragma omp for collapse(2) schedule(guided, 32)
         for (int i = 0; i < sums; i++)
