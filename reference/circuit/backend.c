@@ -66,9 +66,9 @@ static void multiply_tile(const circuit_job *job, const circuit_multiplication *
 
 // The divisor of `tiles` that makes them squarest, so that each thread packs the least.
 static int row_bands_for(const circuit_multiplication *call, int tiles) {
-    int best = tiles;
-    for (int bands = tiles - 1; bands > 0; bands--)
-        if (tiles % bands == 0 && (double)call->m / bands + (double)call->n * bands / tiles <
+    int best = 1;
+    for (int bands = 2; bands <= tiles; bands++)
+        if (tiles % bands == 0 && (double)call->m / bands + (double)call->n * bands / tiles <=
                                       (double)call->m / best + (double)call->n * best / tiles)
             best = bands;
     return best;
