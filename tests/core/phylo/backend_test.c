@@ -208,9 +208,10 @@ static phylo_problem with_ambiguity(phylo_problem p, int count) {
     uint8_t *allowed = scratch_take(p.states + count, (size_t)p.states);
     uint8_t *tips = scratch_take(p.patterns, (size_t)p.taxa);
     for (int i = 0; i < (p.states + count) * p.states; i++)
-        allowed[i] = i / p.states < p.states ? p.symbol_states[i] : i % (i / p.states + 1) != 1;
+        allowed[i] =
+            (uint8_t)(i / p.states < p.states ? p.symbol_states[i] : i % (i / p.states + 1) != 1);
     for (int64_t i = 0; i < p.patterns * p.taxa; i++)
-        tips[i] = count && i % 7 == 0 ? (uint8_t)(p.states + i / 7 % count) : p.tips[i];
+        tips[i] = (uint8_t)(count && i % 7 == 0 ? p.states + i / 7 % count : p.tips[i]);
     p.symbols += count;
     p.symbol_states = allowed;
     p.tips = tips;
