@@ -15,6 +15,20 @@ sources += files(
   'lattice/milc.c',
   'lattice/nersc.c',
   'lattice/xml.c',
+  'markov/actions.c',
+  'markov/build.c',
+  'markov/evaluate.c',
+  'markov/explicit.c',
+  'markov/expressions.c',
+  'markov/lines.c',
+  'markov/model_parser.c',
+  'markov/modules.c',
+  'markov/property_parser.c',
+  'markov/question.c',
+  'markov/recipe.c',
+  'markov/scope.c',
+  'markov/tokens.c',
+  'markov/transitions.c',
   'phylo/alignment.c',
   'phylo/alphabet.c',
   'phylo/branch_sets.c',
@@ -35,3 +49,7 @@ sources += files(
   'phylo/taxa.c',
   'phylo/tree.c',
 )
+
+# The Markov models are built into the program, so that the presets run wherever it is copied.
+embed = generator(find_program('embed'), output: '@BASENAME@_text.c', arguments: '@INPUT@', capture: true)
+sources += embed.process('samples/factory.sm', 'samples/network.sm', 'samples/repair.sm', 'samples/walk.pm')

@@ -8,6 +8,11 @@ sources += files(
   'lattice/passes.c',
   'machine/backend.c',
   'machine/oracle.c',
+  'markov/backend.c',
+  'markov/oracle_check.c',
+  'markov/oracle_rows.c',
+  'markov/oracle_solvers.c',
+  'markov/runs.c',
   'phylo/backend.c',
   'phylo/oracle.c',
   'phylo/tables.c',
@@ -23,8 +28,8 @@ if host_machine.cpu_family() == 'x86_64'
 endif
 
 templates = {
-  '64': files('circuit/kernels_tmpl.c', 'lattice/kernels_tmpl.c', 'machine/kernels_tmpl.c', 'phylo/kernels_tmpl.c'),
-  '32': files('circuit/kernels_tmpl.c', 'lattice/kernels_tmpl.c', 'machine/kernels_tmpl.c', 'phylo/kernels_tmpl.c'),
+  '64': files('circuit/kernels_tmpl.c', 'lattice/kernels_tmpl.c', 'machine/kernels_tmpl.c', 'markov/kernels_tmpl.c', 'phylo/kernels_tmpl.c'),
+  '32': files('circuit/kernels_tmpl.c', 'lattice/kernels_tmpl.c', 'machine/kernels_tmpl.c', 'markov/kernels_tmpl.c', 'phylo/kernels_tmpl.c'),
   '16': files('lattice/kernels_tmpl.c'),
 }
 

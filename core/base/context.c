@@ -32,7 +32,8 @@ tb_status tb_device_copy(const tb_context *context, const void *data, int64_t co
     TB_TRY(tb_pool_take(context->device, count, size, &copy));
     memcpy(pointer, &copy, sizeof copy);
     tb_mark(context, context->device == context->host ? NULL : "upload_data");
-    const tb_status status = tb_device_memory(context)->copy(copy, data, (size_t)count * size);
+    const tb_status status =
+        count ? tb_device_memory(context)->copy(copy, data, (size_t)count * size) : TB_OK;
     tb_mark(context, NULL);
     return status;
 }

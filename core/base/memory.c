@@ -69,6 +69,10 @@ void tb_pool_adopt(tb_pool *pool, void *data, size_t bytes, void (*release)(void
     pool->bytes += bytes;
 }
 
+void tb_pool_own(tb_pool *pool, void *data) {
+    tb_pool_adopt(pool, data, 0, host_release);
+}
+
 void tb_pool_release(tb_pool *pool) {
     while (pool->blocks) {
         struct tb_block *block = pool->blocks;

@@ -31,6 +31,9 @@ tb_status tb_pool_take(tb_pool *pool, int64_t count, size_t size, void *pointer)
 // Makes the pool the owner of a block that was obtained elsewhere.
 void tb_pool_adopt(tb_pool *pool, void *data, size_t bytes, void (*release)(void *, size_t));
 
+// The same for a block from malloc, or NULL. Its size is not counted.
+void tb_pool_own(tb_pool *pool, void *data);
+
 // Frees every block. The pool can be used again.
 void tb_pool_release(tb_pool *pool);
 

@@ -1,4 +1,4 @@
-// Products of a complex sparse matrix in compressed rows with dense vectors, through cuSPARSE.
+// Products of a sparse matrix in compressed rows with dense vectors, through cuSPARSE.
 #pragma once
 
 #include <stdint.h>
@@ -14,6 +14,7 @@ typedef struct {
     int64_t rows, entries, vectors;
     int32_t *row_starts, *columns;
     void *values, *in, *out;
+    bool is_real; // Or else complex.
 } gpu_sparse_product;
 
 typedef struct gpu_sparse_plan gpu_sparse_plan;
@@ -21,6 +22,13 @@ typedef struct gpu_sparse_plan gpu_sparse_plan;
 // Has cuSPARSE analyse the matrix. The plan lasts as long as the context's pools.
 tb_status gpu_sparse_prepare(const tb_context *context, const gpu_sparse_product *product,
                              gpu_sparse_plan **plan);
+
+// The same for one vector, with whichever of cuSPARSE's algorithms turns out faster on this matrix.
+tb_status gpu_sparse_prepare_fastest(const tb_context *context, const gpu_sparse_product *product,
+                                     gpu_sparse_plan **plan);
+
+// Changes the vectors of a plan for one.
+tb_status gpu_sparse_redirect(const gpu_sparse_plan *plan, const void *in, void *out);
 
 tb_status gpu_sparse_multiply(const gpu_sparse_plan *plan);
 

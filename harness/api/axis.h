@@ -31,6 +31,9 @@ typedef struct {
     bool (*applies)(const tb_values *axes);
     // Optional, for a text: the path of the input file that it names, or NULL. The caller frees it.
     char *(*input_file)(const char *text);
+    // Optional, for a text that may stand for several values: calls `add` with `list` and each.
+    tb_status (*split)(const char *text, tb_status (*add)(void *list, const char *value),
+                       void *list);
 } tb_axis;
 
 // Every benchmark has --impl and --seed, and --threads on a CPU. Most want this one too.

@@ -95,6 +95,14 @@ static void draw_charts(const job *j, const results_set *set) {
     free(folder);
 }
 
+// Some mistakes in an input show only when its problem is built.
+static bool has_bad_input(const json_t *records) {
+    for (size_t i = 0; i < json_array_size(records); i++)
+        if (tb_has(json_array_get(records, i), "bad_input"))
+            return true;
+    return false;
+}
+
 // `whole` is whether the sweep got to its end.
 static cli_exit conclude(const job *j, bool whole) {
     results_set set = results_set_create("cpu");
@@ -110,6 +118,10 @@ static cli_exit conclude(const job *j, bool whole) {
     else if (!j->writer.echo)
         report_table(stdout, &set, NULL);
     fflush(stdout);
+    const json_t *trouble = first_with(j->writer.records, erred > 0 ? "error" : "skipped");
+    if (count_admitted(j->plan.cases) > 0 && trouble && (erred > 0 || passed + failed == 0))
+        cli_say("%s: %s", tb_json_text_at(trouble, "benchmark"),
+                tb_json_text_at(trouble, "reason"));
     if (j->folder && !whole)
         cli_say("stopped early; the finished rows are in %s, and 'twinbench %s --resume --out %s' "
                 "goes on from there",
@@ -119,6 +131,8 @@ static cli_exit conclude(const job *j, bool whole) {
     if (j->folder && whole && j->settings.options.timed)
         draw_charts(j, &set);
     results_set_release(&set);
+    if (failed == 0 && erred > 0 && has_bad_input(j->writer.records))
+        return CLI_BAD_INPUT;
     return failed > 0 ? CLI_FAILED : erred > 0 || passed == 0 ? CLI_NOT_RUN : CLI_PASSED;
 }
 

@@ -22,6 +22,7 @@ static const cli_option options[] = {
     {"tree", "FILE", "simulate along this tree instead"},
     {"patterns", "N", "the distinct columns (default 1000)"},
     {"genetic-code", "CODE", "of a codon model (default standard)"},
+    {"const", "VALUES", "for info on a PRISM model, as in N=16,p=0.5"},
     {0},
 };
 
@@ -35,6 +36,8 @@ tb_status cli_describe_dataset(const char *path, const cli_arguments *arguments)
     tb_pool pool = {0};
     tb_status status = cli_describe_gauge(path, arguments, &pool);
     if (status == TB_UNSUPPORTED)
+        status = cli_describe_chain(path, arguments, &pool);
+    if (status == TB_UNSUPPORTED)
         status = cli_describe_circuit(path, arguments, &pool);
     if (status == TB_UNSUPPORTED)
         status = cli_describe_phylo(path, arguments, &pool);
@@ -44,7 +47,7 @@ tb_status cli_describe_dataset(const char *path, const cli_arguments *arguments)
             TB_BAD_INPUT,
             "%s: not a gauge file (NERSC, ILDG, SciDAC or MILC, not gzipped), an alignment "
             "(FASTA, PHYLIP or NEXUS), a tree (Newick or NEXUS), a PAML matrix, a circuit (.psdd, "
-            ".jpc or .spn) or samples (.csv)",
+            ".jpc or .spn), samples (.csv) or a Markov chain (a PRISM model, .tra or .mtx)",
             path);
     TB_TRY(status);
     tb_words hash;

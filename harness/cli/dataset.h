@@ -7,6 +7,7 @@
 // Each validates the file, and prints its description up to the hash.
 // TB_UNSUPPORTED says that the file is not of its suite.
 tb_status cli_describe_gauge(const char *path, const cli_arguments *arguments, tb_pool *pool);
+tb_status cli_describe_chain(const char *path, const cli_arguments *arguments, tb_pool *pool);
 tb_status cli_describe_circuit(const char *path, const cli_arguments *arguments, tb_pool *pool);
 tb_status cli_describe_phylo(const char *path, const cli_arguments *arguments, tb_pool *pool);
 

@@ -14,7 +14,7 @@
 #include "harness/report/scale.h"
 
 // plots/style.gp and plots/chart.gp, built into the program.
-extern const char plots_style[], plots_chart[];
+extern const char embedded_style[], embedded_chart[];
 
 typedef struct {
     const results_set *set;
@@ -189,13 +189,13 @@ static void print_key(FILE *out, const report_chart *chart) {
 static tb_status write_script(FILE *out, const void *subject) {
     const drawing *d = subject;
     fprintf(out, "# Run in this folder: gnuplot -e \"format='png'\" %s.gp\n\n%s\n# This chart.\n",
-            d->name, plots_style);
+            d->name, embedded_style);
     print_titles(out, d);
     report_print_scale(out, d->chart, 'x');
     report_print_scale(out, d->chart, 'y');
     print_blocks(out, d->chart);
     print_key(out, d->chart);
-    fprintf(out, "\n%s", plots_chart);
+    fprintf(out, "\n%s", embedded_chart);
     return TB_OK;
 }
 

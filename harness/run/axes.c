@@ -97,11 +97,15 @@ static bool is_never_split(const tb_axis *axis) {
     return axis->kind == TB_FILES || axis->kind == TB_TEXTS;
 }
 
+static tb_status add_text(void *values, const char *text) {
+    return add_value(values, json_string(text));
+}
+
 static tb_status add_item(const tb_axis *axis, char *item, json_t *values) {
     if (!*item)
         return TB_FAIL(TB_BAD_INPUT, "a value is empty");
     if (is_never_split(axis))
-        return add_value(values, json_string(item));
+        return axis->split ? axis->split(item, add_text, values) : add_text(values, item);
     if (axis->kind == TB_NAMES && (axis->choices || !strchr(item, ':'))) {
         TB_TRY(check_choice(axis, item));
         return add_value(values, json_string(item));
@@ -121,7 +125,10 @@ tb_status run_parse_values(const tb_axis *axis, const char *text, json_t *values
     while (!is_never_split(axis) && rest && status == TB_OK)
         status = add_item(axis, tb_trim(strsep(&rest, ",")), values);
     free(copy);
-    return status == TB_OK ? status : TB_FAIL(status, "--%s %s: %s", axis->name, text, tb_reason());
+    const bool names_its_place = axis->input_file && axis->split && *text;
+    return status == TB_OK || names_its_place
+               ? status
+               : TB_FAIL(status, "--%s %s: %s", axis->name, text, tb_reason());
 }
 
 json_t *run_parse_settings(const char *settings) {

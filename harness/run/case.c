@@ -80,5 +80,6 @@ json_t *run_outcome_of(tb_status status, const char *reason) {
     const char *word = status == TB_UNSUPPORTED ? "skipped"
                        : status == TB_NO_ANSWER ? "fail"
                                                 : "error";
-    return json_pack("{ss so}", "status", word, "reason", tb_json_string(reason));
+    return json_pack("{ss so so*}", "status", word, "reason", tb_json_string(reason), "bad_input",
+                     status == TB_BAD_INPUT ? json_true() : NULL);
 }

@@ -11,6 +11,8 @@ static const tb_benchmark *const benchmarks[] = {
     &circuit_forward_benchmark,
     &circuit_flows_benchmark,
     &circuit_em_benchmark,
+    &markov_jacobi_benchmark,
+    &markov_check_benchmark,
     NULL,
 };
 

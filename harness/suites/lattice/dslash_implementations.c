@@ -120,7 +120,8 @@ static tb_status setup_sparse(const tb_context *context, void *state, const tb_v
     const gpu_sparse_product product = {
         twin->op.precision, matrix.rows,       matrix.rows * LATTICE_ROW_ENTRIES,
         twin->in.count,     matrix.row_starts, matrix.columns,
-        matrix.values,      twin->in.data,     twin->out.data};
+        matrix.values,      twin->in.data,     twin->out.data,
+        .is_real = false};
     return gpu_sparse_prepare(context, &product, &sparse->plan);
 }
 

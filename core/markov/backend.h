@@ -1,0 +1,69 @@
+// What a device must do for Jacobi iteration and for the model checker.
+#pragma once
+
+#include "core/base/context.h"
+#include "core/base/precision.h"
+#include "core/markov/layout.h"
+
+TB_BEGIN_C
+
+// A number for each row, on the device: table[classes[i]], or table[i] if there are no classes.
+typedef struct {
+    int class_bytes; // 0, 1 or 2.
+    const void *classes, *table;
+} markov_diagonal;
+
+// out = keep * in + scale * (M in) + weight * constant, on device vectors of one precision.
+// Row by row, the diagonal multiplies `scale` if `diagonal_scales`, and otherwise `keep`.
+typedef struct {
+    int64_t rows;
+    const void *in, *constant; // The constant may be NULL.
+    void *out;
+    double keep, scale, weight;
+    markov_diagonal diagonal;
+    bool diagonal_scales;
+    bool successive; // Gauss-Seidel, on the CPU: M reads the earlier rows from `out`.
+
+    // Optional, on the device. norms[1], which must be 0, becomes the greatest change of an entry,
+    // or NaN if one is; norms[2] becomes 0. If norms[0] <= stop_at, only that zero is written, so
+    // sweeps can be queued beyond the last that is needed.
+    double *norms[3];
+    double stop_at;
+    bool relative; // Whether a change is divided by the new entry. 0 / 0 is 0.
+} markov_sweep;
+
+// The least of x / (divisor + margin) and the greatest of x / (divisor - margin), where the divisor
+// is offset + sign * y. Unless each is by a positive number, they are 0 and infinity. The greatest
+// is NaN if an entry is.
+typedef struct {
+    int64_t rows;
+    const void *x, *y;
+    double offset, sign, margin;
+    double *range; // Room for two numbers on the device, which receives them.
+} markov_survey;
+
+// The memory of a matrix in an implementation's own format.
+typedef struct {
+    double submatrices, instances, slices;
+} markov_bytes;
+
+typedef struct {
+    markov_costs costs;
+    bool walks_diagram; // It needs no instances, and the layout for as long as it runs.
+
+    // `bytes` starts at zero. The layout stays valid if `walks_diagram` or the sweeps are
+    // `successive`.
+    tb_status (*open)(const tb_context *context, const markov_layout *layout,
+                      tb_precision precision, void **matrix, markov_bytes *bytes);
+    tb_status (*sweep)(const tb_context *context, const void *matrix, const markov_sweep *sweep);
+
+    // Only the model checker needs this.
+    tb_status (*survey)(const tb_context *context, tb_precision precision,
+                        const markov_survey *survey);
+} markov_backend;
+
+// Puts the table of a layout's values on the device, and counts it among the submatrices' bytes.
+tb_status markov_upload_values(const tb_context *context, const markov_layout *layout,
+                               tb_precision precision, void **values, markov_bytes *bytes);
+
+TB_END_C

@@ -1,0 +1,63 @@
+#include "core/markov/graph.h"
+
+#include "core/markov/operations.h"
+
+dd markov_moves(const markov_chain *chain) {
+    dd_forest *f = chain->forest;
+    return dd_unless(f, chain->matrix, dd_identity(f, 0, f->bits));
+}
+
+dd markov_reaching(const markov_chain *chain, dd through, dd goal) {
+    dd_forest *f = chain->forest;
+    return dd_closure(f, goal, dd_and(f, through, dd_support(f, chain->matrix)), DD_BACKWARD);
+}
+
+markov_partition markov_partition_until(const markov_chain *chain, dd hold, dd target) {
+    dd_forest *f = chain->forest;
+    const dd waiting = dd_unless(f, hold, target);
+    const dd possible = markov_reaching(chain, waiting, target);
+    const dd risky = markov_reaching(chain, waiting, dd_unless(f, chain->states, possible));
+    return (markov_partition){dd_and(f, possible, risky), dd_unless(f, possible, risky)};
+}
+
+markov_partition markov_partition_reward(const markov_chain *chain, dd reward, dd target) {
+    dd_forest *f = chain->forest;
+    const dd finite = markov_partition_until(chain, chain->states, target).certain;
+    const dd waiting = dd_unless(f, finite, target);
+    return (markov_partition){
+        markov_reaching(chain, waiting, dd_and(f, waiting, dd_support(f, reward))),
+        dd_unless(f, chain->states, finite)};
+}
+
+markov_partition markov_partition_steps(const markov_chain *chain, dd hold, dd target,
+                                        double steps) {
+    dd_forest *f = chain->forest;
+    dd possible = target, certain = target;
+    bool grew = true;
+    for (int64_t step = 0; (double)step < steps && grew && !f->exhausted; step++) {
+        const dd before[] = {possible, certain};
+        const dd hopeful = dd_image(f, possible, chain->matrix, DD_BACKWARD);
+        const dd risky = dd_image(f, dd_unless(f, DD_ONE, certain), chain->matrix, DD_BACKWARD);
+        possible = dd_or(f, target, dd_and(f, hold, hopeful));
+        certain = dd_or(f, target, dd_unless(f, hold, risky));
+        grew = possible != before[0] || certain != before[1];
+    }
+    return (markov_partition){dd_unless(f, possible, certain), certain};
+}
+
+// A state lies in a bottom component if all that it reaches reach it. If not, what it reaches and
+// cannot return from is the place to look next.
+dd markov_next_component(const markov_chain *chain, dd *candidates) {
+    dd_forest *f = chain->forest;
+    const dd steps = dd_support(f, chain->matrix);
+    for (dd region = *candidates; region != DD_ZERO && !f->exhausted;) {
+        const dd state = dd_first(f, region);
+        const dd ahead = dd_closure(f, state, steps, DD_FORWARD);
+        const dd behind = dd_closure(f, state, steps, DD_BACKWARD);
+        *candidates = dd_unless(f, *candidates, behind);
+        region = dd_unless(f, ahead, behind);
+        if (region == DD_ZERO)
+            return ahead;
+    }
+    return DD_ZERO;
+}

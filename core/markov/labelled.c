@@ -1,0 +1,121 @@
+#include "core/markov/labelled.h"
+
+#include <stdlib.h>
+
+#include "core/markov/numbering.h"
+#include "core/markov/operations.h"
+
+typedef struct {
+    dd matrix, rows, columns;
+} triple;
+
+// The distinct triples of one level.
+typedef struct {
+    tb_map pairs, numbers;
+    triple *triples;
+} frontier;
+
+static int32_t enter(frontier *level, triple t) {
+    if (t.matrix == DD_ZERO)
+        return -1;
+    const int64_t count = level->numbers.count;
+    const int64_t pair =
+        tb_map_intern(&level->pairs, (uint64_t)t.rows << 32 | t.columns, level->pairs.count);
+    const int64_t number = tb_map_intern(&level->numbers, (uint64_t)pair << 32 | t.matrix, count);
+    if (number == count) {
+        level->triples = tb_grow(level->triples, count, sizeof t);
+        level->triples[count] = t;
+    }
+    return (int32_t)number;
+}
+
+static void release(frontier *level) {
+    tb_map_release(&level->pairs);
+    tb_map_release(&level->numbers);
+    free(level->triples);
+}
+
+static markov_node split(markov_counter *counter, triple t, int bit, bool transposed,
+                         frontier *next) {
+    const dd_forest *forest = counter->forest;
+    if (bit == forest->bits)
+        return (markov_node){.rows = 1, .width = 1, .entries = 1};
+    const uint32_t variable = 2 * (uint32_t)bit;
+    markov_node node = {
+        .low_rows = markov_count_under(counter, dd_given(forest, t.rows, variable, 0), bit + 1),
+        .low_columns =
+            markov_count_under(counter, dd_given(forest, t.columns, variable, 0), bit + 1),
+        .rows = markov_count_under(counter, t.rows, bit)};
+    for (int r = 0; r < 2; r++)
+        for (int c = 0; c < 2; c++)
+            node.quarters[r][c] = enter(
+                next,
+                (triple){dd_quarter(forest, t.matrix, bit, transposed ? c : r, transposed ? r : c),
+                         dd_given(forest, t.rows, variable, r),
+                         dd_given(forest, t.columns, variable, c)});
+    return node;
+}
+
+static void count_paths(const markov_level *level, const markov_level *next) {
+    for (const markov_node *node = level->nodes; node < level->nodes + level->count; node++)
+        for (int q = 0; q < 4; q++)
+            if (node->quarters[q / 2][q % 2] >= 0)
+                next->nodes[node->quarters[q / 2][q % 2]].paths += node->paths;
+}
+
+static void count_entries(const markov_level *level, const markov_level *next) {
+    for (markov_node *node = level->nodes; node < level->nodes + level->count; node++) {
+        int32_t widths[2] = {0};
+        for (int q = 0; q < 4; q++) {
+            const int32_t quarter = node->quarters[q / 2][q % 2];
+            node->entries += quarter < 0 ? 0 : next->nodes[quarter].entries;
+            widths[q / 2] += quarter < 0 ? 0 : next->nodes[quarter].width;
+        }
+        node->width = widths[0] > widths[1] ? widths[0] : widths[1];
+    }
+}
+
+static void count(markov_labelled *labelled) {
+    const markov_level *levels = labelled->levels;
+    if (levels[0].count == 0)
+        return;
+    levels[0].nodes->paths = 1;
+    for (int bit = 0; bit < labelled->bits; bit++)
+        count_paths(&levels[bit], &levels[bit + 1]);
+    for (int bit = labelled->bits - 1; bit >= 0; bit--)
+        count_entries(&levels[bit], &levels[bit + 1]);
+    labelled->entries = levels[0].nodes->entries;
+}
+
+tb_status markov_label(dd_forest *forest, dd matrix, dd set, bool transposed, tb_pool *pool,
+                       markov_labelled *labelled) {
+    matrix = dd_and(forest, dd_and(forest, set, matrix), dd_as_columns(forest, set));
+    TB_TRY(dd_status(forest));
+    *labelled =
+        (markov_labelled){.bits = forest->bits, .rows = (int64_t)dd_count_states(forest, set)};
+    TB_TRY(tb_pool_take(pool, forest->bits + 1, sizeof *labelled->levels, &labelled->levels));
+    markov_counter counter = {.forest = forest};
+    frontier current = {0};
+    enter(&current, (triple){matrix, set, set});
+    tb_status status = TB_OK;
+    for (int bit = 0; bit <= forest->bits && status == TB_OK; bit++) {
+        markov_level *level = &labelled->levels[bit];
+        frontier next = {0};
+        level->count = (int32_t)current.numbers.count;
+        status = tb_pool_take(pool, level->count, sizeof *level->nodes, &level->nodes);
+        if (status == TB_OK && bit == forest->bits)
+            status = tb_pool_take(pool, level->count, sizeof(double), &labelled->values);
+        for (int32_t i = 0; i < level->count && status == TB_OK; i++) {
+            level->nodes[i] = split(&counter, current.triples[i], bit, transposed, &next);
+            if (bit == forest->bits)
+                labelled->values[i] = dd_value(forest, current.triples[i].matrix);
+        }
+        release(&current);
+        current = next;
+    }
+    release(&current);
+    tb_map_release(&counter.counts);
+    if (status == TB_OK)
+        count(labelled);
+    return status;
+}

@@ -1,0 +1,72 @@
+// A Markov chain and a question about it, as decision diagrams and as named arrays.
+#pragma once
+
+#include "core/base/arrays.h"
+#include "core/markov/forest.h"
+
+typedef enum {
+    MARKOV_LONG_RUN,     // The long-run average of `reward`, which for S is a set.
+    MARKOV_UNTIL,        // The probability of `hold` U[from, to] `target`.
+    MARKOV_NEXT,         // The probability that the next state is in `target`.
+    MARKOV_REWARD_UNTIL, // The reward earned before `target`.
+    MARKOV_CUMULATIVE,   // The reward earned up to time `to`.
+    MARKOV_INSTANT,      // The reward at time `to`.
+} markov_question;
+
+// What is asked of the values in the states of the focus.
+typedef enum { MARKOV_RANGE, MARKOV_LEAST, MARKOV_GREATEST } markov_filter;
+
+// How each of them must compare with the threshold, if the property is a bounded one.
+typedef enum {
+    MARKOV_UNBOUNDED,
+    MARKOV_BELOW,
+    MARKOV_AT_MOST,
+    MARKOV_AT_LEAST,
+    MARKOV_ABOVE
+} markov_relation;
+
+typedef struct {
+    markov_question question;
+    markov_filter filter;
+    markov_relation relation;
+    bool is_probability;
+    double threshold, from, to;
+} markov_query;
+
+typedef struct {
+    dd_forest *forest;
+    bool continuous;
+    dd matrix; // Rates or probabilities, self-loops included. Rows outside `states` are empty.
+    dd states, initial, deadlocks;
+} markov_chain;
+
+// All sets and the reward are 0 outside the chain's states.
+typedef struct {
+    markov_chain chain;
+    markov_query query;
+    dd focus, hold, target, reward;
+    // For one Jacobi iteration on an until or a reward: the states with an unknown value, and
+    // those whose value is 1.
+    dd unknown, certain;
+} markov_problem;
+
+// Adds these arrays:
+//   nodes   int32 [node][variable, low, high]. A leaf's variable is -1, and its `low` indexes
+//   values  float64. Children come before their parents, and node 0 is the leaf 0.
+//   roots   int32: matrix, states, initial, deadlocks, focus, hold, target, reward, unknown,
+//   certain query   float64: bits, continuous, question, filter, relation, is_probability,
+//   threshold,
+//           from, to
+//   counts  int64: states, transitions, initial states, deadlocks
+tb_status markov_problem_store(const markov_problem *problem, tb_arrays *arrays);
+
+// All but the forest. The diagrams are numbers of stored nodes.
+markov_problem markov_problem_peek(const tb_arrays *arrays, int *bits);
+
+// The problem in a new forest, which the pool owns.
+tb_status markov_problem_load(const tb_arrays *arrays, tb_pool *pool, markov_problem *problem);
+
+typedef enum { MARKOV_FALSE, MARKOV_TRUE, MARKOV_UNDECIDED } markov_truth;
+
+// Whether a value in [lower, upper] meets the query's bound.
+markov_truth markov_compare(const markov_query *query, double lower, double upper);

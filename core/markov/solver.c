@@ -1,0 +1,127 @@
+#include "core/markov/solver.h"
+
+#include <math.h>
+
+#include "core/markov/operations.h"
+
+tb_status markov_bounds_start(markov_solver *solver, const markov_chain *chain, dd lower, dd upper,
+                              markov_bounds *bounds) {
+    bounds->count = (int64_t)dd_count_states(chain->forest, bounds->set);
+    TB_TRY(markov_spell_out(chain->forest, lower, bounds->set, &solver->pool, &bounds->lower));
+    return markov_spell_out(chain->forest, upper, bounds->set, &solver->pool, &bounds->upper);
+}
+
+markov_summary markov_summarise(const markov_bounds *bounds) {
+    markov_summary s = {{INFINITY, INFINITY}, {-INFINITY, -INFINITY}};
+    for (int64_t i = 0; i < bounds->count; i++) {
+        const double ends[] = {bounds->lower[i], bounds->upper[i]};
+        for (int end = 0; end < 2; end++) {
+            s.least[end] = ends[end] < s.least[end] || isnan(ends[end]) ? ends[end] : s.least[end];
+            s.greatest[end] =
+                ends[end] > s.greatest[end] || isnan(ends[end]) ? ends[end] : s.greatest[end];
+        }
+    }
+    if (bounds->query->filter == MARKOV_LEAST)
+        memcpy(s.greatest, s.least, sizeof s.least);
+    if (bounds->query->filter == MARKOV_GREATEST)
+        memcpy(s.least, s.greatest, sizeof s.least);
+    return s;
+}
+
+markov_truth markov_decide(const markov_bounds *bounds) {
+    const markov_summary s = markov_summarise(bounds);
+    const double *hardest = bounds->query->relation >= MARKOV_AT_LEAST ? s.least : s.greatest;
+    return markov_compare(bounds->query, hardest[0], hardest[1]);
+}
+
+static bool is_narrow(double lower, double upper, double epsilon) {
+    return lower == upper || upper - lower <= epsilon * lower;
+}
+
+bool markov_is_settled(const markov_bounds *bounds, double floor) {
+    const double epsilon = fmax(bounds->epsilon, floor);
+    if (bounds->query) {
+        const markov_summary s = markov_summarise(bounds);
+        return markov_decide(bounds) != MARKOV_UNDECIDED ||
+               (is_narrow(s.least[0], s.least[1], epsilon) &&
+                is_narrow(s.greatest[0], s.greatest[1], epsilon));
+    }
+    for (int64_t i = 0; i < bounds->count; i++)
+        if (!is_narrow(bounds->lower[i], bounds->upper[i], epsilon))
+            return false;
+    return true;
+}
+
+static int64_t span_of(const markov_selection *selection) {
+    return selection->count ? selection->numbers[selection->count - 1] - selection->numbers[0] + 1
+                            : 0;
+}
+
+tb_status markov_stage_open(markov_stage *stage, markov_solver *solver, const markov_chain *chain,
+                            dd set, markov_iteration iteration, dd observed) {
+    *stage = (markov_stage){0};
+    markov_system *system = &stage->system;
+    TB_TRY(markov_system_open(system, solver->context, &solver->settings.method, chain, set,
+                              iteration));
+    TB_TRY(markov_select(chain->forest, observed, set, &system->host, &stage->in_system));
+    TB_TRY(markov_select(chain->forest, set, observed, &system->host, &stage->in_bounds));
+    return tb_pool_take(&system->host, span_of(&stage->in_system), sizeof(double), &stage->span);
+}
+
+void markov_stage_close(markov_stage *stage, markov_solver *solver) {
+    markov_tally *tally = &solver->tally;
+    const markov_system *system = &stage->system;
+    tally->peak_bytes = fmax(tally->peak_bytes, (double)system->context.device->bytes);
+    if (system->figures.entries >= tally->figures.entries)
+        tally->figures = system->figures;
+    markov_system_close(&stage->system);
+    tb_mark(solver->context, "graph");
+}
+
+tb_status markov_stage_sweep(markov_stage *stage, markov_solver *solver, markov_sweep sweep,
+                             void *vectors[2]) {
+    const markov_system *system = &stage->system;
+    if (stage->sweeps++ == 0)
+        tb_mark(solver->context, "iterate");
+    sweep.in = vectors[0];
+    sweep.out = vectors[1];
+    vectors[1] = vectors[0];
+    vectors[0] = sweep.out;
+    solver->tally.flops += markov_sweep_flops(system);
+    solver->tally.bytes += markov_sweep_bytes(system, sweep.constant);
+    return system->method.backend->sweep(&system->context, system->matrix, &sweep);
+}
+
+tb_status markov_stage_read(markov_stage *stage, const void *vector, double *entries) {
+    const markov_selection *wanted = &stage->in_system;
+    if (wanted->count > 0)
+        TB_TRY(markov_system_read(&stage->system, vector, wanted->numbers[0], span_of(wanted),
+                                  stage->span));
+    for (int64_t i = 0; i < wanted->count; i++)
+        entries[i] = stage->span[wanted->numbers[i] - wanted->numbers[0]];
+    return TB_OK;
+}
+
+double markov_stage_rounding(const markov_stage *stage, int64_t steps) {
+    const markov_system *system = &stage->system;
+    return (double)(steps + 1) * (4 + sqrt((double)system->figures.longest_row)) *
+           tb_unit_roundoff(system->method.precision);
+}
+
+// A NaN is let in, so that it fails the check.
+void markov_stage_narrow(const markov_stage *stage, markov_bounds *bounds, int64_t i, double lower,
+                         double upper) {
+    const int32_t at = stage->in_bounds.numbers[i];
+    if (!(lower <= bounds->lower[at]))
+        bounds->lower[at] = lower;
+    if (!(upper >= bounds->upper[at]))
+        bounds->upper[at] = upper;
+}
+
+int64_t markov_take_iterations(markov_solver *solver, int64_t wanted) {
+    const int64_t left = solver->settings.max_iterations - solver->tally.iterations;
+
+    wanted = wanted < left ? wanted : left;
+    solver->tally.iterations += wanted;
+    return wanted;
+}

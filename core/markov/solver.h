@@ -1,0 +1,87 @@
+// What the model checker's iterations share: their settings, their tally, and the intervals that
+// they narrow.
+#pragma once
+
+#include "core/markov/numbering.h"
+#include "core/markov/system.h"
+
+typedef enum { MARKOV_BY_INTERVAL, MARKOV_BY_RELATIVE_STEP, MARKOV_BY_ABSOLUTE_STEP } markov_stop;
+
+typedef struct {
+    markov_method method;
+    markov_stop stop;
+    double epsilon;
+    int64_t max_iterations; // Of all stages together.
+} markov_settings;
+
+typedef struct {
+    int64_t iterations;
+    bool cut_short; // By the cap, under a stopping rule that has no interval to show it.
+
+    double flops, bytes, peak_bytes;
+    markov_figures figures; // Of the system with the most entries.
+} markov_tally;
+
+typedef struct {
+    const tb_context *context;
+    markov_settings settings;
+    markov_tally tally;
+    tb_pool pool; // Host memory for one property.
+} markov_solver;
+
+// An interval for each state of a set, and what is wanted of them.
+typedef struct {
+    dd set;
+    int64_t count;
+    double *lower, *upper;
+    double epsilon;            // A relative width,
+    const markov_query *query; // for all of them, or if this is given for those that it looks at.
+} markov_bounds;
+
+// Fills in the count and the intervals.
+tb_status markov_bounds_start(markov_solver *solver, const markov_chain *chain, dd lower, dd upper,
+                              markov_bounds *bounds);
+
+// The intervals of the least and of the greatest value, after the query's filter.
+typedef struct {
+    double least[2], greatest[2];
+} markov_summary;
+
+markov_summary markov_summarise(const markov_bounds *bounds);
+
+// Whether the query's bound holds in every state.
+markov_truth markov_decide(const markov_bounds *bounds);
+
+// Whether the bounds answer their query, or are as narrow as wanted or as `floor` allows.
+bool markov_is_settled(const markov_bounds *bounds, double floor);
+
+// A system at work, and the states that it has in common with some bounds.
+typedef struct {
+    markov_system system;
+    markov_selection in_system, in_bounds;
+    double *span; // Room for a vector's entries from the first of those states to the last.
+    int64_t sweeps;
+} markov_stage;
+
+// Close it after a failure too.
+tb_status markov_stage_open(markov_stage *stage, markov_solver *solver, const markov_chain *chain,
+                            dd set, markov_iteration iteration, dd observed);
+void markov_stage_close(markov_stage *stage, markov_solver *solver);
+
+// Queues a sweep from vectors[0] to vectors[1], and swaps the two.
+tb_status markov_stage_sweep(markov_stage *stage, markov_solver *solver, markov_sweep sweep,
+                             void *vectors[2]);
+
+// A vector's entries in the common states.
+tb_status markov_stage_read(markov_stage *stage, const void *vector, double *entries);
+
+// The relative error that rounding may have left after so many steps. Nothing is ever subtracted,
+// so each step adds a few units for its factors, and its sum's share.
+double markov_stage_rounding(const markov_stage *stage, int64_t steps);
+
+// Narrows the interval of common state number i.
+void markov_stage_narrow(const markov_stage *stage, markov_bounds *bounds, int64_t i, double lower,
+                         double upper);
+
+// How many of `wanted` further iterations the cap allows. They are counted as done.
+int64_t markov_take_iterations(markov_solver *solver, int64_t wanted);

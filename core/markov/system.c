@@ -1,0 +1,219 @@
+#include "core/markov/system.h"
+
+#include <math.h>
+
+#include "core/markov/graph.h"
+#include "core/markov/numbering.h"
+#include "core/markov/operations.h"
+
+// Above the greatest exit rate, so that every state keeps a share and none cancels.
+static const double uniformisation_margin = 1.02;
+
+typedef struct {
+    tb_precision precision;
+    const markov_table *table; // If NULL, `entries` are the numbers.
+    double *entries;
+    int64_t count;
+} transfer;
+
+static void pack_reals(void *packed, const void *subject) {
+    const transfer *t = subject;
+    const size_t bytes = tb_precision_bytes(t->precision);
+    if (!t->table)
+        tb_round_reals(t->precision, packed, t->entries, t->count);
+    for (int64_t i = 0; t->table && i < t->count; i++)
+        tb_round_reals(t->precision, (char *)packed + (size_t)i * bytes,
+                       &t->table->values[t->table->classes[i]], 1);
+}
+
+static void unpack_reals(const void *packed, const void *subject) {
+    const transfer *t = subject;
+#pragma omp parallel for schedule(static) if (t->count > 100000)
+    for (int64_t i = 0; i < t->count; i++)
+        t->entries[i] =
+            t->precision == TB_DOUBLE ? ((const double *)packed)[i] : ((const float *)packed)[i];
+}
+
+static tb_status upload(markov_system *system, const char *phase, transfer t, void *pointer) {
+    const size_t bytes = tb_precision_bytes(t.precision = system->method.precision);
+    void *vector = NULL;
+    TB_TRY(tb_pool_take(system->context.device, t.count, bytes, &vector));
+    memcpy(pointer, &vector, sizeof vector);
+    if (!t.table && !t.entries)
+        return TB_OK;
+    return tb_upload(&system->context, phase, vector, (size_t)t.count * bytes, pack_reals, &t);
+}
+
+static int class_bytes_of(const markov_table *table) {
+    return table->count <= 1 << 8 ? 1 : table->count <= 1 << 16 ? 2 : 0;
+}
+
+static void pack_classes(void *packed, const void *subject) {
+    const markov_table *table = subject;
+    const bool narrow = class_bytes_of(table) == 1;
+#pragma omp parallel for schedule(static) if (table->length > 100000)
+    for (int64_t i = 0; i < table->length; i++) {
+        if (narrow)
+            ((uint8_t *)packed)[i] = (uint8_t)table->classes[i];
+        else
+            ((uint16_t *)packed)[i] = (uint16_t)table->classes[i];
+    }
+}
+
+static tb_status upload_diagonal(markov_system *system, const markov_table *table) {
+    markov_diagonal *diagonal = &system->sweep.diagonal;
+    const size_t before = system->context.device->bytes;
+    diagonal->class_bytes = class_bytes_of(table);
+    const transfer values = diagonal->class_bytes
+                                ? (transfer){.entries = table->values, .count = table->count}
+                                : (transfer){.table = table, .count = table->length};
+    TB_TRY(upload(system, "upload_diagonal", values, &diagonal->table));
+    if (diagonal->class_bytes) {
+        const size_t bytes = (size_t)(table->length * diagonal->class_bytes);
+        void *classes = NULL;
+        TB_TRY(tb_pool_take(system->context.device, 1, bytes, &classes));
+        TB_TRY(tb_upload(&system->context, "upload_diagonal", classes, bytes, pack_classes, table));
+        diagonal->classes = classes;
+    }
+    system->figures.diagonal_bytes = (double)(system->context.device->bytes - before);
+    return TB_OK;
+}
+
+// Turns the exit rates, or a DTMC's self-loops, into the sweep's factors.
+static void set_factors(markov_system *system, markov_iteration iteration, bool continuous,
+                        markov_table *table) {
+    double *values = table->values, fastest = 0;
+    markov_sweep *sweep = &system->sweep;
+    *sweep = (markov_sweep){.rows = table->length, .keep = 1, .scale = 1, .weight = 1};
+    if (iteration != MARKOV_STEP) {
+        sweep->scale = sweep->weight = system->method.omega;
+        sweep->keep = 1 - sweep->scale;
+        sweep->diagonal_scales = true;
+        sweep->successive = system->method.gauss_seidel;
+        for (int64_t i = 0; i < table->count; i++)
+            values[i] = values[i] > 0 ? 1 / values[i] : 1;
+    } else if (continuous) {
+        for (int64_t i = 0; i < table->count; i++)
+            fastest = fmax(fastest, values[i]);
+        system->rate = fastest > 0 ? uniformisation_margin * fastest : 1;
+        sweep->scale = 1 / system->rate;
+        for (int64_t i = 0; i < table->count; i++)
+            values[i] = 1 - values[i] / system->rate;
+    }
+}
+
+static tb_status open_diagonal(markov_system *system, const markov_chain *chain,
+                               markov_iteration iteration, tb_pool *scratch) {
+    dd_forest *f = chain->forest;
+    const dd moves = markov_moves(chain);
+    const dd summed =
+        iteration == MARKOV_STEP && !chain->continuous ? dd_unless(f, chain->matrix, moves) : moves;
+    markov_table table;
+    TB_TRY(markov_tabulate(f, dd_row_sums(f, summed), system->set, scratch, &table));
+    set_factors(system, iteration, chain->continuous, &table);
+    return upload_diagonal(system, &table);
+}
+
+static tb_status open_matrix(markov_system *system, const markov_chain *chain,
+                             markov_iteration iteration, tb_pool *pool) {
+    const markov_method *method = &system->method;
+    markov_labelled *diagram = NULL;
+    markov_layout *layout = NULL;
+    TB_TRY(tb_pool_take(pool, 1, sizeof *diagram, &diagram));
+    TB_TRY(tb_pool_take(pool, 1, sizeof *layout, &layout));
+    TB_TRY(markov_label(chain->forest, markov_moves(chain), system->set,
+                        iteration == MARKOV_BALANCE, pool, diagram));
+    const int level = method->level == MARKOV_AUTO_LEVEL
+                          ? markov_cheapest_level(diagram, &method->backend->costs)
+                          : method->level;
+    if (level > diagram->bits)
+        return TB_FAIL(TB_UNSUPPORTED, "the last level of this chain is %d", diagram->bits);
+    TB_TRY(markov_inject(diagram, level, pool, layout));
+    if (!method->backend->walks_diagram)
+        TB_TRY(markov_place(layout, pool));
+    system->figures =
+        (markov_figures){.level = level,
+                         .levels = diagram->bits,
+                         .entries = diagram->entries,
+                         .submatrices = layout->submatrix_count,
+                         .stored_entries = layout->entry_count,
+                         .instances = layout->instance_count,
+                         .longest_row = diagram->entries ? diagram->levels->nodes->width : 0};
+    return method->backend->open(&system->context, layout, method->precision, &system->matrix,
+                                 &system->figures.bytes);
+}
+
+tb_status markov_system_open(markov_system *system, const tb_context *context,
+                             const markov_method *method, const markov_chain *chain, dd set,
+                             markov_iteration iteration) {
+    *system = (markov_system){.device.memory = context->device->memory,
+                              .context = *context,
+                              .method = *method,
+                              .set = set,
+                              .rate = 1};
+    system->context.host = &system->host;
+    system->context.device = context->device == context->host ? &system->host : &system->device;
+    const bool needs_layout = method->backend->walks_diagram || method->gauss_seidel;
+    tb_pool scratch = {0};
+    tb_mark(context, "layout");
+    tb_status status =
+        open_matrix(system, chain, iteration, needs_layout ? &system->host : &scratch);
+    tb_pool_release(&scratch);
+    tb_mark(context, "diagonal");
+    if (status == TB_OK)
+        status = open_diagonal(system, chain, iteration, &scratch);
+    tb_mark(context, NULL);
+    tb_pool_release(&scratch);
+    return status;
+}
+
+void markov_system_close(markov_system *system) {
+    tb_pool_release(&system->host);
+    tb_pool_release(&system->device);
+}
+
+tb_status markov_system_vector(markov_system *system, const double *entries, void **vector) {
+    return upload(system, "upload_vectors",
+                  (transfer){.entries = (double *)entries, .count = system->sweep.rows}, vector);
+}
+
+tb_status markov_system_expand(markov_system *system, const markov_chain *chain, dd entries,
+                               void **vector) {
+    tb_pool scratch = {0};
+    markov_table table;
+    tb_status status = markov_tabulate(chain->forest, entries, system->set, &scratch, &table);
+    if (status == TB_OK)
+        status = upload(system, "upload_vectors",
+                        (transfer){.table = &table, .count = table.length}, vector);
+    tb_pool_release(&scratch);
+    return status;
+}
+
+tb_status markov_system_constant(markov_system *system, const markov_chain *chain, dd b,
+                                 void **vector) {
+    dd_forest *f = chain->forest;
+    const dd exits = dd_row_sums(f, markov_moves(chain));
+    return markov_system_expand(system, chain, dd_apply(f, DD_DIVIDE, b, exits), vector);
+}
+
+tb_status markov_system_read(const markov_system *system, const void *vector, int64_t first,
+                             int64_t count, double *entries) {
+    const transfer t = {.precision = system->method.precision, .entries = entries, .count = count};
+    const size_t bytes = tb_precision_bytes(t.precision);
+    tb_context unobserved = system->context; // Reads belong to the phase that makes them.
+    unobserved.observer = NULL;
+    return tb_download(&unobserved, (const char *)vector + (size_t)first * bytes,
+                       (size_t)count * bytes, unpack_reals, &t);
+}
+
+double markov_sweep_flops(const markov_system *system) {
+    return 2 * (double)system->figures.entries + (double)system->sweep.rows;
+}
+
+double markov_sweep_bytes(const markov_system *system, bool has_constant) {
+    const markov_bytes *matrix = &system->figures.bytes;
+    const double vector =
+        (double)system->sweep.rows * (double)tb_precision_bytes(system->method.precision);
+    return (2 + has_constant) * vector + system->figures.diagonal_bytes + matrix->submatrices +
+           matrix->instances + matrix->slices;
+}

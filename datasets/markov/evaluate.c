@@ -1,0 +1,159 @@
+#include "datasets/markov/evaluate.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "core/markov/operations.h"
+
+static const char *const type_names[] = {"a bool", "an int", "a double"};
+
+typedef enum { BOOLS, INTS, NUMBERS, ALIKE } operand_types;
+
+// A result type beside the three: an int if all operands are, and otherwise a double.
+enum { WIDEST = MARKOV_DOUBLE + 1 };
+
+// A lone operand is joined by `filler`. `swaps` then exchanges the two.
+typedef struct {
+    const char *name;
+    int count;
+    operand_types operands;
+    int result;
+    dd_operator op;
+    bool swaps;
+    double filler;
+} operation;
+
+static const operation operations[] = {
+    {"&", 2, BOOLS, MARKOV_BOOL, .op = DD_AND},
+    {"|", 2, BOOLS, MARKOV_BOOL, .op = DD_OR},
+    {"=>", 2, BOOLS, MARKOV_BOOL, .op = DD_AT_MOST},
+    {"<=>", 2, BOOLS, MARKOV_BOOL, .op = DD_EQUAL},
+    {"!", 1, BOOLS, MARKOV_BOOL, .op = DD_EQUAL},
+    {"=", 2, ALIKE, MARKOV_BOOL, .op = DD_EQUAL},
+    {"!=", 2, ALIKE, MARKOV_BOOL, .op = DD_UNEQUAL},
+    {"<", 2, NUMBERS, MARKOV_BOOL, .op = DD_LESS},
+    {"<=", 2, NUMBERS, MARKOV_BOOL, .op = DD_AT_MOST},
+    {">", 2, NUMBERS, MARKOV_BOOL, .op = DD_LESS, .swaps = true},
+    {">=", 2, NUMBERS, MARKOV_BOOL, .op = DD_AT_MOST, .swaps = true},
+    {"+", 2, NUMBERS, WIDEST, .op = DD_PLUS},
+    {"-", 2, NUMBERS, WIDEST, .op = DD_MINUS},
+    {"-", 1, NUMBERS, WIDEST, .op = DD_MINUS, .swaps = true},
+    {"*", 2, NUMBERS, WIDEST, .op = DD_TIMES},
+    {"/", 2, NUMBERS, MARKOV_DOUBLE, .op = DD_DIVIDE},
+    {"^", 2, NUMBERS, WIDEST, .op = DD_POWER},
+    {"pow", 2, NUMBERS, WIDEST, .op = DD_POWER},
+    {"min", 2, NUMBERS, WIDEST, .op = DD_MINIMUM},
+    {"max", 2, NUMBERS, WIDEST, .op = DD_MAXIMUM},
+    {"log", 2, NUMBERS, MARKOV_DOUBLE, .op = DD_LOGARITHM},
+    {"mod", 2, INTS, MARKOV_INT, .op = DD_MODULO},
+    {"floor", 1, NUMBERS, MARKOV_INT, .op = DD_FLOOR},
+    {"round", 1, NUMBERS, MARKOV_INT, .op = DD_FLOOR, .filler = 0.5},
+    {"ceil", 1, NUMBERS, MARKOV_INT, .op = DD_CEILING},
+    {"?", 3, ALIKE, WIDEST, .op = DD_AND},
+};
+
+tb_status markov_convert(const markov_expression *e, markov_type type, const char *what,
+                         markov_term *term) {
+    if (term->type != type && !(term->type == MARKOV_INT && type == MARKOV_DOUBLE))
+        return MARKOV_FAIL(e->place, "%s must be %s, but is %s%s", what,
+                           type == MARKOV_DOUBLE ? "a number" : type_names[type],
+                           type_names[term->type],
+                           type == MARKOV_INT && term->type == MARKOV_DOUBLE
+                               ? " (as every quotient is; floor, ceil and round give ints)"
+                               : "");
+    term->type = type;
+    return TB_OK;
+}
+
+// The condition of a choice stands apart from its two values.
+static tb_status check_operands(const operation *o, const markov_expression *e,
+                                const markov_term *terms, markov_term *result) {
+    const int first = e->count == 3;
+    const bool bools =
+        o->operands == BOOLS || (o->operands == ALIKE && terms[first].type == MARKOV_BOOL);
+    const markov_type wanted = bools                 ? MARKOV_BOOL
+                               : o->operands == INTS ? MARKOV_INT
+                                                     : MARKOV_DOUBLE;
+    *result = (markov_term){.type = MARKOV_BOOL};
+    for (int i = 0; i < e->count; i++) {
+        markov_term term = terms[i];
+        TB_TRY(markov_convert(e->operands[i], i < first ? MARKOV_BOOL : wanted,
+                              tb_show("this operand of '%s'", e->name).text, &term));
+        result->type = terms[i].type > result->type ? terms[i].type : result->type;
+        result->varies |= term.varies;
+    }
+    result->type = o->result == WIDEST ? result->type : (markov_type)o->result;
+    return TB_OK;
+}
+
+static tb_status combine(dd_forest *forest, const markov_expression *e, const markov_term *terms,
+                         markov_term *result) {
+    const operation *o = operations;
+    while (o->count != e->count || strcmp(o->name, e->name) != 0)
+        o++;
+    TB_TRY(check_operands(o, e, terms, result));
+    const dd a = terms[0].value, b = e->count > 1 ? terms[1].value : dd_constant(forest, o->filler);
+    result->value = e->count == 3 ? dd_choose(forest, a, b, terms[2].value)
+                                  : dd_apply(forest, o->op, o->swaps ? b : a, o->swaps ? a : b);
+    return TB_OK;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): the depth is limited here.
+tb_status markov_evaluate(markov_scope *scope, const markov_view *view, const markov_expression *e,
+                          markov_term *term) {
+    markov_term terms[3] = {0};
+    if (++scope->depth > 2 * MARKOV_MOST_DEPTH)
+        return MARKOV_FAIL(e->place, "formulas and constants are nested too deeply here");
+    for (int i = 0; i < e->count; i++)
+        TB_TRY(markov_evaluate(scope, view, e->operands[i], &terms[i]));
+    if (e->form == MARKOV_LITERAL)
+        *term = (markov_term){dd_constant(scope->forest, e->value), e->type, false};
+    else
+        TB_TRY(e->form == MARKOV_OPERATION ? combine(scope->forest, e, terms, term)
+                                           : markov_look_up(scope, view, e, term));
+    scope->depth--;
+    return TB_OK;
+}
+
+tb_status markov_evaluate_as(markov_scope *scope, const markov_view *view,
+                             const markov_expression *e, markov_type type, const char *what,
+                             dd *value) {
+    markov_term term;
+    TB_TRY(markov_evaluate(scope, view, e, &term));
+    *value = term.value;
+    return markov_convert(e, type, what, &term);
+}
+
+tb_status markov_evaluate_number(markov_scope *scope, const markov_view *view,
+                                 const markov_expression *e, markov_type type, const char *what,
+                                 double *number) {
+    markov_term term;
+    TB_TRY(markov_evaluate(scope, view, e, &term));
+    TB_TRY(markov_convert(e, type, what, &term));
+    if (term.varies)
+        return MARKOV_FAIL(e->place, "%s depends on a variable", what);
+    *number = dd_value(scope->forest, term.value);
+    if (type == MARKOV_INT ? !(fabs(*number) <= 0x1p53 && *number == floor(*number))
+                           : !isfinite(*number))
+        return MARKOV_FAIL(e->place, "%s is %g", what, *number);
+    return TB_OK;
+}
+
+dd markov_improper(dd_forest *forest, dd vector) {
+    const dd finite = dd_apply(forest, DD_LESS, vector, dd_constant(forest, INFINITY));
+    return dd_unless(forest, DD_ONE,
+                     dd_and(forest, finite, dd_apply(forest, DD_AT_MOST, DD_ZERO, vector)));
+}
+
+tb_status markov_refuse_states(markov_scope *scope, markov_place place, dd where,
+                               const char *before, dd value, const char *after) {
+    TB_TRY(dd_status(scope->forest));
+    if (where == DD_ZERO)
+        return TB_OK;
+    double range[2];
+    dd_range(scope->forest, value, dd_first(scope->forest, where), range);
+    char *state = markov_show_state(scope, where);
+    markov_set_reason(place, "%s%.12g%s, in the state %s", before, range[0], after, state);
+    free(state);
+    return TB_BAD_INPUT;
+}

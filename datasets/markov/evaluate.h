@@ -1,0 +1,27 @@
+// Expressions as decision diagrams over the row variables, with their types checked.
+#pragma once
+
+#include "datasets/markov/scope.h"
+
+tb_status markov_evaluate(markov_scope *scope, const markov_view *view, const markov_expression *e,
+                          markov_term *term);
+
+// Only an int converts, to a double. `what` names the expression in a message.
+tb_status markov_convert(const markov_expression *e, markov_type type, const char *what,
+                         markov_term *term);
+
+tb_status markov_evaluate_as(markov_scope *scope, const markov_view *view,
+                             const markov_expression *e, markov_type type, const char *what,
+                             dd *value);
+
+// The same for an expression that must be a finite constant.
+tb_status markov_evaluate_number(markov_scope *scope, const markov_view *view,
+                                 const markov_expression *e, markov_type type, const char *what,
+                                 double *number);
+
+// The set where a vector is negative, infinite or NaN.
+dd markov_improper(dd_forest *forest, dd vector);
+
+// If `where` is not empty, fails with "<before><the value><after>, in the state (...)".
+tb_status markov_refuse_states(markov_scope *scope, markov_place place, dd where,
+                               const char *before, dd value, const char *after);

@@ -1,0 +1,8 @@
+// A chain from a list of transitions, and the .sta and .lab files beside it.
+#pragma once
+
+#include "datasets/markov/build.h"
+
+// Without a .sta file the one variable is x, the state's number from 0. Without initial states in
+// a .lab file, the first is. States that cannot be reached stay.
+tb_status markov_build_explicit(const tb_source *source, markov_built *built, const char **format);

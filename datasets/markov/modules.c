@@ -1,0 +1,104 @@
+#include "datasets/markov/modules.h"
+
+#include "datasets/markov/evaluate.h"
+
+static const markov_instance *find_module(const markov_modules *m, const char *name) {
+    for (int i = 0; i < m->module_count; i++)
+        if (strcmp(m->modules[i].own->name, name) == 0)
+            return &m->modules[i];
+    return NULL;
+}
+
+static tb_status check_renamings(const markov_module *module) {
+    for (const markov_renaming *r = module->renamings; r; r = r->next)
+        for (const markov_renaming *later = r->next; later; later = later->next)
+            if (strcmp(r->from, later->from) == 0)
+                return MARKOV_FAIL(later->place, "%s is renamed twice", r->from);
+    return TB_OK;
+}
+
+// A copy's view leads to that of its original, which may be a copy too.
+static tb_status resolve_copy(markov_modules *m, markov_instance *copy, markov_view *views) {
+    const markov_module *text = copy->own;
+    for (int steps = 0; text->original; steps++) {
+        const markov_instance *original = find_module(m, text->original);
+        if (!original)
+            return MARKOV_FAIL(text->place, "there is no module '%s' to copy", text->original);
+        if (steps == m->module_count)
+            return MARKOV_FAIL(text->place, "the module %s is a copy of itself", text->name);
+        if (steps == 0)
+            views[copy - m->modules] = (markov_view){original->view, text->renamings};
+        text = original->own;
+    }
+    copy->text = text;
+    return check_renamings(copy->own);
+}
+
+static tb_status list_modules(markov_modules *m, tb_pool *pool) {
+    int count = 0;
+    markov_view *views = NULL;
+    for (const markov_module *module = m->model->modules; module; module = module->next)
+        count++;
+    TB_TRY(tb_pool_take(pool, count, sizeof *m->modules, &m->modules));
+    TB_TRY(tb_pool_take(pool, count, sizeof *views, &views));
+    for (const markov_module *module = m->model->modules; module; module = module->next) {
+        if (find_module(m, module->name))
+            return MARKOV_FAIL(module->place, "there is already a module %s", module->name);
+        m->modules[m->module_count] =
+            (markov_instance){module, module, module->original ? &views[m->module_count] : NULL};
+        m->module_count++;
+    }
+    for (int i = 0; i < count; i++)
+        TB_TRY(resolve_copy(m, &m->modules[i], views));
+    return TB_OK;
+}
+
+static tb_status add_variable(markov_scope *scope, const markov_declaration *d,
+                              const markov_instance *owner, int module) {
+    const markov_view *view = owner ? owner->view : NULL;
+    const char *name = markov_rename(view, d->name);
+    double low = 0, high = 1;
+    if (view && strcmp(name, d->name) == 0)
+        return MARKOV_FAIL(owner->own->place, "the copy %s must rename the variable %s",
+                           owner->own->name, name);
+    if (d->type == MARKOV_INT) {
+        const tb_words what = tb_show("this bound of %s", name);
+        TB_TRY(markov_evaluate_number(scope, view, d->low, MARKOV_INT, what.text, &low));
+        TB_TRY(markov_evaluate_number(scope, view, d->high, MARKOV_INT, what.text, &high));
+    }
+    return markov_add_variable(scope, view ? owner->own->place : d->place,
+                               (markov_variable){name, d->type, (int64_t)low, (int64_t)high,
+                                                 .module = module, .declaration = d, .view = view});
+}
+
+int markov_find_action(const markov_modules *modules, const char *name) {
+    for (int i = 0; i < modules->action_count; i++)
+        if (strcmp(modules->actions[i], name) == 0)
+            return i;
+    return -1;
+}
+
+static void add_action(markov_modules *m, const char *name) {
+    if (markov_find_action(m, name) >= 0)
+        return;
+    m->actions = tb_grow(m->actions, m->action_count, sizeof name);
+    m->actions[m->action_count++] = name;
+}
+
+tb_status markov_resolve_modules(const markov_model *model, markov_scope *scope,
+                                 markov_modules *modules) {
+    *modules = (markov_modules){.model = model};
+    TB_TRY(list_modules(modules, scope->pool));
+    for (const markov_declaration *d = model->declarations; d; d = d->next)
+        if (d->role == MARKOV_VARIABLE)
+            TB_TRY(add_variable(scope, d, NULL, MARKOV_GLOBAL));
+    for (int i = 0; i < modules->module_count; i++)
+        for (const markov_declaration *d = modules->modules[i].text->variables; d; d = d->next)
+            TB_TRY(add_variable(scope, d, &modules->modules[i], i));
+    add_action(modules, "");
+    for (int i = 0; i < modules->module_count; i++)
+        for (const markov_command *c = modules->modules[i].text->commands; c; c = c->next)
+            add_action(modules, markov_rename(modules->modules[i].view, c->action));
+    tb_pool_own(scope->pool, modules->actions);
+    return TB_OK;
+}

@@ -1,0 +1,36 @@
+// The launchers of the Markov kernels. All pointers are to device memory.
+#pragma once
+
+#include "gpu/markov/terms.h"
+
+TB_BEGIN_C
+
+tb_status markov_launch_gather(void *stream, tb_precision precision, const markov_terms *terms,
+                               const markov_sweep *sweep);
+
+enum { MARKOV_PAPER_ROWS = 256 };
+
+// The entries of an instance that lie in a slice, and the instance's place, with the row counted
+// from the slice's first.
+typedef struct {
+    int32_t row, column;
+    uint32_t begin, end;
+} markov_piece;
+
+typedef struct {
+    const uint32_t *first_pieces; // Of each slice, and one more.
+    const markov_piece *pieces;
+    const int32_t *rows, *columns;
+    const void *values;
+} markov_coo;
+
+tb_status markov_launch_scatter(void *stream, tb_precision precision, const markov_coo *coo,
+                                const markov_sweep *sweep);
+
+// The sweep's output holds the product M in, which this replaces.
+tb_status markov_launch_update(void *stream, tb_precision precision, const markov_sweep *sweep);
+
+tb_status markov_launch_survey(const tb_context *context, tb_precision precision,
+                               const markov_survey *survey);
+
+TB_END_C

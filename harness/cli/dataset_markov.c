@@ -1,0 +1,40 @@
+// Markov chains for `twinbench dataset`.
+#include "core/markov/operations.h"
+#include "datasets/markov/recipe.h"
+#include "harness/cli/command.h"
+#include "harness/cli/dataset.h"
+
+static tb_words show_count(double count) {
+    return tb_show(count < 0x1p53 ? "%.0f" : "%.6g", count);
+}
+
+static void print_chain(const char *path, const markov_parts *parts) {
+    const markov_chain *chain = &parts->problem.chain;
+    const dd_forest *f = chain->forest;
+    if (*parts->warning.text)
+        cli_say("warning: %s", parts->warning.text);
+    cli_print_file_name(path);
+    printf("format      %s of a %s\nvariables   %d, in %d bits\n", parts->format,
+           chain->continuous ? "CTMC" : "DTMC", parts->variables, f->bits);
+    printf("states      %s, of which %s initial and %s deadlocked\n",
+           show_count(dd_count_states(f, chain->states)).text,
+           show_count(dd_count_states(f, chain->initial)).text,
+           show_count(dd_count_states(f, chain->deadlocks)).text);
+    printf("transitions %s\n", show_count(dd_count_entries(f, chain->matrix)).text);
+}
+
+tb_status cli_describe_chain(const char *path, const cli_arguments *arguments, tb_pool *pool) {
+    tb_source source;
+    if (tb_source_read(path, pool, &source) != TB_OK || !markov_looks_like_chain(&source))
+        return TB_UNSUPPORTED;
+    markov_parts parts = {0};
+    const markov_recipe recipe = {path, cli_text(arguments, "const", NULL), NULL};
+    tb_status status = markov_follow_recipe(&recipe, true, &parts);
+    tb_pool_release(&parts.pool);
+    if (status == TB_OK)
+        status = markov_follow_recipe(&recipe, false, &parts);
+    if (status == TB_OK)
+        print_chain(path, &parts);
+    tb_pool_release(&parts.pool);
+    return status;
+}

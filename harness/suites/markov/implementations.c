@@ -1,0 +1,246 @@
+#include "harness/suites/markov/implementations.h"
+
+#include <math.h>
+
+#include "core/base/json.h"
+#include "core/markov/checker.h"
+#include "core/markov/operations.h"
+#include "gpu/markov/backend.h"
+#include "gpu/runtime/device.h"
+#include "harness/suites/markov/axes.h"
+#include "harness/suites/markov/problem.h"
+#include "harness/suites/markov/stepper.h"
+#include "harness/suites/markov/truth.h"
+#include "reference/markov/backend.h"
+
+static tb_status supports_twin(const tb_values *axes) {
+    const tb_precision precision = tb_precision_of(axes);
+    if (tb_is(axes, "impl", "gpu") && tb_is(axes, "method", "gauss-seidel"))
+        return TB_FAIL(TB_UNSUPPORTED, "Gauss-Seidel takes one row after another, on the CPU");
+    return precision == TB_DOUBLE || precision == TB_SINGLE
+               ? TB_OK
+               : TB_FAIL(TB_UNSUPPORTED, "chains are solved in double or single");
+}
+
+static const markov_backend *backend_for(const tb_values *axes) {
+    return tb_is(axes, "impl", "gpu")          ? GPU_ONLY(markov_gpu_backend)
+           : tb_is(axes, "impl", "gpu-paper")  ? GPU_ONLY(markov_paper_backend)
+           : tb_is(axes, "impl", "cusparse")   ? GPU_ONLY(markov_cusparse_backend)
+           : tb_is(axes, "impl", "cpu-hybrid") ? &markov_hybrid_backend
+                                               : &markov_cpu_backend;
+}
+
+static tb_status setup_step(const tb_context *context, void *state, const tb_values *axes,
+                            const tb_arrays *problem) {
+    markov_stepper *stepper = state;
+    const markov_method method = markov_settings_of(axes, backend_for(axes)).method;
+    TB_TRY(markov_stepper_open(context, &method, problem, stepper));
+    markov_report_bytes(context, stepper->system.context.device->bytes);
+    return TB_OK;
+}
+
+static tb_status poison_step(const tb_context *context, void *state) {
+    const markov_stepper *stepper = state;
+    return tb_poison(context, stepper->sweep.out,
+                     (size_t)stepper->sweep.rows *
+                         tb_precision_bytes(stepper->system.method.precision));
+}
+
+static tb_status run_step(const tb_context *context, void *state) {
+    return markov_stepper_run(state);
+}
+
+static void set_work(tb_values *answer, double flops, double bytes) {
+    tb_set_real(answer, "flops", flops);
+    tb_set_real(answer, "bytes", bytes);
+}
+
+static tb_status fetch_step(const tb_context *context, void *state, const tb_arrays *output,
+                            tb_values *answer) {
+    const markov_stepper *stepper = state;
+    const markov_system *system = &stepper->system;
+    markov_describe_layout(&system->figures, answer);
+    set_work(answer, markov_sweep_flops(system),
+             markov_sweep_bytes(system, stepper->sweep.constant));
+    return markov_stepper_fetch(context, stepper, output);
+}
+
+static void teardown_step(void *state) {
+    markov_system_close(&((markov_stepper *)state)->system);
+}
+
+typedef struct {
+    markov_step step;
+    markov_oracle_rows rows;
+    double omega, norm, *out;
+} oracle_state;
+
+static tb_status supports_oracle(const tb_values *axes) {
+    return tb_precision_of(axes) == TB_DOUBLE
+               ? TB_OK
+               : TB_FAIL(TB_UNSUPPORTED, "the oracle works in double");
+}
+
+static tb_status setup_oracle(const tb_context *context, void *state, const tb_values *axes,
+                              const tb_arrays *problem) {
+    oracle_state *s = state;
+    const markov_oracle_chain chain = markov_oracle_chain_of(problem);
+    *s = (oracle_state){markov_step_of(problem), .omega = tb_real(axes, "omega")};
+    TB_TRY(tb_pool_take(context->host, s->step.rows, sizeof *s->out, &s->out));
+    return markov_oracle_read_rows(&chain, chain.unknown, s->step.iteration == MARKOV_BALANCE, NULL,
+                                   s->step.rows, context->host, &s->rows);
+}
+
+static tb_status run_oracle(const tb_context *context, void *state) {
+    oracle_state *s = state;
+    const double *x = s->step.x;
+    double norm = 0;
+#pragma omp parallel for schedule(static) reduction(max : norm)
+    for (int64_t i = 0; i < s->step.rows; i++) {
+        s->out[i] = (1 - s->omega) * x[i] +
+                    s->omega * markov_oracle_jacobi(&s->rows, i, s->step.has_constant, x);
+        norm = fmax(norm, fabs(s->out[i] - x[i]) / s->out[i]);
+    }
+    s->norm = norm;
+    return TB_OK;
+}
+
+static tb_status fetch_oracle(const tb_context *context, void *state, const tb_arrays *output,
+                              tb_values *answer) {
+    const oracle_state *s = state;
+    const int64_t rows = s->step.rows, entries = s->rows.starts[rows];
+    const int64_t matrix_bytes = 12 * entries + 8 * rows;
+    int64_t longest = 0;
+    for (int64_t i = 0; i < rows; i++)
+        longest =
+            (int64_t)fmax((double)longest, (double)(s->rows.starts[i + 1] - s->rows.starts[i]));
+    memcpy(tb_arrays_data(output, "iterate"), s->out, (size_t)rows * sizeof *s->out);
+    memcpy(tb_arrays_data(output, "norm"), &s->norm, sizeof s->norm);
+    tb_set_integer(answer, "longest_row", longest);
+    tb_set_integer(answer, "matrix_bytes", matrix_bytes);
+    set_work(answer, (double)(2 * entries + rows),
+             (double)(matrix_bytes + 8 * rows * (3 + s->step.has_constant)));
+    return TB_OK;
+}
+
+typedef struct {
+    const tb_arrays *problem;
+    markov_settings settings;
+    markov_result result;
+    bool is_range;
+} check_state;
+
+static tb_status setup_check(const tb_context *context, void *state, const tb_values *axes,
+                             const tb_arrays *problem) {
+    *(check_state *)state =
+        (check_state){problem, .settings = markov_settings_of(axes, backend_for(axes))};
+    return TB_OK;
+}
+
+static tb_status poison_check(const tb_context *context, void *state) {
+    ((check_state *)state)->result = (markov_result){.lower = NAN, .upper = NAN};
+    return TB_OK;
+}
+
+// Each run has a fresh forest, or it would find the last one's results in its cache.
+static tb_status run_check(const tb_context *context, void *state) {
+    check_state *s = state;
+    tb_pool diagrams = {0};
+    markov_problem p;
+    tb_status status = markov_problem_load(s->problem, &diagrams, &p);
+    if (status == TB_OK) {
+        status = markov_check(context, &s->settings, &p, &s->result);
+        s->is_range =
+            p.query.filter == MARKOV_RANGE && dd_count_states(p.chain.forest, p.focus) > 1;
+    }
+    tb_pool_release(&diagrams);
+    markov_report_bytes(context, (size_t)s->result.tally.peak_bytes);
+    return status;
+}
+
+static tb_status probe(const tb_context *context, const check_state *s, const tb_arrays *output) {
+    tb_context unobserved = *context;
+    markov_method method = s->settings.method;
+    markov_stepper stepper = {0};
+    unobserved.observer = NULL;
+    method.gauss_seidel = false;
+    tb_status status = markov_stepper_open(&unobserved, &method, s->problem, &stepper);
+    if (status == TB_OK)
+        status = markov_stepper_run(&stepper);
+    if (status == TB_OK)
+        status = markov_stepper_fetch(&unobserved, &stepper, output);
+    markov_system_close(&stepper.system);
+    return status;
+}
+
+static json_t *value_of(const check_state *s) {
+    const markov_result *r = &s->result;
+    if (markov_problem_peek(s->problem, &(int){0}).query.relation == MARKOV_UNBOUNDED)
+        return tb_json_real(r->lower == r->upper ? r->lower : r->lower / 2 + r->upper / 2);
+    return r->truth == MARKOV_UNDECIDED ? json_string("undecided")
+                                        : json_boolean(r->truth == MARKOV_TRUE);
+}
+
+static tb_status fetch_check(const tb_context *context, void *state, const tb_arrays *output,
+                             tb_values *answer) {
+    const check_state *s = state;
+    const markov_result *r = &s->result;
+    const double interval[] = {r->lower, r->upper};
+    memcpy(tb_arrays_data(output, "interval"), interval, sizeof interval);
+    json_object_set_new(answer, "value", value_of(s));
+    tb_set_real(answer, "lower", r->lower);
+    tb_set_real(answer, "upper", r->upper);
+    tb_set_reals(answer, "interval", interval, 2);
+    json_object_set_new(answer, "is_range", json_boolean(s->is_range));
+    json_object_set_new(answer, "converged", json_boolean(r->converged));
+    tb_set_integer(answer, "iterations", r->tally.iterations);
+    if (r->tally.iterations > 0)
+        markov_describe_layout(&r->tally.figures, answer);
+    set_work(answer, r->tally.flops, r->tally.bytes);
+    return probe(context, s, output);
+}
+
+#define STEP                                                                                       \
+    .state_bytes = sizeof(markov_stepper), .supports = supports_twin, .setup = setup_step,         \
+    .poison = poison_step, .run = run_step, .fetch = fetch_step, .teardown = teardown_step
+#define CHECK                                                                                      \
+    .state_bytes = sizeof(check_state), .supports = supports_twin, .setup = setup_check,           \
+    .poison = poison_check, .run = run_check, .fetch = fetch_check
+#define CPU                                                                                        \
+    .name = "cpu",                                                                                 \
+    .summary = "OpenMP over the injected layout, with runs along diagonals as vectors"
+#define GPU                                                                                        \
+    .name = "gpu", .summary = "a warp gathers for a tile of rows, with update and norm fused",     \
+    .device = TB_GPU
+
+const tb_implementation *const markov_jacobi_implementations[] = {
+    &(const tb_implementation){.name = "oracle",
+                               .summary = "plain CSR; its own rows are checked against cpu",
+                               .on_request = true,
+                               .state_bytes = sizeof(oracle_state),
+                               .supports = supports_oracle,
+                               .setup = setup_oracle,
+                               .run = run_oracle,
+                               .fetch = fetch_oracle},
+    &(const tb_implementation){.name = "cpu-hybrid",
+                               .summary = "one thread walks the diagram down to cached submatrices",
+                               STEP},
+    &(const tb_implementation){CPU, STEP},
+    &(const tb_implementation){.name = "gpu-paper",
+                               .summary = "the published design: COO into slices in shared memory",
+                               .device = TB_GPU,
+                               STEP},
+    &(const tb_implementation){GPU, STEP},
+    &(const tb_implementation){
+        .name = "cusparse",
+        .summary = "CSR with the faster algorithm, and one kernel for update and norm",
+        .device = TB_GPU,
+        STEP},
+    NULL,
+};
+
+const tb_implementation *const markov_check_implementations[] = {
+    &(const tb_implementation){CPU, CHECK},
+    &(const tb_implementation){GPU, CHECK},
+    NULL,
+};

@@ -1,0 +1,60 @@
+// The Markov suite's truth: plain compressed rows, read off the diagrams one state at a time.
+#pragma once
+
+#include <stdbool.h>
+
+#include "core/base/memory.h"
+
+// The arrays of core/markov/problem.h, and the numbers of nodes in them.
+typedef struct {
+    int bits;
+    int64_t node_count;
+    const int32_t (*nodes)[3];
+    const double *values;
+    int32_t matrix, states, focus, hold, target, reward, unknown, certain;
+} markov_oracle_chain;
+
+// Some rows of the matrix, or of its transpose, within a set of states.
+typedef struct {
+    int64_t count;
+    int64_t *starts;
+    int32_t *columns;
+    double *weights;   // Off the diagonal.
+    double *loops;     // On it.
+    double *exits;     // The weight of leaving the state, for any other.
+    double *constants; // The reward, plus the weight of going to a certain state.
+} markov_oracle_rows;
+
+// `sample` lists `count` rows, or is NULL for all of them.
+tb_status markov_oracle_read_rows(const markov_oracle_chain *chain, int32_t set, bool transposed,
+                                  const int64_t *sample, int64_t count, tb_pool *pool,
+                                  markov_oracle_rows *rows);
+
+// A diagram's value in each of the chain's `count` states.
+tb_status markov_oracle_read_vector(const markov_oracle_chain *chain, int32_t vector, int64_t count,
+                                    tb_pool *pool, double **entries);
+
+// A row of one Jacobi iteration without relaxation. An exit weight of 0 counts as 1.
+double markov_oracle_jacobi(const markov_oracle_rows *rows, int64_t row, bool has_constant,
+                            const double *x);
+
+typedef enum {
+    MARKOV_ORACLE_LONG_RUN,
+    MARKOV_ORACLE_UNTIL,
+    MARKOV_ORACLE_NEXT,
+    MARKOV_ORACLE_REWARD_UNTIL,
+    MARKOV_ORACLE_CUMULATIVE,
+    MARKOV_ORACLE_INSTANT,
+} markov_oracle_question;
+
+typedef struct {
+    markov_oracle_question question;
+    bool continuous;
+    double from, to;
+    int64_t states;
+    double visits; // To entries of the matrix that it may spend. The intervals hold regardless.
+} markov_oracle_task;
+
+// Intervals for the least and the greatest value in the focus.
+tb_status markov_oracle_check(const markov_oracle_chain *chain, const markov_oracle_task *task,
+                              double least[2], double greatest[2]);

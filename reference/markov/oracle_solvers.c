@@ -1,0 +1,206 @@
+#include "reference/markov/oracle_solvers.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+enum { MOST_ELIMINATED = 1500, SWEEPS_AT_ONCE = 16 };
+
+static const double narrow = 1e-13, relaxation = 0.95;
+
+// Nothing is subtracted anywhere, so each step adds a few roundings to the relative error.
+static double rounding_of(double steps) {
+    return 4 * DBL_EPSILON * (steps + 4);
+}
+
+// Grassmann, Taksar and Heyman's elimination: a state's exit weight is summed afresh from what is
+// left of its row. Row i of `a` has n weights, then the weight of leaving, then two right sides.
+// Eliminates the states from the last down to number `kept`.
+static void eliminate(double *a, int64_t n, int64_t kept) {
+    const int64_t width = n + 3;
+    for (int64_t k = n - 1; k >= kept; k--) {
+        double *row = a + k * width, exit = row[n];
+        for (int64_t j = 0; j < k; j++)
+            exit += row[j];
+        for (int64_t j = 0; j < width; j++)
+            row[j] = j < k || j >= n ? row[j] / exit : 0;
+#pragma omp parallel for schedule(static) if (k > 256)
+        for (int64_t i = 0; i < k; i++) {
+            const double weight = a[i * width + k];
+            for (int64_t j = 0; j < width && weight != 0; j++)
+                a[i * width + j] += weight * row[j];
+        }
+    }
+}
+
+// The right sides are b and 1.
+static tb_status write_densely(markov_oracle_matrix *m, markov_oracle_part part, const double *b,
+                               double **a) {
+    const int64_t n = part.count;
+    TB_TRY(tb_pool_take(&m->pool, n * (n + 3), sizeof **a, a));
+    for (int64_t i = 0; i < n; i++) {
+        double *row = *a + i * (n + 3);
+        const int32_t state = part.states[i];
+        for (int64_t k = m->rows.starts[state]; k < m->rows.starts[state + 1]; k++) {
+            const int32_t place = part.places[m->rows.columns[k]];
+            row[place < 0 ? n : place] += m->rows.weights[k];
+        }
+        row[n + 1] = b[state];
+        row[n + 2] = 1;
+    }
+    return TB_OK;
+}
+
+static tb_status absorb_directly(markov_oracle_matrix *m, markov_oracle_part part, const double *b,
+                                 double *const ends[2]) {
+    const int64_t n = part.count, width = n + 3;
+    double *a = NULL;
+    TB_TRY(write_densely(m, part, b, &a));
+    eliminate(a, n, 0);
+    for (int64_t k = 0; k < n; k++) {
+        double *x = &a[k * width + n + 1];
+        for (int64_t j = 0; j < k; j++)
+            *x += a[k * width + j] * a[j * width + n + 1];
+        ends[0][part.states[k]] = *x * (1 - rounding_of((double)n));
+        ends[1][part.states[k]] = *x * (1 + rounding_of((double)n));
+    }
+    return TB_OK;
+}
+
+// One Gauss-Seidel sweep over two vectors. The constants may be NULL.
+static void relax(markov_oracle_matrix *m, markov_oracle_part part, double omega,
+                  const double *first, double second, double (*v)[2]) {
+    const markov_oracle_rows *rows = &m->rows;
+    for (int64_t i = part.count - 1; i >= 0; i--) {
+        const int32_t state = part.states[i];
+        double sums[2] = {first ? first[state] : 0, second};
+        for (int64_t k = rows->starts[state]; k < rows->starts[state + 1]; k++) {
+            const int32_t place = part.places[rows->columns[k]];
+            for (int j = 0; j < 2 && place >= 0; j++)
+                sums[j] += rows->weights[k] * v[place][j];
+        }
+        for (int j = 0; j < 2; j++)
+            v[i][j] = (1 - omega) * v[i][j] + omega * sums[j] / rows->exits[state];
+        m->visits -= (double)(rows->starts[state + 1] - rows->starts[state] + 2);
+    }
+}
+
+// v holds what has been earned so far, and the chance of still being in the part.
+static bool enclose(markov_oracle_part part, double (*v)[2], double rounding, const double *wanted,
+                    double *const ends[2]) {
+    double greatest = 0;
+    bool is_narrow = true;
+    for (int64_t i = 0; i < part.count; i++)
+        greatest = fmax(greatest, v[i][1] < 0.999 ? 1.001 * v[i][0] / (1 - v[i][1]) : INFINITY);
+    for (int64_t i = 0; i < part.count; i++) {
+        const double more = v[i][1] > 0 ? v[i][1] * greatest : 0;
+        ends[0][part.states[i]] = v[i][0] * (1 - rounding);
+        ends[1][part.states[i]] = (v[i][0] + more) * (1 + rounding);
+        is_narrow &= wanted[part.states[i]] == 0 || more <= narrow * v[i][0];
+    }
+    return is_narrow;
+}
+
+tb_status markov_oracle_absorb(markov_oracle_matrix *m, markov_oracle_part part, const double *b,
+                               const double *wanted, double *const ends[2]) {
+    if (part.count <= MOST_ELIMINATED)
+        return absorb_directly(m, part, b, ends);
+    double(*v)[2] = NULL;
+    TB_TRY(tb_pool_take(&m->pool, part.count, sizeof *v, &v));
+    for (int64_t i = 0; i < part.count; i++)
+        v[i][1] = 1;
+    for (int64_t sweeps = 0;
+         !enclose(part, v, rounding_of((double)sweeps), wanted, ends) && m->visits > 0;)
+        for (int i = 0; i < SWEEPS_AT_ONCE && m->visits > 0; i++, sweeps++)
+            relax(m, part, 1, b, 0, v);
+    return TB_OK;
+}
+
+// The average is what is earned between two visits to a state, over the time between them. For
+// larger components, sweeps make every state's quotient of the two approach it.
+tb_status markov_oracle_average(markov_oracle_matrix *m, markov_oracle_part part,
+                                const double *reward, double ends[2]) {
+    const int64_t n = part.count;
+    double steps = (double)n, *a = NULL, (*v)[2] = NULL;
+    if (n <= MOST_ELIMINATED) {
+        TB_TRY(write_densely(m, part, reward, &a));
+        eliminate(a, n, 1);
+        ends[0] = ends[1] = a[n + 1] / a[n + 2];
+    } else {
+        TB_TRY(tb_pool_take(&m->pool, n, sizeof *v, &v));
+        relax(m, part, relaxation, reward, 1, v);
+        steps = 0;
+        do {
+            for (int i = 0; i < SWEEPS_AT_ONCE && m->visits > 0; i++, steps++)
+                relax(m, part, relaxation, NULL, 0, v);
+            ends[0] = ends[1] = v[0][0] / v[0][1];
+            for (int64_t i = 1; i < n; i++) {
+                ends[0] = fmin(ends[0], v[i][0] / v[i][1]);
+                ends[1] = fmax(ends[1], v[i][0] / v[i][1]);
+            }
+        } while (ends[1] - ends[0] > rounding_of(steps) * ends[0] && m->visits > 0);
+    }
+    ends[0] *= 1 - rounding_of(steps);
+    ends[1] *= 1 + rounding_of(steps);
+    return TB_OK;
+}
+
+// The weight of each power of the step: P(N = k), or P(N > k) / rate, for the count N of steps.
+static void weigh_steps(bool continuous, double rate, double time, bool cumulative, int64_t last,
+                        double *weights) {
+    const long double mean = (long double)rate * time;
+    long double beyond = 0;
+    for (int64_t k = last; k >= 0; k--) {
+        const long double exactly =
+            continuous && mean > 0 ? expl(k * logl(mean) - mean - lgammal(k + 1)) : k == mean;
+        weights[k] = (double)(cumulative ? beyond / rate : exactly);
+        beyond += exactly;
+    }
+}
+
+static void step(const markov_oracle_matrix *m, const double *moving, double rate, const double *in,
+                 double *out) {
+    const markov_oracle_rows *rows = &m->rows;
+#pragma omp parallel for schedule(static) if (rows->count > 5000)
+    for (int64_t i = 0; i < rows->count; i++) {
+        double sum = (m->continuous ? rate - rows->exits[i] : rows->loops[i]) * in[i];
+        for (int64_t k = rows->starts[i]; k < rows->starts[i + 1]; k++)
+            sum += rows->weights[k] * in[rows->columns[k]];
+        out[i] = moving[i] != 0 ? sum / rate : in[i];
+    }
+}
+
+tb_status markov_oracle_evolve(markov_oracle_matrix *m, const double *moving, double time,
+                               bool cumulative, double *const ends[2]) {
+    const int64_t n = m->rows.count;
+    const size_t bytes = (size_t)n * sizeof(double);
+    const int vectors = memcmp(ends[0], ends[1], bytes) == 0 ? 1 : 2;
+    double rate = m->continuous ? DBL_MIN : 1, *weights = NULL, *powers[2];
+    for (int64_t i = 0; i < n && m->continuous; i++)
+        rate = fmax(rate, 1.05 * m->rows.exits[i]);
+    // Beyond that many, under 1e-300 of the Poisson mass is left.
+    const double steps = m->continuous ? rate * time + 40 * sqrt(rate * time) + 250 : time;
+    if ((m->visits -= steps * vectors * (double)(m->rows.starts[n] + n + 100) / 2) < 0) {
+        for (int64_t i = 0; i < n; i++)
+            ends[0][i] = 0, ends[1][i] = INFINITY;
+        return TB_OK;
+    }
+    TB_TRY(tb_pool_take(&m->pool, (int64_t)steps + 1, sizeof *weights, &weights));
+    weigh_steps(m->continuous, rate, time, cumulative, (int64_t)steps, weights);
+    for (int i = 0; i < 2; i++)
+        TB_TRY(tb_pool_take(&m->pool, 1, bytes, &powers[i]));
+    for (int end = 0; end < vectors; end++) {
+        memcpy(powers[0], ends[end], bytes);
+        memset(ends[end], 0, bytes);
+        for (int64_t k = 0; k <= (int64_t)steps; k++) {
+            for (int64_t i = 0; i < n && weights[k] > 0; i++)
+                ends[end][i] += weights[k] * powers[k % 2][i];
+            step(m, moving, rate, powers[k % 2], powers[1 - k % 2]);
+        }
+    }
+    for (int64_t i = 0; i < n; i++) {
+        ends[1][i] = ends[vectors - 1][i] * (1 + rounding_of(steps));
+        ends[0][i] *= 1 - rounding_of(steps);
+    }
+    return TB_OK;
+}

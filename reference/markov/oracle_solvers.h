@@ -1,0 +1,31 @@
+// The oracle's linear algebra, on all of a chain's rows.
+#pragma once
+
+#include "reference/markov/oracle.h"
+
+typedef struct {
+    markov_oracle_rows rows;
+    bool continuous;
+    double visits; // That are left to spend.
+    tb_pool pool;
+} markov_oracle_matrix;
+
+// Some of the states, in any order. `places` has each one's place in the list, and -1 for others.
+typedef struct {
+    int64_t count;
+    const int32_t *states, *places;
+} markov_oracle_part;
+
+// The solution of exit_i x_i = b_i + sum of weight_ij x_j over the part, which every path leaves.
+// Writes the part's entries of ends[0] and ends[1]. Those where `wanted` is not 0 become narrow.
+tb_status markov_oracle_absorb(markov_oracle_matrix *m, markov_oracle_part part, const double *b,
+                               const double *wanted, double *const ends[2]);
+
+// The long-run average of a reward in a bottom component.
+tb_status markov_oracle_average(markov_oracle_matrix *m, markov_oracle_part part,
+                                const double *reward, double ends[2]);
+
+// Replaces each end by its expectation at a time, or its integral up to it, when the states where
+// `moving` is 0 are absorbing.
+tb_status markov_oracle_evolve(markov_oracle_matrix *m, const double *moving, double time,
+                               bool cumulative, double *const ends[2]);
