@@ -30,8 +30,9 @@ static bool starts_with_any(const char *text, const char *prefixes) {
 
 static bool may_include(const char *file, const char *header) {
     const tb_words own = tb_show("core/base/,%.*s", (int)(strrchr(file, '/') + 1 - file), file);
-    if (strstr(file, "/oracle")) // It shares nothing with what it judges.
-        return strstr(header, "/oracle") || strcmp(header, "core/machine/tiles.h") == 0;
+    if (strstr(file, "/oracle")) // It shares no arithmetic or layout with what it judges.
+        return strstr(header, "/oracle") ||
+               starts_with_any(header, "core/base/memory.h,core/machine/tiles.h");
     for (int i = 0; i < TB_COUNT(walls); i++)
         if (starts_with_any(file, walls[i].folder))
             return !strstr(header, "..") &&

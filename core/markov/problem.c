@@ -5,6 +5,13 @@
 #include "core/base/map.h"
 #include "core/markov/operations.h"
 
+markov_counts markov_count_chain(const markov_chain *chain) {
+    const dd_forest *f = chain->forest;
+    return (markov_counts){dd_count_states(f, chain->states), dd_count_entries(f, chain->matrix),
+                           dd_count_states(f, chain->initial),
+                           dd_count_states(f, chain->deadlocks)};
+}
+
 enum { ROOTS = 10 };
 
 typedef struct {
@@ -54,10 +61,9 @@ tb_status markov_problem_store(const markov_problem *problem, tb_arrays *arrays)
         roots[i] = export_node(&e, *roots_of(&copy).at[i]);
     double query[] = {e.forest->bits,    chain->continuous, q->question, q->filter, q->relation,
                       q->is_probability, q->threshold,      q->from,     q->to};
-    int64_t counts[] = {(int64_t)dd_count_states(e.forest, chain->states),
-                        (int64_t)dd_count_entries(e.forest, chain->matrix),
-                        (int64_t)dd_count_states(e.forest, chain->initial),
-                        (int64_t)dd_count_states(e.forest, chain->deadlocks)};
+    const markov_counts c = markov_count_chain(chain);
+    int64_t counts[] = {(int64_t)c.states, (int64_t)c.transitions, (int64_t)c.initial,
+                        (int64_t)c.deadlocks};
     const tb_array parts[] = {{"nodes", TB_INT32, {e.numbers.count, 3}, "node,part", e.nodes},
                               {"values", TB_FLOAT64, {e.value_count}, NULL, e.values},
                               {"roots", TB_INT32, {ROOTS}, NULL, roots},

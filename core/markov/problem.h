@@ -40,6 +40,13 @@ typedef struct {
     dd states, initial, deadlocks;
 } markov_chain;
 
+// Exact up to 2^53.
+typedef struct {
+    double states, transitions, initial, deadlocks;
+} markov_counts;
+
+markov_counts markov_count_chain(const markov_chain *chain);
+
 // All sets and the reward are 0 outside the chain's states.
 typedef struct {
     markov_chain chain;
@@ -51,12 +58,11 @@ typedef struct {
 } markov_problem;
 
 // Adds these arrays:
-//   nodes   int32 [node][variable, low, high]. A leaf's variable is -1, and its `low` indexes
-//   values  float64. Children come before their parents, and node 0 is the leaf 0.
-//   roots   int32: matrix, states, initial, deadlocks, focus, hold, target, reward, unknown,
-//   certain query   float64: bits, continuous, question, filter, relation, is_probability,
-//   threshold,
-//           from, to
+//   nodes   int32 [node][variable, low, high]. Children come before their parents, and node 0 is
+//           the leaf 0. A leaf's variable is -1, and its `low` indexes the values.
+//   values  float64
+//   roots   int32: the nodes of the chain's four diagrams and the problem's six, in the order above
+//   query   float64: the bits of a state, `continuous`, and the query's members in their order
 //   counts  int64: states, transitions, initial states, deadlocks
 tb_status markov_problem_store(const markov_problem *problem, tb_arrays *arrays);
 

@@ -1,5 +1,5 @@
 // Markov chains for `twinbench dataset`.
-#include "core/markov/operations.h"
+
 #include "datasets/markov/recipe.h"
 #include "harness/cli/command.h"
 #include "harness/cli/dataset.h"
@@ -10,17 +10,16 @@ static tb_words show_count(double count) {
 
 static void print_chain(const char *path, const markov_parts *parts) {
     const markov_chain *chain = &parts->problem.chain;
-    const dd_forest *f = chain->forest;
+    const markov_counts counts = markov_count_chain(chain);
     if (*parts->warning.text)
         cli_say("warning: %s", parts->warning.text);
     cli_print_file_name(path);
     printf("format      %s of a %s\nvariables   %d, in %d bits\n", parts->format,
-           chain->continuous ? "CTMC" : "DTMC", parts->variables, f->bits);
+           chain->continuous ? "CTMC" : "DTMC", parts->variables, chain->forest->bits);
     printf("states      %s, of which %s initial and %s deadlocked\n",
-           show_count(dd_count_states(f, chain->states)).text,
-           show_count(dd_count_states(f, chain->initial)).text,
-           show_count(dd_count_states(f, chain->deadlocks)).text);
-    printf("transitions %s\n", show_count(dd_count_entries(f, chain->matrix)).text);
+           show_count(counts.states).text, show_count(counts.initial).text,
+           show_count(counts.deadlocks).text);
+    printf("transitions %s\n", show_count(counts.transitions).text);
 }
 
 tb_status cli_describe_chain(const char *path, const cli_arguments *arguments, tb_pool *pool) {

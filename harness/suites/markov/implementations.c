@@ -15,28 +15,48 @@
 
 static tb_status supports_twin(const tb_values *axes) {
     const tb_precision precision = tb_precision_of(axes);
-    if (tb_is(axes, "impl", "gpu") && tb_is(axes, "method", "gauss-seidel"))
-        return TB_FAIL(TB_UNSUPPORTED, "Gauss-Seidel takes one row after another, on the CPU");
     return precision == TB_DOUBLE || precision == TB_SINGLE
                ? TB_OK
                : TB_FAIL(TB_UNSUPPORTED, "chains are solved in double or single");
 }
 
-static const markov_backend *backend_for(const tb_values *axes) {
-    return tb_is(axes, "impl", "gpu")          ? GPU_ONLY(markov_gpu_backend)
-           : tb_is(axes, "impl", "gpu-paper")  ? GPU_ONLY(markov_paper_backend)
-           : tb_is(axes, "impl", "cusparse")   ? GPU_ONLY(markov_cusparse_backend)
-           : tb_is(axes, "impl", "cpu-hybrid") ? &markov_hybrid_backend
-                                               : &markov_cpu_backend;
+static tb_status supports_gpu(const tb_values *axes) {
+    return tb_is(axes, "method", "gauss-seidel")
+               ? TB_FAIL(TB_UNSUPPORTED, "Gauss-Seidel takes one row after another, on the CPU")
+               : supports_twin(axes);
+}
+
+static const markov_backend *own_backend(const tb_context *context) {
+    return context->device == context->host ? &markov_cpu_backend : GPU_ONLY(markov_gpu_backend);
+}
+
+static tb_status setup_on(const markov_backend *backend, const tb_context *context,
+                          markov_stepper *stepper, const tb_values *axes,
+                          const tb_arrays *problem) {
+    const markov_method method = markov_settings_of(axes, backend).method;
+    TB_TRY(markov_stepper_open(context, &method, problem, stepper));
+    markov_report_bytes(context, stepper->system.context.device->bytes);
+    return TB_OK;
 }
 
 static tb_status setup_step(const tb_context *context, void *state, const tb_values *axes,
                             const tb_arrays *problem) {
-    markov_stepper *stepper = state;
-    const markov_method method = markov_settings_of(axes, backend_for(axes)).method;
-    TB_TRY(markov_stepper_open(context, &method, problem, stepper));
-    markov_report_bytes(context, stepper->system.context.device->bytes);
-    return TB_OK;
+    return setup_on(own_backend(context), context, state, axes, problem);
+}
+
+static tb_status setup_hybrid(const tb_context *context, void *state, const tb_values *axes,
+                              const tb_arrays *problem) {
+    return setup_on(&markov_hybrid_backend, context, state, axes, problem);
+}
+
+static tb_status setup_paper(const tb_context *context, void *state, const tb_values *axes,
+                             const tb_arrays *problem) {
+    return setup_on(GPU_ONLY(markov_paper_backend), context, state, axes, problem);
+}
+
+static tb_status setup_cusparse(const tb_context *context, void *state, const tb_values *axes,
+                                const tb_arrays *problem) {
+    return setup_on(GPU_ONLY(markov_cusparse_backend), context, state, axes, problem);
 }
 
 static tb_status poison_step(const tb_context *context, void *state) {
@@ -133,7 +153,7 @@ typedef struct {
 static tb_status setup_check(const tb_context *context, void *state, const tb_values *axes,
                              const tb_arrays *problem) {
     *(check_state *)state =
-        (check_state){problem, .settings = markov_settings_of(axes, backend_for(axes))};
+        (check_state){problem, .settings = markov_settings_of(axes, own_backend(context))};
     return TB_OK;
 }
 
@@ -201,17 +221,19 @@ static tb_status fetch_check(const tb_context *context, void *state, const tb_ar
 }
 
 #define STEP                                                                                       \
-    .state_bytes = sizeof(markov_stepper), .supports = supports_twin, .setup = setup_step,         \
-    .poison = poison_step, .run = run_step, .fetch = fetch_step, .teardown = teardown_step
+    .state_bytes = sizeof(markov_stepper), .poison = poison_step, .run = run_step,                 \
+    .fetch = fetch_step, .teardown = teardown_step
 #define CHECK                                                                                      \
-    .state_bytes = sizeof(check_state), .supports = supports_twin, .setup = setup_check,           \
-    .poison = poison_check, .run = run_check, .fetch = fetch_check
+    .state_bytes = sizeof(check_state), .setup = setup_check, .poison = poison_check,              \
+    .run = run_check, .fetch = fetch_check
+#define ON_CPU .supports = supports_twin
+#define ON_GPU .device = TB_GPU, .supports = supports_gpu
 #define CPU                                                                                        \
     .name = "cpu",                                                                                 \
-    .summary = "OpenMP over the injected layout, with runs along diagonals as vectors"
+    .summary = "OpenMP over the injected layout, with runs along diagonals as vectors", ON_CPU
 #define GPU                                                                                        \
     .name = "gpu", .summary = "a warp gathers for a tile of rows, with update and norm fused",     \
-    .device = TB_GPU
+    ON_GPU
 
 const tb_implementation *const markov_jacobi_implementations[] = {
     &(const tb_implementation){.name = "oracle",
@@ -224,17 +246,21 @@ const tb_implementation *const markov_jacobi_implementations[] = {
                                .fetch = fetch_oracle},
     &(const tb_implementation){.name = "cpu-hybrid",
                                .summary = "one thread walks the diagram down to cached submatrices",
+                               .setup = setup_hybrid,
+                               ON_CPU,
                                STEP},
-    &(const tb_implementation){CPU, STEP},
+    &(const tb_implementation){CPU, .setup = setup_step, STEP},
     &(const tb_implementation){.name = "gpu-paper",
                                .summary = "the published design: COO into slices in shared memory",
-                               .device = TB_GPU,
+                               .setup = setup_paper,
+                               ON_GPU,
                                STEP},
-    &(const tb_implementation){GPU, STEP},
+    &(const tb_implementation){GPU, .setup = setup_step, STEP},
     &(const tb_implementation){
         .name = "cusparse",
         .summary = "CSR with the faster algorithm, and one kernel for update and norm",
-        .device = TB_GPU,
+        .setup = setup_cusparse,
+        ON_GPU,
         STEP},
     NULL,
 };

@@ -1,5 +1,6 @@
 #include "harness/suites/markov/stepper.h"
 
+#include "core/base/text.h"
 #include "core/markov/operations.h"
 #include "harness/suites/markov/problem.h"
 
@@ -58,7 +59,7 @@ tb_status markov_stepper_fetch(const tb_context *context, const markov_stepper *
 void markov_describe_layout(const markov_figures *figures, tb_values *answer) {
     const markov_bytes *bytes = &figures->bytes;
     tb_set_integer(answer, "level", figures->level);
-    tb_set_integer(answer, "last_level", figures->levels);
+    tb_set_text(answer, "cut", tb_show("%d of %d", figures->level, figures->levels).text);
     tb_set_integer(answer, "entries", figures->entries);
     tb_set_integer(answer, "submatrices", figures->submatrices);
     tb_set_integer(answer, "stored_entries", figures->stored_entries);
