@@ -52,14 +52,14 @@ static tb_status find_threshold(const markov_built *built, const markov_expressi
 static tb_status refuse_rewards(const markov_rewards *all, const markov_property *property,
                                 double number) {
     const char *name = property->rewards_name;
-    char *names = tb_format("%s", "");
+    char *names = NULL;
     for (const markov_rewards *r = all; r; r = r->next)
         tb_list_add(&names, *r->name ? r->name : "one without a name");
     const tb_words wanted = name                       ? tb_show(" \"%s\"", name)
                             : property->rewards_number ? tb_show(" number %g", number)
                                                        : (tb_words){""};
     markov_set_reason(property->place, "the chain has no rewards%s%s%s", wanted.text,
-                      all ? "; it has " : "", names);
+                      all ? "; it has " : "", all ? names : "");
     free(names);
     return TB_BAD_INPUT;
 }

@@ -98,7 +98,7 @@ static tb_status refuse_valueless(markov_place place, const char *names) {
 }
 
 tb_status markov_require_values(const markov_scope *scope, const markov_declaration *list) {
-    char *names = tb_format("%s", "");
+    char *names = NULL;
     markov_place first = {0};
     for (; list; list = list->next)
         if (list->role == MARKOV_CONSTANT && !named(scope, list->name, false)->declaration.value) {
@@ -187,7 +187,7 @@ static tb_status work_out(markov_scope *scope, const markov_view *view, const ma
 static tb_status refuse_unknown(const markov_scope *scope, const markov_expression *e,
                                 const char *name) {
     const bool label = e->form == MARKOV_LABEL;
-    char *names = tb_format("%s", "");
+    char *names = NULL;
     for (int64_t i = 0; i < scope->symbol_count && i < 2000; i++)
         if (is_label(&scope->symbols[i]) == label)
             tb_list_add(&names, scope->symbols[i].declaration.name);

@@ -97,7 +97,7 @@ static tb_status survey(const tb_context *context, tb_precision precision,
 }
 
 const markov_backend markov_cpu_backend = {
-    .costs = {.tile_rows = MARKOV_SLICE_ROWS, .tile = 50, .visit = 15, .stored_byte = 0.2},
+    .costs = {.tile_rows = MARKOV_SLICE_ROWS, .tile = 30, .visit = 12, .stored_byte = 0.3},
     .open = open_runs,
     .sweep = sweep_runs,
     .survey = survey,

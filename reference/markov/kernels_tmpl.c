@@ -13,76 +13,87 @@ INLINE void store(real *to, vector value) {
     memcpy(to, &value, sizeof value);
 }
 
-INLINE real magnitude(real value) {
-    return _Generic(value, float : __builtin_fabsf, default : __builtin_fabs)(value);
+INLINE real diagonal_at(const markov_diagonal *diagonal, int class_bytes, int64_t row) {
+    return ((const real *)
+                diagonal->table)[class_bytes == 1   ? ((const uint8_t *)diagonal->classes)[row]
+                                 : class_bytes == 2 ? ((const uint16_t *)diagonal->classes)[row]
+                                                    : row];
 }
 
-static uint64_t greater(uint64_t a, uint64_t b) {
-    return a > b ? a : b;
+// The first `count` lanes. The others are 0.
+INLINE vector load_some(const real *from, int count) {
+    vector value = {0};
+    memcpy(&value, from, (size_t)count * sizeof(real));
+    return value;
 }
 
-INLINE void load_diagonal(const markov_diagonal *diagonal, int64_t first, int count, real *to) {
-    const real *table = diagonal->table;
-    const uint8_t *bytes = diagonal->classes;
-    const uint16_t *words = diagonal->classes;
-    for (int64_t row = first; row < first + count; row++)
-        *to++ = table[diagonal->class_bytes == 1   ? bytes[row]
-                      : diagonal->class_bytes == 2 ? words[row]
-                                                   : row];
+// Writes the entries of up to LANES rows, and raises `greatest` to their changes. Numbers that are
+// not negative are ordered as their bits are.
+INLINE void finish_lanes(const markov_sweep *sweep, int class_bytes, int64_t row, int count,
+                         const real *sums, vector_bits *greatest) {
+    const vector old = load_some((const real *)sweep->in + row, count),
+                 sum = load_some(sums, count);
+    const real keep = (real)sweep->keep, scale = (real)sweep->scale;
+    vector diagonal = {0};
+    UNROLL
+    for (int lane = 0; lane < LANES; lane++)
+        diagonal[lane] =
+            diagonal_at(&sweep->diagonal, class_bytes, row + (lane < count ? lane : 0));
+    vector next = sweep->diagonal_scales ? keep * old + scale * diagonal * sum
+                                         : keep * diagonal * old + scale * sum;
+    if (sweep->constant)
+        next += (real)sweep->weight * load_some((const real *)sweep->constant + row, count);
+    memcpy((real *)sweep->out + row, &next, (size_t)count * sizeof(real));
+    if (!sweep->norms[1])
+        return;
+    const vector change = next - old;
+    const vector_bits bits =
+        (vector_bits)vector_abs(sweep->relative ? change / next : change) & (change != 0);
+    *greatest = (vector_bits)vector_select(bits > *greatest, (vector)bits, (vector)*greatest);
 }
 
-// Numbers that are not negative are ordered as their bits are.
-INLINE uint64_t greatest_change(const real *in, const real *out, int count, bool relative) {
-    real_bits greatest = 0;
-#pragma omp simd reduction(max : greatest)
-    for (int i = 0; i < count; i++) {
-        const real change = out[i] - in[i];
-        const real share = magnitude(change / (relative & (change != 0) ? out[i] : 1));
-        real_bits bits;
-        memcpy(&bits, &share, sizeof bits);
+static uint64_t bits_of_greatest(vector_bits changes) {
+    uint64_t greatest = 0, bits = 0;
+    for (int lane = 0; lane < LANES; lane++) {
+        memcpy(&bits, &(double){((vector)changes)[lane]}, sizeof bits);
         greatest = bits > greatest ? bits : greatest;
     }
-    real share;
-    uint64_t bits;
-    memcpy(&share, &greatest, sizeof share);
-    memcpy(&bits, &(double){share}, sizeof bits);
-    return bits;
+    return greatest;
 }
 
-// Turns the sums of at most a slice of rows into their entries of the output, where they may be.
-INLINE uint64_t finish(const markov_sweep *sweep, int64_t first, int count, const real *sums) {
-    const real *in = (const real *)sweep->in + first;
-    const real keep = (real)sweep->keep, scale = (real)sweep->scale, weight = (real)sweep->weight;
-    real *out = (real *)sweep->out + first, diagonal[MARKOV_SLICE_ROWS];
-    load_diagonal(&sweep->diagonal, first, count, diagonal);
-    if (sweep->diagonal_scales) {
-#pragma omp simd
-        for (int i = 0; i < count; i++)
-            out[i] = keep * in[i] + scale * diagonal[i] * sums[i];
-    } else {
-#pragma omp simd
-        for (int i = 0; i < count; i++)
-            out[i] = keep * diagonal[i] * in[i] + scale * sums[i];
+// Turns the sums of some rows into their entries of the output, where they may be.
+static uint64_t finish(const markov_sweep *shared, int64_t first, int64_t count, const real *sums) {
+    const markov_sweep sweep = *shared; // No store can alias this copy.
+    const int class_bytes = sweep.diagonal.class_bytes;
+    vector_bits greatest = {0};
+    int64_t i = 0;
+    for (; class_bytes == 1 && i + LANES <= count; i += LANES)
+        finish_lanes(&sweep, 1, first + i, LANES, sums + i, &greatest);
+    for (; i + LANES <= count; i += LANES)
+        finish_lanes(&sweep, class_bytes ? 2 : 0, first + i, LANES, sums + i, &greatest);
+    for (; i < count; i++)
+        finish_lanes(&sweep, class_bytes, first + i, 1, sums + i, &greatest);
+    return bits_of_greatest(greatest);
+}
+
+// The last vector may overlap the one before it, so it is read first.
+INLINE void add_run(int length, real value, const real *from, real *to) {
+    if (length < LANES) {
+        for (int i = 0; i < length; i++)
+            to[i] += value * from[i];
+        return;
     }
-    if (sweep->constant) {
-#pragma omp simd
-        for (int i = 0; i < count; i++)
-            out[i] += weight * ((const real *)sweep->constant)[first + i];
-    }
-    return sweep->norms[1] ? greatest_change(in, out, count, sweep->relative) : 0;
+    const int last = length - LANES;
+    const vector end = load(to + last) + value * load(from + last);
+    for (int i = 0; i < last; i += LANES)
+        store(to + i, load(to + i) + value * load(from + i));
+    store(to + last, end);
 }
 
 INLINE void add_slice(const markov_slice *slice, const real *values, const real *in,
                       real *restrict sums) {
-    for (const markov_run *run = slice->runs; run < slice->runs + slice->run_count; run++) {
-        const real value = values[run->value], *from = in + run->column;
-        real *to = sums + run->row;
-        int i = 0;
-        for (; i + LANES <= run->length; i += LANES)
-            store(to + i, load(to + i) + value * load(from + i));
-        for (int rest = 0; rest < LANES - 1 && i < run->length; rest++, i++)
-            to[i] += value * from[i];
-    }
+    for (const markov_run *run = slice->runs; run < slice->runs + slice->run_count; run++)
+        add_run(run->length, values[run->value], in + run->column, sums + run->row);
 #pragma GCC unroll 4
     for (int32_t i = 0; i < slice->single_count; i++) {
         const markov_single single = slice->singles[i];
@@ -125,21 +136,15 @@ static void walk(const markov_layout *layout, const real *values, int level, int
 static uint64_t sweep_by_walking(const markov_layout *layout, const void *values,
                                  const markov_sweep *sweep) {
     real *sums = memset(sweep->out, 0, (size_t)sweep->rows * sizeof(real));
-    uint64_t greatest = 0;
     if (layout->entry_count > 0)
         walk(layout, values, 0, 0, sweep->in, sums);
-    for (int64_t row = 0; row < sweep->rows; row += MARKOV_SLICE_ROWS) {
-        const int64_t left = sweep->rows - row;
-        const int count = left < MARKOV_SLICE_ROWS ? (int)left : MARKOV_SLICE_ROWS;
-        greatest = greater(greatest, finish(sweep, row, count, sums + row));
-    }
-    return greatest;
+    return finish(sweep, 0, sweep->rows, sums);
 }
 
 static uint64_t sweep_successively(const markov_layout *layout, const void *values,
                                    int64_t *cursors, const markov_sweep *sweep) {
     const real *latest = memcpy(sweep->out, sweep->in, (size_t)sweep->rows * sizeof(real));
-    uint64_t greatest = 0;
+    vector_bits greatest = {0};
     for (const markov_block_row *b = layout->block_rows;
          b < layout->block_rows + layout->block_row_count; b++) {
         const markov_placement *instances = layout->instances + b->first;
@@ -154,10 +159,10 @@ static uint64_t sweep_successively(const markov_layout *layout, const void *valu
                     sum += ((const real *)values)[entry->node] *
                            latest[instances[i].column + entry->column];
             }
-            greatest = greater(greatest, finish(sweep, b->row + row, 1, &sum));
+            finish_lanes(sweep, sweep->diagonal.class_bytes, b->row + row, 1, &sum, &greatest);
         }
     }
-    return greatest;
+    return bits_of_greatest(greatest);
 }
 
 static void survey(const markov_survey *s) {

@@ -29,6 +29,24 @@ markov_oracle_chain markov_oracle_chain_of(const tb_arrays *problem) {
                                  (int32_t)p.certain};
 }
 
+markov_oracle_task markov_oracle_task_of(const tb_arrays *problem, double visits) {
+    static const markov_oracle_question questions[] = {
+        [MARKOV_LONG_RUN] = MARKOV_ORACLE_LONG_RUN,
+        [MARKOV_UNTIL] = MARKOV_ORACLE_UNTIL,
+        [MARKOV_NEXT] = MARKOV_ORACLE_NEXT,
+        [MARKOV_REWARD_UNTIL] = MARKOV_ORACLE_REWARD_UNTIL,
+        [MARKOV_CUMULATIVE] = MARKOV_ORACLE_CUMULATIVE,
+        [MARKOV_INSTANT] = MARKOV_ORACLE_INSTANT};
+    const markov_problem p = markov_problem_peek(problem, &(int){0});
+    const int64_t *counts = tb_arrays_data(problem, "counts");
+    return (markov_oracle_task){questions[p.query.question],
+                                p.chain.continuous,
+                                p.query.from,
+                                p.query.to,
+                                counts[0],
+                                visits};
+}
+
 // How many rows the oracle can read in that time, and keep in a quarter of the free memory.
 static double affordable_rows(const tb_arrays *problem, int bits, double seconds) {
     const int64_t *counts = tb_arrays_data(problem, "counts");
@@ -67,13 +85,6 @@ tb_status markov_true_step(const tb_values *axes, const tb_arrays *problem, doub
 // only that the value is not negative.
 tb_status markov_true_property(const tb_values *axes, const tb_arrays *problem,
                                double oracle_seconds, tb_arrays *truth) {
-    static const markov_oracle_question questions[] = {
-        [MARKOV_LONG_RUN] = MARKOV_ORACLE_LONG_RUN,
-        [MARKOV_UNTIL] = MARKOV_ORACLE_UNTIL,
-        [MARKOV_NEXT] = MARKOV_ORACLE_NEXT,
-        [MARKOV_REWARD_UNTIL] = MARKOV_ORACLE_REWARD_UNTIL,
-        [MARKOV_CUMULATIVE] = MARKOV_ORACLE_CUMULATIVE,
-        [MARKOV_INSTANT] = MARKOV_ORACLE_INSTANT};
     const double most_visits = 1e12; // Some chains would take for ever.
     const markov_oracle_chain chain = markov_oracle_chain_of(problem);
     const markov_problem p = markov_problem_peek(problem, &(int){0});
@@ -85,12 +96,8 @@ tb_status markov_true_property(const tb_values *axes, const tb_arrays *problem,
     if ((double)states >
         fmax(FEWEST_SAMPLES, affordable_rows(problem, chain.bits, oracle_seconds / 2)))
         return TB_OK;
-    const markov_oracle_task task = {questions[p.query.question],
-                                     p.chain.continuous,
-                                     p.query.from,
-                                     p.query.to,
-                                     states,
-                                     fmin(most_visits, 0.7 * oracle_seconds / visit_seconds)};
+    const markov_oracle_task task =
+        markov_oracle_task_of(problem, fmin(most_visits, 0.7 * oracle_seconds / visit_seconds));
     TB_TRY(markov_oracle_check(&chain, &task, ends, ends + 2));
     if (p.query.filter != MARKOV_RANGE)
         memcpy(ends + 2 * (p.query.filter == MARKOV_LEAST),

@@ -1,0 +1,223 @@
+// The model checker against closed forms, and against the oracle on seeded chains.
+#include "core/markov/checker.h"
+
+#include <math.h>
+
+#include "core/base/random.h"
+#include "core/base/text.h"
+#include "harness/suites/markov/truth.h"
+#include "tests/support/markov.h"
+
+enum { SEEDS = 60 };
+
+static test_device device;
+static markov_settings settings;
+
+static void open_device(const char *name) {
+    test_device_open(&device, name);
+    settings =
+        (markov_settings){{test_markov_backend(&device), TB_DOUBLE, MARKOV_AUTO_LEVEL, 0.9, false},
+                          MARKOV_BY_INTERVAL,
+                          1e-9,
+                          1000000};
+}
+
+static void leave(void) {
+    test_device_close(&device);
+    scratch_leave();
+}
+
+TestSuite(checker, .init = scratch_enter, .fini = leave);
+
+static markov_result check(const markov_problem *problem) {
+    markov_result result;
+    assert_ok(markov_check(&device.context, &settings, problem, &result));
+    return result;
+}
+
+static markov_result ask(const char *chain, const char *constants, const char *property) {
+    const markov_problem problem = test_problem(chain, constants, property);
+    return check(&problem);
+}
+
+static bool holds(markov_result r, double value) {
+    return r.lower <= value * (1 + 1e-14) && value * (1 - 1e-14) <= r.upper;
+}
+
+static void assert_value(const char *chain, const char *constants, const char *property,
+                         double value) {
+    const markov_result r = ask(chain, constants, property);
+    const bool is_sound = settings.stop == MARKOV_BY_INTERVAL;
+    cr_assert(r.converged && (is_sound ? holds(r, value) : fabs(r.lower - value) <= 1e-6 * value),
+              "%s: [%.17g, %.17g] for %.17g", property, r.lower, r.upper, value);
+    cr_assert(r.lower == r.upper || r.upper - r.lower <= settings.epsilon * value);
+}
+
+// Buzen's convolution gives the normalising constants for N jobs and for one fewer.
+static double network_throughput(int jobs) {
+    const double loads[] = {1 / 2.0, 0.4 / 1, 0.4 / 1.25, 0.6 / 1.5, 0.6 / 1};
+    double constants[32] = {1};
+    for (int station = 0; station < TB_COUNT(loads); station++)
+        for (int n = 1; n <= jobs; n++)
+            constants[n] += loads[station] * constants[n - 1];
+    return constants[jobs - 1] / constants[jobs];
+}
+
+// The chance that one of a site's machines is down, or its integral up to that time.
+static double down(double fail, double time, bool integral) {
+    const double rate = fail + 1, risen = -expm1(-rate * time);
+    return fail / rate * (integral ? time - risen / rate : risen);
+}
+
+static double all_down(double time, bool integral) {
+    return down(0.1, time, integral) + down(0.25, time, integral) + down(0.5, time, integral);
+}
+
+static void assert_unbounded_closed_forms(void) {
+    const double r = 0.51 / 0.49, rich = 1 / (1 + pow(r, 5));
+    assert_value("network", "N=6", "R{\"throughput\"}=? [ S ]", network_throughput(6));
+    assert_value("repair", "N=3", "S=? [ \"perfect\" ]", pow(1.1 * 1.25 * 1.5, -3));
+    assert_value("walk", "N=5", "P=? [ F \"both_rich\" ]", rich * rich);
+    assert_value("walk", "N=5", "S=? [ x = 0 ]", 1 - rich);
+    assert_value("walk", "N=5", "R=? [ F \"deadlock\" ]", 2 * (5 - 10 * rich) / 0.02);
+}
+
+ParameterizedTestParameters(checker, meets_closed_forms) {
+    return test_back_ends();
+}
+
+ParameterizedTest(test_device_name *name, checker, meets_closed_forms) {
+    open_device(name->name);
+    assert_value("repair", "N=4", "R=? [ I=0.7 ]", 4 * all_down(0.7, false));
+    assert_value("repair", "N=4", "R=? [ C<=200 ]", 4 * all_down(200, true));
+    assert_value("repair", "N=9", "P=? [ F=0.001 down1 = N ]", pow(down(0.1, 0.001, false), 9));
+    assert_value("repair", "N=4", "P=? [ F<=0.1 !\"perfect\" ]", -expm1(-0.34));
+    assert_value("walk", "N=5", "P=? [ y = N U<=5 x = 0 ]", pow(0.51 / 2, 5));
+    assert_value("walk", "N=5", "R=? [ F \"both_rich\" ]", INFINITY);
+    for (int way = 0; way < (device.is_gpu ? 3 : 6); way++) {
+        settings.stop = (markov_stop)(way % 3);
+        settings.epsilon = settings.stop == MARKOV_BY_INTERVAL ? 1e-9 : 1e-12;
+        settings.method.gauss_seidel = way >= 3;
+        assert_unbounded_closed_forms();
+    }
+    settings.method = (markov_method){settings.method.backend, TB_SINGLE, 3, 0.9, false};
+    settings.stop = MARKOV_BY_INTERVAL;
+    settings.epsilon = 2e-2;
+    assert_unbounded_closed_forms();
+}
+
+// The first six states lead anywhere, and the others stay in threes. Some have no command.
+static char *random_model(tb_random *random, bool continuous) {
+    char *text = scratch_take(8192, 1), *at = text;
+    at += sprintf(at, "%s module m s : [0..11];\n", continuous ? "ctmc" : "dtmc");
+    for (int from = 0; from < 12; from++)
+        for (int k = (int)(tb_random_bits(random) % 7 + 2) / 3 + (from == 0); k > 0; k--) {
+            const int span = from < 6 ? 12 : 3, first = from < 6 ? 0 : from - from % 3;
+            at += sprintf(at, "[%s] s=%d -> %g : (s'=%d);\n", k == 1 ? "a" : "", from,
+                          continuous ? 0.1 + tb_random_uniform(random) : 1,
+                          first + (int)(tb_random_bits(random) % (uint64_t)span));
+        }
+    sprintf(at,
+            "[a] false -> true; endmodule rewards mod(s, 3) = 1 : s; [a] s > 2 : 0.5; endrewards "
+            "label \"a\" = mod(s + %d, 5) > 0; label \"b\" = mod(s + %d, 4) = 0;",
+            (int)(tb_random_bits(random) % 5), (int)(tb_random_bits(random) % 4));
+    return text;
+}
+
+static void assert_as_oracle(const char *model, const char *property) {
+    const markov_problem p = test_problem(model, NULL, property);
+    tb_arrays *arrays = scratch_arrays();
+    double least[2], greatest[2];
+    assert_ok(markov_problem_store(&p, arrays));
+    const markov_oracle_chain chain = markov_oracle_chain_of(arrays);
+    const markov_oracle_task task = markov_oracle_task_of(arrays, 1e9);
+    assert_ok(markov_oracle_check(&chain, &task, least, greatest));
+    const markov_result r = check(&p);
+    cr_assert(r.converged && r.lower <= least[1] && r.lower >= least[0] * (1 - 2e-9) &&
+                  r.upper >= greatest[0] && r.upper <= greatest[1] * (1 + 2e-9),
+              "%s\n%s: [%.17g, %.17g] for [%.17g, %.17g]", model, property, r.lower, r.upper,
+              least[0], greatest[1]);
+}
+
+Test(checker, agrees_with_the_oracle_on_seeded_chains) {
+    static const char *const properties[] = {"P=? [ \"a\" U \"b\" ]",
+                                             "P=? [ \"a\" U<=3 \"b\" ]",
+                                             "P=? [ \"a\" U>=2 \"b\" ]",
+                                             "P=? [ \"a\" U[1,4] \"b\" ]",
+                                             "P=? [ F=3 \"b\" ]",
+                                             "P=? [ X \"b\" ]",
+                                             "S=? [ \"b\" ]",
+                                             "R=? [ S ]",
+                                             "R=? [ F s > 5 | \"deadlock\" ]",
+                                             "R=? [ C<=5 ]",
+                                             "R=? [ I=4 ]"};
+    open_device("plain");
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        tb_random random = tb_random_stream(seed, 0, 0);
+        const char *model = random_model(&random, seed % 2);
+        settings.method.gauss_seidel = seed % 3 == 2;
+        for (int i = 0; i < TB_COUNT(properties); i++)
+            assert_as_oracle(model, seed % 4 < 2
+                                        ? properties[i]
+                                        : tb_show("filter(range, %s, s < 6)", properties[i]).text);
+    }
+}
+
+// From the middle, each side is a ladder that is easily fallen from. The answer is 0.7.
+static const char ladders[] =
+    "dtmc const N; module m x : [-N..N] init 0;\n"
+    "[] x = 0 -> 0.7 : (x' = 1) + 0.3 : (x' = -1);\n"
+    "[] x != 0 & x > -N & x < N -> 0.5 : (x' = x > 0 ? x + 1 : x - 1) + 0.5 : (x' = 0); endmodule";
+
+Test(checker, an_interval_holds_where_the_usual_rule_misleads) {
+    open_device("plain");
+    settings.epsilon = 1e-3;
+    settings.max_iterations = 5000;
+    const markov_result capped = ask(ladders, "N=60", "P=? [ F x = N ]");
+    cr_assert(!capped.converged && holds(capped, 0.7) && capped.tally.iterations == 5000);
+    settings.stop = MARKOV_BY_RELATIVE_STEP;
+    const markov_result misled = ask(ladders, "N=20", "P=? [ F x = N ]");
+    cr_assert(misled.converged && misled.upper < 0.07);
+}
+
+Test(checker, relaxation_cures_a_periodic_chain_and_gauss_seidel_saves_iterations) {
+    static const char cycle[] =
+        "ctmc module m s : [0..2]; [] true -> s + 1 : (s' = mod(s + 1, 3)); endmodule";
+    open_device("plain");
+    assert_value(cycle, NULL, "S=? [ s = 0 ]", 6.0 / 11);
+    const int64_t jacobi = ask("walk", "N=9", "P=? [ F x = 0 ]").tally.iterations;
+    settings.method.gauss_seidel = true;
+    cr_assert_lt(ask("walk", "N=9", "P=? [ F x = 0 ]").tally.iterations, 0.7 * (double)jacobi);
+    settings.method = (markov_method){settings.method.backend, TB_DOUBLE, 0, 1, false};
+    settings.max_iterations = 300;
+    const markov_result plain = ask(cycle, NULL, "S=? [ s = 0 ]");
+    cr_assert(!plain.converged && holds(plain, 6.0 / 11));
+}
+
+Test(checker, a_capped_time_bound_still_holds_its_value) {
+    open_device("plain");
+    for (settings.max_iterations = 1; settings.max_iterations < 90; settings.max_iterations += 11) {
+        cr_assert(holds(ask("repair", "N=4", "R=? [ I=5 ]"), 4 * all_down(5, false)));
+        cr_assert(holds(ask("repair", "N=4", "R=? [ C<=5 ]"), 4 * all_down(5, true)));
+        cr_assert(holds(ask("repair", "N=4", "P=? [ F<=1 !\"perfect\" ]"), -expm1(-3.4)));
+    }
+}
+
+Test(checker, bounds_of_0_and_1_are_decided_by_the_graph) {
+    static const struct {
+        const char *property;
+        markov_truth truth;
+    } cases[] = {{"P>=1 [ F \"deadlock\" ]", MARKOV_TRUE},
+                 {"P>=1 [ F x = N ]", MARKOV_FALSE},
+                 {"P>0 [ F<=60 x = N ]", MARKOV_TRUE},
+                 {"P>0 [ F<60 x = N ]", MARKOV_FALSE},
+                 {"S<=0 [ x = 0 ]", MARKOV_TRUE}};
+    open_device("plain");
+    for (int i = 0; i < TB_COUNT(cases); i++) {
+        const markov_result r = ask(ladders, "N=60", cases[i].property);
+        cr_assert(r.truth == cases[i].truth && r.tally.iterations == 0, "%s", cases[i].property);
+    }
+    cr_assert_eq(ask(ladders, "N=4", "P>0.69 [ F x = N ]").truth, MARKOV_TRUE);
+    cr_assert_eq(ask(ladders, "N=4", "P>0.71 [ F x = N ]").truth, MARKOV_FALSE);
+    cr_assert_eq(ask(ladders, "N=4", "P>0.7 [ F x = N ]").truth, MARKOV_UNDECIDED);
+}

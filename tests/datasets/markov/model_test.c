@@ -1,0 +1,170 @@
+// The PRISM language: what a model means, and how a faulty one is refused.
+#include <math.h>
+
+#include "core/base/text.h"
+#include "core/markov/operations.h"
+#include "tests/support/markov.h"
+
+#define ONE_MODULE(commands) "ctmc\nmodule m\nx : [0..2];\n" commands "\nendmodule\n"
+#define COUNTER ONE_MODULE("[go] x < 2 -> (x' = x + 1);")
+
+TestSuite(prism, .init = scratch_enter, .fini = scratch_leave);
+
+static double weight(const markov_chain *chain, uint64_t from, uint64_t to) {
+    return test_entry(chain->forest, chain->matrix, from, to);
+}
+
+Test(prism, operators_bind_as_documented) {
+    static const struct {
+        const char *text;
+        double value;
+    } cases[] = {{"1 + 2 * 3 - 4 / 8", 6.5},
+                 {"10 - 3 - 2", 5},
+                 {"2 ^ 3 ^ 2", 512},
+                 {"-2 ^ 2", 4},
+                 {"(!1 = 2 ? 3 : 4)", 3},
+                 {"(false ? 1 : true ? 2 : 3)", 2},
+                 {"(false => false => false ? 1 : 2)", 1},
+                 {"(true | false & false ? 1 : 2)", 1},
+                 {"(false <=> false | true ? 1 : 2)", 2},
+                 {"(1 < 2 = 3 >= 4 ? 1 : 2)", 2},
+                 {"mod(-7, 5) + min(4, 2, 3) + func(max, 1, 7)", 12},
+                 {"floor(2.7) + ceil(2.1) + round(2.5) + round(-0.5)", 8},
+                 {"floor(log(1000, 10)) + pow(2, -1.0) + 1e-1 + .4", 4}};
+    for (int i = 0; i < TB_COUNT(cases); i++) {
+        char model[256];
+        sprintf(model, ONE_MODULE("[] x = 0 -> %s : (x' = 1);"), cases[i].text);
+        const markov_chain chain = test_problem(model, NULL, NULL).chain;
+        cr_expect_float_eq(weight(&chain, 0, 1), cases[i].value, 1e-15, "%s", cases[i].text);
+    }
+}
+
+// A state's code is the digits of the first two modules, in base 4, and then a bit.
+static const char shared_action[] =
+    "module a x : [0..2];\n"
+    "[s] x = 0 -> 0.25 : (x' = 1) + 0.75 : (x' = 2);\n"
+    "[s] x = 0 -> (x' = 2); endmodule\n"
+    "module b y : [-1..1]; [s] y < 0 -> 0.5 : (y' = 0) + 0.5 : (y' = x + 1); endmodule\n"
+    "module c z : bool; [] !z & x = 0 -> (z' = true); endmodule\n"
+    "rewards [s] true : 6; [] true : 3; x = 0 : 1; true : 0.5; endrewards\n";
+
+Test(prism, shared_actions_multiply_and_a_dtmc_shares_among_choices) {
+    for (int choices = 1; choices <= 3; choices += 2) {
+        char model[1024];
+        sprintf(model, "%s%s", shared_action, choices == 1 ? "stochastic" : "probabilistic");
+        const markov_problem p = test_problem(model, NULL, "R=? [ S ]");
+        cr_assert_float_eq(weight(&p.chain, 0, 8 + 2), 0.125 / choices, 1e-16);
+        cr_assert_float_eq(weight(&p.chain, 0, 16 + 4), 0.875 / choices, 1e-16);
+        cr_assert_float_eq(weight(&p.chain, 0, 1), 1.0 / choices, 1e-16);
+        cr_assert_float_eq(test_entry(p.chain.forest, p.reward, 0, 0), 1.5 + 15.0 / choices, 1e-14);
+        const markov_counts counts = markov_count_chain(&p.chain);
+        cr_assert(counts.states == 10 && counts.deadlocks == 8 && counts.transitions == 17);
+        const markov_problem instant = test_problem(model, NULL, "R=? [ I=1 ]");
+        cr_assert_eq(test_entry(instant.chain.forest, instant.reward, 0, 0), 1.5);
+    }
+}
+
+Test(prism, formulas_are_expanded_before_names_are_swapped_all_at_once) {
+    const markov_chain chain =
+        test_problem(
+            "ctmc formula behind = x <= y; global g : bool; const double k = 2; const l = 5;"
+            "module b = a [x = y, y = x, k = l] endmodule\n"
+            "module a x : [0..1]; [] behind & x = 0 -> k / (1 - x) : (x' = 1) & (g' = !g); "
+            "endmodule",
+            NULL, NULL)
+            .chain;
+    cr_assert(weight(&chain, 0, 4 + 1) == 2 && weight(&chain, 0, 4 + 2) == 5);
+    cr_assert(weight(&chain, 4 + 1, 3) == 5 && weight(&chain, 4 + 2, 3) == 2);
+}
+
+Test(prism, the_built_in_models_have_their_stated_sizes) {
+    const double sizes[] = {8 * pow(501, 4), 61.0 * 62 * 63 * 64 / 24, pow(31, 3), 201 * 201};
+    static const char *const models[][2] = {
+        {"factory", "B=500"}, {"network", "N=60"}, {"repair", "N=30"}, {"walk", "N=100"}};
+    for (int i = 0; i < TB_COUNT(models); i++) {
+        const markov_chain chain = test_problem(models[i][0], models[i][1], NULL).chain;
+        cr_assert_eq(markov_count_chain(&chain).states, sizes[i], "%s", models[i][0]);
+    }
+}
+
+Test(prism, an_init_block_admits_states_in_range_only) {
+    const markov_chain chain = test_problem(COUNTER "init x != 1 endinit", NULL, NULL).chain;
+    cr_assert_eq(markov_count_chain(&chain).initial, 2);
+}
+
+Test(prism, a_fault_that_no_path_reaches_is_none) {
+    const markov_chain chain =
+        test_problem(
+            ONE_MODULE("[] x = 2 -> -1 : (x' = 7); [a] true -> (x' = 9);") "module n [a] false -> "
+                                                                           "true; endmodule",
+            NULL, NULL)
+            .chain;
+    cr_assert_eq(markov_count_chain(&chain).states, 1);
+}
+
+Test(prism, faults_of_a_model_are_named_with_their_place) {
+    static const char *const cases[][2] = {
+        {ONE_MODULE("[] x < 2 -> (x' = x + 1)"), "m:5:1: expected ';', but found 'endmodule'"},
+        {ONE_MODULE("[] x -> true;"), "m:4:4: a guard must be a bool, but is an int"},
+        {ONE_MODULE("[] true -> (x' = x / 1);"), "must be an int, but is a double"},
+        {ONE_MODULE("[] y > 0 -> true;"), "m:4:4: there is no variable, constant or formula 'y'"},
+        {ONE_MODULE("[] true -> (x' = x + 1);"),
+         "sets x to 3, outside its range [0..2], in the state (x=2)"},
+        {ONE_MODULE("[] x < 2 -> 0.5 - x : (x' = x + 1);"),
+         "the rate is -0.5, but must be finite and not negative, in the state (x=1)"},
+        {ONE_MODULE("[] true -> 0 / x : true;"), "the rate is nan"},
+        {ONE_MODULE("[] true -> (x' = 0) & (x' = 1);"), "sets x twice"},
+        {ONE_MODULE("y : int;"), "unbounded int"},
+        {ONE_MODULE("y : [3..1];"), "is empty"},
+        {ONE_MODULE("y : [0..1] init 2;"), "y starts at 2"},
+        {ONE_MODULE("x : bool;"), "m:4:1: the name 'x' is already taken"},
+        {ONE_MODULE("[] x # 1 -> true;"), "m:4:6: '#' is not part of the language"},
+        {"dtmc module m x : bool; [] true -> 0.5 : true + 0.4 : true; endmodule",
+         "add up to 0.9 and not to 1, in the state (x=false)"},
+        {"mdp module m endmodule", "m:1:1: 'mdp' models are not supported"},
+        {"module m endmodule", "makes it an mdp"},
+        {COUNTER "system m endsystem", "'system' blocks are not supported"},
+        {COUNTER "const N; const double p;", "the constants N,p have no value"},
+        {COUNTER "formula f = g; formula g = f + 1;", "is defined in terms of itself"},
+        {COUNTER "module n [] true -> (x' = 0); endmodule", "may not write x, which belongs to m"},
+        {COUNTER "global g : bool; module n [a] true -> (g' = true); endmodule",
+         "only a command without an action"},
+        {COUNTER "module n = m [go = stop] endmodule", "must rename the variable x"},
+        {COUNTER "module n = n [x = y] endmodule", "a copy of itself"},
+        {COUNTER "rewards [og] true : 1; endrewards", "no command has the action 'og'"},
+        {COUNTER "init x > 2 endinit", "no state meets the init block"},
+    };
+    for (int i = 0; i < TB_COUNT(cases); i++)
+        assert_refused(test_follow(cases[i][0], NULL, NULL, &(markov_problem){0}), cases[i][1]);
+}
+
+Test(prism, faults_of_properties_and_constants_are_named) {
+    static const char *const cases[][3] = {
+        {"N=2.5", NULL, "the value of N must be an int"},
+        {"N=2,p=0.5", NULL, "p already has a value"},
+        {"N", NULL, "expected '='"},
+        {"N=2", "P=? [ F \"both\" ]", "--property:1:9: there is no label 'both'"},
+        {"N=2", "P=? [ F<=T x = 0 ]", "no variable, constant or formula 'T'"},
+        {"N=2", "P=? [ F<=1.5 x = 0 ]", "1.5 is not whole"},
+        {"N=2", "P=? [ F[3,2] x = 0 ]", "no time lies within this bound"},
+        {"N=2", "P=? [ G x > 0 ]", "the path operator G is not supported"},
+        {"N=2", "P=? [ F P>0.5 [ F x = 0 ] ]", "nested"},
+        {"N=2", "P>2 [ F x = 0 ]", "not a probability"},
+        {"N=2", "R{\"time\"}=? [ S ]", "no rewards \"time\"; it has bets"},
+        {"N=2", "filter(min, S=? [ x = 0 ], x > 9)", "no reachable state passes"},
+        {"N=2", "none.pctl", "none.pctl"},
+    };
+    for (int i = 0; i < TB_COUNT(cases); i++)
+        assert_refused(test_follow("walk", cases[i][0], cases[i][1], &(markov_problem){0}),
+                       cases[i][2]);
+}
+
+Test(prism, deep_nesting_is_refused_quickly) {
+    enum { DEPTH = 1000000 };
+    char *text = scratch_take(2 * DEPTH + 32, 1), *at = text + sprintf(text, "ctmc const N = ");
+    memset(at, '(', DEPTH);
+    assert_refused(test_follow(text, NULL, NULL, &(markov_problem){0}), "nested over");
+    for (int i = 0; i < DEPTH; i++)
+        memcpy(at + 2 * i, "1+", 2);
+    assert_refused(test_follow(text, NULL, NULL, &(markov_problem){0}), "operations deep");
+}
