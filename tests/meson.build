@@ -17,6 +17,7 @@ test_sources = files(
   'datasets/circuit/files_test.c',
   'datasets/lattice/gauge_file_test.c',
   'datasets/lattice/generate_test.c',
+  'datasets/markov/build_test.c',
   'datasets/markov/explicit_test.c',
   'datasets/markov/model_test.c',
   'datasets/phylo/alignment_test.c',

@@ -109,7 +109,7 @@ static int64_t find_block_rows(const markov_layout *layout, markov_block_row *li
     return count;
 }
 
-tb_status markov_place(markov_layout *layout, tb_pool *pool) {
+tb_status markov_place_instances(markov_layout *layout, tb_pool *pool) {
     const markov_labelled *diagram = layout->diagram;
     tb_pool scratch = {0};
     markov_placement *spare = NULL;

@@ -47,7 +47,7 @@ tb_status markov_inject(const markov_labelled *diagram, int level, tb_pool *pool
                         markov_layout *layout);
 
 // Adds the instances and block rows.
-tb_status markov_place(markov_layout *layout, tb_pool *pool);
+tb_status markov_place_instances(markov_layout *layout, tb_pool *pool);
 
 // The first entry of a submatrix that is in this row or a later one.
 int64_t markov_entry_at(const markov_layout *layout, const markov_submatrix *submatrix,

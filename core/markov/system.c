@@ -130,7 +130,7 @@ static tb_status open_matrix(markov_system *system, const markov_chain *chain,
         return TB_FAIL(TB_UNSUPPORTED, "the last level of this chain is %d", diagram->bits);
     TB_TRY(markov_inject(diagram, level, pool, layout));
     if (!method->backend->walks_diagram)
-        TB_TRY(markov_place(layout, pool));
+        TB_TRY(markov_place_instances(layout, pool));
     system->figures =
         (markov_figures){.level = level,
                          .levels = diagram->bits,

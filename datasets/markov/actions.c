@@ -5,9 +5,6 @@
 #include "core/markov/operations.h"
 #include "datasets/markov/evaluate.h"
 
-// Enough for thirds written as 0.333333.
-static const double sum_tolerance = 1e-5;
-
 typedef struct {
     markov_scope *scope;
     dd_forest *forest;
@@ -96,8 +93,8 @@ static tb_status translate_update(translator *t, const markov_update *update, dd
 
 static void note_wrong_sum(translator *t, const markov_command *command, dd guard, dd sum) {
     dd_forest *f = t->forest;
-    const dd low = dd_apply(f, DD_LESS, sum, dd_constant(f, 1 - sum_tolerance));
-    const dd high = dd_apply(f, DD_LESS, dd_constant(f, 1 + sum_tolerance), sum);
+    const dd low = dd_apply(f, DD_LESS, sum, dd_constant(f, 1 - MARKOV_SUM_TOLERANCE));
+    const dd high = dd_apply(f, DD_LESS, dd_constant(f, 1 + MARKOV_SUM_TOLERANCE), sum);
     note_hazard(t, (markov_hazard){command->place,
                                    0,
                                    dd_and(f, guard, dd_or(f, low, high)),

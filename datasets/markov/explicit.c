@@ -19,23 +19,31 @@ typedef struct {
     int32_t *values; // [state][variable]
 } loader;
 
-// Reads chain.sta or chain.sta.gz for chain.tra or chain.tra.gz. Without either, `*source` is NULL.
-static tb_status read_companion(const loader *l, const char *extension, tb_source **source) {
-    const char *path = l->source->path, *slash = strrchr(path, '/');
+char *markov_companion(const char *path, const char *extension) {
+    const char *slash = strrchr(path, '/');
     size_t stem = strlen(path);
     stem -= stem > 3 && strcasecmp(path + stem - 3, ".gz") == 0 ? 3 : 0;
     const char *dot = memrchr(path, '.', stem);
     stem = dot && (!slash || dot > slash) ? (size_t)(dot - path) : stem;
-    *source = NULL;
+    if (strncasecmp(path + stem, ".tra", 4) != 0 && strncasecmp(path + stem, ".mtx", 4) != 0)
+        return NULL;
     for (int zipped = 0; zipped < 2; zipped++) {
         char *companion = tb_format("%.*s.%s%s", (int)stem, path, extension, zipped ? ".gz" : "");
-        tb_pool_own(l->scope->pool, companion);
-        if (access(companion, F_OK) != 0)
-            continue;
-        TB_TRY(tb_pool_take(l->scope->pool, 1, sizeof **source, source));
-        return tb_source_read(companion, l->scope->pool, *source);
+        if (access(companion, F_OK) == 0)
+            return companion;
+        free(companion);
     }
-    return TB_OK;
+    return NULL;
+}
+
+// Without such a file, `*source` stays as it is.
+static tb_status read_companion(const loader *l, const char *extension, tb_source **source) {
+    char *path = markov_companion(l->source->path, extension);
+    if (!path)
+        return TB_OK;
+    tb_pool_own(l->scope->pool, path);
+    TB_TRY(tb_pool_take(l->scope->pool, 1, sizeof **source, source));
+    return tb_source_read(path, l->scope->pool, *source);
 }
 
 static const char *take_text(const loader *l, markov_cursor *c, const char *ends) {

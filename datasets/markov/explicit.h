@@ -6,3 +6,7 @@
 // Without a .sta file the one variable is x, the state's number from 0. Without initial states in
 // a .lab file, the first is. States that cannot be reached stay.
 tb_status markov_build_explicit(const tb_source *source, markov_built *built, const char **format);
+
+// For chain.tra or chain.mtx, gzipped or not, and "sta": the path of chain.sta or chain.sta.gz, or
+// NULL if there is neither. The caller frees it.
+char *markov_companion(const char *path, const char *extension);

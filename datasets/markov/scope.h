@@ -7,6 +7,9 @@
 // A variable's values take a leaf each, and operations recurse on a state's bits.
 enum { MARKOV_MOST_VALUES = 1 << 24, MARKOV_MOST_BITS = 4096 };
 
+// How far from 1 a DTMC's probabilities may add up: enough for thirds written as 0.333333.
+#define MARKOV_SUM_TOLERANCE 1e-5
+
 enum { MARKOV_GLOBAL = -1 };
 
 // How a copied module sees names: renamed first as its original does, and then by its own list.

@@ -9,7 +9,6 @@
 #include "datasets/markov/scope.h"
 
 static const char banner[] = "%%MatrixMarket";
-static const double sum_tolerance = 1e-5;
 
 typedef struct {
     markov_cursor cursor;
@@ -102,7 +101,7 @@ static tb_status settle_kind(const reader *r, tb_pool *pool) {
     for (int64_t i = 0; i < list->count; i++)
         sums[list->transitions[i].from] += list->transitions[i].weight;
     for (int64_t state = 0; state < list->states; state++) {
-        const bool is_off = sums[state] != 0 && fabs(sums[state] - 1) > sum_tolerance;
+        const bool is_off = sums[state] != 0 && fabs(sums[state] - 1) > MARKOV_SUM_TOLERANCE;
         if (isinf(sums[state]) || (is_off && r->says_discrete))
             return TB_FAIL(TB_BAD_INPUT,
                            "%s: the weights out of state %" PRId64 " add up to %.12g%s",

@@ -7,9 +7,10 @@ namespace {
 using gpu::warp_lanes;
 
 #ifndef WARPS
-#define WARPS 8
+#define WARPS 4
+#define PACKED_AT_ONCE 1
 #define AT_ONCE 2
-#define RESIDENT 4
+#define RESIDENT 8
 #endif
 constexpr int lane_rows = MARKOV_LANE_ROWS;
 constexpr int warps = WARPS, blocks_a_multiprocessor = RESIDENT;
@@ -20,25 +21,28 @@ template <class Real>
 struct alignas(16) Term {
     int32_t column;
     uint32_t unit;
-    Real value; // For a spill, the row.
+    union {
+        Real value;
+        int32_t row; // Of a spill.
+    };
 };
 
-template <class Word>
-struct alignas(sizeof(Word) * lane_rows) Words {
-    Word of_rows[lane_rows];
+template <int Count>
+struct alignas(4 * Count) Words {
+    uint32_t at[Count];
 };
 
 template <class Real>
 struct Gatherer {
     const markov_terms &matrix;
-    const Real *__restrict__ in;
+    const Real *in;
     int lane, rows;
     Real sums[lane_rows] = {};
 
-    template <class Word>
-    __device__ Words<Word> words_at(uint32_t unit) const {
-        return reinterpret_cast<const Words<Word> *>(matrix.words +
-                                                     size_t{unit} * MARKOV_UNIT_BYTES)[lane];
+    template <int Count>
+    __device__ Words<Count> words_at(uint32_t unit) const {
+        const auto *own = gpu::pinned(reinterpret_cast<const Words<Count> *>(matrix.words) + lane);
+        return own[size_t{unit} * (MARKOV_UNIT_BYTES / sizeof *own)];
     }
 
     __device__ Real value_at(uint32_t index) const {
@@ -48,23 +52,28 @@ struct Gatherer {
     // A term's weights for this lane's rows, and the entries of the vector that they multiply.
     template <markov_term_kind Kind>
     __device__ void load(Term<Real> term, Real (&weights)[lane_rows], Real (&x)[lane_rows]) const {
-        using Word = std::conditional_t<Kind == MARKOV_NARROW, uint16_t, uint32_t>;
-        constexpr Word none = static_cast<Word>(~0u);
-        const Real *from = in + term.column;
-        Words<Word> words = {}, indices = {};
+        constexpr int words_a_lane = Kind == MARKOV_NARROW ? lane_rows / 2 : lane_rows;
+        const Real *from = gpu::pinned(in + (term.column + (Kind == MARKOV_RUN ? lane : 0)));
+        Words<words_a_lane> words = {}, indices = {};
         if constexpr (Kind != MARKOV_RUN)
-            words = words_at<Word>(term.unit);
+            words = words_at<words_a_lane>(term.unit);
         if constexpr (Kind >= MARKOV_WIDE)
-            indices = words_at<Word>(term.unit + 2);
+            indices = words_at<words_a_lane>(term.unit + 2);
         UNROLL
         for (int j = 0; j < lane_rows; j++) {
-            const uint32_t word = Kind == MARKOV_RUN ? lane + j * warp_lanes : words.of_rows[j];
-            const bool exists = Kind == MARKOV_RUN ? lane + j * warp_lanes < rows : word != none;
-            const uint32_t column = Kind == MARKOV_PACKED ? word >> matrix.value_bits : word;
-            const uint32_t index =
-                Kind == MARKOV_PACKED ? word - (column << matrix.value_bits) : indices.of_rows[j];
-            x[j] = exists ? __ldg(from + column) : 0;
-            weights[j] = Kind <= MARKOV_NARROW ? term.value : exists ? value_at(index) : 0;
+            if constexpr (Kind == MARKOV_RUN) {
+                x[j] = j * warp_lanes < rows - lane ? __ldg(from + j * warp_lanes) : 0;
+                weights[j] = term.value;
+            } else if constexpr (Kind == MARKOV_NARROW) {
+                const uint32_t column = __byte_perm(words.at[j / 2], 0, j % 2 ? 0x4432 : 0x4410);
+                x[j] = column != UINT16_MAX ? __ldg(from + column) : 0;
+                weights[j] = term.value;
+            } else {
+                const int shift = Kind == MARKOV_PACKED ? matrix.value_bits : 0;
+                const uint32_t word = words.at[j], index = indices.at[j] | (word & ~(~0u << shift));
+                x[j] = word != UINT32_MAX ? __ldg(from + (word >> shift)) : 0;
+                weights[j] = word != UINT32_MAX ? value_at(index) : 0;
+            }
         }
     }
 
@@ -99,7 +108,7 @@ struct Gatherer {
             const Real total = static_cast<Real>(gpu::warp_sum(part));
             UNROLL
             for (int j = 0; j < lane_rows; j++)
-                sums[j] += terms[k].value == static_cast<Real>(lane + j * warp_lanes) ? total : 0;
+                sums[j] += terms[k].row == lane + j * warp_lanes ? total : 0;
         }
     }
 
@@ -109,13 +118,15 @@ struct Gatherer {
         int kind = -1;
         if (lane < count) {
             const int4 bits =
-                __ldg(reinterpret_cast<const int4 *>(matrix.terms) + first_term + lane);
+                __ldg(reinterpret_cast<const int4 *>(matrix.terms) + (first_term + lane));
             const auto term = reinterpret_cast<const markov_term &>(bits);
             const uint32_t instance = first_instance + (term.instance_and_kind >> MARKOV_KIND_BITS);
             kind = static_cast<int>(term.instance_and_kind % (1 << MARKOV_KIND_BITS));
-            batch[lane] = {term.column + __ldg(matrix.columns + instance), term.unit,
-                           kind == MARKOV_SPILL ? static_cast<Real>(term.value)
-                                                : value_at(term.value)};
+            batch[lane] = {term.column + __ldg(matrix.columns + instance),
+                           term.unit,
+                           {value_at(kind == MARKOV_SPILL ? 0 : term.value)}};
+            if (kind == MARKOV_SPILL)
+                batch[lane].row = static_cast<int32_t>(term.value);
         }
         const auto count_of = [&](int wanted) {
             return __popc(__ballot_sync(~0u, kind == wanted));
@@ -123,9 +134,11 @@ struct Gatherer {
         __syncwarp();
         const Term<Real> *next = add<MARKOV_RUN, terms_at_once>(batch, count_of(MARKOV_RUN));
         next = add<MARKOV_NARROW, terms_at_once>(next, count_of(MARKOV_NARROW));
-        next = add<MARKOV_PACKED, (terms_at_once + 1) / 2>(next, count_of(MARKOV_PACKED));
-        next = add<MARKOV_WIDE, 1>(next, count_of(MARKOV_WIDE));
-        add_spills(next, count_of(MARKOV_SPILL));
+        if (next < batch + min(count, warp_lanes)) {
+            next = add<MARKOV_PACKED, PACKED_AT_ONCE>(next, count_of(MARKOV_PACKED));
+            next = add<MARKOV_WIDE, 1>(next, count_of(MARKOV_WIDE));
+            add_spills(next, count_of(MARKOV_SPILL));
+        }
         __syncwarp();
     }
 };
@@ -136,7 +149,7 @@ __global__ void __launch_bounds__(warps *warp_lanes, blocks_a_multiprocessor)
            const __grid_constant__ markov_sweep sweep) {
     __shared__ Term<Real> batches[warps][warp_lanes];
     const int warp = threadIdx.x / warp_lanes, lane = threadIdx.x % warp_lanes;
-    const int64_t number = int64_t{blockIdx.x} * warps + warp;
+    const uint32_t number = blockIdx.x * warps + warp;
     const int4 bits = number < matrix.tile_count
                           ? __ldg(reinterpret_cast<const int4 *>(matrix.tiles) + number)
                           : int4{};
@@ -147,18 +160,12 @@ __global__ void __launch_bounds__(warps *warp_lanes, blocks_a_multiprocessor)
     if (markov::has_stopped(sweep))
         return;
 
-    int classes[lane_rows];
-    UNROLL
-    for (int j = 0; j < lane_rows; j++)
-        classes[j] = lane + j * warp_lanes < rows
-                         ? markov::class_of(sweep.diagonal, tile.row + lane + j * warp_lanes)
-                         : 0;
+    const markov::Rows<lane_rows, warp_lanes, Real> own(sweep, tile.row + lane, tile.row + rows);
     Gatherer<Real> gatherer{matrix, static_cast<const Real *>(sweep.in), lane, rows};
     for (int done = 0; done < count; done += warp_lanes)
         gatherer.add_batch(tile.first_term + done, count - done, tile.first_instance,
                            batches[warp]);
-    markov::publish_norm(sweep, markov::update_rows(sweep, tile.row + lane, warp_lanes,
-                                                    tile.row + rows, classes, gatherer.sums));
+    own.update(gatherer.sums);
 }
 
 } // namespace

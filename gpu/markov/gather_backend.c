@@ -22,7 +22,7 @@ static tb_status sweep(const tb_context *context, const void *matrix, const mark
 }
 
 const markov_backend markov_gpu_backend = {
-    .costs = {.tile_rows = MARKOV_TILE_ROWS, .tile = 0.5, .slot = 0.07, .stored_byte = 3e-4},
+    .costs = {.tile_rows = MARKOV_TILE_ROWS, .tile = 1, .stored_byte = 5e-4},
     .open = open_matrix,
     .sweep = sweep,
     .survey = markov_launch_survey,

@@ -108,7 +108,7 @@ static tb_status sweep(const tb_context *context, const void *matrix, const mark
 }
 
 const markov_backend markov_paper_backend = {
-    .costs = {.tile_rows = ROWS, .visit = 0.7, .slot = 0.3, .stored_byte = 1.5e-3},
+    .costs = {.tile_rows = ROWS, .tile = 7, .slot = 0.2, .stored_byte = 1e-3},
     .open = open_matrix,
     .sweep = sweep,
 };

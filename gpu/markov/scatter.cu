@@ -5,14 +5,16 @@
 namespace {
 
 template <class Real>
-__global__ void __launch_bounds__(MARKOV_PAPER_ROWS) scatter(markov_coo coo, markov_sweep sweep) {
+__global__ void __launch_bounds__(MARKOV_PAPER_ROWS)
+    scatter(markov_coo coo, const __grid_constant__ markov_sweep sweep) {
     __shared__ Real sums[MARKOV_PAPER_ROWS];
     const Real *in = static_cast<const Real *>(sweep.in),
                *values = static_cast<const Real *>(coo.values);
-    const int row = static_cast<int>(gpu::thread_in_grid()), end = static_cast<int>(sweep.rows);
+
     if (markov::has_stopped(sweep))
         return;
-    const int classes[] = {row < end ? markov::class_of(sweep.diagonal, row) : 0};
+    const markov::Rows<1, 1, Real> row(sweep, static_cast<int>(gpu::thread_in_grid()),
+                                       static_cast<int>(sweep.rows));
     sums[threadIdx.x] = 0;
     __syncthreads();
     for (uint32_t p = coo.first_pieces[blockIdx.x]; p < coo.first_pieces[blockIdx.x + 1]; p++) {
@@ -22,8 +24,7 @@ __global__ void __launch_bounds__(MARKOV_PAPER_ROWS) scatter(markov_coo coo, mar
                       __ldg(values + k) * __ldg(in + piece.column + __ldg(coo.columns + k)));
     }
     __syncthreads();
-    const Real own[] = {sums[threadIdx.x]};
-    markov::publish_norm(sweep, markov::update_rows(sweep, row, 0, end, classes, own));
+    row.update({sums[threadIdx.x]});
 }
 
 } // namespace

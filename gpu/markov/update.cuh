@@ -20,72 +20,102 @@ __device__ inline Bits warp_max(Bits bits) {
     return Bits{high} << 32 | low;
 }
 
-// The first warp gets the greatest of the block. `of_warps` is in shared memory.
-__device__ inline Bits block_max(Bits bits, Bits *of_warps) {
-    bits = warp_max(bits);
-    if (threadIdx.x % gpu::warp_lanes == 0)
-        of_warps[threadIdx.x / gpu::warp_lanes] = bits;
-    __syncthreads();
-    return warp_max(threadIdx.x < blockDim.x / gpu::warp_lanes ? of_warps[threadIdx.x] : 0);
-}
-
 // Every thread of the grid gets the same answer.
 __device__ inline bool has_stopped(const markov_sweep &sweep) {
-    if (sweep.norms[1] && gpu::thread_in_grid() == 0)
-        *sweep.norms[2] = 0;
-    return sweep.norms[1] && *sweep.norms[0] <= sweep.stop_at;
-}
-
-// A maximum does not depend on the order, so results repeat bit for bit.
-__device__ inline void publish_norm(const markov_sweep &sweep, Bits change) {
-    __shared__ Bits of_warps[gpu::warp_lanes];
     if (!sweep.norms[1])
-        return;
-    change = block_max(change, of_warps);
-    if (threadIdx.x == 0)
-        atomicMax(reinterpret_cast<Bits *>(sweep.norms[1]), change);
+        return false;
+    if (blockIdx.x == 0 && threadIdx.x == 0)
+        *sweep.norms[2] = 0;
+    return *sweep.norms[0] <= sweep.stop_at;
 }
 
-// The row's place in the diagonal's table.
-__device__ inline int class_of(const markov_diagonal &diagonal, int row) {
-    return diagonal.class_bytes == 1 ? __ldg(static_cast<const uint8_t *>(diagonal.classes) + row)
-           : diagonal.class_bytes == 2
-               ? __ldg(static_cast<const uint16_t *>(diagonal.classes) + row)
-               : row;
-}
+// A thread's N rows are Stride apart, and those from `end` on do not exist.
+template <int N, int Stride, class Real>
+struct Rows {
+    const markov_sweep &sweep;
+    int first, end;
+    uint32_t classes[N]; // The rows' places in the diagonal's table.
 
-// A thread's N rows are `stride` apart, and those from `end` on do not exist. Returns their
-// greatest change.
-template <int N, class Real>
-__device__ Bits update_rows(const markov_sweep &sweep, int first, int stride, int end,
-                            const int (&classes)[N], const Real (&sums)[N]) {
-    Real old[N] = {}, diagonal[N] = {}, constant[N] = {};
-    UNROLL
-    for (int j = 0; j < N; j++) {
-        const int row = first + j * stride;
-        if (row >= end)
-            continue;
-        old[j] = __ldg(static_cast<const Real *>(sweep.in) + row);
-        diagonal[j] = __ldg(static_cast<const Real *>(sweep.diagonal.table) + classes[j]);
-        constant[j] = sweep.constant ? __ldg(static_cast<const Real *>(sweep.constant) + row) : 0;
+    __device__ Rows(const markov_sweep &how, int first_row, int end_row)
+        : sweep(how), first(first_row), end(end_row) {
+        if (sweep.diagonal.class_bytes == 1) {
+            load<uint8_t>(sweep.diagonal.classes, classes);
+        } else if (sweep.diagonal.class_bytes == 2) {
+            load<uint16_t>(sweep.diagonal.classes, classes);
+        } else {
+            UNROLL
+            for (int j = 0; j < N; j++)
+                classes[j] = has(j) ? first + j * Stride : 0;
+        }
     }
-    Bits greatest = 0;
-    UNROLL
-    for (int j = 0; j < N; j++) {
-        const Real kept = sweep.diagonal_scales ? old[j] : diagonal[j] * old[j];
-        const Real moved = sweep.diagonal_scales ? diagonal[j] * sums[j] : sums[j];
-        const Real next = static_cast<Real>(sweep.keep) * kept +
-                          static_cast<Real>(sweep.scale) * moved +
-                          static_cast<Real>(sweep.weight) * constant[j];
-        const Real change = next - old[j];
-        if (first + j * stride >= end)
-            continue;
-        static_cast<Real *>(sweep.out)[first + j * stride] = next;
+
+    __device__ bool has(int j) const {
+        return j * Stride < end - first;
+    }
+
+    // These rows of a vector, with zeros for those that do not exist.
+    template <class Stored, class Wanted>
+    __device__ void load(const void *vector, Wanted (&entries)[N]) const {
+        const Stored *from = gpu::pinned(static_cast<const Stored *>(vector) + first);
+        UNROLL
+        for (int j = 0; j < N; j++)
+            entries[j] = has(j) ? __ldg(from + j * Stride) : 0;
+    }
+
+    // Whole warps must call it.
+    __device__ void update(const Real (&sums)[N]) const {
+        const Real keep = static_cast<Real>(sweep.keep), scale = static_cast<Real>(sweep.scale);
+        const Real *table = static_cast<const Real *>(sweep.diagonal.table);
+        Real old[N], next[N], diagonal[N];
+        load<Real>(sweep.in, old);
+        UNROLL
+        for (int j = 0; j < N; j++)
+            diagonal[j] = __ldg(table + classes[j]);
+        UNROLL
+        for (int j = 0; j < N; j++)
+            next[j] = sweep.diagonal_scales ? keep * old[j] + scale * diagonal[j] * sums[j]
+                                            : keep * diagonal[j] * old[j] + scale * sums[j];
+        if (sweep.constant) {
+            Real constant[N];
+            load<Real>(sweep.constant, constant);
+            UNROLL
+            for (int j = 0; j < N; j++)
+                next[j] += static_cast<Real>(sweep.weight) * constant[j];
+        }
+        Real *to = gpu::pinned(static_cast<Real *>(sweep.out) + first);
+        UNROLL
+        for (int j = 0; j < N; j++)
+            if (has(j))
+                to[j * Stride] = next[j];
         if (sweep.norms[1])
-            greatest =
-                max(greatest, bits_of(sweep.relative && change != 0 ? change / next : change));
+            raise_norm(old, next);
     }
-    return greatest;
-}
+
+    // Few rows come near the norm so far, and only their warps divide. An outdated norm is too
+    // small, which does no harm. A maximum has no order, so results repeat bit for bit.
+    __device__ void raise_norm(const Real (&old)[N], const Real (&next)[N]) const {
+        const double so_far = __ldca(sweep.norms[1]);
+        const Real bar = static_cast<Real>(so_far * (1 - 1e-6));
+        bool may_raise = false;
+        UNROLL
+        for (int j = 0; j < N; j++) {
+            const Real change = fabs(next[j] - old[j]);
+            may_raise |=
+                has(j) & (change != 0) & !(change < (sweep.relative ? bar * fabs(next[j]) : bar));
+        }
+        if (!__any_sync(~0u, may_raise))
+            return;
+        Bits greatest = 0;
+        UNROLL
+        for (int j = 0; j < N; j++) {
+            const Real change = has(j) ? next[j] - old[j] : 0;
+            greatest =
+                max(greatest, bits_of(sweep.relative && change != 0 ? change / next[j] : change));
+        }
+        greatest = warp_max(greatest);
+        if (threadIdx.x % gpu::warp_lanes == 0 && greatest > bits_of(so_far))
+            atomicMax(reinterpret_cast<Bits *>(sweep.norms[1]), greatest);
+    }
+};
 
 } // namespace markov

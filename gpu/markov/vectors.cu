@@ -9,20 +9,24 @@ using markov::Bits;
 constexpr int threads = 256, thread_rows = 4;
 
 template <class Real>
-__global__ void __launch_bounds__(threads) update(markov_sweep sweep) {
-    const int first = blockIdx.x * threads * thread_rows + threadIdx.x,
-              end = static_cast<int>(sweep.rows);
-    int classes[thread_rows];
-    Real sums[thread_rows];
+__global__ void __launch_bounds__(threads) update(const __grid_constant__ markov_sweep sweep) {
     if (markov::has_stopped(sweep))
         return;
-    UNROLL
-    for (int j = 0; j < thread_rows; j++) {
-        const int row = first + j * threads;
-        classes[j] = row < end ? markov::class_of(sweep.diagonal, row) : 0;
-        sums[j] = row < end ? static_cast<const Real *>(sweep.out)[row] : 0;
-    }
-    markov::publish_norm(sweep, markov::update_rows(sweep, first, threads, end, classes, sums));
+    const markov::Rows<thread_rows, threads, Real> rows(
+        sweep, static_cast<int>(blockIdx.x * threads * thread_rows + threadIdx.x),
+        static_cast<int>(sweep.rows));
+    Real sums[thread_rows];
+    rows.template load<Real>(sweep.out, sums);
+    rows.update(sums);
+}
+
+// The first warp gets the greatest of the block. `of_warps` is in shared memory.
+__device__ Bits block_max(Bits bits, Bits *of_warps) {
+    bits = markov::warp_max(bits);
+    if (threadIdx.x % gpu::warp_lanes == 0)
+        of_warps[threadIdx.x / gpu::warp_lanes] = bits;
+    __syncthreads();
+    return markov::warp_max(threadIdx.x < blockDim.x / gpu::warp_lanes ? of_warps[threadIdx.x] : 0);
 }
 
 __global__ void start_survey(double *range) {
@@ -44,8 +48,8 @@ __global__ void __launch_bounds__(threads) survey(markov_survey s) {
             max(greatest,
                 markov::bits_of(divisor - s.margin <= 0 ? INFINITY + x : x / (divisor - s.margin)));
     }
-    least = markov::block_max(least, of_warps[0]);
-    greatest = markov::block_max(greatest, of_warps[1]);
+    least = block_max(least, of_warps[0]);
+    greatest = block_max(greatest, of_warps[1]);
     if (threadIdx.x == 0) {
         atomicMin(reinterpret_cast<Bits *>(s.range), ~least);
         atomicMax(reinterpret_cast<Bits *>(s.range) + 1, greatest);

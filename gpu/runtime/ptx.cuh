@@ -14,6 +14,15 @@ __device__ inline void follow_previous_kernel() {
 #endif
 }
 
+// The same pointer, which the compiler will keep in registers. Otherwise it may work out every
+// address that starts from it afresh, in 64 bits and several instructions.
+template <class T>
+__device__ T *pinned(T *pointer) {
+    asm("" : "+l"(pointer));
+    __builtin_assume(__isGlobal(pointer));
+    return pointer;
+}
+
 // Within 2^-23 of the square root, in one instruction.
 __device__ inline float approximate_sqrt(float x) {
     float root;

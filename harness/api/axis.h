@@ -31,6 +31,10 @@ typedef struct {
     bool (*applies)(const tb_values *axes);
     // Optional, for a text: the path of the input file that it names, or NULL. The caller frees it.
     char *(*input_file)(const char *text);
+    // Optional: the kinds of files that are read beside the named one, such as "sta,lab", and the
+    // path of each, or NULL. The caller frees it.
+    const char *companions;
+    char *(*companion)(const char *path, const char *kind);
     // Optional, for a text that may stand for several values: calls `add` with `list` and each.
     tb_status (*split)(const char *text, tb_status (*add)(void *list, const char *value),
                        void *list);

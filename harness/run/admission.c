@@ -1,6 +1,7 @@
 #include "harness/run/admission.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "harness/run/hash.h"
 
@@ -57,10 +58,26 @@ static tb_status record_input(const char *axis, const char *path, json_t *hashes
     return TB_OK;
 }
 
+static tb_status record_companions(const tb_axis *axis, const char *path, json_t *hashes,
+                                   json_t *record) {
+    for (const char *at = axis->companions; at && *at; at += strcspn(at, ","), at += *at == ',') {
+        const tb_words kind = tb_show("%.*s", (int)strcspn(at, ","), at);
+        char *beside = axis->companion(path, kind.text);
+        const tb_status status = beside ? record_input(tb_show("%s.%s", axis->name, kind.text).text,
+                                                       beside, hashes, record)
+                                        : TB_OK;
+        free(beside);
+        TB_TRY(status);
+    }
+    return TB_OK;
+}
+
 static tb_status record_inputs(const run_case *subject, json_t *hashes, json_t *record) {
     for (const tb_axis *const *each = subject->benchmark->axes; *each; each++) {
         char *path = input_file(*each, tb_text(subject->axes, (*each)->name));
-        const tb_status status = path ? record_input((*each)->name, path, hashes, record) : TB_OK;
+        tb_status status = path ? record_input((*each)->name, path, hashes, record) : TB_OK;
+        if (path && status == TB_OK)
+            status = record_companions(*each, path, hashes, record);
         free(path);
         TB_TRY(status);
     }

@@ -87,3 +87,14 @@ Test(chains, a_chain_too_large_is_refused_with_its_size_but_can_be_counted) {
                         .out,
                     "8000000000000");
 }
+
+Test(chains, the_labels_beside_a_list_of_transitions_are_an_input) {
+    const json_t *rows = rows_of(
+        program_run(
+            "printf '2 2\\n0 1 3\\n1 0 1\\n' >c.tra; printf '0=\"up\"\\n1: 0\\n' | gzip >c.lab.gz; "
+            "twinbench verify markov/check --chain c.tra --property 'S=? [ \"up\" ]'" ON_CPU),
+        1);
+    cr_assert_float_eq(answer_of(rows, 0, "value"), 0.75, 1e-6);
+    cr_assert_not_null(
+        json_object_get(json_object_get(json_array_get(rows, 0), "inputs"), "chain.lab"));
+}

@@ -1,5 +1,6 @@
 #include "harness/suites/markov/axes.h"
 
+#include "datasets/markov/explicit.h"
 #include "datasets/markov/recipe.h"
 
 const tb_axis markov_chain_axis = {
@@ -8,6 +9,8 @@ const tb_axis markov_chain_axis = {
     .kind = TB_FILES,
     .role = TB_PROBLEM_AXIS,
     .choices = MARKOV_MODELS,
+    .companions = "sta,lab",
+    .companion = markov_companion,
 };
 
 const tb_axis markov_constants_axis = {

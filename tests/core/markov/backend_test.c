@@ -227,7 +227,7 @@ Test(sweeps, the_terms_for_a_gpu_hold_the_matrix) {
             markov_terms terms = {0};
             double *sums = scratch_take(m.states, sizeof *sums);
             assert_ok(markov_inject(&diagram, level, &device.host, &layout));
-            assert_ok(markov_place(&layout, &device.host));
+            assert_ok(markov_place_instances(&layout, &device.host));
             assert_ok(markov_make_terms(&device.context, &layout, &terms, &(markov_bytes){0}));
             kinds |= add_terms(&terms, diagram.values, m.x, sums);
             cr_assert(s == ALONE ? *sums == 0
