@@ -8,7 +8,8 @@
 #include "core/markov/operations.h"
 #include "core/markov/transient.h"
 
-// The ends of the interval of a probability that is known to be neither 0 nor 1.
+// The ends of the interval of a probability that is known to be neither 0 nor 1. The lower one
+// serves to decide bounds, and is reported as 0.
 static const double above_zero = DBL_MIN, below_one = 1 - DBL_EPSILON / 2;
 
 // Poisson tails are first cut for values down to this size, and if need be for any.
@@ -91,7 +92,7 @@ static tb_status check_delayed_until(checker *c, markov_bounds *bounds) {
                                      dd_unless(f, c->chain->states, dd_and(f, p->hold, sure)));
     TB_TRY(start_between(c, dd_and(f, set, risky), continuous ? above_zero : 0,
                          continuous ? below_one : 1, set, bounds));
-    if (markov_is_settled(bounds, 0))
+    if (markov_is_settled(bounds))
         return TB_OK;
     markov_bounds later = {.set = set, .epsilon = bounds->epsilon / 2};
     TB_TRY(check_until(c, rest, &later));
@@ -237,7 +238,7 @@ static tb_status dispatch(checker *c, markov_bounds *bounds) {
 static bool is_worth_longer_tails(const checker *c, const markov_bounds *bounds) {
     const markov_query *query = &c->problem->query;
     return c->chain->continuous && (query->from > 0 || isfinite(query->to)) &&
-           !markov_is_settled(bounds, 0) && markov_summarise(bounds).least[0] < 1e6 * small_value &&
+           !markov_is_settled(bounds) && markov_summarise(bounds).least[0] < 1e6 * small_value &&
            c->solver.tally.iterations < c->solver.settings.max_iterations / 2;
 }
 
@@ -259,8 +260,10 @@ tb_status markov_check(const tb_context *context, const markov_settings *setting
     tb_mark(context, NULL);
     if (status == TB_OK && (status = dd_status(c.forest)) == TB_OK) {
         const markov_summary summary = markov_summarise(&bounds);
-        *result = (markov_result){summary.least[0], summary.greatest[1], markov_decide(&bounds),
-                                  markov_is_settled(&bounds, 0) && !c.solver.tally.cut_short,
+        *result = (markov_result){summary.least[0] == above_zero ? 0 : summary.least[0],
+                                  summary.greatest[1], markov_decide(&bounds),
+                                  markov_is_settled(&bounds) && !c.solver.tally.cut_short &&
+                                      !isnan(summary.greatest[1]),
                                   c.solver.tally};
     }
     tb_pool_release(&c.solver.pool);

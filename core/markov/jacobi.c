@@ -65,8 +65,8 @@ static tb_status enclose_absorbing(markov_stage *stage, markov_solver *solver,
     TB_TRY(start(stage, chain, DD_ONE, DD_ZERO, &y));
     TB_TRY(tb_pool_take(stage->system.context.device, 2, sizeof(double), &how.range));
     TB_TRY(tb_pool_take(&stage->system.host, 2 * count, sizeof *seen, &seen));
-    for (int64_t done = 0, batch = 0;
-         !markov_is_settled(bounds, 8 * how.margin) && (batch = next_batch(solver, done));) {
+    for (int64_t done = 0, batch = 0; !markov_stage_is_done(stage, bounds, 8 * how.margin) &&
+                                      (batch = next_batch(solver, done));) {
         TB_TRY(advance(stage, solver, &x, batch));
         TB_TRY(advance(stage, solver, &y, batch));
         const double rounding = how.margin = markov_stage_rounding(stage, done += batch);
@@ -96,8 +96,8 @@ static tb_status enclose_long_run(markov_stage *stage, markov_solver *solver,
     TB_TRY(start(stage, chain, DD_ZERO, reward, &both[0]));
     TB_TRY(start(stage, chain, DD_ZERO, DD_ONE, &both[1]));
     TB_TRY(tb_pool_take(stage->system.context.device, 2, sizeof(double), &how.range));
-    for (int64_t done = 0, batch = 0;
-         !markov_is_settled(bounds, 4 * rounding) && (batch = next_batch(solver, done));) {
+    for (int64_t done = 0, batch = 0; !markov_stage_is_done(stage, bounds, 4 * rounding) &&
+                                      (batch = next_batch(solver, done));) {
         for (int i = 0; i < 2; i++) {
             TB_TRY(advance(stage, solver, &both[i], 1));
             both[i].constant = NULL;
@@ -192,7 +192,7 @@ static tb_status estimate_long_run(markov_stage *stage, markov_solver *solver,
 
 tb_status markov_solve_absorbing(markov_solver *solver, const markov_chain *chain, dd unknown, dd b,
                                  double ceiling, markov_bounds *bounds) {
-    if (markov_is_settled(bounds, 0) || dd_and(chain->forest, unknown, bounds->set) == DD_ZERO)
+    if (markov_is_settled(bounds) || dd_and(chain->forest, unknown, bounds->set) == DD_ZERO)
         return TB_OK;
     markov_stage stage;
     tb_status status =
@@ -207,7 +207,7 @@ tb_status markov_solve_absorbing(markov_solver *solver, const markov_chain *chai
 
 tb_status markov_solve_long_run(markov_solver *solver, const markov_chain *chain, dd component,
                                 dd reward, markov_bounds *bounds) {
-    if (markov_is_settled(bounds, 0))
+    if (markov_is_settled(bounds))
         return TB_OK;
     const bool sound = solver->settings.stop == MARKOV_BY_INTERVAL;
     markov_stage stage;

@@ -105,7 +105,7 @@ tb_status markov_label(dd_forest *forest, dd matrix, dd set, bool transposed, tb
         status = tb_pool_take(pool, level->count, sizeof *level->nodes, &level->nodes);
         if (status == TB_OK && bit == forest->bits)
             status = tb_pool_take(pool, level->count, sizeof(double), &labelled->values);
-        for (int32_t i = 0; i < level->count && status == TB_OK; i++) {
+        for (int32_t i = 0; i < level->count && current.triples && status == TB_OK; i++) {
             level->nodes[i] = split(&counter, current.triples[i], bit, transposed, &next);
             if (bit == forest->bits)
                 labelled->values[i] = dd_value(forest, current.triples[i].matrix);

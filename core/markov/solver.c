@@ -1,5 +1,6 @@
 #include "core/markov/solver.h"
 
+#include <float.h>
 #include <math.h>
 
 #include "core/markov/operations.h"
@@ -34,22 +35,33 @@ markov_truth markov_decide(const markov_bounds *bounds) {
     return markov_compare(bounds->query, hardest[0], hardest[1]);
 }
 
-static bool is_narrow(double lower, double upper, double epsilon) {
-    return lower == upper || upper - lower <= epsilon * lower;
+// No iteration mends a NaN, so it counts as narrow.
+static bool is_narrow(double lower, double upper, double epsilon, double slack) {
+    return !(upper - lower > epsilon * lower + slack);
 }
 
-bool markov_is_settled(const markov_bounds *bounds, double floor) {
-    const double epsilon = fmax(bounds->epsilon, floor);
+static bool is_within(const markov_bounds *bounds, double epsilon, double slack) {
     if (bounds->query) {
         const markov_summary s = markov_summarise(bounds);
         return markov_decide(bounds) != MARKOV_UNDECIDED ||
-               (is_narrow(s.least[0], s.least[1], epsilon) &&
-                is_narrow(s.greatest[0], s.greatest[1], epsilon));
+               (is_narrow(s.least[0], s.least[1], epsilon, slack) &&
+                is_narrow(s.greatest[0], s.greatest[1], epsilon, slack));
     }
     for (int64_t i = 0; i < bounds->count; i++)
-        if (!is_narrow(bounds->lower[i], bounds->upper[i], epsilon))
+        if (!is_narrow(bounds->lower[i], bounds->upper[i], epsilon, slack))
             return false;
     return true;
+}
+
+bool markov_is_settled(const markov_bounds *bounds) {
+    return is_within(bounds, bounds->epsilon, 0);
+}
+
+static double longest_row(const markov_chain *chain, dd set) {
+    double range[2];
+    dd_range(chain->forest, dd_row_sums(chain->forest, dd_support(chain->forest, chain->matrix)),
+             set, range);
+    return range[1];
 }
 
 static int64_t span_of(const markov_selection *selection) {
@@ -59,7 +71,7 @@ static int64_t span_of(const markov_selection *selection) {
 
 tb_status markov_stage_open(markov_stage *stage, markov_solver *solver, const markov_chain *chain,
                             dd set, markov_iteration iteration, dd observed) {
-    *stage = (markov_stage){0};
+    *stage = (markov_stage){.longest_row = longest_row(chain, set)};
     markov_system *system = &stage->system;
     TB_TRY(markov_system_open(system, solver->context, &solver->settings.method, chain, set,
                               iteration));
@@ -103,15 +115,28 @@ tb_status markov_stage_read(markov_stage *stage, const void *vector, double *ent
 }
 
 double markov_stage_rounding(const markov_stage *stage, int64_t steps) {
-    const markov_system *system = &stage->system;
-    return (double)(steps + 1) * (4 + sqrt((double)system->figures.longest_row)) *
-           tb_unit_roundoff(system->method.precision);
+    return (double)(steps + 1) * (4 + stage->longest_row / 2) *
+           tb_unit_roundoff(stage->system.method.precision);
 }
 
-// A NaN is let in, so that it fails the check.
+// Far more than all the steps can lose to underflow.
+static double underflow_of(const markov_stage *stage) {
+    return stage->system.method.precision == TB_SINGLE ? FLT_MIN / FLT_EPSILON
+                                                       : DBL_MIN / DBL_EPSILON;
+}
+
+bool markov_stage_is_done(const markov_stage *stage, const markov_bounds *bounds, double floor) {
+    return is_within(bounds, fmax(bounds->epsilon, floor), 4 * underflow_of(stage));
+}
+
+// In double, a zero stands unless the graph rules it out. A NaN is let in, so that it fails the
+// check.
 void markov_stage_narrow(const markov_stage *stage, markov_bounds *bounds, int64_t i, double lower,
                          double upper) {
     const int32_t at = stage->in_bounds.numbers[i];
+    lower -= underflow_of(stage);
+    if (upper > 0 || bounds->lower[at] > 0 || stage->system.method.precision == TB_SINGLE)
+        upper += underflow_of(stage);
     if (!(lower <= bounds->lower[at]))
         bounds->lower[at] = lower;
     if (!(upper >= bounds->upper[at]))

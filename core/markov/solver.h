@@ -52,8 +52,8 @@ markov_summary markov_summarise(const markov_bounds *bounds);
 // Whether the query's bound holds in every state.
 markov_truth markov_decide(const markov_bounds *bounds);
 
-// Whether the bounds answer their query, or are as narrow as wanted or as `floor` allows.
-bool markov_is_settled(const markov_bounds *bounds, double floor);
+// Whether the bounds answer their query, or are as narrow as wanted.
+bool markov_is_settled(const markov_bounds *bounds);
 
 // A system at work, and the states that it has in common with some bounds.
 typedef struct {
@@ -61,6 +61,7 @@ typedef struct {
     markov_selection in_system, in_bounds;
     double *span; // Room for a vector's entries from the first of those states to the last.
     int64_t sweeps;
+    double longest_row;
 } markov_stage;
 
 // Close it after a failure too.
@@ -76,10 +77,13 @@ tb_status markov_stage_sweep(markov_stage *stage, markov_solver *solver, markov_
 tb_status markov_stage_read(markov_stage *stage, const void *vector, double *entries);
 
 // The relative error that rounding may have left after so many steps. Nothing is ever subtracted,
-// so each step adds a few units for its factors, and its sum's share.
+// so each step adds a few units for its factors, and half of one for each term of its sums.
 double markov_stage_rounding(const markov_stage *stage, int64_t steps);
 
-// Narrows the interval of common state number i.
+// Whether the bounds are settled, or as narrow as the relative `floor` and underflow allow.
+bool markov_stage_is_done(const markov_stage *stage, const markov_bounds *bounds, double floor);
+
+// Narrows the interval of common state number i, allowing for underflow.
 void markov_stage_narrow(const markov_stage *stage, markov_bounds *bounds, int64_t i, double lower,
                          double upper);
 

@@ -114,6 +114,16 @@ static tb_status open_diagonal(markov_system *system, const markov_chain *chain,
     return upload_diagonal(system, &table);
 }
 
+// Single must leave room for the weights' reciprocals and sums.
+static tb_status check_range(const markov_labelled *diagram, tb_precision precision) {
+    for (int32_t i = 0; precision == TB_SINGLE && i < diagram->levels[diagram->bits].count; i++)
+        if (diagram->values[i] < 1e-30 || diagram->values[i] > 1e30)
+            return TB_FAIL(TB_UNSUPPORTED,
+                           "the chain has the weight %g, and single takes from 1e-30 to 1e30",
+                           diagram->values[i]);
+    return TB_OK;
+}
+
 static tb_status open_matrix(markov_system *system, const markov_chain *chain,
                              markov_iteration iteration, tb_pool *pool) {
     const markov_method *method = &system->method;
@@ -123,6 +133,7 @@ static tb_status open_matrix(markov_system *system, const markov_chain *chain,
     TB_TRY(tb_pool_take(pool, 1, sizeof *layout, &layout));
     TB_TRY(markov_label(chain->forest, markov_moves(chain), system->set,
                         iteration == MARKOV_BALANCE, pool, diagram));
+    TB_TRY(check_range(diagram, method->precision));
     const int level = method->level == MARKOV_AUTO_LEVEL
                           ? markov_cheapest_level(diagram, &method->backend->costs)
                           : method->level;
@@ -131,14 +142,12 @@ static tb_status open_matrix(markov_system *system, const markov_chain *chain,
     TB_TRY(markov_inject(diagram, level, pool, layout));
     if (!method->backend->walks_diagram)
         TB_TRY(markov_place_instances(layout, pool));
-    system->figures =
-        (markov_figures){.level = level,
-                         .levels = diagram->bits,
-                         .entries = diagram->entries,
-                         .submatrices = layout->submatrix_count,
-                         .stored_entries = layout->entry_count,
-                         .instances = layout->instance_count,
-                         .longest_row = diagram->entries ? diagram->levels->nodes->width : 0};
+    system->figures = (markov_figures){.level = level,
+                                       .levels = diagram->bits,
+                                       .entries = diagram->entries,
+                                       .submatrices = layout->submatrix_count,
+                                       .stored_entries = layout->entry_count,
+                                       .instances = layout->instance_count};
     return method->backend->open(&system->context, layout, method->precision, &system->matrix,
                                  &system->figures.bytes);
 }

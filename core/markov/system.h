@@ -23,7 +23,7 @@ typedef enum {
 
 typedef struct {
     int level, levels;
-    int64_t entries, submatrices, stored_entries, instances, longest_row;
+    int64_t entries, submatrices, stored_entries, instances;
     markov_bytes bytes;
     double diagonal_bytes;
 } markov_figures;

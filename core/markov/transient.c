@@ -1,6 +1,5 @@
 #include "core/markov/transient.h"
 
-#include <float.h>
 #include <math.h>
 
 #include "core/markov/operations.h"
@@ -67,8 +66,7 @@ static tb_status sum_series(markov_stage *stage, markov_solver *solver, const se
     }
     TB_TRY(markov_stage_read(stage, buffers[0], seen));
     const double rounding = markov_stage_rounding(stage, s->terms);
-    const double underflow = system->method.precision == TB_SINGLE ? FLT_MIN * (double)s->terms : 0;
-    const double lost = s->lost * largest + underflow * (1 + largest);
+    const double lost = s->lost * largest;
     for (int64_t i = 0; i < stage->in_system.count; i++)
         markov_stage_narrow(stage, bounds, i, narrows[0] ? seen[i] * (1 - rounding) : 0,
                             narrows[1] ? (seen[i] + lost) * (1 + rounding) : INFINITY);
@@ -100,7 +98,7 @@ static tb_status solve(markov_stage *stage, markov_solver *solver, const markov_
 
 tb_status markov_solve_transient(markov_solver *solver, const markov_chain *chain,
                                  const markov_horizon *horizon, markov_bounds *bounds) {
-    if (markov_is_settled(bounds, 0) || dd_and(chain->forest, horizon->set, bounds->set) == DD_ZERO)
+    if (markov_is_settled(bounds) || dd_and(chain->forest, horizon->set, bounds->set) == DD_ZERO)
         return TB_OK;
     markov_stage stage;
     tb_status status =

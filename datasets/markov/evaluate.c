@@ -55,12 +55,12 @@ static const operation operations[] = {
 tb_status markov_convert(const markov_expression *e, markov_type type, const char *what,
                          markov_term *term) {
     if (term->type != type && !(term->type == MARKOV_INT && type == MARKOV_DOUBLE))
-        return MARKOV_FAIL(e->place, "%s must be %s, but is %s%s", what,
-                           type == MARKOV_DOUBLE ? "a number" : type_names[type],
-                           type_names[term->type],
-                           type == MARKOV_INT && term->type == MARKOV_DOUBLE
-                               ? " (as every quotient is; floor, ceil and round give ints)"
-                               : "");
+        return MARKOV_FAIL(
+            e->place, "%s must be %s, but is %s%s", what,
+            type == MARKOV_DOUBLE ? "a number" : type_names[type], type_names[term->type],
+            type == MARKOV_INT && term->type == MARKOV_DOUBLE && e->form != MARKOV_LITERAL
+                ? " (as every quotient is; floor, ceil and round give ints)"
+                : "");
     term->type = type;
     return TB_OK;
 }

@@ -30,7 +30,7 @@ static void refuse_other_paths(markov_parser *p, const char *operators) {
                       *p->at == 'G' ? "; P [ G a ] is 1 - P [ F !a ]" : "");
 }
 
-static void parse_path(markov_parser *p, markov_property *property) {
+static void parse_bare_path(markov_parser *p, markov_property *property) {
     refuse_other_paths(p, "G");
     property->query.question = markov_accept(p, "X") ? MARKOV_NEXT : MARKOV_UNTIL;
     if (property->query.question == MARKOV_UNTIL) {
@@ -44,6 +44,21 @@ static void parse_path(markov_parser *p, markov_property *property) {
     refuse_other_paths(p, "FGX");
     property->target = parse_states(p);
     refuse_other_paths(p, "UWR");
+}
+
+// A bracket may hold the whole path, or only its first set.
+static void parse_path(markov_parser *p, markov_property *property) {
+    markov_parser trial = *p;
+    markov_property bracketed = *property;
+    if (markov_accept(&trial, "(")) {
+        parse_bare_path(&trial, &bracketed);
+        if (markov_accept(&trial, ")")) {
+            *p = trial;
+            *property = bracketed;
+            return;
+        }
+    }
+    parse_bare_path(p, property);
 }
 
 static void parse_reward_path(markov_parser *p, markov_property *property) {

@@ -1,6 +1,7 @@
 #include "datasets/markov/scope.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "core/markov/operations.h"
@@ -181,7 +182,11 @@ static tb_status work_out(markov_scope *scope, const markov_view *view, const ma
     const tb_words what = tb_show("the value of %s", d->name);
     if (d->role == MARKOV_CONSTANT && term->varies)
         return MARKOV_FAIL(d->value->place, "%s depends on a variable", what.text);
-    return markov_convert(d->value, is_label(symbol) ? MARKOV_BOOL : d->type, what.text, term);
+    TB_TRY(markov_convert(d->value, is_label(symbol) ? MARKOV_BOOL : d->type, what.text, term));
+    const double value = term->type == MARKOV_INT ? dd_value(scope->forest, term->value) : 0;
+    return value == floor(value)
+               ? TB_OK
+               : MARKOV_FAIL(d->value->place, "%s must be an int, but is %g", what.text, value);
 }
 
 static tb_status refuse_unknown(const markov_scope *scope, const markov_expression *e,

@@ -76,6 +76,9 @@ static tb_status record_inputs(const run_case *subject, json_t *hashes, json_t *
     for (const tb_axis *const *each = subject->benchmark->axes; *each; each++) {
         char *path = input_file(*each, tb_text(subject->axes, (*each)->name));
         tb_status status = path ? record_input((*each)->name, path, hashes, record) : TB_OK;
+        if (status != TB_OK && (*each)->choices)
+            status = TB_FAIL(status, "%s; --%s also takes %s", tb_reason(), (*each)->name,
+                             (*each)->choices);
         if (path && status == TB_OK)
             status = record_companions(*each, path, hashes, record);
         free(path);

@@ -16,7 +16,7 @@ typedef struct {
 
 // Some rows of the matrix, or of its transpose, within a set of states.
 typedef struct {
-    int64_t count;
+    int64_t count, longest;
     int64_t *starts;
     int32_t *columns;
     double *weights;   // Off the diagonal.

@@ -152,8 +152,10 @@ tb_status markov_oracle_read_rows(const markov_oracle_chain *chain, int32_t set,
     TB_TRY(rank_set(chain, set, pool, &r));
     TB_TRY(tb_pool_take(pool, count + 1, sizeof *rows->starts, &rows->starts));
     visit_rows(&r, transposed, sample, rows);
-    for (int64_t i = 0; i < count; i++)
+    for (int64_t i = 0; i < count; i++) {
+        rows->longest = rows->starts[i + 1] > rows->longest ? rows->starts[i + 1] : rows->longest;
         rows->starts[i + 1] += rows->starts[i];
+    }
     TB_TRY(tb_pool_take(pool, rows->starts[count], sizeof *rows->columns, &rows->columns));
     TB_TRY(tb_pool_take(pool, rows->starts[count], sizeof(double), &rows->weights));
     TB_TRY(tb_pool_take(pool, count, sizeof(double), &rows->loops));

@@ -8,9 +8,10 @@ enum { MOST_ELIMINATED = 1500, SWEEPS_AT_ONCE = 16 };
 
 static const double narrow = 1e-13, relaxation = 0.95;
 
-// Nothing is subtracted anywhere, so each step adds a few roundings to the relative error.
-static double rounding_of(double steps) {
-    return 4 * DBL_EPSILON * (steps + 4);
+// Nothing is subtracted anywhere, so each step adds a few roundings to the relative error, and one
+// for each term of a row.
+static double rounding_of(const markov_oracle_matrix *m, double steps) {
+    return DBL_EPSILON * (4 + (double)m->rows.longest / 2) * (steps + 4);
 }
 
 // Grassmann, Taksar and Heyman's elimination: a state's exit weight is summed afresh from what is
@@ -61,8 +62,8 @@ static tb_status absorb_directly(markov_oracle_matrix *m, markov_oracle_part par
         double *x = &a[k * width + n + 1];
         for (int64_t j = 0; j < k; j++)
             *x += a[k * width + j] * a[j * width + n + 1];
-        ends[0][part.states[k]] = *x * (1 - rounding_of((double)n));
-        ends[1][part.states[k]] = *x * (1 + rounding_of((double)n));
+        ends[0][part.states[k]] = *x * (1 - rounding_of(m, (double)n));
+        ends[1][part.states[k]] = *x * (1 + rounding_of(m, (double)n));
     }
     return TB_OK;
 }
@@ -110,7 +111,7 @@ tb_status markov_oracle_absorb(markov_oracle_matrix *m, markov_oracle_part part,
     for (int64_t i = 0; i < part.count; i++)
         v[i][1] = 1;
     for (int64_t sweeps = 0;
-         !enclose(part, v, rounding_of((double)sweeps), wanted, ends) && m->visits > 0;)
+         !enclose(part, v, rounding_of(m, (double)sweeps), wanted, ends) && m->visits > 0;)
         for (int i = 0; i < SWEEPS_AT_ONCE && m->visits > 0; i++, sweeps++)
             relax(m, part, 1, b, 0, v);
     return TB_OK;
@@ -138,10 +139,10 @@ tb_status markov_oracle_average(markov_oracle_matrix *m, markov_oracle_part part
                 ends[0] = fmin(ends[0], v[i][0] / v[i][1]);
                 ends[1] = fmax(ends[1], v[i][0] / v[i][1]);
             }
-        } while (ends[1] - ends[0] > rounding_of(steps) * ends[0] && m->visits > 0);
+        } while (ends[1] - ends[0] > rounding_of(m, steps) * ends[0] && m->visits > 0);
     }
-    ends[0] *= 1 - rounding_of(steps);
-    ends[1] *= 1 + rounding_of(steps);
+    ends[0] *= 1 - rounding_of(m, steps);
+    ends[1] *= 1 + rounding_of(m, steps);
     return TB_OK;
 }
 
@@ -151,8 +152,9 @@ static void weigh_steps(bool continuous, double rate, double time, bool cumulati
     const long double mean = (long double)rate * time;
     long double beyond = 0;
     for (int64_t k = last; k >= 0; k--) {
+        const bool is_near = continuous && mean > 0 && k >= mean - 40 * sqrtl(mean);
         const long double exactly =
-            continuous && mean > 0 ? expl(k * logl(mean) - mean - lgammal(k + 1)) : k == mean;
+            is_near ? expl(k * logl(mean) - mean - lgammal(k + 1)) : k == mean;
         weights[k] = (double)(cumulative ? beyond / rate : exactly);
         beyond += exactly;
     }
@@ -180,7 +182,7 @@ tb_status markov_oracle_evolve(markov_oracle_matrix *m, const double *moving, do
         rate = fmax(rate, 1.05 * m->rows.exits[i]);
     // Beyond that many, under 1e-300 of the Poisson mass is left.
     const double steps = m->continuous ? rate * time + 40 * sqrt(rate * time) + 250 : time;
-    if ((m->visits -= steps * vectors * (double)(m->rows.starts[n] + n + 100) / 2) < 0) {
+    if ((m->visits -= steps * vectors * (double)(m->rows.starts[n] + n + 600) / 2) < 0) {
         for (int64_t i = 0; i < n; i++)
             ends[0][i] = 0, ends[1][i] = INFINITY;
         return TB_OK;
@@ -199,8 +201,8 @@ tb_status markov_oracle_evolve(markov_oracle_matrix *m, const double *moving, do
         }
     }
     for (int64_t i = 0; i < n; i++) {
-        ends[1][i] = ends[vectors - 1][i] * (1 + rounding_of(steps));
-        ends[0][i] *= 1 - rounding_of(steps);
+        ends[1][i] = ends[vectors - 1][i] * (1 + rounding_of(m, steps));
+        ends[0][i] *= 1 - rounding_of(m, steps);
     }
     return TB_OK;
 }

@@ -130,13 +130,9 @@ static tb_status fetch_oracle(const tb_context *context, void *state, const tb_a
     const oracle_state *s = state;
     const int64_t rows = s->step.rows, entries = s->rows.starts[rows];
     const int64_t matrix_bytes = 12 * entries + 8 * rows;
-    int64_t longest = 0;
-    for (int64_t i = 0; i < rows; i++)
-        longest =
-            (int64_t)fmax((double)longest, (double)(s->rows.starts[i + 1] - s->rows.starts[i]));
     memcpy(tb_arrays_data(output, "iterate"), s->out, (size_t)rows * sizeof *s->out);
     memcpy(tb_arrays_data(output, "norm"), &s->norm, sizeof s->norm);
-    tb_set_integer(answer, "longest_row", longest);
+    tb_set_integer(answer, "longest_row", s->rows.longest);
     tb_set_integer(answer, "matrix_bytes", matrix_bytes);
     set_work(answer, (double)(2 * entries + rows),
              (double)(matrix_bytes + 8 * rows * (3 + s->step.has_constant)));

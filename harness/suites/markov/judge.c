@@ -170,6 +170,8 @@ tb_status markov_judge_property(const tb_trial *trial, tb_verdict *verdict) {
     TB_TRY(markov_judge_step(trial, verdict));
     verdict->checked_against = is_sharp ? "oracle" : "oracle (sample)";
     warn_unless_converged(trial, got);
+    if (tb_is(trial->answer, "value", "undecided"))
+        warn(trial, "undecided: the bound lies within the value's interval", got);
     if (!is_sharp)
         warn(trial, "within --oracle-seconds, the oracle could confirm only that the value lies in",
              (double[]){ends[0], ends[3]});

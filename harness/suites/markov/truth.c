@@ -72,11 +72,9 @@ tb_status markov_true_step(const tb_values *axes, const tb_arrays *problem, doub
     markov_oracle_rows rows;
     const tb_status status = markov_oracle_read_rows(
         &chain, chain.unknown, step.iteration == MARKOV_BALANCE, sample, count, &pool, &rows);
-    for (int64_t i = 0; i < count && status == TB_OK; i++) {
-        const int64_t length = rows.starts[i + 1] - rows.starts[i];
+    for (int64_t i = 0; i < count && status == TB_OK; i++)
         jacobi[i] = markov_oracle_jacobi(&rows, i, step.has_constant, step.x);
-        *longest = length > *longest ? length : *longest;
-    }
+    *longest = rows.longest;
     tb_pool_release(&pool);
     return status;
 }

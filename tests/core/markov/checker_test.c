@@ -203,6 +203,35 @@ Test(checker, a_capped_time_bound_still_holds_its_value) {
     }
 }
 
+Test(checker, an_interval_allows_for_long_rows_of_equal_weights) {
+    static const char dice[] = "dtmc module a x : [0..3]; [t] true -> 1/3 : (x' = 1) + 1/3 : (x' = "
+                               "2) + 1/3 : (x' = 3); endmodule\n"
+                               "module b = a [x = y] endmodule module c = a [x = z] endmodule "
+                               "module d = a [x = u] endmodule\n"
+                               "module e = a [x = v] endmodule module f = a [x = w] endmodule "
+                               "rewards true : 1; endrewards";
+    open_device("plain");
+    assert_as_oracle(dice, "R=? [ I=3 ]");
+    settings.method.precision = TB_SINGLE;
+    cr_assert(holds(ask(dice, NULL, "P=? [ F=2 x + y + z + u + v + w > 6 ]"), 728.0 / 729));
+}
+
+Test(checker, an_interval_allows_for_underflow) {
+    static const char queue[] = "ctmc const K; const double r; module m n : [0..K];\n"
+                                "[] n < K -> r : (n' = n + 1); [] n > 0 -> (n' = n - 1); endmodule";
+    open_device("plain");
+    const markov_result lost = ask(queue, "K=40,r=1e-9", "S=? [ n = K ]");
+    cr_assert(lost.lower == 0 && lost.upper > 0 && lost.upper < 1e-290 && !lost.converged);
+    cr_assert_lt(lost.tally.iterations, 10000);
+    cr_assert_eq(ask("walk", "N=5", "P=? [ (F<=4 x = 0) ]").upper, 0);
+    settings.method.precision = TB_SINGLE;
+    settings.epsilon = 0.05;
+    cr_assert(holds(ask(queue, "K=133,r=0.5", "S=? [ n = K ]"), 0x1p-134));
+    const markov_problem tiny = test_problem(queue, "K=2,r=1e-46", "S=? [ n = K ]");
+    cr_assert_eq(markov_check(&device.context, &settings, &tiny, &(markov_result){0}),
+                 TB_UNSUPPORTED);
+}
+
 Test(checker, bounds_of_0_and_1_are_decided_by_the_graph) {
     static const struct {
         const char *property;

@@ -125,6 +125,7 @@ Test(prism, faults_of_a_model_are_named_with_their_place) {
         {"module m endmodule", "makes it an mdp"},
         {COUNTER "system m endsystem", "'system' blocks are not supported"},
         {COUNTER "const N; const double p;", "the constants N,p have no value"},
+        {COUNTER "const k = pow(2, -1);", "the value of k must be an int, but is 0.5"},
         {COUNTER "formula f = g; formula g = f + 1;", "is defined in terms of itself"},
         {COUNTER "module n [] true -> (x' = 0); endmodule", "may not write x, which belongs to m"},
         {COUNTER "global g : bool; module n [a] true -> (g' = true); endmodule",
