@@ -22,6 +22,7 @@ libraries = [
   dependency('zlib'),
   dependency('expat'),
   dependency('libcrypto'),
+  dependency('threads'),
 ]
 
 nvcc = find_program('nvcc', dirs: ['/usr/local/cuda/bin', '/opt/cuda/bin'], required: get_option('cuda'))

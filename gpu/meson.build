@@ -18,6 +18,7 @@ host_sources = files(
   'phylo/walk_backend.c',
   'phylo/walk_tables.c',
   'runtime/device.c',
+  'runtime/energy.c',
   'runtime/library.c',
   'runtime/replay.c',
 )
@@ -72,7 +73,6 @@ libraries += [
   cc.find_library('stdc++'),
   cc.find_library('rt'),
   dependency('dl'),
-  dependency('threads'),
 ]
 
 parts += static_library('gpu', host_sources,

@@ -14,19 +14,12 @@ key_columns = key_columns < 1 ? 1 : key_columns
 key_height = keys > 0 ? key_row * ((keys + key_columns - 1) / key_columns) + 10 : 0
 height = margin_top + rows * (above + panel_height + below) + key_height
 
-if (format eq 'svg') { set terminal svg size width, height font 'sans-serif,13' noenhanced background 'white' }
-if (format eq 'png') { set terminal pngcairo size 2 * width, 2 * height font 'sans,10' fontscale 2 linewidth 2 pointscale 2 dashlength 1 noenhanced }
-if (format eq 'pdf') { set terminal pdfcairo size width / 96.0, height / 96.0 font 'sans,10' fontscale 0.75 noenhanced }
-set output name.'.'.format
-data = name.'.dat'
-set pointsize format eq 'png' ? 1.1 : 0.7
-across(pixels) = 1.0 * pixels / width
-down(pixels) = 1.0 - 1.0 * pixels / height
+eval open_page
 
 set multiplot
-set label 1 heading at screen across(margin_left), down(20) font (format eq 'svg' ? ',16' : ',12')
+set label 1 heading at screen across(margin_left), down(20) font large
 set label 2 subheading at screen across(margin_left), down(42) textcolor rgb '#555555'
-set label 4 settings at screen across(margin_left), down(60) textcolor rgb '#777777' font (format eq 'svg' ? ',11' : ',8')
+set label 4 settings at screen across(margin_left), down(60) textcolor rgb '#777777' font small
 unset key
 set xlabel x_label offset 0, 0.2
 bar_width = 0.8 / curves

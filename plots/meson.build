@@ -1,2 +1,2 @@
 # The scripts are built into the program, so that it draws charts wherever it is copied.
-sources += embed.process('style.gp', 'chart.gp')
+sources += embed.process('style.gp', 'chart.gp', 'comparison.gp', 'trend.gp')

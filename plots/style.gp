@@ -22,3 +22,12 @@ slanted = 0; settings_lines = 0; title_lines = 0
 # The page, in pixels at 96 an inch.
 panel_width = 300; panel_height = 215; panel_gap = 66
 margin_left = 92; margin_right = 26; margin_top = 58; key_row = 20; text_row = 17
+across(pixels) = 1.0 * pixels / width
+down(pixels) = 1.0 - 1.0 * pixels / height
+large = format eq 'svg' ? ',16' : ',12'; small = format eq 'svg' ? ',11' : ',8'
+
+# A script evaluates this once it has set `width` and `height`.
+open_page = "set terminal ".(format eq 'svg' ? "svg size width, height font 'sans-serif,13' background 'white'" \
+    : format eq 'png' ? "pngcairo size 2 * width, 2 * height font 'sans,10' fontscale 2 linewidth 2 pointscale 2 dashlength 1" \
+    : "pdfcairo size width / 96.0, height / 96.0 font 'sans,10' fontscale 0.75")." noenhanced; " \
+    ."set output name.'.'.format; data = name.'.dat'; set pointsize format eq 'png' ? 1.1 : 0.7"

@@ -44,9 +44,10 @@ test_sources = files(
 )
 
 fixture = executable('fixture', 'support/fixture.c', dependencies: twinbench_dependency, build_by_default: false)
+slowed = executable('slowed', 'gate/slowed.c', dependencies: twinbench_dependency, build_by_default: false)
 tests = executable('twinbench_tests', test_sources,
                    c_args: ['-DTB_SOURCE_ROOT="@0@"'.format(meson.project_source_root())],
                    dependencies: [twinbench_dependency, criterion], build_by_default: false)
 
 # One test at a time, and two threads: each test has its own OpenMP team.
-test('twinbench', tests, args: ['--jobs=1'], env: {'OMP_NUM_THREADS': '2'}, depends: [twinbench, fixture], timeout: 1200)
+test('twinbench', tests, args: ['--jobs=1'], env: {'OMP_NUM_THREADS': '2'}, depends: [twinbench, fixture, slowed], timeout: 1200)

@@ -17,7 +17,8 @@ static const struct {
     {"harness/run/",
      "harness/api/,harness/results/,gpu/runtime/,harness/build_facts.h,harness/commit.h"},
     {"harness/results/", ""},
-    {"harness/report/", "harness/results/"},
+    {"harness/compare/", "harness/results/"},
+    {"harness/report/", "harness/results/,harness/compare/"},
     {"harness/cli/", "harness/,datasets/"},
 };
 

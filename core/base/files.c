@@ -90,6 +90,15 @@ void tb_remove_folder(const char *path) {
     nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }
 
+char *tb_temporary_folder(void) {
+    const char *root = getenv("TMPDIR");
+    char *path = tb_format("%s/twinbench-XXXXXX", root && *root ? root : "/tmp");
+    if (mkdtemp(path))
+        return path;
+    free(path);
+    return NULL;
+}
+
 tb_status tb_write_file(const char *path, tb_status (*write)(FILE *, const void *subject),
                         const void *subject) {
     char *temporary = tb_format("%s.%ld.part", path, (long)getpid());

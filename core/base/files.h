@@ -23,6 +23,9 @@ tb_status tb_check_new_file(const char *path);
 // The same, and refuses a name that promises gzip.
 tb_status tb_check_new_text_file(const char *path);
 
+// Makes a new folder under $TMPDIR or /tmp. The caller frees its path, which is NULL on a failure.
+char *tb_temporary_folder(void);
+
 // Removes a folder and all that is in it, as far as possible.
 void tb_remove_folder(const char *path);
 

@@ -38,6 +38,11 @@ tb_words tb_show_seconds(double seconds) {
     return show_scaled(seconds * 1e9, units, TB_COUNT(units));
 }
 
+tb_words tb_show_joules(double joules) {
+    static const char *const units[] = {"uJ", "mJ", "J", "kJ"};
+    return show_scaled(joules * 1e6, units, TB_COUNT(units));
+}
+
 tb_words tb_show_exactly(double number) {
     for (int digits = 15; digits < 17; digits++) {
         const tb_words words = tb_show("%.*g", digits, number);

@@ -16,6 +16,7 @@ typedef struct {
 tb_words tb_show(const char *format, ...) TB_PRINTF(1);
 tb_words tb_show_bytes(double bytes);     // "1.5 GB"
 tb_words tb_show_seconds(double seconds); // "97.1 us"
+tb_words tb_show_joules(double joules);   // "12.4 mJ"
 tb_words tb_show_exactly(double number);  // The fewest digits that read back as the same number.
 
 // A formatted string of any length, which the caller frees.

@@ -1,5 +1,6 @@
 // The runtime of a build without CUDA: there is no device, and every call says so.
 #include "gpu/runtime/device.h"
+#include "gpu/runtime/energy.h"
 #include "gpu/runtime/sparse.h"
 
 static tb_status absent(void) {
@@ -34,6 +35,9 @@ tb_status gpu_evict_cache(void) {
     return absent();
 }
 tb_status gpu_clock_share(double *share) {
+    return absent();
+}
+tb_status gpu_read_joules(double *joules) {
     return absent();
 }
 tb_status gpu_sparse_prepare(const tb_context *context, const gpu_sparse_product *product,

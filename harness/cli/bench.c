@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "core/base/files.h"
+#include "harness/cli/drawing.h"
 #include "harness/cli/dry_run.h"
 #include "harness/cli/folders.h"
 #include "harness/cli/planning.h"
@@ -30,6 +31,7 @@ static tb_status describe_run(job *j) {
     json_t *command = json_pack("[ss]", "twinbench", j->command->name),
            *options = run_options_json(&j->settings.options);
     json_array_extend(command, j->arguments->words);
+    tb_set_integer(j->run, "cases", (int64_t)json_array_size(j->plan.cases));
     json_object_del(options, "scratch");
     tb_set_integer(options, "rounds", j->settings.rounds);
     json_object_set_new(j->run, "command", command);
@@ -79,19 +81,11 @@ static tb_status sweep(job *j) {
                                       &j->writer});
 }
 
-// Charts are extras: trouble with them is told, and changes no exit status.
 static void draw_charts(const job *j, const results_set *set) {
     char *folder = tb_format("%s/charts", j->folder);
-    report_plotter plotter = {
-        .set = set, .folder = folder, .formats = "svg", .paths = json_array()};
-    if (report_plot_standard(&plotter) != TB_OK)
-        cli_say("warning: %s", tb_reason());
-    if (plotter.lacks_gnuplot)
-        cli_say("gnuplot is not installed, so %s has each chart's script and data, but no pictures",
-                folder);
-    else if (json_array_size(plotter.paths) > 0)
-        cli_say("%zu charts are in %s", json_array_size(plotter.paths), folder);
-    json_decref(plotter.paths);
+    report_pictures pictures = {.folder = folder, .formats = "svg", .paths = json_array()};
+    cli_tell_of_charts(&pictures,
+                       report_plot_standard(&(report_plotter){.set = set, .pictures = &pictures}));
     free(folder);
 }
 
@@ -142,7 +136,10 @@ static tb_status perform(job *j, cli_exit *exit_status) {
     j->settings.options.device = j->plan.device;
     TB_TRY(describe_run(j));
     if (cli_has(j->arguments, "dry-run")) {
-        cli_print_plan(j->catalogue, j->plan.cases);
+        if (cli_has(j->arguments, "json"))
+            cli_print_plan_records(j->run, j->plan.cases);
+        else
+            cli_print_plan(j->catalogue, j->plan.cases);
         return TB_OK;
     }
     TB_TRY(open_results(j));
@@ -189,7 +186,8 @@ static tb_status run_verify(const tb_catalogue *catalogue, const cli_arguments *
                    exit_status);
 }
 
-static const cli_option *const options[] = {cli_sweep_options, cli_gpu_options, NULL};
+static const cli_option *const options[] = {cli_case_options, cli_sweep_options, cli_gpu_options,
+                                            NULL};
 
 static const char details[] =
     "PATTERN is a suite, a benchmark or a glob. --impl picks implementations, and --AXIS replaces\n"

@@ -13,8 +13,9 @@
 #include "harness/run/provenance.h"
 #include "harness/run/worker.h"
 
-static const cli_command *const commands[] = {&cli_list,   &cli_verify, &cli_bench,  &cli_selftest,
-                                              &cli_report, &cli_plot,   &cli_dataset};
+static const cli_command *const commands[] = {
+    &cli_list, &cli_verify,  &cli_bench, &cli_selftest, &cli_report,
+    &cli_plot, &cli_compare, &cli_ab,    &cli_history,  &cli_dataset};
 
 void cli_say(const char *format, ...) {
     char text[4096];
@@ -35,8 +36,8 @@ static void print_overview(FILE *out) {
         fprintf(out, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
     fputs("\n'twinbench COMMAND --help' lists a command's options; 'twinbench --version' names the "
           "build.\n"
-          "Exit status: 0 passed, 1 a check failed, 2 wrong usage or bad input, 3 a case could not "
-          "be run.\n",
+          "Exit status: 0 passed, 1 a check failed or a case regressed, 2 wrong usage or bad "
+          "input,\n3 a case could not be run.\n",
           out);
 }
 
@@ -105,7 +106,7 @@ static tb_status run_command(const tb_catalogue *catalogue, const cli_command *c
             return TB_OK;
         }
     TB_TRY(check_environment());
-    if (command == &cli_bench)
+    if (command == &cli_bench || command == &cli_ab)
         mend_blas_kernel(argv);
     json_t *words = json_array();
     tb_status status = TB_OK;

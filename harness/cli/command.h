@@ -6,9 +6,10 @@
 
 typedef enum {
     CLI_PASSED = 0,
-    CLI_FAILED = 1,    // A check failed.
-    CLI_BAD_INPUT = 2, // Wrong usage, or a bad file.
-    CLI_NOT_RUN = 3,   // A case could not be run, or nothing ran at all.
+    CLI_FAILED = 1,       // A check failed, or a case regressed.
+    CLI_BAD_INPUT = 2,    // Wrong usage, or a bad file.
+    CLI_NOT_RUN = 3,      // A case could not be run, or nothing ran at all.
+    CLI_UNTESTABLE = 125, // What `git bisect run` takes for a commit to skip.
 } cli_exit;
 
 typedef struct {
@@ -24,7 +25,7 @@ typedef struct {
 } cli_command;
 
 extern const cli_command cli_list, cli_verify, cli_bench, cli_selftest, cli_report, cli_plot,
-    cli_dataset;
+    cli_compare, cli_ab, cli_history, cli_dataset;
 
 // The whole program, for a catalogue of benchmarks.
 int cli_main(const tb_catalogue *catalogue, int argc, char **argv);

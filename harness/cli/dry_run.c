@@ -50,3 +50,10 @@ void cli_print_plan(const tb_catalogue *catalogue, const json_t *cases) {
     printf("%zu cases, of which %zu would run\n", json_array_size(cases), admitted);
     json_decref(groups);
 }
+
+void cli_print_plan_records(const json_t *run, const json_t *cases) {
+    for (size_t i = 0; i <= json_array_size(cases); i++) {
+        json_dumpf(i == 0 ? run : json_array_get(cases, i - 1), stdout, 0);
+        putchar('\n');
+    }
+}

@@ -3,11 +3,10 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "harness/cli/drawing.h"
 #include "harness/cli/reading.h"
 #include "harness/report/escape.h"
-#include "harness/report/gnuplot.h"
 #include "harness/report/plot.h"
-#include "harness/run/axes.h"
 
 static const cli_option options[] = {
     {"x", "AXIS", "an axis, 'size' or a metric; with --y, in place of the standard charts"},
@@ -22,13 +21,10 @@ static tb_status check_options(const cli_arguments *arguments, const results_set
     if (cli_has(arguments, "x") != cli_has(arguments, "y") ||
         (cli_has(arguments, "by") && !cli_has(arguments, "x")))
         return TB_FAIL(TB_BAD_INPUT, "a chart of your own needs both --x and --y");
-    const tb_axis format = {.name = "format", .kind = TB_NAMES, .choices = REPORT_PICTURE_FORMATS};
-    json_t *formats = json_array(), *by = json_array();
-    tb_status status = run_parse_values(&format, cli_text(arguments, "format", "svg"), formats);
-    if (status == TB_OK)
-        status = cli_read_columns(arguments, "by", set, by);
+    TB_TRY(cli_check_picture_formats(arguments, "format"));
+    json_t *by = json_array();
+    const tb_status status = cli_read_columns(arguments, "by", set, by);
     json_decref(by);
-    json_decref(formats);
     if (status != TB_OK || !cli_has(arguments, "x"))
         return status;
     TB_TRY(report_check_column(set->cases, cli_text(arguments, "x", NULL)));
@@ -49,10 +45,9 @@ static char *chart_folder(const cli_arguments *arguments) {
 
 static tb_status draw(const cli_arguments *arguments, const results_set *set) {
     char *folder = chart_folder(arguments);
-    report_plotter plotter = {.set = set,
-                              .folder = folder,
-                              .formats = cli_text(arguments, "format", "svg"),
-                              .paths = json_array()};
+    report_pictures pictures = {
+        .folder = folder, .formats = cli_text(arguments, "format", "svg"), .paths = json_array()};
+    report_plotter plotter = {.set = set, .pictures = &pictures};
     const json_t *conditions = json_object_get(arguments->options, "where");
     for (size_t i = 0; i < json_array_size(conditions); i++)
         plotter.suffix =
@@ -62,17 +57,17 @@ static tb_status draw(const cli_arguments *arguments, const results_set *set) {
             ? report_plot_custom(&plotter, cli_text(arguments, "x", NULL),
                                  cli_text(arguments, "y", NULL), cli_text(arguments, "by", NULL))
             : report_plot_standard(&plotter);
-    for (size_t i = 0; i < json_array_size(plotter.paths); i++) {
-        report_put_plain(stdout, json_string_value(json_array_get(plotter.paths, i)));
+    for (size_t i = 0; i < json_array_size(pictures.paths); i++) {
+        report_put_plain(stdout, json_string_value(json_array_get(pictures.paths, i)));
         putchar('\n');
     }
-    if (plotter.lacks_gnuplot)
+    if (pictures.lacks_gnuplot)
         cli_say(
             "gnuplot is not installed, so the charts have their scripts and data, but no pictures");
-    if (status == TB_OK && json_array_size(plotter.paths) == 0)
+    if (status == TB_OK && json_array_size(pictures.paths) == 0)
         status = TB_FAIL(TB_BAD_INPUT, "nothing to draw: no passed case has numbers for both "
                                        "coordinates; only bench records times");
-    json_decref(plotter.paths);
+    json_decref(pictures.paths);
     free(folder);
     return status;
 }
@@ -94,6 +89,6 @@ const cli_command cli_plot = {
     .operands = "RESULTS... [OPTIONS]",
     .summary = "draw charts of stored results with gnuplot",
     .details = "An axis that is left varying makes panels, never an average.",
-    .options = (const cli_option *const[]){options, cli_reading_options, NULL},
+    .options = (const cli_option *const[]){options, cli_where_options, cli_baseline_options, NULL},
     .run = run_plot,
 };

@@ -4,9 +4,13 @@
 
 #include "harness/report/columns.h"
 
-const cli_option cli_reading_options[] = {
+const cli_option cli_where_options[] = {
     {"where", "AXIS=VALUES",
      "keep only these cases; may be repeated; impl, benchmark and status count too"},
+    {0},
+};
+
+const cli_option cli_baseline_options[] = {
     {"baseline", "IMPL", "what speed-ups are over (default cpu)"},
     {0},
 };

@@ -4,7 +4,7 @@
 #include "harness/cli/command.h"
 #include "harness/results/set.h"
 
-extern const cli_option cli_reading_options[];
+extern const cli_option cli_where_options[], cli_baseline_options[];
 
 // Release the set whatever this returns.
 tb_status cli_read_results(const cli_arguments *arguments, results_set *set);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "harness/cli/reading.h"
+#include "harness/report/columns.h"
 #include "harness/report/formats.h"
 
 static const cli_option options[] = {
@@ -10,20 +11,48 @@ static const cli_option options[] = {
     {0},
 };
 
+typedef struct {
+    const char *name;
+    report_format *print;
+    bool takes_columns, needs_times;
+} format;
+
+static const format formats[] = {
+    {"table", report_table, true, false},   {"markdown", report_markdown, true, false},
+    {"csv", report_csv, true, false},       {"junit", report_junit, false, false},
+    {"gbench", report_gbench, false, true}, {"action", report_action, false, true},
+};
+
+static tb_status check_times(const results_set *set, const char *name) {
+    const int lost = results_count(set->cases, "fail") + results_count(set->cases, "error");
+    if (!report_any_has(set->cases, "seconds"))
+        return TB_FAIL(
+            TB_BAD_INPUT,
+            "--format %s holds times, and no case has one; only passed cases of bench do", name);
+    if (lost > 0)
+        cli_say("warning: cases that failed or could not be run have no time, and are left out: %d",
+                lost);
+    return TB_OK;
+}
+
 static tb_status run_report(const tb_catalogue *catalogue, const cli_arguments *arguments,
                             cli_exit *exit_status) {
     const char *name = "table";
     TB_TRY(cli_choice(arguments, "format", REPORT_FORMATS, &name));
-    report_format *format = strcmp(name, "csv") == 0        ? report_csv
-                            : strcmp(name, "markdown") == 0 ? report_markdown
-                                                            : report_table;
+    const format *chosen = formats;
+    while (strcmp(chosen->name, name) != 0)
+        chosen++;
+    if (!chosen->takes_columns && cli_has(arguments, "columns"))
+        return TB_FAIL(TB_BAD_INPUT, "--format %s takes no --columns", name);
     results_set set;
     json_t *columns = json_array();
     tb_status status = cli_read_results(arguments, &set);
     if (status == TB_OK)
         status = cli_read_columns(arguments, "columns", &set, columns);
+    if (status == TB_OK && chosen->needs_times)
+        status = check_times(&set, name);
     if (status == TB_OK)
-        format(stdout, &set, columns);
+        chosen->print(stdout, &set, columns);
     json_decref(columns);
     results_set_release(&set);
     return status;
@@ -32,8 +61,8 @@ static tb_status run_report(const tb_catalogue *catalogue, const cli_arguments *
 const cli_command cli_report = {
     .name = "report",
     .operands = "RESULTS... [OPTIONS]",
-    .summary = "print stored results as a table, Markdown or CSV",
+    .summary = "print stored results as a table, or in another tool's format",
     .details = "RESULTS is a results folder or its file.",
-    .options = (const cli_option *const[]){options, cli_reading_options, NULL},
+    .options = (const cli_option *const[]){options, cli_where_options, cli_baseline_options, NULL},
     .run = run_report,
 };

@@ -2,20 +2,26 @@
 
 #include <string.h>
 
-const cli_option cli_sweep_options[] = {
+const cli_option cli_case_options[] = {
     {"preset", "quick|full", "the problems and variants that the axes start from (default quick)"},
-    {"out", "DIR", "the results folder (bench: a new one under results/; verify: none)"},
-    {"resume", NULL, "go on with the results in --out, or the newest under results/"},
-    {"json", NULL, "print the results file's lines instead of tables"},
     {"label", "KEY=VALUE", "store a note in the results; may be repeated"},
-    {"dry-run", NULL, "list the cases and their memory, and run nothing"},
+    {"dry-run", NULL, "list the cases, and run nothing"},
     {"timeout", "SECONDS", "for building a problem, and for each case (default 900)"},
     {"tolerance", "X", "your own limit on norm-wise errors, beside ours"},
     {"oracle-seconds", "SECONDS", "check a sample where the oracle would take longer (default 10)"},
     {"save-output", "DIR", "save problems, whole truths and outputs as .npy files"},
+    {"cache", "warm|cold", "cold evicts the last-level cache before each sample"},
+    {0},
+};
+
+const cli_option cli_sweep_options[] = {
+    {"out", "DIR", "the results folder (bench: a new one under results/; verify: none)"},
+    {"resume", NULL, "go on with the results in --out, or the newest under results/"},
+    {"json", NULL, "print the results file's lines instead of tables"},
     {"rounds", "N", "fresh processes for each case (bench: 3; verify: 1)"},
     {"sample-seconds", "SECONDS", "the time for each case in a round (quick: 0.15; full: 0.5)"},
-    {"cache", "warm|cold", "cold evicts the last-level cache before each sample"},
+    {"energy-seconds", "SECONDS",
+     "for metering a GPU's energy in round 1 (default 0.2; 0: not at all)"},
     {"profile", NULL, "one untimed run of each case, in this process"},
     {0},
 };
@@ -34,6 +40,8 @@ tb_status cli_read_settings(const cli_arguments *arguments, bool timed, cli_sett
     TB_TRY(cli_choice(arguments, "preset", "quick,full", &settings->preset));
     if (strcmp(settings->preset, "full") == 0)
         options->sample_seconds = 0.5;
+    options->energy_seconds = 0.2;
+    TB_TRY(cli_real(arguments, "energy-seconds", 0, 1e6, &options->energy_seconds));
     TB_TRY(cli_integer(arguments, "rounds", 1, 10000, &settings->rounds));
     TB_TRY(cli_real(arguments, "timeout", 1e-3, 1e9, &options->timeout_seconds));
     TB_TRY(cli_real(arguments, "tolerance", 0, 1e9, &options->tolerance));

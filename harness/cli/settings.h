@@ -4,7 +4,8 @@
 #include "harness/cli/command.h"
 #include "harness/run/options.h"
 
-extern const cli_option cli_sweep_options[];
+// ab takes the first table too, and has its own form of the second.
+extern const cli_option cli_case_options[], cli_sweep_options[];
 
 typedef struct {
     run_options options;

@@ -16,6 +16,7 @@ static const report_metric metrics[] = {
     {"transfer_seconds", "transfers", "time of the transfers", REPORT_TIME, NULL, NULL},
     {"setup_seconds", "set-up", "time of the set-up", REPORT_TIME, NULL, NULL},
     {"peak_bytes", "memory", "peak memory in bytes", REPORT_BYTES, NULL, NULL},
+    {"joules", "energy", "joules of one run", REPORT_ENERGY, NULL, NULL},
     {"error", "error", "error closest to its tolerance", REPORT_ERROR, NULL, NULL},
     {"tolerance", "tolerance", "tolerance", REPORT_ERROR, NULL, NULL},
     {"norm_error", "norm error", "relative error, norm-wise", REPORT_ERROR, "checks", "error"},
@@ -79,6 +80,8 @@ static tb_words show_metric(const json_t *row, const report_metric *metric, doub
         return tb_show("%sx", show_measured(number).text);
     case REPORT_ERROR:
         return tb_show(number == 0 ? "%.0f" : "%.1e", number);
+    case REPORT_ENERGY:
+        return tb_show_joules(number);
     default:
         return tb_show_bytes(number);
     }

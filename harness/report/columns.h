@@ -11,7 +11,8 @@ typedef enum {
     REPORT_SHARE,
     REPORT_FACTOR,
     REPORT_ERROR,
-    REPORT_BYTES
+    REPORT_BYTES,
+    REPORT_ENERGY
 } report_style;
 
 typedef struct {

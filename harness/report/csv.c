@@ -1,9 +1,6 @@
-#include <math.h>
-#include <stdlib.h>
-
 #include "harness/report/columns.h"
-#include "harness/report/escape.h"
 #include "harness/report/formats.h"
+#include "harness/report/grid.h"
 
 static void add_keys(json_t *columns, const json_t *cases, const char *part) {
     json_t *keys = json_object(), *value = NULL;
@@ -22,35 +19,26 @@ static json_t *every_column(const results_set *set) {
     report_add_names(columns,
                      "status,error,tolerance,norm_error,checked_against,rounds,seconds,seconds_low,"
                      "seconds_high,gflops,gbytes_per_second,model_gbytes_per_second,roofline,fits_"
-                     "in_cache,speedup,setup_seconds,transfer_seconds,peak_bytes,size");
+                     "in_cache,speedup,setup_seconds,transfer_seconds,peak_bytes,size,joules");
     add_keys(columns, set->cases, "answer");
     report_add_names(columns, "reason");
     return columns;
 }
 
-static void put_field(FILE *out, const json_t *value) {
-    char *text = tb_json_show(value);
-    if (isnan(tb_json_number(value)))
-        report_put_csv(out, text);
-    else
-        fputs(text, out);
-    free(text);
-}
-
-// With no case, the headings.
-static void print_line(FILE *out, const json_t *row, const json_t *columns) {
+static void print_case(FILE *out, const json_t *row, const json_t *columns) {
+    json_t *values = json_array();
     for (size_t i = 0; i < json_array_size(columns); i++) {
-        const json_t *name = json_array_get(columns, i);
-        fputs(i > 0 ? "," : "", out);
-        put_field(out, row ? report_value(row, json_string_value(name)) : name);
+        json_t *value = report_value(row, json_string_value(json_array_get(columns, i)));
+        json_array_append(values, value ? value : json_null());
     }
-    fputc('\n', out);
+    report_print_csv_line(out, values);
+    json_decref(values);
 }
 
 void report_csv(FILE *out, const results_set *set, const json_t *columns) {
     json_t *names = json_array_size(columns) ? json_deep_copy(columns) : every_column(set);
-    print_line(out, NULL, names);
+    report_print_csv_line(out, names);
     for (size_t i = 0; i < json_array_size(set->cases); i++)
-        print_line(out, json_array_get(set->cases, i), names);
+        print_case(out, json_array_get(set->cases, i), names);
     json_decref(names);
 }

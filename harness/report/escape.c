@@ -35,6 +35,19 @@ void report_put_csv(FILE *out, const char *text) {
     fputs(quoted ? "\"" : "", out);
 }
 
+// XML has no way to write control characters, U+FFFE and U+FFFF.
+void report_put_xml(FILE *out, const char *text) {
+    for (; *text; text++) {
+        const bool is_noncharacter =
+            strncmp(text, "\xef\xbf\xbe", 3) == 0 || strncmp(text, "\xef\xbf\xbf", 3) == 0;
+        if (strchr("&<>\"'", *text))
+            fprintf(out, "&#%d;", *text);
+        else
+            fputc(is_control(*text) || is_noncharacter ? '?' : *text, out);
+        text += is_noncharacter ? 2 : 0;
+    }
+}
+
 static void put_quoted(FILE *out, const char *text, const char *for_a_quote) {
     fputc('\'', out);
     for (; *text; text++) {

@@ -8,5 +8,6 @@ typedef void report_escaper(FILE *out, const char *text);
 report_escaper report_put_plain;    // Control characters become '?'.
 report_escaper report_put_markdown; // One line, with its punctuation escaped.
 report_escaper report_put_csv;      // One field. A ' goes before what a spreadsheet would evaluate.
+report_escaper report_put_xml;      // One line, for an attribute or an element.
 report_escaper report_put_shell;    // One word, quoted if need be.
 report_escaper report_put_gnuplot;  // A string in single quotes, where backticks are not run.

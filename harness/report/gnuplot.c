@@ -1,25 +1,18 @@
 #include "harness/report/gnuplot.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include "core/base/files.h"
 #include "harness/report/escape.h"
 #include "harness/report/notes.h"
 #include "harness/report/scale.h"
 
-// plots/style.gp and plots/chart.gp, built into the program.
-extern const char embedded_style[], embedded_chart[];
+// plots/chart.gp, built into the program.
+extern const char embedded_chart[];
 
 typedef struct {
     const results_set *set;
     const report_chart *chart;
-    const char *name;
 } drawing;
 
 // A block of the data file is one curve in one panel.
@@ -64,27 +57,6 @@ static tb_status write_data(FILE *out, const void *subject) {
     return TB_OK;
 }
 
-static void set_text(FILE *out, const char *variable, char *text) {
-    fprintf(out, "%s = ", variable);
-    report_put_gnuplot(out, text);
-    fputc('\n', out);
-    free(text);
-}
-
-// The same for a list, broken into lines of about `width` characters.
-// Raises `counter` to their number.
-static void set_lines(FILE *out, const char *variable, char *text, size_t width,
-                      const char *counter) {
-    int count = 0;
-    fprintf(out, "%s = ''", variable);
-    for (char *rest = text; *rest; count++) {
-        fputs(count ? ".\"\\n\"." : ".", out);
-        report_put_gnuplot(out, report_take_line(&rest, width));
-    }
-    fprintf(out, "\n%s = %s > %d ? %s : %d\n", counter, counter, count, counter, count);
-    free(text);
-}
-
 static char *label_of(const drawing *d, const char *column) {
     const report_metric *metric = report_metric_named(column);
     if (metric && strcmp(metric->name, "size") == 0)
@@ -101,17 +73,17 @@ static void print_titles(FILE *out, const drawing *d) {
                                         [REPORT_TRACES] = "traces"};
     const report_chart_request *request = &d->chart->request;
     json_t *runs = d->set->runs;
-    set_text(out, "name", tb_format("%s", d->name));
-    set_text(out, "kind", tb_format("%s", kinds[d->chart->kind]));
-    set_text(out, "heading", tb_format("%s: %s", request->benchmark, request->title));
-    set_text(out, "subheading",
-             json_object_size(runs) == 1
-                 ? report_machine(json_object_iter_value(json_object_iter(runs)))
-                 : tb_format("%zu runs", json_object_size(runs)));
-    set_lines(out, "settings", tb_format("%s", d->chart->settings),
-              json_array_size(d->chart->panels) % 3 == 0 ? 170 : 100, "settings_lines");
-    set_text(out, "x_label", label_of(d, request->x));
-    set_text(out, "y_label", label_of(d, request->y));
+
+    report_set_text(out, "kind", tb_format("%s", kinds[d->chart->kind]));
+    report_set_text(out, "heading", tb_format("%s: %s", request->benchmark, request->title));
+    report_set_text(out, "subheading",
+                    json_object_size(runs) == 1
+                        ? report_machine(json_object_iter_value(json_object_iter(runs)))
+                        : tb_format("%zu runs", json_object_size(runs)));
+    report_set_lines(out, "settings", tb_format("%s", d->chart->settings),
+                     json_array_size(d->chart->panels) % 3 == 0 ? 170 : 100, "settings_lines");
+    report_set_text(out, "x_label", label_of(d, request->x));
+    report_set_text(out, "y_label", label_of(d, request->y));
 }
 
 // Styles count from 1. The last value of the second axis, usually the GPU, gets the solid line.
@@ -141,10 +113,10 @@ static void print_blocks(FILE *out, const report_chart *chart) {
             continue;
         block++;
         if (i == 0 || point->panel != point[-1].panel) {
-            set_lines(out, tb_show("panel_title[%d]", point->panel + 1).text,
-                      report_settings(chart->panel_axes,
-                                      json_array_get(chart->panels, (size_t)point->panel)),
-                      42, "title_lines");
+            report_set_lines(out, tb_show("panel_title[%d]", point->panel + 1).text,
+                             report_settings(chart->panel_axes,
+                                             json_array_get(chart->panels, (size_t)point->panel)),
+                             42, "title_lines");
             fprintf(out, "first_block[%d] = %zu\n", point->panel + 1, block);
         }
         fprintf(out,
@@ -177,8 +149,8 @@ static void print_key(FILE *out, const report_chart *chart) {
         const json_t *values = json_array_get(chart->style_values, style);
         const char *axis = json_string_value(json_array_get(chart->by, style));
         for (size_t i = 0; i < json_array_size(values); i++, key++) {
-            set_text(out, tb_show("key_text[%zu]", key).text,
-                     key_text(axis, json_array_get(values, i)));
+            report_set_text(out, tb_show("key_text[%zu]", key).text,
+                            key_text(axis, json_array_get(values, i)));
             fprintf(out, "key_colour[%zu] = %zu; ", key, style == 0 ? i + 1 : 0);
             fprintf(out, "key_dash[%zu] = %zu; ", key, style == 1 ? style_number(chart, 1, i) : 1);
             fprintf(out, "key_marker[%zu] = %zu\n", key, style == marker_style(chart) ? i + 1 : 1);
@@ -186,50 +158,17 @@ static void print_key(FILE *out, const report_chart *chart) {
     }
 }
 
-static tb_status write_script(FILE *out, const void *subject) {
+static void write_settings(FILE *out, const void *subject) {
     const drawing *d = subject;
-    fprintf(out, "# Run in this folder: gnuplot -e \"format='png'\" %s.gp\n\n%s\n# This chart.\n",
-            d->name, embedded_style);
     print_titles(out, d);
     report_print_scale(out, d->chart, 'x');
     report_print_scale(out, d->chart, 'y');
     print_blocks(out, d->chart);
     print_key(out, d->chart);
-    fprintf(out, "\n%s", embedded_chart);
-    return TB_OK;
 }
 
-tb_status report_write_chart(const results_set *set, const report_chart *chart, const char *folder,
-                             const char *name) {
-    const drawing d = {set, chart, name};
-    char *data = tb_format("%s/%s.dat", folder, name),
-         *script = tb_format("%s/%s.gp", folder, name);
-    tb_status status = tb_write_file(data, write_data, &d);
-    if (status == TB_OK)
-        status = tb_write_file(script, write_script, &d);
-    free(script);
-    free(data);
-    return status;
-}
-
-tb_status report_draw(const char *folder, const char *name, const char *format) {
-    tb_words choice = tb_show("format='%s'", format);
-    char *script = tb_format("./%s.gp", name), *const arguments[] = {"gnuplot",   "-d",   "-e",
-                                                                     choice.text, script, NULL};
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addchdir_np(&actions, folder);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-    pid_t id = 0;
-    const int error = posix_spawnp(&id, "gnuplot", &actions, NULL, arguments, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    free(script);
-    if (error != 0)
-        return TB_FAIL(TB_UNSUPPORTED, "gnuplot %s",
-                       error == ENOENT ? "is not installed" : strerror(error));
-    int ending = 0;
-    if (waitpid(id, &ending, 0) < 0 || ending != 0)
-        return TB_FAIL(TB_SYSTEM_ERROR, "gnuplot failed on %s/%s.gp", folder, name);
-    return TB_OK;
+tb_status report_draw_chart(report_pictures *pictures, const results_set *set,
+                            const report_chart *chart, tb_words name) {
+    return report_draw(pictures, (report_picture){name, &(drawing){set, chart}, write_data,
+                                                  write_settings, embedded_chart});
 }

@@ -1,13 +1,8 @@
-// A chart as files: its data, a script that needs nothing else, and the pictures.
+// A chart of cases, in the terms of plots/chart.gp.
 #pragma once
 
 #include "harness/report/chart.h"
+#include "harness/report/picture.h"
 
-#define REPORT_PICTURE_FORMATS "svg,png,pdf"
-
-// Writes NAME.dat and NAME.gp into the folder.
-tb_status report_write_chart(const results_set *set, const report_chart *chart, const char *folder,
-                             const char *name);
-
-// Has gnuplot draw NAME.FORMAT from them. Fails with TB_UNSUPPORTED if there is no gnuplot.
-tb_status report_draw(const char *folder, const char *name, const char *format);
+tb_status report_draw_chart(report_pictures *pictures, const results_set *set,
+                            const report_chart *chart, tb_words name);

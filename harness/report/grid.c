@@ -1,6 +1,7 @@
 #include "harness/report/grid.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "core/base/memory.h"
@@ -73,4 +74,28 @@ void report_print_grid(FILE *out, const json_t *rows, bool markdown) {
             print_rule(out, columns, count);
     }
     free(columns);
+}
+
+void report_add_cell(json_t *row, char *text) {
+    json_array_append_new(row, tb_json_string(text));
+    free(text);
+}
+
+void report_print_csv_line(FILE *out, const json_t *values) {
+    for (size_t i = 0; i < json_array_size(values); i++) {
+        char *text = tb_json_show(json_array_get(values, i));
+        fputs(i > 0 ? "," : "", out);
+        if (isnan(tb_json_number(json_array_get(values, i))))
+            report_put_csv(out, text);
+        else
+            fputs(text, out);
+        free(text);
+    }
+    fputc('\n', out);
+}
+
+void report_print_json(FILE *out, const json_t *document) {
+    char *text = json_dumps(document, JSON_INDENT(1));
+    fprintf(out, "%s\n", text);
+    free(text);
 }

@@ -1,4 +1,4 @@
-// Lays out rows of text as an aligned table.
+// Lays out rows: as an aligned table, as CSV, or as JSON.
 #pragma once
 
 #include "core/base/json.h"
@@ -7,3 +7,11 @@
 // `rows` is an array of arrays of strings, the headings first.
 // Columns of numbers are right-aligned.
 void report_print_grid(FILE *out, const json_t *rows, bool markdown);
+
+// Appends a cell to a row, and frees the text.
+void report_add_cell(json_t *row, char *text);
+
+// One line of CSV from an array of values. Numbers keep their digits, and null is an empty field.
+void report_print_csv_line(FILE *out, const json_t *values);
+
+void report_print_json(FILE *out, const json_t *document);

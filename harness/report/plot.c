@@ -1,47 +1,11 @@
 #include "harness/report/plot.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/base/files.h"
 #include "harness/report/gnuplot.h"
 
 #define USUAL_STYLES "precision,impl"
-
-static tb_words file_name(const report_plotter *plotter, const report_chart_request *request) {
-    tb_words name = tb_show("%s-%s%s", request->benchmark, request->name, plotter->suffix.text);
-    for (char *at = name.text; *at; at++)
-        if (!isalnum((unsigned char)*at) && *at != '_')
-            *at = at == name.text ? '_' : '-';
-    return name;
-}
-
-static void add_path(const report_plotter *plotter, const char *name, const char *extension) {
-    char *path = tb_format("%s/%s.%s", plotter->folder, name, extension);
-    json_array_append_new(plotter->paths, tb_json_string(path));
-    free(path);
-}
-
-static tb_status write_and_draw(report_plotter *plotter, const report_chart *chart) {
-    static const char *const formats[] = {"svg", "png", "pdf"};
-    const tb_words name = file_name(plotter, &chart->request);
-    TB_TRY(tb_make_folder(plotter->folder));
-    TB_TRY(report_write_chart(plotter->set, chart, plotter->folder, name.text));
-    for (int i = 0; i < TB_COUNT(formats) && !plotter->lacks_gnuplot; i++) {
-        if (!tb_listed(plotter->formats, formats[i]))
-            continue;
-        const tb_status status = report_draw(plotter->folder, name.text, formats[i]);
-        plotter->lacks_gnuplot = status == TB_UNSUPPORTED;
-        if (status == TB_OK)
-            add_path(plotter, name.text, formats[i]);
-        else if (!plotter->lacks_gnuplot)
-            return status;
-    }
-    if (plotter->lacks_gnuplot)
-        add_path(plotter, name.text, "gp");
-    return TB_OK;
-}
 
 // A chart without points is passed over. `*worst` keeps any other failure.
 static void plot(report_plotter *plotter, const report_chart_request *request, const json_t *cases,
@@ -51,7 +15,9 @@ static void plot(report_plotter *plotter, const report_chart_request *request, c
     tb_status status = report_chart_build(
         &chart, request, cases, results_describe(plotter->set, request->benchmark, "size_axes"));
     if (status == TB_OK)
-        status = write_and_draw(plotter, &chart);
+        status = report_draw_chart(
+            plotter->pictures, plotter->set, &chart,
+            tb_show("%s-%s%s", request->benchmark, request->name, plotter->suffix.text));
     report_chart_release(&chart);
     if (*worst != TB_OK)
         tb_set_reason("%s", earlier);

@@ -2,14 +2,12 @@
 #pragma once
 
 #include "harness/report/chart.h"
+#include "harness/report/picture.h"
 
 typedef struct {
     const results_set *set;
-    const char *folder;
-    const char *formats; // Comma-separated.
-    tb_words suffix;     // For the files' names.
-    json_t *paths; // Receives the path of each picture, or of each script if there is no gnuplot.
-    bool lacks_gnuplot; // Set on the way.
+    report_pictures *pictures;
+    tb_words suffix; // For the files' names.
 } report_plotter;
 
 // For each benchmark: throughput against size, error against time, and each series that it

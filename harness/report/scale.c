@@ -2,7 +2,9 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "core/base/memory.h"
 #include "harness/report/escape.h"
 
 typedef struct {
@@ -38,9 +40,15 @@ static tb_words tick_label(double value, bool is_time) {
     return tb_show("%.5g%s", scaled, (is_time ? times : counts)[unit]);
 }
 
-static void print_tick(FILE *out, char letter, double value, const char *label) {
+void report_print_tick(FILE *out, char letter, double value, const char *label) {
     fprintf(out, "set %ctics add (", letter);
-    report_put_gnuplot(out, label);
+    char *literal = tb_resize(NULL, 2 * strlen(label) + 1, 1), *to = literal;
+    for (; *label; *to++ = *label++)
+        if (*label == '%') // gnuplot takes a tick's label as a format.
+            *to++ = '%';
+    *to = '\0';
+    report_put_gnuplot(out, literal);
+    free(literal);
     fprintf(out, " %.9g)\n", value);
 }
 
@@ -54,7 +62,7 @@ static void print_logarithmic(FILE *out, char letter, span values, bool is_time)
         for (int digit = 1; digit <= (decades < (letter == 'x' ? 2.3 : 3.5) ? 3 : 1); digit += 2) {
             const double value = digit * pow(10, power);
             if (value >= low && value <= high && power % stride == 0)
-                print_tick(out, letter, value, tick_label(value, is_time).text);
+                report_print_tick(out, letter, value, tick_label(value, is_time).text);
         }
 }
 
@@ -71,7 +79,7 @@ static void print_linear(FILE *out, char letter, span values, bool from_zero, bo
     for (int i = 0; i < 10; i++) {
         const double value = (ceil(low / step) + i) * step + 0.0;
         if (value <= high)
-            print_tick(out, letter, value, tick_label(value, is_time).text);
+            report_print_tick(out, letter, value, tick_label(value, is_time).text);
     }
 }
 
@@ -80,7 +88,7 @@ static void print_categories(FILE *out, const json_t *categories) {
     fprintf(out, "set xrange [-0.6:%zu.6]\n", json_array_size(categories) - 1);
     for (size_t i = 0; i < json_array_size(categories); i++) {
         char *label = tb_json_show(json_array_get(categories, i));
-        print_tick(out, 'x', (double)i, label);
+        report_print_tick(out, 'x', (double)i, label);
         letters += json_string_length(json_array_get(categories, i)) + 3;
         free(label);
     }

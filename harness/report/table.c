@@ -5,6 +5,7 @@
 #include "harness/report/columns.h"
 #include "harness/report/formats.h"
 #include "harness/report/grid.h"
+#include "harness/report/labels.h"
 #include "harness/report/notes.h"
 
 typedef struct {
@@ -33,16 +34,10 @@ static void print_heading(const page *p, const char *benchmark, const json_t *ca
     free(settings);
 }
 
-static json_t *default_columns(const page *p, const char *benchmark, const json_t *cases,
-                               json_t *axes) {
-    json_t *columns = json_array(), *values = NULL;
-    const char *name = NULL;
-    json_object_foreach (axes, name, values) {
-        if (!report_sole_value(values) && strcmp(name, "impl") != 0)
-            json_array_append_new(columns, json_string(name));
-    }
+static json_t *default_columns(const page *p, const char *benchmark, const json_t *cases) {
+    json_t *columns = report_varying_axes(cases);
     report_add_names(columns, "impl,seconds,gflops,gbytes_per_second,roofline,speedup,transfer_"
-                              "seconds,error,tolerance,status");
+                              "seconds,joules,error,tolerance,status");
     report_add_names(columns, results_describe(p->set, benchmark, "headline"));
     for (size_t i = json_array_size(columns); i-- > 0;)
         if (!report_any_has(cases, json_string_value(json_array_get(columns, i))))
@@ -56,12 +51,10 @@ static json_t *cells_of(const page *p, const json_t *row, const json_t *columns)
     for (size_t i = 0; i < json_array_size(columns); i++) {
         const char *name = json_string_value(json_array_get(columns, i));
         const report_metric *metric = report_metric_named(name);
-        char *text = row ? report_cell(row, name)
-                     : metric && metric->style == REPORT_FACTOR
-                         ? tb_format("vs %s", p->set->baseline)
-                         : tb_format("%s", metric ? metric->heading : name);
-        json_array_append_new(cells, tb_json_string(text));
-        free(text);
+        report_add_cell(cells, row ? report_cell(row, name)
+                               : metric && metric->style == REPORT_FACTOR
+                                   ? tb_format("vs %s", p->set->baseline)
+                                   : tb_format("%s", metric ? metric->heading : name));
     }
     return cells;
 }
@@ -94,9 +87,9 @@ static void print_benchmark(const page *p, const char *benchmark, const json_t *
         if (!tb_json_is(row, "status", "skipped"))
             json_array_append(shown, row);
     }
-    json_t *axes = results_axis_values(shown);
-    json_t *columns = json_array_size(chosen) ? json_deep_copy(chosen)
-                                              : default_columns(p, benchmark, shown, axes);
+
+    json_t *columns =
+        json_array_size(chosen) ? json_deep_copy(chosen) : default_columns(p, benchmark, shown);
     print_heading(p, benchmark, shown);
     json_array_append_new(grid, cells_of(p, NULL, columns));
     json_array_foreach (shown, i, row)
@@ -106,7 +99,7 @@ static void print_benchmark(const page *p, const char *benchmark, const json_t *
     print_footnotes(p, shown);
     report_print_notes(p->out, p->set, cases, p->markdown);
     json_decref(columns);
-    json_decref(axes);
+
     json_decref(grid);
     json_decref(shown);
 }

@@ -22,6 +22,22 @@ char *results_case_key(const json_t *row) {
                             json_object_get(row, "inputs")));
 }
 
+char *results_case_name(const json_t *row) {
+    char *name = NULL;
+    size_t length = 0;
+    FILE *out = open_memstream(&name, &length);
+    fprintf(out, "%s %s", tb_json_text_at(row, "benchmark"), tb_json_text_at(row, "impl"));
+    const char *axis = NULL;
+    json_t *value = NULL;
+    json_object_foreach (json_object_get(row, "axes"), axis, value) {
+        char *shown = tb_json_show(value);
+        fprintf(out, " %s=%s", axis, shown);
+        free(shown);
+    }
+    fclose(out);
+    return name;
+}
+
 // Higher is worse: a failure, an error, a pass by its share of the tolerance, a skip.
 static double badness(const json_t *row) {
     if (tb_json_is(row, "status", "pass"))
@@ -30,13 +46,21 @@ static double badness(const json_t *row) {
     return tb_json_is(row, "status", "fail") ? 3 : tb_json_is(row, "status", "error") ? 2 : -1;
 }
 
-static double median_seconds(const json_t *row) {
+json_t *results_worst_round(json_t *rounds) {
+    json_t *worst = NULL, *row = NULL;
+    const char *number = NULL;
+    json_object_foreach (rounds, number, row)
+        worst = !worst || badness(row) > badness(worst) ? row : worst;
+    return worst;
+}
+
+double results_seconds(const json_t *row) {
     return tb_json_number_at(json_object_get(row, "seconds"), "median");
 }
 
 // A round is a fresh process, and rounds differ by more than the samples within one do. So the
 // interval is that of the rounds' medians, and never narrower than the typical round's own.
-static results_interval pooled_seconds(json_t *rounds) {
+static results_interval pooled_seconds(json_t *rounds, json_t *each) {
     const size_t most = json_object_size(rounds);
     double *medians = tb_resize(NULL, 3 * most, sizeof *medians), *lows = medians + most,
            *highs = lows + most;
@@ -47,7 +71,8 @@ static results_interval pooled_seconds(json_t *rounds) {
         const json_t *seconds = json_object_get(row, "seconds");
         if (!seconds)
             continue;
-        medians[count] = median_seconds(row);
+        medians[count] = results_seconds(row);
+        json_array_append(each, json_object_get(seconds, "median"));
         lows[count] = fmin(tb_json_number_at(seconds, "low"), medians[count]);
         highs[count] = fmax(tb_json_number_at(seconds, "high"), medians[count]);
         count++;
@@ -62,34 +87,37 @@ static results_interval pooled_seconds(json_t *rounds) {
 static void pool_times(json_t *pooled, json_t *rounds) {
     static const char *const rates[] = {"gflops", "gbytes_per_second", "model_gbytes_per_second",
                                         "roofline"};
-    const results_interval seconds = pooled_seconds(rounds);
+    json_t *each = json_array();
+    const results_interval seconds = pooled_seconds(rounds, each);
     for (int i = 0; i < TB_COUNT(rates); i++)
         if (json_object_get(pooled, rates[i]))
             json_object_set_new(pooled, rates[i],
                                 tb_json_real(tb_json_number_at(pooled, rates[i]) *
-                                             (median_seconds(pooled) / seconds.median)));
+                                             (results_seconds(pooled) / seconds.median)));
     json_object_set_new(pooled, "seconds", results_interval_json(seconds));
+    json_object_set_new(json_object_get(pooled, "seconds"), "rounds", each);
 }
 
 static json_t *pool_rounds(json_t *rounds, const char *run_name) {
-    json_t *worst = NULL, *series = NULL, *row = NULL;
+    static const char *const of_first_round[] = {"series", "joules"};
+    json_t *pooled = json_copy(results_worst_round(rounds)), *row = NULL;
     const char *number = NULL;
     double throttled = 0;
     json_object_foreach (rounds, number, row) {
-        worst = !worst || badness(row) > badness(worst) ? row : worst;
-        series = series ? series : json_object_get(row, "series");
+        for (int i = 0; i < TB_COUNT(of_first_round); i++)
+            if (!json_object_get(pooled, of_first_round[i]))
+                json_object_set(pooled, of_first_round[i], json_object_get(row, of_first_round[i]));
         throttled += json_number_value(json_object_get(row, "throttled_samples"));
     }
-    json_t *pooled = json_copy(worst);
     json_object_del(pooled, "round");
-    if (series && !json_object_get(pooled, "series"))
-        json_object_set(pooled, "series", series);
     json_object_set_new(pooled, "rounds", json_integer((json_int_t)json_object_size(rounds)));
     json_object_set_new(pooled, "run", tb_json_string(run_name));
     if (throttled > 0)
         json_object_set_new(pooled, "throttled_samples", json_real(throttled));
     if (json_object_get(pooled, "seconds"))
         pool_times(pooled, rounds);
+    else
+        json_object_del(pooled, "joules");
     return pooled;
 }
 
@@ -107,12 +135,16 @@ static tb_status add_round(json_t *by_case, json_t *row) {
     return TB_OK;
 }
 
+tb_status results_group_rounds(const json_t *records, json_t *by_case) {
+    for (size_t i = 0; i < json_array_size(records); i++)
+        if (tb_json_is(json_array_get(records, i), "record", "case"))
+            TB_TRY(add_round(by_case, json_array_get(records, i)));
+    return TB_OK;
+}
+
 tb_status results_pool(const json_t *records, const char *run_name, json_t *cases) {
     json_t *by_case = json_object(), *rounds = NULL;
-    tb_status status = TB_OK;
-    for (size_t i = 0; i < json_array_size(records) && status == TB_OK; i++)
-        if (tb_json_is(json_array_get(records, i), "record", "case"))
-            status = add_round(by_case, json_array_get(records, i));
+    const tb_status status = results_group_rounds(records, by_case);
     const char *key = NULL;
     json_object_foreach (by_case, key, rounds)
         json_array_append_new(cases, pool_rounds(rounds, run_name));
@@ -141,12 +173,12 @@ void results_add_speedups(json_t *cases, const char *baseline) {
         json_object_update(shared, json_object_get(row, "axes"));
         char *key = twin_key(row, shared);
         json_object_set_new(fastest, key,
-                            json_real(fmin(median_seconds(row), tb_json_number_at(fastest, key))));
+                            json_real(fmin(results_seconds(row), tb_json_number_at(fastest, key))));
         free(key);
     }
     json_array_foreach (cases, i, row) {
         char *key = twin_key(row, shared);
-        const double speedup = tb_json_number_at(fastest, key) / median_seconds(row);
+        const double speedup = tb_json_number_at(fastest, key) / results_seconds(row);
         if (isfinite(speedup))
             json_object_set_new(row, "speedup", json_real(speedup));
         free(key);
@@ -159,6 +191,22 @@ json_t *results_axis(const json_t *row, const char *name) {
     return json_object_get(tb_listed(ROW_AXES, name) ? row : json_object_get(row, "axes"), name);
 }
 
+static void collect_values(const json_t *cases, const char *axis, json_t *values) {
+    json_t *seen = json_object(), *previous = NULL;
+    for (size_t i = 0; i < json_array_size(cases); i++) {
+        json_t *value = results_axis(json_array_get(cases, i), axis);
+        value = value ? value : json_null();
+        if (json_equal(value, previous))
+            continue;
+        char *key = tb_json_key(previous = value);
+        if (!json_object_get(seen, key))
+            json_array_append(values, value);
+        json_object_set(seen, key, value);
+        free(key);
+    }
+    json_decref(seen);
+}
+
 json_t *results_axis_values(const json_t *cases) {
     json_t *axes = json_pack("{s[]s[]}", "run", "impl"), *row = NULL, *value = NULL;
     const char *name = NULL;
@@ -167,13 +215,8 @@ json_t *results_axis_values(const json_t *cases) {
         json_object_foreach (json_object_get(row, "axes"), name, value)
             tb_json_member(axes, name, json_array);
     }
-    json_t *values = NULL;
-    json_object_foreach (axes, name, values) {
-        json_array_foreach (cases, i, row) {
-            value = results_axis(row, name);
-            tb_json_intern(values, value ? value : json_null());
-        }
-    }
+    json_object_foreach (axes, name, value)
+        collect_values(cases, name, value);
     return axes;
 }
 

@@ -2,6 +2,7 @@
 //
 // A pooled case is a case record. It has the worst status and error of its rounds, "rounds" in
 // place of "round", the name of its results in "run", and times and rates from the median round.
+// Its "seconds" has each round's median in "rounds".
 #pragma once
 
 #include "harness/results/file.h"
@@ -9,8 +10,21 @@
 // Text that is the same for the rounds of one case, and for no other. The caller frees it.
 char *results_case_key(const json_t *row);
 
-// Appends the cases of one results file to `cases`, in their order. A round may be there twice only
-// if it was first skipped or could not be run, as before a --resume.
+// Such as "lattice/dslash cpu gauge=random volume=8x8x8x8". The caller frees it.
+char *results_case_name(const json_t *row);
+
+// The median time of one run, or NaN.
+double results_seconds(const json_t *row);
+
+// Gives the object `by_case` a member for each case's key: an object from its rounds' numbers to
+// their records. A round may be there twice only if it was first skipped or could not be run, as
+// before a --resume.
+tb_status results_group_rounds(const json_t *records, json_t *by_case);
+
+// Of such an object: a failure, else an error, else the pass closest to its tolerance, else a skip.
+json_t *results_worst_round(json_t *rounds);
+
+// Appends the cases of one results file to `cases`, in their order.
 tb_status results_pool(const json_t *records, const char *run_name, json_t *cases);
 
 // Gives "speedup" to each timed case that has a twin of implementation `baseline` in its run: one

@@ -11,6 +11,7 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "harness/results/outline.h"
 
 static tb_status check_record(const json_t *record, bool first) {
     if (first && !tb_json_is(record, "record", "run"))
@@ -40,52 +41,84 @@ static size_t trimmed_length(const char *text, size_t length) {
     return length;
 }
 
-static tb_status parse_line(const char *line, size_t length, bool is_last, json_t *records) {
+typedef struct {
+    json_t *records;
+    bool in_outline, first_only;
+    bool torn; // Whether the last line was cut short.
+} reader;
+
+// NULL unless the line is a sound case record.
+static json_t *parse_outline(const char *line, size_t length) {
+    char *outline = tb_resize(NULL, length, 1);
+    json_t *record = json_loadb(outline, results_outline(line, length, outline), 0, NULL);
+    free(outline);
+    if (tb_json_is(record, "record", "case"))
+        return record;
+    json_decref(record);
+    return NULL;
+}
+
+static tb_status parse_line(reader *r, const char *line, size_t length, bool is_last) {
     if (length == 0)
         return TB_OK;
     json_error_t error;
-    json_t *record = json_loadb(line, length, 0, &error);
+    json_t *record = r->in_outline ? parse_outline(line, length) : NULL;
+    record = record ? record : json_loadb(line, length, 0, &error);
     if (record) {
-        json_array_append_new(records, record);
-        return check_record(record, json_array_size(records) == 1);
+        json_array_append_new(r->records, record);
+        return check_record(record, json_array_size(r->records) == 1);
     }
     const bool cut_short =
         line[0] == '{' && json_error_code(&error) != json_error_end_of_input_expected &&
         (size_t)error.position + 4 >= length &&
         (line[length - 1] != '}' || json_error_code(&error) == json_error_premature_end_of_input);
-    return is_last && cut_short && json_array_size(records)
-               ? TB_OK
-               : TB_FAIL(TB_BAD_INPUT, "not a results record: %s", error.text);
+    r->torn = is_last && cut_short && json_array_size(r->records);
+    return r->torn ? TB_OK : TB_FAIL(TB_BAD_INPUT, "not a results record: %s", error.text);
 }
 
-static tb_status parse_lines(const char *path, tb_bytes bytes, json_t *records) {
+static tb_status parse_lines(reader *r, const char *name, tb_bytes bytes) {
     const char *line = (const char *)bytes.data, *end = line + trimmed_length(line, bytes.size);
     if (bytes.size >= 3 && memcmp(line, "\xef\xbb\xbf", 3) == 0)
         line += 3;
-    for (int number = 1; line < end; number++) {
+    for (int number = 1; line < end && !(r->first_only && json_array_size(r->records)); number++) {
         const char *newline = memchr(line, '\n', (size_t)(end - line)),
                    *next = newline ? newline + 1 : end;
-        if (parse_line(line, trimmed_length(line, (size_t)(next - line)), next == end, records) !=
-            TB_OK)
-            return TB_FAIL(TB_BAD_INPUT, "%s, line %d: %s", path, number, tb_reason());
+        if (parse_line(r, line, trimmed_length(line, (size_t)(next - line)), next == end) != TB_OK)
+            return TB_FAIL(TB_BAD_INPUT, "%s, line %d: %s", name, number, tb_reason());
         line = next;
     }
     return TB_OK;
 }
 
-tb_status results_read(const char *path, json_t **records) {
+static tb_status read_file(reader *r, const char *path) {
     struct stat about;
     const bool is_folder = stat(path, &about) == 0 && S_ISDIR(about.st_mode);
     char *file = tb_format("%s%s", path, is_folder ? "/" RESULTS_FILE_NAME : "");
     tb_pool pool = {0};
     tb_bytes bytes;
-    *records = json_array();
     tb_status status = tb_map_file(file, &pool, &bytes);
     if (status == TB_OK)
-        status = parse_lines(file, bytes, *records);
+        status = parse_lines(r, file, bytes);
     tb_pool_release(&pool);
     free(file);
     return status;
+}
+
+tb_status results_read(const char *path, json_t **records) {
+    *records = json_array();
+    return read_file(&(reader){.records = *records}, path);
+}
+
+tb_status results_read_outline(const char *path, json_t **records, bool *torn) {
+    reader r = {.records = *records = json_array(), .in_outline = true};
+    const tb_status status = read_file(&r, path);
+    *torn = r.torn;
+    return status;
+}
+
+tb_status results_read_start(const char *path, json_t **records) {
+    *records = json_array();
+    return read_file(&(reader){.records = *records, .first_only = true}, path);
 }
 
 // Makes the file end with its last whole record and a line end, which is where readers stop too.

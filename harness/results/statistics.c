@@ -11,6 +11,10 @@ static int ascending(const void *a, const void *b) {
     return (x > y) - (x < y);
 }
 
+void results_sort(double *values, size_t count) {
+    qsort(values, count, sizeof *values, ascending);
+}
+
 // The most values that can be dropped from each end: the largest k with P(Binomial(n, 1/2) <= k)
 // <= 2.5%.
 static size_t droppable(size_t count) {
@@ -27,7 +31,7 @@ static size_t droppable(size_t count) {
 results_interval results_median(const double *values, size_t count) {
     double *sorted = tb_resize(NULL, count, sizeof *sorted);
     memcpy(sorted, values, count * sizeof *sorted);
-    qsort(sorted, count, sizeof *sorted, ascending);
+    results_sort(sorted, count);
     const size_t dropped = droppable(count);
     const results_interval interval = {(sorted[(count - 1) / 2] + sorted[count / 2]) / 2,
                                        sorted[dropped], sorted[count - 1 - dropped]};

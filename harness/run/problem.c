@@ -28,7 +28,7 @@ static void leave_in_scratch(run_problem *problem, const char *scratch, const ch
     const double bytes = (double)(problem->arrays.pool.bytes + problem->truth.pool.bytes),
                  bytes_per_second = 500e6;
     struct statvfs disk;
-    if (build_seconds < 0.2 + bytes / bytes_per_second || statvfs(scratch, &disk) != 0 ||
+    if (build_seconds < 0.005 + bytes / bytes_per_second || statvfs(scratch, &disk) != 0 ||
         4 * bytes > (double)disk.f_bavail * (double)disk.f_frsize)
         return;
     char *unfinished = tb_format("%s/unfinished", scratch),

@@ -36,7 +36,7 @@ int run_caught_signal(void) {
 }
 
 // Returns 0 or an errno. The worker gets a process group of its own, out of Ctrl-C's reach.
-static int spawn(pid_t *id, int job, int messages) {
+static int spawn(pid_t *id, const char *program, int job, int messages) {
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
     posix_spawn_file_actions_init(&actions);
@@ -46,19 +46,20 @@ static int spawn(pid_t *id, int job, int messages) {
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
     char *const arguments[] = {"twinbench", RUN_WORKER_COMMAND, NULL};
-    const int error = posix_spawn(id, "/proc/self/exe", &actions, &attributes, arguments, environ);
+    const int error = posix_spawnp(id, program ? program : "/proc/self/exe", &actions, &attributes,
+                                   arguments, environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return error;
 }
 
-tb_status run_process_start(run_process *process, const json_t *job) {
+tb_status run_process_start(run_process *process, const char *program, const json_t *job) {
     *process = (run_process){0};
     int ends[2] = {-1, -1};
     const int file = memfd_create("job", MFD_CLOEXEC);
     const bool ready = file >= 0 && json_dumpfd(job, file, JSON_COMPACT) == 0 &&
                        lseek(file, 0, SEEK_SET) == 0 && pipe2(ends, O_CLOEXEC) == 0;
-    const int error = ready ? spawn(&process->id, file, ends[1]) : errno;
+    const int error = ready ? spawn(&process->id, program, file, ends[1]) : errno;
     close(file);
     close(ends[1]);
     process->messages = ends[0];
@@ -106,6 +107,10 @@ tb_words run_process_stop(run_process *process, bool patiently) {
         continue;
     close(process->messages);
     free(process->unread);
+    return run_describe_ending(status);
+}
+
+tb_words run_describe_ending(int status) {
     if (WIFEXITED(status))
         return tb_show("exited with status %d", WEXITSTATUS(status));
     if (WTERMSIG(status) == SIGKILL)

@@ -15,14 +15,18 @@ typedef struct {
 
 typedef enum { RUN_MESSAGE, RUN_SILENCE, RUN_ENDED } run_event;
 
-// Starts this program anew as a worker: a fork would hang in its first OpenMP region.
-tb_status run_process_start(run_process *process, const json_t *job);
+// Starts a program as a worker; for NULL, this one anew, since a fork would hang in its first
+// OpenMP region.
+tb_status run_process_start(run_process *process, const char *program, const json_t *job);
 
 // Waits up to `seconds` for the next message, which the caller releases. A signal ends the wait.
 run_event run_process_listen(run_process *process, double seconds, json_t **message);
 
 // Gives the worker a moment to end, or none, then kills it and its children. Says how it ended.
 tb_words run_process_stop(run_process *process, bool patiently);
+
+// Such as "exited with status 2", from the status that waitpid gave.
+tb_words run_describe_ending(int status);
 
 // From here on Ctrl-C, SIGTERM, SIGHUP and a closed stdout are noted instead of ending the program.
 void run_catch_signals(void);

@@ -23,7 +23,7 @@ void run_progress_advance(run_progress *progress, double cost) {
 }
 
 static tb_words time_left(const run_progress *progress) {
-    if (progress->cost_done == 0)
+    if (progress->cost_done == 0 || progress->cost_done > progress->cost)
         return (tb_words){""};
     const double seconds = (run_now() - progress->start_seconds) *
                            (progress->cost - progress->cost_done) / progress->cost_done;

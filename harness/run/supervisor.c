@@ -37,7 +37,8 @@ static bool has_work(const supervisor *s) {
 
 // Gives the outcome to the next case, or to all of its problem's if that was never loaded.
 static tb_status settle(supervisor *s, json_t *outcome) {
-    const size_t end = s->loaded ? s->next + 1 : run_problem_end(s->catalogue, s->cases, s->next);
+    const bool alone = s->loaded || s->next + 1 == json_array_size(s->cases);
+    const size_t end = alone ? s->next + 1 : run_problem_end(s->catalogue, s->cases, s->next);
     tb_status status = TB_OK;
     for (s->loaded = false; s->next < end && status == TB_OK; s->next++) {
         json_t *row = json_copy(json_array_get(s->cases, s->next));
@@ -116,7 +117,7 @@ tb_status run_supervise(const tb_catalogue *catalogue, const json_t *cases,
         for (size_t i = s.next; i < json_array_size(cases); i++)
             json_array_append(json_object_get(job, "cases"), json_array_get(cases, i));
         run_process process;
-        const tb_status status = run_process_start(&process, job);
+        const tb_status status = run_process_start(&process, options->program, job);
         json_decref(job);
         TB_TRY(status);
         TB_TRY(follow_worker(&s, &process));

@@ -14,7 +14,7 @@ typedef struct run_listener {
 
 // Runs the cases in order in a worker process. A crash or a time-out costs one case, or one
 // problem's cases if it came while building; a new worker goes on with the rest. Returns early,
-// with TB_OK, when a signal is caught.
+// with TB_OK, when a signal is caught. A single case needs no catalogue.
 tb_status run_supervise(const tb_catalogue *catalogue, const json_t *cases,
                         const run_options *options, run_listener *listener);
 

@@ -114,6 +114,8 @@ static tb_status run_problem_round(sweeper *s, size_t first, size_t end, int rou
             status = write_row(s, record);
         json_decref(record);
     }
+    if (round > 1)
+        s->options.energy_seconds = 0;
     if (status == TB_OK)
         status = (s->sweep->in_process ? run_in_process : run_supervise)(s->sweep->catalogue, cases,
                                                                          &s->options, &s->listener);
@@ -138,13 +140,12 @@ tb_status run_sweep_all(const run_sweep *sweep) {
                  .options = sweep->options,
                  .rounds_done = json_object(),
                  .warnings = json_array()};
-    const char *temporary = getenv("TMPDIR");
-    char *scratch = tb_format("%s/twinbench-XXXXXX", temporary && *temporary ? temporary : "/tmp");
-    s.options.scratch = sweep->rounds > 1 ? mkdtemp(scratch) : NULL;
+    char *scratch = sweep->rounds > 1 ? tb_temporary_folder() : NULL;
+    s.options.scratch = scratch;
     start(&s);
     const tb_status status = run_rounds(&s);
     run_progress_pause(&s.progress);
-    if (s.options.scratch)
+    if (scratch)
         tb_remove_folder(scratch);
     free(scratch);
     json_decref(s.warnings);

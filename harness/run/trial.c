@@ -5,6 +5,7 @@
 
 #include "core/base/npy.h"
 #include "harness/results/statistics.h"
+#include "harness/run/energy.h"
 #include "harness/run/sampling.h"
 #include "harness/run/stopwatch.h"
 
@@ -14,7 +15,7 @@ typedef struct {
     run_instance witness; // Only for an oracle's own case.
     run_stopwatch stopwatch;
     json_t *phases;
-    double setup_seconds;
+    double setup_seconds, joules;
     tb_verdict verdict;
     bool run_has_phases, timed;
     run_samples samples;
@@ -89,6 +90,10 @@ static tb_status perform(trial *t, const run_case *subject, const run_problem *p
 
     TB_TRY(run_instance_poison(&t->instance));
     TB_TRY(run_sample(&t->instance, t->options, &t->samples));
+    if (subject->implementation->device == TB_GPU && t->options->energy_seconds > 0 &&
+        !t->options->cold_cache)
+        TB_TRY(run_meter_energy(&t->instance, t->samples.batch, t->options->energy_seconds,
+                                &t->joules));
     TB_TRY(run_instance_fetch(&t->instance));
     t->timed = true;
     TB_TRY(judge(t));
@@ -154,6 +159,8 @@ static void describe_times(const trial *t, tb_work work, json_t *outcome) {
     tb_set_real(outcome, "gbytes_per_second", 1e-9 * work.bytes / interval.median);
     if (work.model_bytes > 0)
         tb_set_real(outcome, "model_gbytes_per_second", 1e-9 * work.model_bytes / interval.median);
+    if (t->joules > 0)
+        tb_set_real(outcome, "joules", t->joules);
     const bool cached = !t->options->cold_cache && work.footprint_bytes > 0 &&
                         work.footprint_bytes <= run_cache_bytes(&t->instance);
     json_object_set_new(outcome, "fits_in_cache", json_boolean(cached));

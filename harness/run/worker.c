@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <sys/prctl.h>
 
+#include "harness/run/affinity.h"
 #include "harness/run/trial.h"
 
 static bool send(const char *kind, json_t *content) {
@@ -23,6 +24,8 @@ static bool work_on(const run_case *subject, run_problem *problem, const run_opt
         return false;
     }
     send("loaded", json_true());
+    if (options->processor >= 0)
+        run_confine(options->processor, (int)tb_integer(subject->axes, "threads"));
     json_t *outcome = run_trial(subject, problem, options);
     const bool sound = !tb_json_is(outcome, "status", "error");
     return send("outcome", outcome) && sound;

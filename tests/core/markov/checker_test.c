@@ -187,7 +187,7 @@ Test(checker, relaxation_cures_a_periodic_chain_and_gauss_seidel_saves_iteration
     assert_value(cycle, NULL, "S=? [ s = 0 ]", 6.0 / 11);
     const int64_t jacobi = ask("walk", "N=9", "P=? [ F x = 0 ]").tally.iterations;
     settings.method.gauss_seidel = true;
-    cr_assert_lt(ask("walk", "N=9", "P=? [ F x = 0 ]").tally.iterations, 0.7 * (double)jacobi);
+    cr_assert_lt(ask("walk", "N=9", "P=? [ F x = 0 ]").tally.iterations, 7 * jacobi / 10);
     settings.method = (markov_method){settings.method.backend, TB_DOUBLE, 0, 1, false};
     settings.max_iterations = 300;
     const markov_result plain = ask(cycle, NULL, "S=? [ s = 0 ]");

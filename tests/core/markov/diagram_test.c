@@ -44,10 +44,15 @@ static dd diagram_of(const table *t, int variable, int row, int column) {
     return dd_branch(forest, (uint32_t)variable, low, high);
 }
 
+static int mostly_ones(void) {
+    const int bits = below(N);
+    return bits | below(N);
+}
+
 // It ignores some bits, so that its diagram skips levels.
 static table random_table(bool is_matrix, int least, int most) {
     table t;
-    const int rows = below(N) | below(N), columns = is_matrix ? below(N) | below(N) : 0;
+    const int rows = mostly_ones(), columns = is_matrix ? mostly_ones() : 0;
     const int rarity = 1 + below(is_matrix ? 24 : 4);
     for (int i = 0; i < N; i++)
         for (int j = 0; j < N; j++)

@@ -166,6 +166,6 @@ Test(prism, deep_nesting_is_refused_quickly) {
     memset(at, '(', DEPTH);
     assert_refused(test_follow(text, NULL, NULL, &(markov_problem){0}), "nested over");
     for (int i = 0; i < DEPTH; i++)
-        memcpy(at + 2 * i, "1+", 2);
+        at = stpcpy(at, "1+");
     assert_refused(test_follow(text, NULL, NULL, &(markov_problem){0}), "operations deep");
 }

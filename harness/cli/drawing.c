@@ -1,0 +1,23 @@
+#include "harness/cli/drawing.h"
+
+#include "harness/run/axes.h"
+
+tb_status cli_check_picture_formats(const cli_arguments *arguments, const char *option) {
+    const tb_axis axis = {.name = option, .kind = TB_NAMES, .choices = REPORT_PICTURE_FORMATS};
+    json_t *formats = json_array();
+    const tb_status status = run_parse_values(&axis, cli_text(arguments, option, "svg"), formats);
+    json_decref(formats);
+    return status;
+}
+
+void cli_tell_of_charts(const report_pictures *pictures, tb_status status) {
+    const size_t count = json_array_size(pictures->paths);
+    if (status != TB_OK)
+        cli_say("warning: %s", tb_reason());
+    if (pictures->lacks_gnuplot)
+        cli_say("gnuplot is not installed, so %s has each chart's script and data, but no pictures",
+                pictures->folder);
+    else if (count > 0)
+        cli_say("%zu chart%s in %s", count, count == 1 ? " is" : "s are", pictures->folder);
+    json_decref(pictures->paths);
+}

@@ -1,0 +1,12 @@
+// The charts of the commands: their formats, and what is said of them.
+#pragma once
+
+#include "harness/cli/command.h"
+#include "harness/report/picture.h"
+
+// Refuses a value of the option that is no list of picture formats.
+tb_status cli_check_picture_formats(const cli_arguments *arguments, const char *option);
+
+// Says where the charts are, or what kept them from being drawn, and releases their paths.
+// Charts are extras, so their trouble changes no exit status.
+void cli_tell_of_charts(const report_pictures *pictures, tb_status status);

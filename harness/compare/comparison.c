@@ -1,0 +1,179 @@
+#include "harness/compare/comparison.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "harness/compare/conditions.h"
+#include "harness/compare/waiver.h"
+
+compare_test compare_test_of(const compare_pairs *pairs, const compare_rules *rules) {
+    return (compare_test){rules->threshold, pairs->timed, pairs->alternated};
+}
+
+static void set_number(json_t *entry, const char *key, double number) {
+    if (isfinite(number))
+        json_object_set_new(entry, key, json_real(number));
+}
+
+static const char *judge_times(const compare_pair *pair, compare_test test, json_t *entry) {
+    static const char *const words[] = {[COMPARE_UNDECIDED] = "undecided",
+                                        [COMPARE_FASTER] = "faster",
+                                        [COMPARE_SAME] = "same",
+                                        [COMPARE_SLOWER] = "slower"};
+    const compare_verdict verdict = compare_decide(pair->estimate, test);
+    double ends[2] = {NAN, NAN};
+    if (pair->estimate.freedom > 0)
+        compare_interval(pair->estimate, ends);
+    set_number(entry, "ratio", exp(pair->estimate.log_ratio));
+    set_number(entry, "low", ends[0]);
+    set_number(entry, "high", ends[1]);
+    json_object_set_new(entry, "rounds", json_integer(pair->estimate.rounds));
+    const int needed =
+        verdict == COMPARE_UNDECIDED ? compare_rounds_needed(pair->estimate, test) : 0;
+    if (needed > 0)
+        json_object_set_new(entry, "rounds_needed", json_integer(needed));
+    if (verdict == COMPARE_SLOWER)
+        compare_add_finding(json_object_get(entry, "findings"), "slower",
+                            tb_format("%.1f%% slower", 100 * expm1(pair->estimate.log_ratio)));
+    return words[verdict];
+}
+
+// Why a case has no ratio.
+static const char *untimed_verdict(const compare_pair *pair) {
+    const char *before = tb_json_text_at(results_worst_round(pair->rounds[COMPARE_OLD]), "status"),
+               *after = tb_json_text_at(results_worst_round(pair->rounds[COMPARE_NEW]), "status");
+    if (!*after)
+        return tb_listed("skipped", before) ? "skipped" : "vanished";
+    if (!tb_listed("pass", after))
+        return tb_listed("skipped", after) ? "skipped" : "failing";
+    if (!tb_listed("pass", before))
+        return tb_listed("fail,error", before) ? "fixed" : "added";
+    return isnan(pair->seconds[0]) && isnan(pair->seconds[1]) ? "untimed" : "undecided";
+}
+
+static bool is_allowed(const compare_rules *rules, const json_t *entry, const char *kind) {
+    for (size_t i = 0; i < json_array_size(rules->allowed); i++)
+        if (compare_waives(json_string_value(json_array_get(rules->allowed, i)), entry, kind))
+            return true;
+    return false;
+}
+
+// Marks the findings that are allowed. A case that may be slower may also be undecided.
+static const char *outcome_of(const compare_rules *rules, const json_t *entry) {
+    json_t *findings = json_object_get(entry, "findings"), *finding = NULL;
+    bool regressed = false;
+    size_t i = 0;
+    json_array_foreach (findings, i, finding) {
+        const bool allowed = is_allowed(rules, entry, tb_json_text_at(finding, "kind"));
+        json_object_set_new(finding, "allowed", json_boolean(allowed));
+        regressed |= !allowed;
+    }
+    if (regressed)
+        return "regression";
+    if (tb_json_is(entry, "verdict", "undecided"))
+        return is_allowed(rules, entry, "slower") ? "allowed" : "undecided";
+    return json_array_size(findings) ? "allowed" : "ok";
+}
+
+json_t *compare_judge_pair(const compare_pairs *pairs, const compare_pair *pair,
+                           const compare_rules *rules) {
+    const json_t *row =
+        results_worst_round(pair->rounds[pair->rounds[COMPARE_NEW] ? COMPARE_NEW : COMPARE_OLD]);
+    json_t *entry = compare_entry_of(row),
+           *findings = tb_json_member(entry, "findings", json_array);
+    set_number(entry, "old_seconds", pair->seconds[COMPARE_OLD]);
+    set_number(entry, "new_seconds", pair->seconds[COMPARE_NEW]);
+    const char *verdict = compare_is_timed(pair)
+                              ? judge_times(pair, compare_test_of(pairs, rules), entry)
+                              : untimed_verdict(pair);
+    compare_find(pair->rounds[COMPARE_OLD], pair->rounds[COMPARE_NEW], rules->limits, findings);
+    if (pair->input_changed)
+        json_object_set_new(json_array_get(findings, 0), "text",
+                            json_string("is gone, since an input file has changed"));
+    json_object_set(entry, "reason", json_object_get(row, "reason"));
+    json_object_set_new(entry, "verdict", json_string(verdict));
+    json_object_set_new(entry, "outcome", json_string(outcome_of(rules, entry)));
+    return entry;
+}
+
+int compare_count(const json_t *document, const char *key, const char *word) {
+    const json_t *cases = json_object_get(document, "cases");
+    int count = 0;
+    for (size_t i = 0; i < json_array_size(cases); i++)
+        count += tb_json_is(json_array_get(cases, i), key, word);
+    return count;
+}
+
+static void warn_of_threads(const compare_pair *pair, json_t *warnings) {
+    double threads[2];
+    for (int side = 0; side < 2; side++)
+        threads[side] =
+            tb_json_number(results_axis(compare_any_round(pair->rounds[side]), "threads"));
+    if (islessgreater(threads[0], threads[1]))
+        compare_add_sentence(
+            warnings, tb_format("the thread counts differ: %g, then %g", threads[0], threads[1]));
+}
+
+static bool names_a_case(const char *pattern, const json_t *cases) {
+    for (size_t i = 0; i < json_array_size(cases); i++)
+        if (compare_waives(pattern, json_array_get(cases, i), NULL))
+            return true;
+    return false;
+}
+
+static json_t *warnings_of(const compare_pairs *pairs, const compare_rules *rules,
+                           const json_t *cases) {
+    json_t *warnings = json_array();
+    for (int side = 0; side < 2; side++)
+        if (*pairs->sides[side]->gap.text)
+            compare_add_sentence(warnings,
+                                 tb_format("%s is cut short: %s", pairs->sides[side]->name,
+                                           pairs->sides[side]->gap.text));
+    compare_conditions(pairs->sides[COMPARE_OLD]->run, pairs->sides[COMPARE_NEW]->run, warnings);
+    for (int i = 0; i < pairs->count; i++)
+        warn_of_threads(&pairs->items[i], warnings);
+    for (size_t i = 0; i < json_array_size(rules->allowed); i++) {
+        const char *pattern = json_string_value(json_array_get(rules->allowed, i));
+        if (!names_a_case(pattern, cases))
+            compare_add_sentence(warnings, tb_format("--allow '%s' matches no case", pattern));
+    }
+    return warnings;
+}
+
+static json_t *describe_side(const compare_side *side) {
+    static const char *const keys[] = {"version", "commit", "date", "labels", "cpu", "gpu"};
+    json_t *about = json_pack("{so}", "name", tb_json_string(side->name));
+    for (int i = 0; i < TB_COUNT(keys); i++)
+        json_object_set(about, keys[i], json_object_get(side->run, keys[i]));
+    return about;
+}
+
+// A comparison that rests on a broken file, or on no case that passed, must not pass.
+static const char *result_of(const compare_pairs *pairs, const compare_rules *rules,
+                             const json_t *document) {
+    if (compare_count(document, "outcome", "regression") > 0)
+        return "regression";
+    const int idle = compare_count(document, "verdict", "skipped") +
+                     compare_count(document, "verdict", "failing");
+    if (idle == pairs->count && compare_count(document, "outcome", "allowed") == 0)
+        return "empty";
+    for (int side = 0; side < 2; side++)
+        if (pairs->sides[side]->cut_short || (rules->strict && *pairs->sides[side]->gap.text))
+            return "cut short";
+    return rules->strict && compare_count(document, "outcome", "undecided") > 0 ? "undecided"
+                                                                                : "pass";
+}
+
+json_t *compare_judge(compare_pairs *pairs, const compare_rules *rules) {
+    compare_estimate_all(pairs);
+    json_t *cases = json_array();
+    for (int i = 0; i < pairs->count; i++)
+        json_array_append_new(cases, compare_judge_pair(pairs, &pairs->items[i], rules));
+    json_t *document = json_pack(
+        "{sn so so sf sb sb so so}", "result", "old", describe_side(pairs->sides[COMPARE_OLD]),
+        "new", describe_side(pairs->sides[COMPARE_NEW]), "threshold", rules->threshold, "strict",
+        rules->strict, "alternated", pairs->alternated, "warnings",
+        warnings_of(pairs, rules, cases), "cases", cases);
+    json_object_set_new(document, "result", json_string(result_of(pairs, rules, document)));
+    return document;
+}

@@ -1,0 +1,21 @@
+// How a case can get worse in other ways than time.
+#pragma once
+
+#include "core/base/json.h"
+
+#define COMPARE_FINDINGS "slower,fails,less-accurate,more-iterations,more-memory,vanished,skipped"
+
+typedef struct {
+    double error_factor; // By which an error must grow to count.
+    double growth;       // The same for iterations and memory: 0.05 for 5%.
+} compare_limits;
+
+// Appends {"kind": ..., "text": ...}, and frees the text.
+void compare_add_finding(json_t *findings, const char *kind, char *text);
+
+// Appends what got worse between two objects of rounds, either of which may be NULL. A number
+// counts only if its best new round is worse than its worst old one.
+void compare_find(json_t *old, json_t *new, compare_limits limits, json_t *findings);
+
+// The same for what got better: "fixed", "more-accurate", "fewer-iterations" and "less-memory".
+void compare_find_gains(json_t *old, json_t *new, compare_limits limits, json_t *findings);

@@ -1,0 +1,17 @@
+// Short names for cases: only what tells them from the others of their benchmark.
+#pragma once
+
+#include "core/base/json.h"
+
+// A new array of the names of the axes that vary among one benchmark's cases, but for "impl".
+json_t *report_varying_axes(const json_t *cases);
+
+// A new object from each benchmark's name to such an array.
+json_t *report_label_axes(const json_t *cases);
+
+// Such as "lattice/dslash cpu precision=half", cut to `most` characters in its middle.
+// The caller frees it.
+char *report_label(const json_t *label_axes, const json_t *row, size_t most);
+
+// Cuts text from malloc in the same way, and returns what takes its place.
+char *report_shorten(char *text, size_t most);

@@ -1,0 +1,35 @@
+// A chart as files: its data, a gnuplot script that needs nothing else, and the pictures.
+#pragma once
+
+#include <stdio.h>
+
+#include "core/base/json.h"
+#include "core/base/text.h"
+
+#define REPORT_PICTURE_FORMATS "svg,png,pdf"
+
+typedef struct {
+    const char *folder;
+    const char *formats; // Comma-separated.
+    json_t *paths; // Receives the path of each picture, or of each script if there is no gnuplot.
+    bool lacks_gnuplot; // Set on the way.
+} report_pictures;
+
+typedef struct {
+    tb_words name; // Of the files. What is not safe in one is replaced.
+    const void *subject;
+    tb_status (*write_data)(FILE *out, const void *subject);
+    void (*write_settings)(FILE *out, const void *subject); // The variables that the script reads.
+    const char *script;                                     // One of plots/, after style.gp.
+} report_picture;
+
+// Writes NAME.dat and NAME.gp, and has gnuplot draw NAME.FORMAT from them.
+tb_status report_draw(report_pictures *pictures, report_picture picture);
+
+// Sets a script's variable to the text, and frees that.
+void report_set_text(FILE *out, const char *variable, char *text);
+
+// The same for a list, broken into lines of about `width` characters. Raises the variable `counter`
+// to their number.
+void report_set_lines(FILE *out, const char *variable, char *text, size_t width,
+                      const char *counter);

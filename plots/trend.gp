@@ -1,0 +1,31 @@
+# Draws one case's time and error over the runs, with a line at each step, and a cross at each failure.
+panels = has_times ? 2 : 1
+plot_width = 700; plot_height = 170; gap = 26
+top = margin_top + text_row * settings_lines
+width = margin_left + plot_width + margin_right
+height = top + panels * (plot_height + gap) + 80
+eval open_page
+
+set multiplot
+set label 1 heading at screen across(margin_left), down(20) font large
+set label 2 settings at screen across(margin_left), down(42) textcolor rgb '#777777' font small
+set lmargin at screen across(margin_left); set rmargin at screen across(margin_left + plot_width)
+set xrange [-0.6:runs - 0.4]
+unset key
+do for [p = 3 - panels:2] {
+    from_top = top + (p - 3 + panels) * (plot_height + gap)
+    set tmargin at screen down(from_top); set bmargin at screen down(from_top + plot_height)
+    unset logscale; unset arrow; set xtics ()
+    if (p == 1) {
+        load $time_panel
+        set ylabel 'time of one run'
+        plot data using 1:3:(0):($4 - $3) with vectors nohead linecolor rgb rgb_of(1), \
+             data using 1:2 with linespoints linecolor rgb rgb_of(1) pointtype 7 linewidth 1.5
+    } else {
+        load $error_panel
+        set ylabel 'error'; set xtics rotate by 35 right font small
+        plot data using 1:5 with linespoints linecolor rgb rgb_of(3) pointtype 5 linewidth 1.5
+    }
+    unset label
+}
+unset multiplot
