@@ -26,6 +26,7 @@ sources += files(
   'cli/selftest.c',
   'cli/settings.c',
   'compare/archive.c',
+  'compare/case.c',
   'compare/comparison.c',
   'compare/conditions.c',
   'compare/findings.c',

@@ -56,7 +56,7 @@ static int make_with_parents(char *path) {
 }
 
 tb_status tb_make_folder(const char *path) {
-    char *copy = tb_format("%s", path);
+    char *copy = tb_copy(path);
     const int error = make_with_parents(copy);
     free(copy);
     if (error)
@@ -67,7 +67,7 @@ tb_status tb_make_folder(const char *path) {
 tb_status tb_check_new_file(const char *path) {
     if (access(path, F_OK) == 0)
         return TB_FAIL(TB_BAD_INPUT, "%s exists, and will not be overwritten", path);
-    char *copy = tb_format("%s", path);
+    char *copy = tb_copy(path);
     const tb_status status = tb_make_folder(dirname(copy));
     free(copy);
     return status;

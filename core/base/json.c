@@ -23,7 +23,7 @@ json_t *tb_json_string(const char *text) {
     json_t *string = json_string(text);
     if (string)
         return string;
-    char *ascii = tb_format("%s", text);
+    char *ascii = tb_copy(text);
     for (char *at = ascii; *at; at++)
         if ((unsigned char)*at > 127)
             *at = '?';
@@ -68,11 +68,11 @@ int tb_json_intern(json_t *array, json_t *item) {
 
 char *tb_json_show(const json_t *value) {
     if (!value || json_is_null(value))
-        return tb_format("%s", "");
+        return tb_copy("");
     if (json_is_string(value))
-        return tb_format("%s", json_string_value(value));
-    if (json_is_real(value))
-        return tb_format("%s", tb_show_exactly(json_real_value(value)).text);
+        return tb_copy(json_string_value(value));
+    if (json_is_real(value) || (json_is_integer(value) && fabs(json_number_value(value)) < 1e15))
+        return tb_copy(tb_show_exactly(json_number_value(value)).text);
     return tb_json_key(value);
 }
 

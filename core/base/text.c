@@ -43,7 +43,20 @@ tb_words tb_show_joules(double joules) {
     return show_scaled(joules * 1e6, units, TB_COUNT(units));
 }
 
+// printf is slow once OpenBLAS has loaded libquadmath, which hooks into it.
+static tb_words show_whole(int64_t number) {
+    tb_words words = {""};
+    int length = 1;
+    for (int64_t rest = number; rest >= 10; rest /= 10)
+        length++;
+    for (; length > 0; number /= 10)
+        words.text[--length] = (char)('0' + number % 10);
+    return words;
+}
+
 tb_words tb_show_exactly(double number) {
+    if (number > 0 && number < 1e15 && number == floor(number))
+        return show_whole((int64_t)number);
     for (int digits = 15; digits < 17; digits++) {
         const tb_words words = tb_show("%.*g", digits, number);
         if (strtod(words.text, NULL) == number)
@@ -53,15 +66,33 @@ tb_words tb_show_exactly(double number) {
 }
 
 char *tb_format(const char *format, ...) {
+    char start[256];
     va_list arguments;
     va_start(arguments, format);
-    const size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    const size_t size = (size_t)vsnprintf(start, sizeof start, format, arguments) + 1;
     va_end(arguments);
     char *text = tb_resize(NULL, size, 1);
+    if (size <= sizeof start)
+        return memcpy(text, start, size);
     va_start(arguments, format);
     vsnprintf(text, size, format, arguments);
     va_end(arguments);
     return text;
+}
+
+void tb_append(tb_string *string, const char *more) {
+    const size_t length = strlen(more);
+    if (!string->text || string->length + length >= string->room) {
+        string->room = 2 * (string->length + length) + 64;
+        string->text = tb_resize(string->text, string->room, 1);
+    }
+    memcpy(string->text + string->length, more, length + 1);
+    string->length += length;
+}
+
+char *tb_copy(const char *text) {
+    const size_t size = strlen(text) + 1;
+    return memcpy(tb_resize(NULL, size, 1), text, size);
 }
 
 bool tb_parse_real(const char *text, double *number) {
@@ -138,7 +169,7 @@ tb_words tb_suggest(const char *list, const char *word) {
 void tb_list_add(char **list, const char *word) {
     if (tb_listed(*list, word))
         return;
-    char *longer = *list ? tb_format("%s,%s", *list, word) : tb_format("%s", word);
+    char *longer = *list ? tb_format("%s,%s", *list, word) : tb_copy(word);
     free(*list);
     *list = longer;
 }

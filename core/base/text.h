@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include "core/base/status.h"
@@ -21,6 +22,18 @@ tb_words tb_show_exactly(double number);  // The fewest digits that read back as
 
 // A formatted string of any length, which the caller frees.
 char *tb_format(const char *format, ...) TB_PRINTF(1) __attribute__((returns_nonnull));
+
+// A copy, which the caller frees.
+char *tb_copy(const char *text) __attribute__((returns_nonnull));
+
+// Text that grows at its end. A zeroed one is empty, and NULL until something is added. The caller
+// frees `text`.
+typedef struct {
+    char *text;
+    size_t length, room;
+} tb_string;
+
+void tb_append(tb_string *string, const char *more);
 
 // Whether the whole of `text` is a finite number.
 bool tb_parse_real(const char *text, double *number);

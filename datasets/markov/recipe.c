@@ -40,7 +40,7 @@ bool markov_looks_like_chain(const tb_source *source) {
 char *markov_property_file(const char *property) {
     const char *mark = strrchr(property, '#');
     if (access(property, F_OK) == 0 || (!mark && !strpbrk(property, "[?")))
-        return tb_format("%s", property);
+        return tb_copy(property);
     char *path = tb_format("%.*s", mark ? (int)(mark - property) : 0, property);
     if (mark && (access(path, F_OK) == 0 || !strchr(property, '[')))
         return path;

@@ -16,7 +16,7 @@ typedef struct {
 #define FAIL(p, ...) TB_FAIL_AT((p)->scanner.source, (p)->scanner.at, __VA_ARGS__)
 
 char *phylo_branch_sets_file(const char *text) {
-    return !tb_listed(keywords, text) && access(text, F_OK) == 0 ? tb_format("%s", text) : NULL;
+    return !tb_listed(keywords, text) && access(text, F_OK) == 0 ? tb_copy(text) : NULL;
 }
 
 static tb_status find_taxon(const parser *p, const char *name, int *node) {

@@ -267,7 +267,7 @@ char *phylo_model_file(const char *text) {
     int states = 0;
     if (phylo_family_named(take_name(&rest).text, &states) && strchr("{+", *rest))
         return NULL;
-    char *path = tb_format("%s", text);
+    char *path = tb_copy(text);
     struct stat about;
     for (char *plus = path + strlen(path); plus; plus = strrchr(path, '+')) {
         *plus = '\0';
@@ -311,7 +311,7 @@ static tb_status take_model(parser *p) {
 tb_status phylo_model_parse(const char *text, const char *genetic_code, tb_pool *pool,
                             phylo_model *model) {
     *model = (phylo_model){0};
-    parser p = {model, pool, genetic_code, text, tb_format("%s", ""), .copied = text};
+    parser p = {model, pool, genetic_code, text, tb_copy(""), .copied = text};
     const tb_status status = take_model(&p);
     free(p.spelled);
     return status == TB_BAD_INPUT ? TB_FAIL(status, "--model %.300s: %s", text, tb_reason())

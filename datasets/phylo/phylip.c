@@ -236,7 +236,7 @@ static tb_status try_dialects(reader *r, char **reason) {
             (r->naming == FIRST_WORD || !took_letters_for_name(r->alignment) || !*reason)) {
             best = r->fitted;
             free(*reason);
-            *reason = tb_format("%s", tb_reason());
+            *reason = tb_copy(tb_reason());
         }
     }
     return TB_FAIL(TB_BAD_INPUT, "%s", *reason);

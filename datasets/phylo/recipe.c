@@ -170,7 +170,7 @@ char *phylo_branch_name(const tb_arrays *problem, int branch) {
     while (tree.node_taxa[last] < 0)
         last--;
     if (tree.node_taxa[branch] >= 0)
-        return tb_format("%s", taxon_name(problem, tree.node_taxa[branch]));
+        return tb_copy(taxon_name(problem, tree.node_taxa[branch]));
     return tb_format("stem(%s,%s)", taxon_name(problem, tree.node_taxa[first]),
                      taxon_name(problem, tree.node_taxa[last]));
 }

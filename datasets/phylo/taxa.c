@@ -4,7 +4,7 @@
 #include <string.h>
 
 static char *with_underscores(const char *name) {
-    char *copy = tb_format("%s", name);
+    char *copy = tb_copy(name);
     for (char *blank = copy; (blank = strchr(blank, ' '));)
         *blank = '_';
     return copy;
@@ -62,7 +62,7 @@ static void add_stray(strays *list, const char *name, const char *at) {
 // The caller frees the text.
 static char *describe(const strays *list, const tb_source *source, const char *where) {
     if (list->count == 0)
-        return tb_format("%s", "");
+        return tb_copy("");
     tb_set_reason_at(source, list->at, "%d only in the %s: %s", list->count, where, list->names);
     return tb_format("; %s", tb_reason());
 }

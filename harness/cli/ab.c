@@ -101,11 +101,11 @@ static tb_status plan(job *j, compare_side sides[2]) {
 
 static void print_plan(const compare_pairs *pairs) {
     for (const compare_pair *pair = pairs->items; pair < pairs->items + pairs->count; pair++) {
-        const int side = pair->rounds[COMPARE_NEW] ? COMPARE_NEW : COMPARE_OLD;
-        const json_t *record = compare_any_round(pair->rounds[side]);
+        const int side = pair->cases[COMPARE_NEW] ? COMPARE_NEW : COMPARE_OLD;
+        const json_t *record = pair->cases[side]->row;
         char *name = results_case_name(record);
         printf("%-9s", !run_is_admitted(record) ? "not run"
-                       : pair->rounds[!side]    ? "both"
+                       : pair->cases[!side]     ? "both"
                                                 : side_names[side]);
         report_put_plain(stdout, name);
         putchar('\n');
@@ -115,7 +115,7 @@ static void print_plan(const compare_pairs *pairs) {
 
 static tb_status open_results(job *j) {
     if (cli_has(j->arguments, "out"))
-        j->folder = tb_format("%s", cli_text(j->arguments, "out", NULL));
+        j->folder = tb_copy(cli_text(j->arguments, "out", NULL));
     else
         TB_TRY(cli_new_results_folder(&j->folder));
     const char *saved = j->how.options.save_output;

@@ -39,7 +39,7 @@ static tb_status run_both(const alternator *a, int index, int round) {
         if (planned)
             TB_TRY(run_rival_round(&a->how->rivals[side], planned, round, options, &row));
         if (row)
-            json_object_set(a->pairs->items[index].rounds[side], tb_show("%d", round).text, row);
+            TB_TRY(compare_case_add(a->pairs->items[index].cases[side], row));
     }
     return TB_OK;
 }
@@ -85,10 +85,11 @@ static tb_status run_rounds(alternator *a) {
 tb_status cli_alternate(const cli_alternation *how, compare_pairs *pairs) {
     alternator a = {how, pairs, tb_resize(NULL, (size_t)pairs->count, sizeof(contest)),
                     run_progress_start(pairs->count, how->budget_seconds)};
-    for (int i = 0; i < pairs->count; i++)
-        a.contests[i] = (contest){{compare_any_round(pairs->items[i].rounds[COMPARE_OLD]),
-                                   compare_any_round(pairs->items[i].rounds[COMPARE_NEW])},
-                                  true};
+    for (int i = 0; i < pairs->count; i++) {
+        compare_case *const *cases = pairs->items[i].cases;
+        a.contests[i] =
+            (contest){{cases[0] ? cases[0]->row : NULL, cases[1] ? cases[1]->row : NULL}, true};
+    }
     const tb_status status = run_rounds(&a);
     run_progress_pause(&a.progress);
     free(a.contests);

@@ -14,5 +14,5 @@ typedef struct {
     uint64_t seed;
 } cli_alternation;
 
-// `pairs` are matched from the rivals' plans. Their rounds are replaced by those that are run.
+// `pairs` are matched from the rivals' plans. The rounds that are run are added to them.
 tb_status cli_alternate(const cli_alternation *how, compare_pairs *pairs);

@@ -58,7 +58,7 @@ static tb_status open_results(job *j) {
     if (j->settings.options.save_output)
         TB_TRY(tb_make_folder(j->settings.options.save_output));
     if (!j->folder && cli_has(j->arguments, "out"))
-        j->folder = tb_format("%s", cli_text(j->arguments, "out", NULL));
+        j->folder = tb_copy(cli_text(j->arguments, "out", NULL));
     if (!j->folder && j->settings.options.timed && count_admitted(j->plan.cases) > 0)
         TB_TRY(cli_new_results_folder(&j->folder));
     TB_TRY(results_open(&j->writer, j->folder, cli_has(j->arguments, "resume"),

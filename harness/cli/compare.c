@@ -20,7 +20,7 @@ static tb_status read_sides(const cli_arguments *arguments, compare_side sides[2
         statuses[i] = compare_side_read(
             &sides[i], json_string_value(json_array_get(arguments->operands, (size_t)i)),
             json_object_get(arguments->options, "where"));
-        reasons[i] = tb_format("%s", tb_reason());
+        reasons[i] = tb_copy(tb_reason());
     }
     const int first = statuses[COMPARE_OLD] != TB_OK ? COMPARE_OLD : COMPARE_NEW;
     tb_set_reason("%s", reasons[first]);

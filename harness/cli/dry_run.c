@@ -11,7 +11,7 @@ static json_t *cells_of(const tb_catalogue *catalogue, const json_t *record, jso
     json_t *cells = json_array(), *values = NULL;
     const char *name = NULL;
     json_object_foreach (axes, name, values) {
-        char *text = record ? tb_json_show(results_axis(record, name)) : tb_format("%s", name);
+        char *text = record ? tb_json_show(results_axis(record, name)) : tb_copy(name);
         json_array_append_new(cells, json_string(text));
         free(text);
     }

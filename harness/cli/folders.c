@@ -21,7 +21,7 @@ tb_status cli_new_results_folder(char **folder) {
         const tb_words path =
             attempt == 1 ? tb_show(ROOT "/%s", stamp) : tb_show(ROOT "/%s_%03d", stamp, attempt);
         if (mkdir(path.text, 0777) == 0) {
-            *folder = tb_format("%s", path.text);
+            *folder = tb_copy(path.text);
             return TB_OK;
         }
         if (errno != EEXIST)
@@ -68,7 +68,7 @@ static tb_status add_stored_words(const char *folder, json_t *words) {
 
 tb_status cli_recall(const cli_arguments *arguments, char **folder, json_t **words) {
     *words = json_array();
-    *folder = cli_has(arguments, "out") ? tb_format("%s", cli_text(arguments, "out", NULL)) : NULL;
+    *folder = cli_has(arguments, "out") ? tb_copy(cli_text(arguments, "out", NULL)) : NULL;
     if (!*folder)
         TB_TRY(find_newest(folder));
     if (!says_what_to_run(arguments))

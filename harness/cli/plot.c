@@ -33,8 +33,8 @@ static tb_status check_options(const cli_arguments *arguments, const results_set
 
 static char *chart_folder(const cli_arguments *arguments) {
     if (cli_has(arguments, "out"))
-        return tb_format("%s", cli_text(arguments, "out", NULL));
-    char *results = tb_format("%s", json_string_value(json_array_get(arguments->operands, 0)));
+        return tb_copy(cli_text(arguments, "out", NULL));
+    char *results = tb_copy(json_string_value(json_array_get(arguments->operands, 0)));
     struct stat about;
     char *folder = tb_format("%s/charts", stat(results, &about) == 0 && S_ISDIR(about.st_mode)
                                               ? results

@@ -32,12 +32,12 @@ static void add_run(survey *s, const char *path) {
                                                  tb_json_text_at(run, "date")));
     else
         compare_add_sentence(s->faults, status == TB_OK ? tb_format("%s is empty", path)
-                                                        : tb_format("%s", tb_reason()));
+                                                        : tb_copy(tb_reason()));
     json_decref(records);
 }
 
 static tb_status walk(survey *s, const char *folder) {
-    char *roots[] = {tb_format("%s", folder), NULL};
+    char *roots[] = {tb_copy(folder), NULL};
     FTS *tree = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, NULL);
     tb_status status =
         tree ? TB_OK : TB_FAIL(TB_BAD_INPUT, "cannot read %s: %s", folder, strerror(errno));

@@ -40,14 +40,14 @@ static const char *judge_times(const compare_pair *pair, compare_test test, json
 
 // Why a case has no ratio.
 static const char *untimed_verdict(const compare_pair *pair) {
-    const char *before = tb_json_text_at(results_worst_round(pair->rounds[COMPARE_OLD]), "status"),
-               *after = tb_json_text_at(results_worst_round(pair->rounds[COMPARE_NEW]), "status");
-    if (!*after)
-        return tb_listed("skipped", before) ? "skipped" : "vanished";
-    if (!tb_listed("pass", after))
-        return tb_listed("skipped", after) ? "skipped" : "failing";
-    if (!tb_listed("pass", before))
-        return tb_listed("fail,error", before) ? "fixed" : "added";
+    const compare_status before = compare_status_of(pair->cases[COMPARE_OLD]),
+                         after = compare_status_of(pair->cases[COMPARE_NEW]);
+    if (after == COMPARE_ABSENT)
+        return before == COMPARE_SKIPPED ? "skipped" : "vanished";
+    if (after != COMPARE_PASSED)
+        return after == COMPARE_SKIPPED ? "skipped" : "failing";
+    if (before != COMPARE_PASSED)
+        return before > COMPARE_PASSED ? "fixed" : "added";
     return isnan(pair->seconds[0]) && isnan(pair->seconds[1]) ? "untimed" : "undecided";
 }
 
@@ -77,38 +77,46 @@ static const char *outcome_of(const compare_rules *rules, const json_t *entry) {
 
 json_t *compare_judge_pair(const compare_pairs *pairs, const compare_pair *pair,
                            const compare_rules *rules) {
-    const json_t *row =
-        results_worst_round(pair->rounds[pair->rounds[COMPARE_NEW] ? COMPARE_NEW : COMPARE_OLD]);
-    json_t *entry = compare_entry_of(row),
+    const compare_case *latest = pair->cases[pair->cases[COMPARE_NEW] ? COMPARE_NEW : COMPARE_OLD];
+    json_t *entry = compare_entry_of(latest),
            *findings = tb_json_member(entry, "findings", json_array);
     set_number(entry, "old_seconds", pair->seconds[COMPARE_OLD]);
     set_number(entry, "new_seconds", pair->seconds[COMPARE_NEW]);
     const char *verdict = compare_is_timed(pair)
                               ? judge_times(pair, compare_test_of(pairs, rules), entry)
                               : untimed_verdict(pair);
-    compare_find(pair->rounds[COMPARE_OLD], pair->rounds[COMPARE_NEW], rules->limits, findings);
+    compare_find(pair->cases[COMPARE_OLD], pair->cases[COMPARE_NEW], rules->limits, findings);
     if (pair->input_changed)
         json_object_set_new(json_array_get(findings, 0), "text",
                             json_string("is gone, since an input file has changed"));
-    json_object_set(entry, "reason", json_object_get(row, "reason"));
+    json_object_set(entry, "reason", json_object_get(latest->row, "reason"));
     json_object_set_new(entry, "verdict", json_string(verdict));
     json_object_set_new(entry, "outcome", json_string(outcome_of(rules, entry)));
     return entry;
 }
 
 int compare_count(const json_t *document, const char *key, const char *word) {
-    const json_t *cases = json_object_get(document, "cases");
-    int count = 0;
-    for (size_t i = 0; i < json_array_size(cases); i++)
-        count += tb_json_is(json_array_get(cases, i), key, word);
-    return count;
+    const json_t *counts = json_object_get(json_object_get(document, "counts"), key);
+    return (int)json_integer_value(json_object_get(counts, word));
+}
+
+// A new object from each word that cases have under the key to their number.
+static json_t *count_words(const json_t *cases, const char *key) {
+    json_t *counts = json_object();
+    for (size_t i = 0; i < json_array_size(cases); i++) {
+        const char *word = tb_json_text_at(json_array_get(cases, i), key);
+        json_object_set_new(counts, word,
+                            json_integer(json_integer_value(json_object_get(counts, word)) + 1));
+    }
+    return counts;
 }
 
 static void warn_of_threads(const compare_pair *pair, json_t *warnings) {
     double threads[2];
     for (int side = 0; side < 2; side++)
-        threads[side] =
-            tb_json_number(results_axis(compare_any_round(pair->rounds[side]), "threads"));
+        threads[side] = pair->cases[side]
+                            ? tb_json_number(results_axis(pair->cases[side]->row, "threads"))
+                            : NAN;
     if (islessgreater(threads[0], threads[1]))
         compare_add_sentence(
             warnings, tb_format("the thread counts differ: %g, then %g", threads[0], threads[1]));
@@ -170,10 +178,11 @@ json_t *compare_judge(compare_pairs *pairs, const compare_rules *rules) {
     for (int i = 0; i < pairs->count; i++)
         json_array_append_new(cases, compare_judge_pair(pairs, &pairs->items[i], rules));
     json_t *document = json_pack(
-        "{sn so so sf sb sb so so}", "result", "old", describe_side(pairs->sides[COMPARE_OLD]),
-        "new", describe_side(pairs->sides[COMPARE_NEW]), "threshold", rules->threshold, "strict",
-        rules->strict, "alternated", pairs->alternated, "warnings",
-        warnings_of(pairs, rules, cases), "cases", cases);
+        "{sn s{so so} so so sf sb sb so so}", "result", "counts", "verdict",
+        count_words(cases, "verdict"), "outcome", count_words(cases, "outcome"), "old",
+        describe_side(pairs->sides[COMPARE_OLD]), "new", describe_side(pairs->sides[COMPARE_NEW]),
+        "threshold", rules->threshold, "strict", rules->strict, "alternated", pairs->alternated,
+        "warnings", warnings_of(pairs, rules, cases), "cases", cases);
     json_object_set_new(document, "result", json_string(result_of(pairs, rules, document)));
     return document;
 }

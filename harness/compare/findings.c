@@ -5,7 +5,6 @@
 
 #include "core/base/precision.h"
 #include "core/base/text.h"
-#include "harness/results/cases.h"
 
 void compare_add_finding(json_t *findings, const char *kind, char *text) {
     json_array_append_new(findings,
@@ -13,60 +12,13 @@ void compare_add_finding(json_t *findings, const char *kind, char *text) {
     free(text);
 }
 
-// A check's error and tolerance. The row itself stands for the check without a name.
-static const json_t *check_of(const json_t *row, const char *name) {
-    const json_t *checks = json_object_get(row, "checks");
-    for (size_t i = 0; i < json_array_size(checks) && name; i++)
-        if (tb_json_is(json_array_get(checks, i), "name", name))
-            return json_array_get(checks, i);
-    return name ? NULL : row;
-}
-
-typedef double quantity(const json_t *row, const char *name);
-
-static double error_of(const json_t *row, const char *name) {
-    return tb_json_number_at(check_of(row, name), "error");
-}
-
-static double answer_of(const json_t *row, const char *name) {
-    return tb_json_number_at(json_object_get(row, "answer"), name);
-}
-
-// NaN if no round has it.
-static double extreme(json_t *rounds, quantity *of, const char *name,
-                      double (*pick)(double, double)) {
-    double found = NAN;
-    const char *number = NULL;
-    json_t *row = NULL;
-    json_object_foreach (rounds, number, row)
-        found = pick(found, of(row, name));
-    return found;
-}
-
-// Errors under this are the luck of the last rounding.
-static double error_floor(const json_t *row, const char *name) {
-    const char *precision = tb_json_text_at(json_object_get(row, "axes"), "precision");
-    const double roundoff = tb_unit_roundoff(
-        tb_listed(TB_PRECISION_NAMES, precision) ? tb_precision_named(precision) : TB_DOUBLE);
-    return fmin(2 * roundoff, tb_json_number_at(check_of(row, name), "tolerance") / 25);
-}
-
 // Gains are found as the losses of the way back.
 typedef struct {
-    json_t *from, *to;
+    const compare_case *from, *to;
     bool backward;
     compare_limits limits;
     json_t *findings;
 } search;
-
-// The worst round before, and the best one after.
-typedef struct {
-    double from, to;
-} change;
-
-static change change_of(const search *s, quantity *of, const char *name) {
-    return (change){extreme(s->from, of, name, fmax), extreme(s->to, of, name, fmin)};
-}
 
 static void add_change(const search *s, const char *loss, const char *gain, const char *subject,
                        tb_words from, tb_words to) {
@@ -75,58 +27,77 @@ static void add_change(const search *s, const char *loss, const char *gain, cons
                                   s->backward ? from.text : to.text));
 }
 
-static bool find_lost_accuracy(const search *s, const char *name) {
-    const change error = change_of(s, error_of, name);
-    const bool lost = error.to > s->limits.error_factor * error.from &&
-                      error.to > error_floor(results_worst_round(s->from), name);
-    if (lost)
-        add_change(s, "less-accurate", "more-accurate",
-                   tb_show(name && *name ? "error (%s)" : "error", name).text,
-                   tb_show("%.1e", error.from), tb_show("%.1e", error.to));
-    return lost;
+// Errors under this are the luck of the last rounding.
+static double error_floor(const compare_case *c, const json_t *check) {
+    const char *precision = tb_json_text_at(json_object_get(c->row, "axes"), "precision");
+    const double roundoff = tb_unit_roundoff(
+        tb_listed(TB_PRECISION_NAMES, precision) ? tb_precision_named(precision) : TB_DOUBLE);
+    return fmin(2 * roundoff, tb_json_number_at(check, "tolerance") / 25);
+}
+
+// `check` has the earlier tolerance, and perhaps a name.
+static bool find_lost_accuracy(const search *s, const json_t *check, double from, double to) {
+    if (!(to > s->limits.error_factor * from && to > error_floor(s->from, check)))
+        return false;
+    const char *name = tb_json_text_at(check, "name");
+    add_change(s, "less-accurate", "more-accurate",
+               tb_show(*name ? "error (%s)" : "error", name).text, tb_show("%.1e", from),
+               tb_show("%.1e", to));
+    return true;
+}
+
+static const json_t *check_at(const compare_case *c, int i) {
+    return json_array_get(json_object_get(c->row, "checks"), (size_t)i);
+}
+
+// The first check that has lost accuracy stands for all. The rows' own errors are those of one
+// check only if their tolerances agree.
+static void find_in_errors(const search *s) {
+    for (int i = 0; i < s->from->check_count; i++) {
+        const json_t *check = check_at(s->from, i);
+        int k = 0;
+        while (k < s->to->check_count &&
+               !tb_json_is(check_at(s->to, k), "name", tb_json_text_at(check, "name")))
+            k++;
+        if (k < s->to->check_count && find_lost_accuracy(s, check, s->from->check_errors[i].most,
+                                                         s->to->check_errors[k].least))
+            return;
+    }
+    if (tb_json_number_at(s->from->row, "tolerance") == tb_json_number_at(s->to->row, "tolerance"))
+        find_lost_accuracy(s, s->from->row, s->from->error.most, s->to->error.least);
 }
 
 static void find_in_numbers(const search *s) {
-    const json_t *was = results_worst_round(s->from), *is = results_worst_round(s->to),
-                 *checks = json_object_get(was, "checks");
-    if (!tb_json_is(was, "status", "pass") || !tb_json_is(is, "status", "pass"))
+    if (compare_status_of(s->from) != COMPARE_PASSED || compare_status_of(s->to) != COMPARE_PASSED)
         return;
-    bool lost = false;
-    for (size_t i = 0; i < json_array_size(checks) && !lost; i++)
-        lost = find_lost_accuracy(s, tb_json_text_at(json_array_get(checks, i), "name"));
-    // The rows' own errors are of one check only if their tolerances agree.
-    if (!lost && tb_json_number_at(was, "tolerance") == tb_json_number_at(is, "tolerance"))
-        find_lost_accuracy(s, NULL);
-
-    const change iterations = change_of(s, answer_of, "iterations"),
-                 bytes = change_of(s, tb_json_number_at, "peak_bytes");
-    if (iterations.to > iterations.from * (1 + s->limits.growth) &&
-        iterations.to > iterations.from + 1)
+    find_in_errors(s);
+    const double allowed = 1 + s->limits.growth;
+    if (s->to->iterations.least >
+        fmax(allowed * s->from->iterations.most, s->from->iterations.most + 1))
         add_change(s, "more-iterations", "fewer-iterations", "iterations",
-                   tb_show("%.0f", iterations.from), tb_show("%.0f", iterations.to));
-    if (bytes.to > bytes.from * (1 + s->limits.growth))
-        add_change(s, "more-memory", "less-memory", "memory", tb_show_bytes(bytes.from),
-                   tb_show_bytes(bytes.to));
+                   tb_show("%.0f", s->from->iterations.most),
+                   tb_show("%.0f", s->to->iterations.least));
+    if (s->to->bytes.least > allowed * s->from->bytes.most)
+        add_change(s, "more-memory", "less-memory", "memory", tb_show_bytes(s->from->bytes.most),
+                   tb_show_bytes(s->to->bytes.least));
 }
 
-static bool has_status(json_t *rounds, const char *statuses) {
-    return tb_listed(statuses, tb_json_text_at(results_worst_round(rounds), "status"));
-}
-
-void compare_find(json_t *old, json_t *new, compare_limits limits, json_t *findings) {
-    const char *reason = tb_json_text_at(results_worst_round(new), "reason");
-    const bool ran = has_status(old, "pass,fail,error");
-    if (has_status(new, "fail,error") && !has_status(old, "fail,error"))
+void compare_find(const compare_case *old, const compare_case *new, compare_limits limits,
+                  json_t *findings) {
+    const compare_status before = compare_status_of(old), after = compare_status_of(new);
+    const char *reason = new ? tb_json_text_at(new->row, "reason") : "";
+    if (after > COMPARE_PASSED && before <= COMPARE_PASSED)
         compare_add_finding(findings, "fails", tb_format("newly fails: %s", reason));
-    if (ran && !new)
+    if (before >= COMPARE_PASSED && after == COMPARE_ABSENT)
         compare_add_finding(findings, "vanished", tb_format("is not in the new results"));
-    if (ran && has_status(new, "skipped"))
+    if (before >= COMPARE_PASSED && after == COMPARE_SKIPPED)
         compare_add_finding(findings, "skipped", tb_format("is now skipped: %s", reason));
     find_in_numbers(&(search){old, new, false, limits, findings});
 }
 
-void compare_find_gains(json_t *old, json_t *new, compare_limits limits, json_t *findings) {
-    if (has_status(old, "fail,error") && has_status(new, "pass"))
+void compare_find_gains(const compare_case *old, const compare_case *new, compare_limits limits,
+                        json_t *findings) {
+    if (compare_status_of(old) > COMPARE_PASSED && compare_status_of(new) == COMPARE_PASSED)
         compare_add_finding(findings, "fixed", tb_format("passes again"));
     find_in_numbers(&(search){new, old, true, limits, findings});
 }

@@ -1,7 +1,7 @@
 // How a case can get worse in other ways than time.
 #pragma once
 
-#include "core/base/json.h"
+#include "harness/compare/case.h"
 
 #define COMPARE_FINDINGS "slower,fails,less-accurate,more-iterations,more-memory,vanished,skipped"
 
@@ -13,9 +13,11 @@ typedef struct {
 // Appends {"kind": ..., "text": ...}, and frees the text.
 void compare_add_finding(json_t *findings, const char *kind, char *text);
 
-// Appends what got worse between two objects of rounds, either of which may be NULL. A number
+// Appends what got worse between two cases, either of which may be NULL. A number
 // counts only if its best new round is worse than its worst old one.
-void compare_find(json_t *old, json_t *new, compare_limits limits, json_t *findings);
+void compare_find(const compare_case *old, const compare_case *new, compare_limits limits,
+                  json_t *findings);
 
 // The same for what got better: "fixed", "more-accurate", "fewer-iterations" and "less-memory".
-void compare_find_gains(json_t *old, json_t *new, compare_limits limits, json_t *findings);
+void compare_find_gains(const compare_case *old, const compare_case *new, compare_limits limits,
+                        json_t *findings);

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "core/base/memory.h"
+#include "core/base/map.h"
 #include "harness/compare/conditions.h"
 #include "harness/compare/side.h"
 #include "harness/compare/steps.h"
@@ -11,8 +11,9 @@
 
 typedef struct {
     compare_limits limits;
-    json_t *trends; // From each case's identity to its entry in the document.
-    json_t *latest; // From the same to its rounds in the last run that ran it.
+    json_t *numbers;      // From each case's identity to its place in the next two.
+    json_t *trends;       // The document's cases.
+    compare_case *latest; // As the last run that ran each had it.
 } chronicle;
 
 // A case's steps stay in the order of their runs.
@@ -25,14 +26,13 @@ static void add_step(const json_t *trend, json_int_t run, const char *kind, cons
                           json_pack("{sI ss ss}", "run", run, "kind", kind, "text", text));
 }
 
-static json_t *point_of(json_t *rounds, size_t run) {
-    const json_t *row = results_worst_round(rounds),
-                 *check = json_array_get(json_object_get(row, "checks"), 0);
-    json_t *point =
-        json_pack("{sI sO sO*}", "run", (json_int_t)run, "status", json_object_get(row, "status"),
-                  "error", json_object_get(check ? check : row, "error"));
-    double *values = tb_resize(NULL, json_object_size(rounds), sizeof *values);
-    const int count = compare_log_seconds(rounds, values);
+static json_t *point_of(const compare_case *c, size_t run) {
+    const double error = c->check_count > 0 ? c->check_errors->most : c->error.most;
+    json_t *point = json_pack("{sI sO so*}", "run", (json_int_t)run, "status",
+                              json_object_get(c->row, "status"), "error",
+                              c->status == COMPARE_PASSED ? json_real(error) : NULL);
+    int count = 0;
+    double *values = compare_log_seconds(c, &count);
     if (count > 0) {
         const compare_centre centre = compare_centre_of(values, count);
         const results_interval range = results_median(values, (size_t)count);
@@ -45,8 +45,8 @@ static json_t *point_of(json_t *rounds, size_t run) {
     return point;
 }
 
-static void add_changes(const chronicle *c, const json_t *trend, size_t run, json_t *before,
-                        json_t *after) {
+static void add_changes(const chronicle *c, const json_t *trend, size_t run,
+                        const compare_case *before, const compare_case *after) {
     json_t *findings = json_array();
     compare_find(before, after, c->limits, findings);
     compare_find_gains(before, after, c->limits, findings);
@@ -56,20 +56,24 @@ static void add_changes(const chronicle *c, const json_t *trend, size_t run, jso
     json_decref(findings);
 }
 
-static void add_case(const chronicle *c, const char *identity, json_t *rounds, size_t run) {
-    const json_t *row = results_worst_round(rounds);
-    if (tb_json_is(row, "status", "skipped"))
-        return;
-    if (!json_object_get(c->trends, identity)) {
-        json_t *trend = compare_entry_of(row);
-        json_object_update_new(trend, json_pack("{s[] s[]}", "points", "steps"));
-        json_object_set_new(c->trends, identity, trend);
+// Takes the case over.
+static void add_case(chronicle *c, compare_case *found, size_t run) {
+    const json_t *known = json_object_get(c->numbers, found->identity);
+    const size_t number = known ? (size_t)json_integer_value(known) : json_array_size(c->trends);
+    if (known) {
+        add_changes(c, json_array_get(c->trends, number), run, &c->latest[number], found);
+        compare_case_release(&c->latest[number]);
+    } else {
+        json_object_set_new(c->numbers, found->identity, json_integer((json_int_t)number));
+        json_array_append_new(c->trends, compare_entry_of(found));
+        json_object_update_new(json_array_get(c->trends, number),
+                               json_pack("{s[] s[]}", "points", "steps"));
+        c->latest = tb_grow(c->latest, (int64_t)number, sizeof *c->latest);
     }
-    const json_t *trend = json_object_get(c->trends, identity);
-    json_array_append_new(json_object_get(trend, "points"), point_of(rounds, run));
-    if (json_object_get(c->latest, identity))
-        add_changes(c, trend, run, json_object_get(c->latest, identity), rounds);
-    json_object_set(c->latest, identity, rounds);
+    json_array_append_new(json_object_get(json_array_get(c->trends, number), "points"),
+                          point_of(found, run));
+    c->latest[number] = *found;
+    *found = (compare_case){0};
 }
 
 // Notes what the run lacks, and how its conditions differ from those of the run before.
@@ -82,29 +86,29 @@ static void add_warnings(json_t *run, const compare_side *side, const json_t *pr
 }
 
 json_t *compare_history(json_t *runs, compare_limits limits, json_t *faults) {
-    const chronicle c = {limits, json_object(), json_object()};
-    json_t *previous = NULL, *cases = json_array(), *item = NULL;
-    const char *identity = NULL;
+    chronicle c = {limits, json_object(), json_array(), tb_resize(NULL, 1, sizeof *c.latest)};
+    json_t *previous = NULL;
     for (size_t run = 0; run < json_array_size(runs); run++) {
         compare_side side;
         if (compare_side_read(&side, tb_json_text_at(json_array_get(runs, run), "name"), NULL) ==
             TB_OK) {
-            json_object_foreach (side.cases, identity, item)
-                add_case(&c, identity, item, run);
+            for (int i = 0; i < side.count; i++)
+                if (side.cases[i].status != COMPARE_SKIPPED)
+                    add_case(&c, &side.cases[i], run);
             add_warnings(json_array_get(runs, run), &side, previous);
             json_decref(previous);
             previous = json_incref(side.run);
         } else {
-            compare_add_sentence(faults, tb_format("%s", tb_reason()));
+            compare_add_sentence(faults, tb_copy(tb_reason()));
         }
         compare_side_release(&side);
     }
-    json_object_foreach (c.trends, identity, item)
-        json_array_append(cases, item);
+    for (size_t i = 0; i < json_array_size(c.trends); i++)
+        compare_case_release(&c.latest[i]);
+    free(c.latest);
     json_decref(previous);
-    json_decref(c.latest);
-    json_decref(c.trends);
-    return json_pack("{sO so}", "runs", runs, "cases", cases);
+    json_decref(c.numbers);
+    return json_pack("{sO so}", "runs", runs, "cases", c.trends);
 }
 
 static void add_time_steps(const json_t *trend, compare_test test) {

@@ -7,7 +7,7 @@
 enum { COMPARE_OLD, COMPARE_NEW };
 
 typedef struct {
-    json_t *rounds[2];         // They belong to the sides. NULL on a side that lacks the case.
+    compare_case *cases[2];    // They belong to the sides. NULL on a side that lacks the case.
     bool input_changed;        // The old case is gone, and one with the same paths has come.
     double seconds[2];         // NaN on a side without times.
     compare_estimate estimate; // If both have times.

@@ -33,7 +33,7 @@ static bool matches_word(const char *word, const json_t *row, const char *kind) 
 }
 
 bool compare_waives(const char *pattern, const json_t *row, const char *kind) {
-    char *name = results_case_name(row), *words = tb_format("%s", pattern), *rest = NULL;
+    char *name = results_case_name(row), *words = tb_copy(pattern), *rest = NULL;
     const char *word = strtok_r(words, " ", &rest);
     bool all = word != NULL;
     for (; word && all; word = strtok_r(NULL, " ", &rest))

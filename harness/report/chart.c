@@ -109,7 +109,9 @@ tb_status report_chart_build(report_chart *chart, const report_chart_request *re
     json_t *drawable = drawable_cases(request, cases);
     choose_kind(chart, drawable);
     report_arrange(chart, drawable, size_axes);
-    chart->settings = report_fixed_settings(drawable, "run");
+    json_t *axes = results_axis_values(drawable);
+    chart->settings = report_fixed_settings(axes, "run");
+    json_decref(axes);
     for (size_t i = 0; i < json_array_size(drawable); i++)
         for (size_t panel = 0; panel < json_array_size(chart->panels); panel++)
             if (report_is_in_panel(chart, json_array_get(drawable, i), panel))

@@ -107,12 +107,12 @@ char *report_cell(const json_t *row, const char *name) {
     const report_metric *metric = report_metric_named(name);
     const json_t *value = report_value(row, name);
     if (value && metric && metric->style != REPORT_TEXT)
-        return tb_format("%s", show_metric(row, metric, tb_json_number(value)).text);
+        return tb_copy(show_metric(row, metric, tb_json_number(value)).text);
     if (value == json_object_get(row, "status") && !tb_json_is(row, "status", "pass") &&
         !tb_json_is(row, "status", "skipped"))
-        return tb_format("%s", tb_json_is(row, "status", "fail") ? "FAIL" : "ERROR");
+        return tb_copy(tb_json_is(row, "status", "fail") ? "FAIL" : "ERROR");
     if (value && value == json_object_get(json_object_get(row, "phases"), name))
-        return tb_format("%s", tb_show_seconds(tb_json_number(value)).text);
+        return tb_copy(tb_show_seconds(tb_json_number(value)).text);
     if (metric || results_axis(row, name))
         return tb_json_show(value);
     if (json_is_array(value))
@@ -153,7 +153,7 @@ tb_status report_check_column(const json_t *cases, const char *name) {
 }
 
 void report_add_names(json_t *names, const char *list) {
-    char *copy = tb_format("%s", list), *rest = copy;
+    char *copy = tb_copy(list), *rest = copy;
     while (rest) {
         json_t *name = tb_json_string(tb_trim(strsep(&rest, ",")));
         if (json_string_length(name) > 0)

@@ -10,7 +10,7 @@ static bool is_control(char c) {
 
 void report_put_plain(FILE *out, const char *text) {
     for (; *text; text++)
-        fputc(is_control(*text) ? '?' : *text, out);
+        putc_unlocked(is_control(*text) ? '?' : *text, out);
 }
 
 void report_put_markdown(FILE *out, const char *text) {
@@ -18,8 +18,8 @@ void report_put_markdown(FILE *out, const char *text) {
         const bool inside_word = *at == '_' && at > text && isalnum((unsigned char)at[-1]) &&
                                  isalnum((unsigned char)at[1]);
         if (strchr("\\`*_[]<>|#~$&!@", *at) && !inside_word)
-            fputc('\\', out);
-        fputc(is_control(*at) ? ' ' : *at, out);
+            putc_unlocked('\\', out);
+        putc_unlocked(is_control(*at) ? ' ' : *at, out);
     }
 }
 
@@ -29,8 +29,8 @@ void report_put_csv(FILE *out, const char *text) {
     fputs(is_formula ? "\"'" : quoted ? "\"" : "", out);
     for (; *text; text++) {
         if (*text == '"')
-            fputc('"', out);
-        fputc(is_control(*text) && !isspace((unsigned char)*text) ? '?' : *text, out);
+            putc_unlocked('"', out);
+        putc_unlocked(is_control(*text) && !isspace((unsigned char)*text) ? '?' : *text, out);
     }
     fputs(quoted ? "\"" : "", out);
 }
@@ -43,20 +43,20 @@ void report_put_xml(FILE *out, const char *text) {
         if (strchr("&<>\"'", *text))
             fprintf(out, "&#%d;", *text);
         else
-            fputc(is_control(*text) || is_noncharacter ? '?' : *text, out);
+            putc_unlocked(is_control(*text) || is_noncharacter ? '?' : *text, out);
         text += is_noncharacter ? 2 : 0;
     }
 }
 
 static void put_quoted(FILE *out, const char *text, const char *for_a_quote) {
-    fputc('\'', out);
+    putc_unlocked('\'', out);
     for (; *text; text++) {
         if (*text == '\'')
             fputs(for_a_quote, out);
         else
-            fputc(is_control(*text) ? '?' : *text, out);
+            putc_unlocked(is_control(*text) ? '?' : *text, out);
     }
-    fputc('\'', out);
+    putc_unlocked('\'', out);
 }
 
 void report_put_shell(FILE *out, const char *text) {

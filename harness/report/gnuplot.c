@@ -60,10 +60,10 @@ static tb_status write_data(FILE *out, const void *subject) {
 static char *label_of(const drawing *d, const char *column) {
     const report_metric *metric = report_metric_named(column);
     if (metric && strcmp(metric->name, "size") == 0)
-        return tb_format("%s", results_describe(d->set, d->chart->request.benchmark, "size_unit"));
+        return tb_copy(results_describe(d->set, d->chart->request.benchmark, "size_unit"));
     if (metric && metric->style == REPORT_FACTOR)
         return tb_format("speed-up over %s", d->set->baseline);
-    return tb_format("%s", metric ? metric->label : column);
+    return tb_copy(metric ? metric->label : column);
 }
 
 static void print_titles(FILE *out, const drawing *d) {
@@ -74,13 +74,13 @@ static void print_titles(FILE *out, const drawing *d) {
     const report_chart_request *request = &d->chart->request;
     json_t *runs = d->set->runs;
 
-    report_set_text(out, "kind", tb_format("%s", kinds[d->chart->kind]));
+    report_set_text(out, "kind", tb_copy(kinds[d->chart->kind]));
     report_set_text(out, "heading", tb_format("%s: %s", request->benchmark, request->title));
     report_set_text(out, "subheading",
                     json_object_size(runs) == 1
                         ? report_machine(json_object_iter_value(json_object_iter(runs)))
                         : tb_format("%zu runs", json_object_size(runs)));
-    report_set_lines(out, "settings", tb_format("%s", d->chart->settings),
+    report_set_lines(out, "settings", tb_copy(d->chart->settings),
                      json_array_size(d->chart->panels) % 3 == 0 ? 170 : 100, "settings_lines");
     report_set_text(out, "x_label", label_of(d, request->x));
     report_set_text(out, "y_label", label_of(d, request->y));

@@ -33,6 +33,11 @@ static column measure(const json_t *rows, size_t index) {
     return measured;
 }
 
+static void pad(FILE *out, int blanks) {
+    while (blanks-- > 0)
+        putc_unlocked(' ', out);
+}
+
 static void print_row(FILE *out, const json_t *rows, size_t row, const column *columns,
                       bool markdown) {
     size_t count = json_array_size(json_array_get(rows, row));
@@ -41,14 +46,10 @@ static void print_row(FILE *out, const json_t *rows, size_t row, const column *c
     for (size_t i = 0; i < count; i++) {
         const char *text = cell_at(rows, row, i);
         const int padding = columns[i].width - width_of(text);
-        fprintf(out, "%s%*s",
-                markdown ? "| "
-                : i > 0  ? "  "
-                         : "",
-                columns[i].has_words ? 0 : padding, "");
+        fputs(markdown ? "| " : i > 0 ? "  " : "", out);
+        pad(out, columns[i].has_words ? 0 : padding);
         (markdown ? report_put_markdown : report_put_plain)(out, text);
-        fprintf(out, "%*s",
-                (columns[i].has_words && (markdown || i + 1 < count) ? padding : 0) + markdown, "");
+        pad(out, (columns[i].has_words && (markdown || i + 1 < count) ? padding : 0) + markdown);
     }
     fputs(markdown ? "|\n" : "\n", out);
 }

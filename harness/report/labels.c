@@ -6,22 +6,24 @@
 #include "core/base/text.h"
 #include "harness/report/notes.h"
 
-json_t *report_varying_axes(const json_t *cases) {
-    json_t *axes = results_axis_values(cases), *names = json_array(), *values = NULL;
+json_t *report_varying_axes(json_t *axes) {
+    json_t *names = json_array(), *values = NULL;
     const char *name = NULL;
     json_object_foreach (axes, name, values) {
         if (json_array_size(values) > 1 && !report_sole_value(values) && strcmp(name, "impl") != 0)
             json_array_append_new(names, json_string(name));
     }
-    json_decref(axes);
     return names;
 }
 
 json_t *report_label_axes(const json_t *cases) {
     json_t *groups = results_by_benchmark(cases), *group = NULL;
     const char *benchmark = NULL;
-    json_object_foreach (groups, benchmark, group)
-        json_object_set_new(groups, benchmark, report_varying_axes(group));
+    json_object_foreach (groups, benchmark, group) {
+        json_t *axes = results_axis_values(group);
+        json_object_set_new(groups, benchmark, report_varying_axes(axes));
+        json_decref(axes);
+    }
     return groups;
 }
 

@@ -4,7 +4,8 @@
 #include "core/base/json.h"
 
 // A new array of the names of the axes that vary among one benchmark's cases, but for "impl".
-json_t *report_varying_axes(const json_t *cases);
+// `axes` are from results_axis_values.
+json_t *report_varying_axes(json_t *axes);
 
 // A new object from each benchmark's name to such an array.
 json_t *report_label_axes(const json_t *cases);

@@ -23,7 +23,7 @@ json_t *report_sole_value(const json_t *values) {
 }
 
 char *report_settings(const json_t *names, const json_t *values) {
-    char *text = tb_format("%s", "");
+    char *text = tb_copy("");
     for (size_t i = 0; i < json_array_size(names); i++) {
         char *value = tb_json_show(json_array_get(values, i));
         if (*value) {
@@ -37,9 +37,8 @@ char *report_settings(const json_t *names, const json_t *values) {
     return text;
 }
 
-char *report_fixed_settings(const json_t *cases, const char *left_out) {
-    json_t *axes = results_axis_values(cases), *names = json_array(), *fixed = json_array(),
-           *values = NULL;
+char *report_fixed_settings(json_t *axes, const char *left_out) {
+    json_t *names = json_array(), *fixed = json_array(), *values = NULL;
     const char *name = NULL;
     json_object_foreach (axes, name, values) {
         if (report_sole_value(values) && !tb_listed(left_out, name)) {
@@ -50,7 +49,6 @@ char *report_fixed_settings(const json_t *cases, const char *left_out) {
     char *text = report_settings(names, fixed);
     json_decref(fixed);
     json_decref(names);
-    json_decref(axes);
     return text;
 }
 

@@ -13,8 +13,9 @@ json_t *report_sole_value(const json_t *values);
 // Such as "gauge random, rhs 1", from two arrays. Nulls are left out. The caller frees it.
 char *report_settings(const json_t *names, const json_t *values);
 
-// The same for the axes that have one value, but for those in the list `left_out`.
-char *report_fixed_settings(const json_t *cases, const char *left_out);
+// The same for the axes, from results_axis_values, that have one value, but for those in the list
+// `left_out`.
+char *report_fixed_settings(json_t *axes, const char *left_out);
 
 // Cuts a line of about `width` characters from the start of such a list, in place.
 char *report_take_line(char **rest, size_t width);

@@ -38,7 +38,7 @@ static tb_status write_script(FILE *out, const void *subject) {
     const report_picture *picture = subject;
     fprintf(out, "# Run in this folder: gnuplot -e \"format='png'\" %s.gp\n\n%s\n# This chart.\n",
             picture->name.text, embedded_style);
-    report_set_text(out, "name", tb_format("%s", picture->name.text));
+    report_set_text(out, "name", tb_copy(picture->name.text));
     picture->write_settings(out, picture->subject);
     fprintf(out, "\n%s", picture->script);
     return TB_OK;

@@ -10,7 +10,7 @@
 // A chart without points is passed over. `*worst` keeps any other failure.
 static void plot(report_plotter *plotter, const report_chart_request *request, const json_t *cases,
                  tb_status *worst) {
-    char *earlier = tb_format("%s", tb_reason());
+    char *earlier = tb_copy(tb_reason());
     report_chart chart;
     tb_status status = report_chart_build(
         &chart, request, cases, results_describe(plotter->set, request->benchmark, "size_axes"));

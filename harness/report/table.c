@@ -19,13 +19,13 @@ static void put(const page *p, const char *text) {
 }
 
 // The axes that do not vary stand once, under the heading.
-static void print_heading(const page *p, const char *benchmark, const json_t *cases) {
+static void print_heading(const page *p, const char *benchmark, json_t *axes) {
     fputs(p->markdown ? "\n### " : "\n", p->out);
     put(p, benchmark);
     fputs(p->markdown ? "\n\nOne run: " : ": ", p->out);
     put(p, results_describe(p->set, benchmark, "one_run"));
     fputs(p->markdown ? ".\n" : "\n", p->out);
-    char *settings = report_fixed_settings(cases, "run,impl");
+    char *settings = report_fixed_settings(axes, "run,impl");
     for (char *rest = settings; *rest;) {
         put(p, report_take_line(&rest, 120));
         fputc('\n', p->out);
@@ -34,8 +34,9 @@ static void print_heading(const page *p, const char *benchmark, const json_t *ca
     free(settings);
 }
 
-static json_t *default_columns(const page *p, const char *benchmark, const json_t *cases) {
-    json_t *columns = report_varying_axes(cases);
+static json_t *default_columns(const page *p, const char *benchmark, const json_t *cases,
+                               json_t *axes) {
+    json_t *columns = report_varying_axes(axes);
     report_add_names(columns, "impl,seconds,gflops,gbytes_per_second,roofline,speedup,transfer_"
                               "seconds,joules,error,tolerance,status");
     report_add_names(columns, results_describe(p->set, benchmark, "headline"));
@@ -54,7 +55,7 @@ static json_t *cells_of(const page *p, const json_t *row, const json_t *columns)
         report_add_cell(cells, row ? report_cell(row, name)
                                : metric && metric->style == REPORT_FACTOR
                                    ? tb_format("vs %s", p->set->baseline)
-                                   : tb_format("%s", metric ? metric->heading : name));
+                                   : tb_copy(metric ? metric->heading : name));
     }
     return cells;
 }
@@ -88,9 +89,10 @@ static void print_benchmark(const page *p, const char *benchmark, const json_t *
             json_array_append(shown, row);
     }
 
-    json_t *columns =
-        json_array_size(chosen) ? json_deep_copy(chosen) : default_columns(p, benchmark, shown);
-    print_heading(p, benchmark, shown);
+    json_t *axes = results_axis_values(shown);
+    json_t *columns = json_array_size(chosen) ? json_deep_copy(chosen)
+                                              : default_columns(p, benchmark, shown, axes);
+    print_heading(p, benchmark, axes);
     json_array_append_new(grid, cells_of(p, NULL, columns));
     json_array_foreach (shown, i, row)
         json_array_append_new(grid, cells_of(p, row, columns));
@@ -99,7 +101,7 @@ static void print_benchmark(const page *p, const char *benchmark, const json_t *
     print_footnotes(p, shown);
     report_print_notes(p->out, p->set, cases, p->markdown);
     json_decref(columns);
-
+    json_decref(axes);
     json_decref(grid);
     json_decref(shown);
 }

@@ -20,20 +20,14 @@ typedef struct {
     const json_t *points, *steps;
 } drawing;
 
-// A failed run's error is left out, since it would flatten all the others.
-static double figure_of(const json_t *point, const char *key) {
-    const double value = tb_json_number_at(point, key);
-    return tb_json_is(point, "status", "pass") && isfinite(value) ? value : NAN;
-}
-
 static tb_status write_data(FILE *out, const void *subject) {
     const json_t *points = ((const drawing *)subject)->points;
     fputs("# Columns: run, seconds, the ends of their interval, error.\n", out);
     for (size_t i = 0; i < json_array_size(points); i++) {
         const json_t *point = json_array_get(points, i);
         fprintf(out, "%g %.9g %.9g %.9g %.9g\n", tb_json_number_at(point, "run"),
-                figure_of(point, "seconds"), figure_of(point, "low"), figure_of(point, "high"),
-                figure_of(point, "error"));
+                tb_json_number_at(point, "seconds"), tb_json_number_at(point, "low"),
+                tb_json_number_at(point, "high"), tb_json_number_at(point, "error"));
     }
     return TB_OK;
 }
@@ -46,10 +40,11 @@ static bool write_scale(FILE *out, const drawing *d, const char *metric, const c
                               tb_resize(NULL, json_array_size(d->points), sizeof *chart.points)};
     for (size_t i = 0; i < json_array_size(d->points); i++) {
         const json_t *point = json_array_get(d->points, i);
-        if (!isnan(figure_of(point, metric)))
-            chart.points[chart.point_count++] = (report_point){.y = figure_of(point, metric),
-                                                               .low = figure_of(point, low),
-                                                               .high = figure_of(point, high)};
+        if (!isnan(tb_json_number_at(point, metric)))
+            chart.points[chart.point_count++] =
+                (report_point){.y = tb_json_number_at(point, metric),
+                               .low = tb_json_number_at(point, low),
+                               .high = tb_json_number_at(point, high)};
     }
     if (chart.point_count > 0)
         report_print_scale(out, &chart, 'y');
@@ -102,12 +97,13 @@ static void write_ticks(FILE *out, const drawing *d) {
 
 static void write_settings(FILE *out, const void *subject) {
     const drawing *d = subject;
-    json_t *alone = json_pack("[O]", d->trend);
+    json_t *alone = json_pack("[O]", d->trend), *axes = results_axis_values(alone);
     report_set_text(out, "heading",
                     tb_format("%s: %s", tb_json_text_at(d->trend, "benchmark"),
                               tb_json_text_at(d->trend, "impl")));
-    report_set_lines(out, "settings", report_fixed_settings(alone, "run,impl"), 120,
+    report_set_lines(out, "settings", report_fixed_settings(axes, "run,impl"), 120,
                      "settings_lines");
+    json_decref(axes);
     json_decref(alone);
     fputs("$time_panel << END\n", out);
     const bool has_times = write_scale(out, d, "seconds", "low", "high");

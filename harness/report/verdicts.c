@@ -21,17 +21,16 @@ char *report_result(const json_t *comparison) {
                      undecided == 1 ? " is" : "s are");
 }
 
-// Appends to text from malloc, after `separator` unless it is empty.
-static void append(char **text, const char *separator, const char *more) {
-    char *longer = tb_format("%s%s%s", *text, **text ? separator : "", more);
-    free(*text);
-    *text = longer;
+static void append(tb_string *text, const char *separator, const char *more) {
+    tb_append(text, text->length > 0 ? separator : "");
+    tb_append(text, more);
 }
 
 char *report_verdict_counts(const json_t *comparison) {
     static const char *const verdicts[] = {"slower",  "faster", "same",  "undecided", "untimed",
                                            "failing", "fixed",  "added", "vanished",  "skipped"};
-    char *text = tb_format("%s", "");
+    tb_string text = {0};
+    tb_append(&text, "");
     for (int i = 0; i < TB_COUNT(verdicts); i++) {
         const int count = compare_count(comparison, "verdict", verdicts[i]);
         if (count > 0)
@@ -40,7 +39,7 @@ char *report_verdict_counts(const json_t *comparison) {
     const int allowed = compare_count(comparison, "outcome", "allowed");
     if (allowed > 0)
         append(&text, "; ", tb_show("%d allowed", allowed).text);
-    return text;
+    return text.text;
 }
 
 static tb_words what_would_settle(const json_t *entry) {
@@ -55,7 +54,8 @@ static tb_words what_would_settle(const json_t *entry) {
 
 char *report_remarks(const json_t *entry) {
     const json_t *findings = json_object_get(entry, "findings");
-    char *text = tb_format("%s", json_array_size(findings) ? "" : tb_json_text_at(entry, "reason"));
+    tb_string text = {0};
+    tb_append(&text, json_array_size(findings) ? "" : tb_json_text_at(entry, "reason"));
     for (size_t i = 0; i < json_array_size(findings); i++) {
         append(&text, "; ", tb_json_text_at(json_array_get(findings, i), "text"));
         if (json_is_true(json_object_get(json_array_get(findings, i), "allowed")))
@@ -63,5 +63,5 @@ char *report_remarks(const json_t *entry) {
     }
     if (tb_json_is(entry, "verdict", "undecided"))
         append(&text, "; ", what_would_settle(entry).text);
-    return text;
+    return text.text;
 }

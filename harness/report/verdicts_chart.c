@@ -82,7 +82,7 @@ static void write_settings(FILE *out, const void *subject) {
     report_set_text(out, "subheading",
                     f->drawn < f->count
                         ? tb_format("%s; the %zu largest changes are shown", counts, f->drawn)
-                        : tb_format("%s", counts));
+                        : tb_copy(counts));
     write_scale(out, f);
     json_t *label_axes = report_label_axes(json_object_get(f->comparison, "cases"));
     size_t longest = 0;

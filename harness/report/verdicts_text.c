@@ -12,7 +12,7 @@ enum { MOST_ROWS = 150, LONGEST_LABEL = 120, LONGEST_REMARK = 160 };
 
 static char *show_time(const json_t *entry, const char *key) {
     const double seconds = tb_json_number_at(entry, key);
-    return tb_format("%s", isnan(seconds) ? "" : tb_show_seconds(seconds).text);
+    return tb_copy(isnan(seconds) ? "" : tb_show_seconds(seconds).text);
 }
 
 static void add_headings(json_t *cells) {
@@ -27,9 +27,8 @@ static void add_figures(json_t *cells, const json_t *entry) {
                  high = tb_json_number_at(entry, "high");
     report_add_cell(cells, show_time(entry, "old_seconds"));
     report_add_cell(cells, show_time(entry, "new_seconds"));
-    report_add_cell(cells, isnan(ratio) ? tb_format("%s", "") : tb_format("%.3f", ratio));
-    report_add_cell(cells,
-                    isnan(low + high) ? tb_format("%s", "") : tb_format("%.3f to %.3f", low, high));
+    report_add_cell(cells, isnan(ratio) ? tb_copy("") : tb_format("%.3f", ratio));
+    report_add_cell(cells, isnan(low + high) ? tb_copy("") : tb_format("%.3f to %.3f", low, high));
     report_add_cell(cells, tb_json_show(json_object_get(entry, "rounds")));
     report_add_cell(cells, tb_json_show(json_object_get(entry, "verdict")));
     report_add_cell(cells, report_shorten(report_remarks(entry), LONGEST_REMARK));
@@ -81,12 +80,13 @@ static bool is_idle(const json_t *entry) {
 }
 
 static void print_benchmark(FILE *out, const char *benchmark, const json_t *cases) {
-    json_t *axes = report_varying_axes(cases), *grid = json_array();
+    json_t *values = results_axis_values(cases), *axes = report_varying_axes(values),
+           *grid = json_array();
     json_array_append_new(axes, json_string("impl"));
-    print_line(out, report_put_plain, "\n", tb_format("%s", benchmark));
-    char *settings = report_fixed_settings(cases, "run,impl");
+    print_line(out, report_put_plain, "\n", tb_copy(benchmark));
+    char *settings = report_fixed_settings(values, "run,impl");
     for (char *rest = settings; *rest;)
-        print_line(out, report_put_plain, "", tb_format("%s", report_take_line(&rest, 120)));
+        print_line(out, report_put_plain, "", tb_copy(report_take_line(&rest, 120)));
     fputc('\n', out);
     json_array_append_new(grid, table_row(NULL, axes));
     for (size_t i = 0; i < json_array_size(cases); i++)
@@ -95,6 +95,7 @@ static void print_benchmark(FILE *out, const char *benchmark, const json_t *case
     free(settings);
     json_decref(grid);
     json_decref(axes);
+    json_decref(values);
 }
 
 // A new array of the cases that are not idle, and that `wanted` accepts unless it is NULL.
@@ -122,7 +123,8 @@ static bool has_changed_harmlessly(const json_t *entry) {
 }
 
 static void print_regressions(FILE *out, const json_t *regressed, const json_t *cases) {
-    json_t *label_axes = report_label_axes(cases), *entry = NULL;
+    json_t *label_axes = json_array_size(regressed) ? report_label_axes(cases) : NULL,
+           *entry = NULL;
     size_t i = 0;
     json_array_foreach (regressed, i, entry) {
         char *label = report_label(label_axes, entry, SIZE_MAX), *remarks = report_remarks(entry);

@@ -10,32 +10,54 @@
 
 #define ROW_AXES "benchmark,impl,device,status,run"
 
-static char *key_of(json_t *parts) {
-    char *key = tb_json_key(parts);
-    json_decref(parts);
-    return key;
+static void append_value(tb_string *text, const json_t *value) {
+    char *shown = json_is_string(value) ? NULL : tb_json_show(value);
+    tb_append(text, shown ? shown : json_string_value(value));
+    free(shown);
 }
 
+static int alphabetically(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+// Each part ends in a control character. The axes are sorted, and 1 is the same as 1.0.
 char *results_case_key(const json_t *row) {
-    return key_of(json_pack("[OOOO?]", json_object_get(row, "benchmark"),
-                            json_object_get(row, "impl"), json_object_get(row, "axes"),
-                            json_object_get(row, "inputs")));
+    static const char *const parts[] = {"benchmark", "impl", "inputs"};
+    json_t *axes = json_object_get(row, "axes"), *value = NULL;
+    const char **names = tb_resize(NULL, json_object_size(axes) + 1, sizeof(char *)), *name = NULL;
+    size_t count = 0;
+    json_object_foreach (axes, name, value)
+        names[count++] = name;
+    qsort(names, count, sizeof(char *), alphabetically);
+    tb_string key = {0};
+    for (int i = 0; i < TB_COUNT(parts); i++) {
+        append_value(&key, json_object_get(row, parts[i]));
+        tb_append(&key, "\x1e");
+    }
+    for (size_t i = 0; i < count; i++) {
+        tb_append(&key, names[i]);
+        tb_append(&key, "\x1f");
+        append_value(&key, json_object_get(axes, names[i]));
+        tb_append(&key, "\x1e");
+    }
+    free(names);
+    return key.text;
 }
 
 char *results_case_name(const json_t *row) {
-    char *name = NULL;
-    size_t length = 0;
-    FILE *out = open_memstream(&name, &length);
-    fprintf(out, "%s %s", tb_json_text_at(row, "benchmark"), tb_json_text_at(row, "impl"));
+    tb_string name = {0};
+    tb_append(&name, tb_json_text_at(row, "benchmark"));
+    tb_append(&name, " ");
+    tb_append(&name, tb_json_text_at(row, "impl"));
     const char *axis = NULL;
     json_t *value = NULL;
     json_object_foreach (json_object_get(row, "axes"), axis, value) {
-        char *shown = tb_json_show(value);
-        fprintf(out, " %s=%s", axis, shown);
-        free(shown);
+        tb_append(&name, " ");
+        tb_append(&name, axis);
+        tb_append(&name, "=");
+        append_value(&name, value);
     }
-    fclose(out);
-    return name;
+    return name.text;
 }
 
 // Higher is worse: a failure, an error, a pass by its share of the tolerance, a skip.
@@ -44,14 +66,6 @@ static double badness(const json_t *row) {
         return fmin(1,
                     fmax(0, tb_json_number_at(row, "error") / tb_json_number_at(row, "tolerance")));
     return tb_json_is(row, "status", "fail") ? 3 : tb_json_is(row, "status", "error") ? 2 : -1;
-}
-
-json_t *results_worst_round(json_t *rounds) {
-    json_t *worst = NULL, *row = NULL;
-    const char *number = NULL;
-    json_object_foreach (rounds, number, row)
-        worst = !worst || badness(row) > badness(worst) ? row : worst;
-    return worst;
 }
 
 double results_seconds(const json_t *row) {
@@ -100,8 +114,11 @@ static void pool_times(json_t *pooled, json_t *rounds) {
 
 static json_t *pool_rounds(json_t *rounds, const char *run_name) {
     static const char *const of_first_round[] = {"series", "joules"};
-    json_t *pooled = json_copy(results_worst_round(rounds)), *row = NULL;
+    json_t *worst = NULL, *row = NULL;
     const char *number = NULL;
+    json_object_foreach (rounds, number, row)
+        worst = !worst || badness(row) > badness(worst) ? row : worst;
+    json_t *pooled = json_copy(worst);
     double throttled = 0;
     json_object_foreach (rounds, number, row) {
         for (int i = 0; i < TB_COUNT(of_first_round); i++)
@@ -121,30 +138,30 @@ static json_t *pool_rounds(json_t *rounds, const char *run_name) {
     return pooled;
 }
 
+tb_status results_refuse_repeat(const json_t *row) {
+    return TB_FAIL(TB_BAD_INPUT,
+                   "round %g of a case of %s is there twice; give the files of different runs "
+                   "apart, not joined",
+                   tb_json_number_at(row, "round"), tb_json_text_at(row, "benchmark"));
+}
+
 static tb_status add_round(json_t *by_case, json_t *row) {
     char *key = results_case_key(row);
     json_t *rounds = tb_json_member(by_case, key, json_object);
     free(key);
     const tb_words round = tb_show("%g", tb_json_number_at(row, "round"));
     if (tb_listed("pass,fail", tb_json_text_at(json_object_get(rounds, round.text), "status")))
-        return TB_FAIL(TB_BAD_INPUT,
-                       "round %s of a case of %s is there twice; give the files of different runs "
-                       "apart, not joined",
-                       round.text, tb_json_text_at(row, "benchmark"));
+        return results_refuse_repeat(row);
     json_object_set(rounds, round.text, row);
-    return TB_OK;
-}
-
-tb_status results_group_rounds(const json_t *records, json_t *by_case) {
-    for (size_t i = 0; i < json_array_size(records); i++)
-        if (tb_json_is(json_array_get(records, i), "record", "case"))
-            TB_TRY(add_round(by_case, json_array_get(records, i)));
     return TB_OK;
 }
 
 tb_status results_pool(const json_t *records, const char *run_name, json_t *cases) {
     json_t *by_case = json_object(), *rounds = NULL;
-    const tb_status status = results_group_rounds(records, by_case);
+    tb_status status = TB_OK;
+    for (size_t i = 0; i < json_array_size(records) && status == TB_OK; i++)
+        if (tb_json_is(json_array_get(records, i), "record", "case"))
+            status = add_round(by_case, json_array_get(records, i));
     const char *key = NULL;
     json_object_foreach (by_case, key, rounds)
         json_array_append_new(cases, pool_rounds(rounds, run_name));
@@ -160,8 +177,11 @@ static char *twin_key(const json_t *row, const json_t *shared) {
         if (json_object_get(shared, name) && strcmp(name, "threads") != 0)
             json_object_set(axes, name, value);
     }
-    return key_of(
-        json_pack("[OOo]", json_object_get(row, "run"), json_object_get(row, "benchmark"), axes));
+    json_t *parts =
+        json_pack("[OOo]", json_object_get(row, "run"), json_object_get(row, "benchmark"), axes);
+    char *key = tb_json_key(parts);
+    json_decref(parts);
+    return key;
 }
 
 void results_add_speedups(json_t *cases, const char *baseline) {
@@ -188,35 +208,38 @@ void results_add_speedups(json_t *cases, const char *baseline) {
 }
 
 json_t *results_axis(const json_t *row, const char *name) {
-    return json_object_get(tb_listed(ROW_AXES, name) ? row : json_object_get(row, "axes"), name);
+    json_t *value = json_object_get(json_object_get(row, "axes"), name);
+    return value || !tb_listed(ROW_AXES, name) ? value : json_object_get(row, name);
 }
 
-static void collect_values(const json_t *cases, const char *axis, json_t *values) {
-    json_t *seen = json_object(), *previous = NULL;
-    for (size_t i = 0; i < json_array_size(cases); i++) {
-        json_t *value = results_axis(json_array_get(cases, i), axis);
-        value = value ? value : json_null();
-        if (json_equal(value, previous))
-            continue;
-        char *key = tb_json_key(previous = value);
-        if (!json_object_get(seen, key))
-            json_array_append(values, value);
-        json_object_set(seen, key, value);
-        free(key);
-    }
-    json_decref(seen);
+// Adds a value to an axis's, unless `seen` has it.
+static void collect_value(json_t *values, json_t *seen, json_t *value) {
+    if (json_equal(value, json_array_get(values, 0)))
+        return;
+    char *shown = tb_json_show(value);
+    if (!json_object_get(seen, shown))
+        json_array_append(values, value);
+    json_object_set(seen, shown, value);
+    free(shown);
 }
 
 json_t *results_axis_values(const json_t *cases) {
-    json_t *axes = json_pack("{s[]s[]}", "run", "impl"), *row = NULL, *value = NULL;
+    json_t *axes = json_pack("{s[]s[]}", "run", "impl"), *seen = json_object(), *row = NULL,
+           *values = NULL;
     const char *name = NULL;
     size_t i = 0;
     json_array_foreach (cases, i, row) {
-        json_object_foreach (json_object_get(row, "axes"), name, value)
-            tb_json_member(axes, name, json_array);
+        json_object_foreach (json_object_get(row, "axes"), name, values) {
+            if (!json_object_get(axes, name))
+                json_object_set_new(axes, name, i > 0 ? json_pack("[n]") : json_array());
+        }
+        json_object_foreach (axes, name, values) {
+            json_t *value = results_axis(row, name);
+            collect_value(values, tb_json_member(seen, name, json_object),
+                          value ? value : json_null());
+        }
     }
-    json_object_foreach (axes, name, value)
-        collect_values(cases, name, value);
+    json_decref(seen);
     return axes;
 }
 

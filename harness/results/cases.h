@@ -16,13 +16,9 @@ char *results_case_name(const json_t *row);
 // The median time of one run, or NaN.
 double results_seconds(const json_t *row);
 
-// Gives the object `by_case` a member for each case's key: an object from its rounds' numbers to
-// their records. A round may be there twice only if it was first skipped or could not be run, as
-// before a --resume.
-tb_status results_group_rounds(const json_t *records, json_t *by_case);
-
-// Of such an object: a failure, else an error, else the pass closest to its tolerance, else a skip.
-json_t *results_worst_round(json_t *rounds);
+// A round may be there twice only if it was first skipped or could not be run, as before a
+// --resume. This fails for any other.
+tb_status results_refuse_repeat(const json_t *row);
 
 // Appends the cases of one results file to `cases`, in their order.
 tb_status results_pool(const json_t *records, const char *run_name, json_t *cases);

@@ -42,16 +42,26 @@ static size_t trimmed_length(const char *text, size_t length) {
 }
 
 typedef struct {
-    json_t *records;
-    bool in_outline, first_only;
-    bool torn; // Whether the last line was cut short.
+    results_visitor *visit;
+    void *context;
+    json_t *seen; // For reading cases in outline, or NULL.
+    bool first_only;
+    bool started; // Whether a record has been read.
+    bool torn;    // Whether the last line was cut short.
 } reader;
 
+static tb_status take_record(reader *r, json_t *record) {
+    tb_status status = check_record(record, !r->started);
+    if (status == TB_OK)
+        status = r->visit(r->context, record);
+    r->started = true;
+    json_decref(record);
+    return status;
+}
+
 // NULL unless the line is a sound case record.
-static json_t *parse_outline(const char *line, size_t length) {
-    char *outline = tb_resize(NULL, length, 1);
-    json_t *record = json_loadb(outline, results_outline(line, length, outline), 0, NULL);
-    free(outline);
+static json_t *parse_outline(const reader *r, const char *line, size_t length) {
+    json_t *record = results_outline(line, length, r->seen);
     if (tb_json_is(record, "record", "case"))
         return record;
     json_decref(record);
@@ -62,17 +72,15 @@ static tb_status parse_line(reader *r, const char *line, size_t length, bool is_
     if (length == 0)
         return TB_OK;
     json_error_t error;
-    json_t *record = r->in_outline ? parse_outline(line, length) : NULL;
+    json_t *record = r->seen ? parse_outline(r, line, length) : NULL;
     record = record ? record : json_loadb(line, length, 0, &error);
-    if (record) {
-        json_array_append_new(r->records, record);
-        return check_record(record, json_array_size(r->records) == 1);
-    }
+    if (record)
+        return take_record(r, record);
     const bool cut_short =
         line[0] == '{' && json_error_code(&error) != json_error_end_of_input_expected &&
         (size_t)error.position + 4 >= length &&
         (line[length - 1] != '}' || json_error_code(&error) == json_error_premature_end_of_input);
-    r->torn = is_last && cut_short && json_array_size(r->records);
+    r->torn = is_last && cut_short && r->started;
     return r->torn ? TB_OK : TB_FAIL(TB_BAD_INPUT, "not a results record: %s", error.text);
 }
 
@@ -80,7 +88,7 @@ static tb_status parse_lines(reader *r, const char *name, tb_bytes bytes) {
     const char *line = (const char *)bytes.data, *end = line + trimmed_length(line, bytes.size);
     if (bytes.size >= 3 && memcmp(line, "\xef\xbb\xbf", 3) == 0)
         line += 3;
-    for (int number = 1; line < end && !(r->first_only && json_array_size(r->records)); number++) {
+    for (int number = 1; line < end && !(r->first_only && r->started); number++) {
         const char *newline = memchr(line, '\n', (size_t)(end - line)),
                    *next = newline ? newline + 1 : end;
         if (parse_line(r, line, trimmed_length(line, (size_t)(next - line)), next == end) != TB_OK)
@@ -104,21 +112,27 @@ static tb_status read_file(reader *r, const char *path) {
     return status;
 }
 
-tb_status results_read(const char *path, json_t **records) {
-    *records = json_array();
-    return read_file(&(reader){.records = *records}, path);
+static tb_status keep(void *records, json_t *record) {
+    json_array_append(records, record);
+    return TB_OK;
 }
 
-tb_status results_read_outline(const char *path, json_t **records, bool *torn) {
-    reader r = {.records = *records = json_array(), .in_outline = true};
-    const tb_status status = read_file(&r, path);
-    *torn = r.torn;
-    return status;
+tb_status results_read(const char *path, json_t **records) {
+    *records = json_array();
+    return read_file(&(reader){.visit = keep, .context = *records}, path);
 }
 
 tb_status results_read_start(const char *path, json_t **records) {
     *records = json_array();
-    return read_file(&(reader){.records = *records, .first_only = true}, path);
+    return read_file(&(reader){.visit = keep, .context = *records, .first_only = true}, path);
+}
+
+tb_status results_scan(const char *path, results_visitor *visit, void *context, bool *torn) {
+    reader r = {.visit = visit, .context = context, .seen = json_object()};
+    const tb_status status = read_file(&r, path);
+    json_decref(r.seen);
+    *torn = r.torn;
+    return status;
 }
 
 // Makes the file end with its last whole record and a line end, which is where readers stop too.

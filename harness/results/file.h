@@ -13,12 +13,14 @@ enum { RESULTS_FORMAT = 1 };
 // Refuses a newer format, and records without the keys that all have.
 tb_status results_read(const char *path, json_t **records);
 
-// The same with the cases in outline (see outline.h). `torn` tells of a last line that was left
-// out.
-tb_status results_read_outline(const char *path, json_t **records, bool *torn);
-
 // The same for the first record alone.
 tb_status results_read_start(const char *path, json_t **records);
+
+typedef tb_status results_visitor(void *context, json_t *record);
+
+// Shows the visitor each record in turn, the cases in outline (see outline.h). `torn` tells of a
+// last line that was left out.
+tb_status results_scan(const char *path, results_visitor *visit, void *context, bool *torn);
 
 typedef struct {
     char *path; // NULL if records are kept in memory only.

@@ -1,34 +1,50 @@
 #include "harness/results/outline.h"
 
+#include <ctype.h>
 #include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct member {
     const char *key;
+    bool repeats;
     const struct member *within; // NULL keeps all of it.
 } member;
 
-static const member of_answer[] = {{.key = "iterations"}, {0}},
+static const member whole = {0}, of_answer[] = {{.key = "iterations"}, {0}},
                     of_seconds[] = {{.key = "median"}, {0}};
 
-static const member of_case[] = {
-    {.key = "record"},     {.key = "benchmark"},  {.key = "impl"},         {.key = "device"},
-    {.key = "round"},      {.key = "axes"},       {.key = "inputs"},       {.key = "status"},
-    {.key = "reason"},     {.key = "error"},      {.key = "tolerance"},    {.key = "checks"},
-    {"answer", of_answer}, {.key = "peak_bytes"}, {"seconds", of_seconds}, {0}};
+static const member of_case[] = {{"record", .repeats = true},
+                                 {"benchmark", .repeats = true},
+                                 {"impl", .repeats = true},
+                                 {"device", .repeats = true},
+                                 {"round", .repeats = true},
+                                 {"axes", .repeats = true},
+                                 {"inputs", .repeats = true},
+                                 {"status", .repeats = true},
+                                 {"checks", .repeats = true},
+                                 {.key = "reason"},
+                                 {.key = "error"},
+                                 {.key = "tolerance"},
+                                 {.key = "peak_bytes"},
+                                 {"answer", .within = of_answer},
+                                 {"seconds", .within = of_seconds},
+                                 {0}};
 
+enum { DEEPEST = 8 };
+
+// The line ends in a brace, so no number runs over its end.
 typedef struct {
     const char *at, *end;
-    char *out;
+    json_t *seen;
+    int depth;
 } cursor;
 
 // The next character that is no blank, or 0 at the end.
-static char peek(cursor *c) {
-    while (c->at < c->end && (*c->at == ' ' || *c->at == '\t'))
+static int peek(cursor *c) {
+    while (c->at < c->end && *c->at == ' ')
         c->at++;
-    if (c->at == c->end)
-        return 0;
-    return *c->at;
+    return c->at < c->end ? (unsigned char)*c->at : 0;
 }
 
 static bool take(cursor *c, char wanted) {
@@ -44,67 +60,107 @@ static const char *after_string(const char *at, const char *end) {
     return at < end ? at + 1 : end;
 }
 
-// Stops at the comma or the brace that follows a value.
-static void skip_value(cursor *c) {
-    static const bool matters[256] = {
-        ['"'] = true, ['['] = true, [']'] = true, ['{'] = true, ['}'] = true};
-    const char *at = c->at;
-    for (int depth = 0; at < c->end && (depth > 0 || (*at != ',' && *at != '}'));) {
-        depth += (*at == '[' || *at == '{') - (*at == ']' || *at == '}');
-        at = *at == '"' ? after_string(at, c->end) : at + 1;
-        while (depth > 0 && at < c->end && !matters[(unsigned char)*at])
-            at++;
-    }
-    c->at = at;
+// From an opening bracket to the closing one if only numbers lie between, or else one step on.
+static const char *over_numbers(const char *at, const char *end) {
+    const char *close = memchr(at, ']', (size_t)(end - at));
+    for (const char *other = "\"[{"; *other && close; other++)
+        close = memchr(at + 1, *other, (size_t)(close - at - 1)) ? NULL : close;
+    return close ? close : at + 1;
 }
 
-static const member *find(const member *members, const char *quoted, size_t length) {
+// The comma or the bracket that follows the value at the cursor.
+static const char *end_of_value(const cursor *c) {
+    const char *at = c->at;
+    for (int depth = 0; at < c->end && (depth > 0 || (*at != ',' && *at != '}' && *at != ']'));) {
+        depth += (*at == '[' || *at == '{') - (*at == ']' || *at == '}');
+        at = *at == '"' ? after_string(at, c->end) : *at == '[' ? over_numbers(at, c->end) : at + 1;
+    }
+    return at;
+}
+
+static bool is_plain_string(const char *start, const char *end) {
+    const char *at = start + 1;
+    while (at < end && *at != '"' && *at != '\\' && *at >= ' ' && *at <= '~')
+        at++;
+    return *start == '"' && at + 1 == end && *at == '"';
+}
+
+// Plain strings and numbers are made here, and all else by jansson.
+static json_t *read_scalar(cursor *c) {
+    const char *start = c->at, *end = c->at = end_of_value(c);
+    const size_t length = (size_t)(end - start);
+    if (length > 0 && is_plain_string(start, end))
+        return json_stringn_nocheck(start + 1, length - 2);
+    if (length > 0 && isdigit((unsigned char)*start)) {
+        char *stop = NULL;
+        const json_int_t integer = strtoll(start, &stop, 10);
+        if (stop == end && length < 19)
+            return json_integer(integer);
+        const double real = strtod(start, &stop);
+        if (stop == end && memchr(start, '.', length))
+            return json_real(real);
+    }
+    return json_loadb(start, length, JSON_DECODE_ANY, NULL);
+}
+
+static json_t *read_value(cursor *c, const member *members);
+
+static json_t *read_repeated(cursor *c) {
+    const char *start = c->at, *end = end_of_value(c);
+    json_t *value = json_incref(json_object_getn(c->seen, start, (size_t)(end - start)));
+    if (value)
+        c->at = end;
+    else if ((value = read_value(c, NULL)))
+        json_object_setn_nocheck(c->seen, start, (size_t)(end - start), value);
+    return value;
+}
+
+static const member *find(const member *members, const char *key, size_t length) {
     for (; members->key; members++)
-        if (strlen(members->key) + 2 == length && memcmp(members->key, quoted + 1, length - 2) == 0)
+        if (*members->key == *key && strncmp(members->key, key, length) == 0 &&
+            !members->key[length])
             return members;
     return NULL;
 }
 
-static void copy_since(cursor *c, const char *start) {
-    c->out = mempcpy(c->out, start, (size_t)(c->at - start));
-}
-
-static bool copy_object(cursor *c, const member *members);
-
-static bool copy_member(cursor *c, const member *members) {
+static bool read_member(cursor *c, const member *members, json_t *object) {
     if (peek(c) != '"')
         return false;
-    const char *start = c->at;
-    c->at = after_string(start, c->end);
-    const member *kept = find(members, start, (size_t)(c->at - start));
-    if (!take(c, ':'))
+    const char *start = c->at, *end = c->at = after_string(start, c->end);
+    if (!is_plain_string(start, end) || !take(c, ':') || !peek(c))
         return false;
-    if (kept && c->out[-1] != '{')
-        *c->out++ = ',';
-    if (kept && kept->within && peek(c) == '{') {
-        copy_since(c, start);
-        return copy_object(c, kept->within);
+    const size_t length = (size_t)(end - start) - 2;
+    const member *kept = members ? find(members, start + 1, length) : &whole;
+    if (!kept) {
+        c->at = end_of_value(c);
+        return true;
     }
-    skip_value(c);
-    if (kept)
-        copy_since(c, start);
-    return true;
+    json_t *value = kept->repeats ? read_repeated(c) : read_value(c, kept->within);
+    return json_object_setn_new_nocheck(object, start + 1, length, value) == 0;
 }
 
-static bool copy_object(cursor *c, const member *members) {
-    if (!take(c, '{'))
-        return false;
-    *c->out++ = '{';
-    for (bool more = peek(c) != '}'; more; more = take(c, ','))
-        if (!copy_member(c, members))
-            return false;
-    if (!take(c, '}'))
-        return false;
-    *c->out++ = '}';
-    return true;
+static json_t *read_value(cursor *c, const member *members) {
+    const bool is_object = take(c, '{');
+    if (!is_object && !take(c, '['))
+        return read_scalar(c);
+    json_t *container = is_object ? json_object() : json_array();
+    const char close = is_object ? '}' : ']';
+    bool sound = ++c->depth <= DEEPEST;
+    for (bool more = peek(c) != close; more && sound; more = take(c, ','))
+        sound = is_object ? read_member(c, members, container)
+                          : json_array_append_new(container, read_value(c, NULL)) == 0;
+    c->depth--;
+    if (sound && take(c, close))
+        return container;
+    json_decref(container);
+    return NULL;
 }
 
-size_t results_outline(const char *line, size_t length, char *outline) {
-    cursor c = {line, line + length, outline};
-    return copy_object(&c, of_case) && c.at == c.end ? (size_t)(c.out - outline) : 0;
+json_t *results_outline(const char *line, size_t length, json_t *seen) {
+    cursor c = {line, line + length, seen, 0};
+    json_t *record = length > 0 && line[length - 1] == '}' ? read_value(&c, of_case) : NULL;
+    if (c.at == c.end)
+        return record;
+    json_decref(record);
+    return NULL;
 }

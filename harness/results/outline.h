@@ -1,9 +1,10 @@
-// Cuts a case record's line down to what comparisons read. Samples and series make up most of a
-// file, and stepping over them is ten times as fast as parsing them.
+// Reads only those members of a case record that comparisons need, several times as fast as jansson
+// reads the line: samples and series are stepped over, and what rounds have in common is read once.
 #pragma once
 
-#include <stddef.h>
+#include <jansson.h>
 
-// `outline` has room for `length` bytes. Returns its length, or 0 if the line is no whole object.
-// What is kept is not checked, and what is dropped only as far as its brackets and quotes.
-size_t results_outline(const char *line, size_t length, char *outline);
+// A new record, or NULL if the line is not plain JSON. What is stepped over is checked only as far
+// as its brackets and quotes. `seen` is an object that keeps values from line to line. Records
+// share those, so they must not be changed.
+json_t *results_outline(const char *line, size_t length, json_t *seen);

@@ -41,7 +41,7 @@ static char *input_file(const tb_axis *axis, const char *text) {
     if (text && axis->input_file)
         return axis->input_file(text);
     return text && axis->kind == TB_FILES && !(axis->choices && tb_listed(axis->choices, text))
-               ? tb_format("%s", text)
+               ? tb_copy(text)
                : NULL;
 }
 

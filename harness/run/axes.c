@@ -118,7 +118,7 @@ static tb_status add_item(const tb_axis *axis, char *item, json_t *values) {
 }
 
 tb_status run_parse_values(const tb_axis *axis, const char *text, json_t *values) {
-    char *copy = tb_format("%s", text), *rest = copy;
+    char *copy = tb_copy(text), *rest = copy;
     tb_status status = TB_OK;
     if (is_never_split(axis))
         status = add_item(axis, copy, values);
@@ -133,7 +133,7 @@ tb_status run_parse_values(const tb_axis *axis, const char *text, json_t *values
 
 json_t *run_parse_settings(const char *settings) {
     json_t *parsed = json_object();
-    char *copy = tb_format("%s", settings), *rest = copy;
+    char *copy = tb_copy(settings), *rest = copy;
     for (char *setting = NULL; (setting = strsep(&rest, " "));) {
         const char *name = strsep(&setting, "=");
         if (setting)
