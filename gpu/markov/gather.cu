@@ -6,15 +6,10 @@ namespace {
 
 using gpu::warp_lanes;
 
-#ifndef WARPS
-#define WARPS 4
-#define PACKED_AT_ONCE 1
-#define AT_ONCE 2
-#define RESIDENT 8
-#endif
 constexpr int lane_rows = MARKOV_LANE_ROWS;
-constexpr int warps = WARPS, blocks_a_multiprocessor = RESIDENT;
-constexpr int terms_at_once = AT_ONCE; // Their loads are in flight together.
+
+// More resident warps hide the loads better than more terms in flight do.
+constexpr int warps = 4, blocks_a_multiprocessor = 10;
 
 // A term with its instance's column added and its value looked up.
 template <class Real>
@@ -78,24 +73,16 @@ struct Gatherer {
     }
 
     // Returns the end of the terms that it added.
-    template <markov_term_kind Kind, int AtOnce>
+    template <markov_term_kind Kind>
     __device__ const Term<Real> *add(const Term<Real> *terms, int count) {
-        _Pragma("unroll 1") for (; count >= AtOnce; count -= AtOnce, terms += AtOnce) {
-            Real weights[AtOnce][lane_rows], x[AtOnce][lane_rows];
+        _Pragma("unroll 1") for (; count >= 1; count--, terms++) {
+            Real weights[lane_rows], x[lane_rows];
+            load<Kind>(*terms, weights, x);
             UNROLL
-            for (int k = 0; k < AtOnce; k++)
-                load<Kind>(terms[k], weights[k], x[k]);
-            UNROLL
-            for (int k = 0; k < AtOnce; k++) {
-                UNROLL
-                for (int j = 0; j < lane_rows; j++)
-                    sums[j] += weights[k][j] * x[k][j];
-            }
+            for (int j = 0; j < lane_rows; j++)
+                sums[j] += weights[j] * x[j];
         }
-        if constexpr (AtOnce > 1)
-            return add<Kind, AtOnce / 2>(terms, count);
-        else
-            return terms;
+        return terms;
     }
 
     __device__ void add_spills(const Term<Real> *terms, int count) {
@@ -132,11 +119,11 @@ struct Gatherer {
             return __popc(__ballot_sync(~0u, kind == wanted));
         };
         __syncwarp();
-        const Term<Real> *next = add<MARKOV_RUN, terms_at_once>(batch, count_of(MARKOV_RUN));
-        next = add<MARKOV_NARROW, terms_at_once>(next, count_of(MARKOV_NARROW));
+        const Term<Real> *next = add<MARKOV_RUN>(batch, count_of(MARKOV_RUN));
+        next = add<MARKOV_NARROW>(next, count_of(MARKOV_NARROW));
         if (next < batch + min(count, warp_lanes)) {
-            next = add<MARKOV_PACKED, PACKED_AT_ONCE>(next, count_of(MARKOV_PACKED));
-            next = add<MARKOV_WIDE, 1>(next, count_of(MARKOV_WIDE));
+            next = add<MARKOV_PACKED>(next, count_of(MARKOV_PACKED));
+            next = add<MARKOV_WIDE>(next, count_of(MARKOV_WIDE));
             add_spills(next, count_of(MARKOV_SPILL));
         }
         __syncwarp();
