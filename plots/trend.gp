@@ -15,15 +15,16 @@ unset key
 do for [p = 3 - panels:2] {
     from_top = top + (p - 3 + panels) * (plot_height + gap)
     set tmargin at screen down(from_top); set bmargin at screen down(from_top + plot_height)
-    unset logscale; unset arrow; set xtics ()
+    unset logscale; unset arrow; unset xtics
     if (p == 1) {
-        load $time_panel
+        do for [k = 1:|$time_panel|] { eval $time_panel[k] }
         set ylabel 'time of one run'
         plot data using 1:3:(0):($4 - $3) with vectors nohead linecolor rgb rgb_of(1), \
              data using 1:2 with linespoints linecolor rgb rgb_of(1) pointtype 7 linewidth 1.5
     } else {
-        load $error_panel
-        set ylabel 'error'; set xtics rotate by 35 right font small
+        set xtics nomirror out scale 0.6 rotate by 35 right font small; set xtics ()
+        do for [k = 1:|$error_panel|] { eval $error_panel[k] }
+        set ylabel 'error'
         plot data using 1:5 with linespoints linecolor rgb rgb_of(3) pointtype 5 linewidth 1.5
     }
     unset label

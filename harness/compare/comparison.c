@@ -34,7 +34,7 @@ static const char *judge_times(const compare_pair *pair, compare_test test, json
         json_object_set_new(entry, "rounds_needed", json_integer(needed));
     if (verdict == COMPARE_SLOWER)
         compare_add_finding(json_object_get(entry, "findings"), "slower",
-                            tb_format("%.1f%% slower", 100 * expm1(pair->estimate.log_ratio)));
+                            tb_format("time %+.1f%%", 100 * expm1(pair->estimate.log_ratio)));
     return words[verdict];
 }
 

@@ -64,10 +64,12 @@ static void write_steps(FILE *out, const drawing *d, const char *kinds) {
             out,
             "set arrow from %g, graph 0 to %g, graph 1 nohead dashtype 2 linecolor rgb rgb_of(2)\n",
             x, x);
+        // The name stands on the side on which the curve is high.
+        const char *kind = tb_json_text_at(step, "kind");
         fprintf(out,
-                "set label '%s' at %g, graph 0.04 offset -0.9, 0 rotate font small textcolor rgb "
+                "set label '%s' at %g, graph 0.04 offset %g, 0 rotate font small textcolor rgb "
                 "rgb_of(2)\n",
-                tb_json_text_at(step, "kind"), x);
+                kind, x, tb_listed("slower,less-accurate", kind) ? 0.9 : -0.9);
     }
 }
 

@@ -55,6 +55,13 @@ Test(report, a_case_that_failed_in_any_round_has_no_time) {
     cr_assert_str_eq(result.out, "n,status,seconds\n1,fail,\n2,pass,8\n");
 }
 
+Test(report, the_first_rounds_joules_stand_for_the_case) {
+    const program_result result =
+        program_run("sed '/\"round\": 1/s/\"future\": 1/\"joules\": 0.25/; /\"round\": "
+                    "2/s/1e-8/2e-8/' results.jsonl >f; twinbench report f");
+    assert_contains(result.out, "250 mJ");
+}
+
 Test(report, users_text_stays_text) {
     assert_contains(program_run("twinbench report . --format csv").out,
                     "\"'=a|b_<i>*'`touch pwned`'\"\"?[2J\n\"");

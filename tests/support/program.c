@@ -49,3 +49,10 @@ json_t *program_row(const json_t *rows, const char *impl) {
     cr_assert_lt(i, json_array_size(rows), "no row of %s", impl);
     return json_array_get(rows, i);
 }
+
+json_t *program_json(program_result result) {
+    json_t *document = json_loads(result.out, 0, NULL);
+    cr_assert_not_null(document, "not JSON: %s\n%s", result.out, result.err);
+    tb_pool_adopt(scratch_pool(), document, 0, release_json);
+    return document;
+}

@@ -19,6 +19,9 @@ json_t *program_records(const char *lines, const char *kind);
 // The first of them whose "impl" is that.
 json_t *program_row(const json_t *rows, const char *impl);
 
+// What was printed, as one JSON document. It lasts as long as the scratch pool.
+json_t *program_json(program_result result);
+
 #define assert_exit(result, expected)                                                              \
     cr_assert_eq((result).status, (expected), "exit %d\n%s\n%s", (result).status, (result).out,    \
                  (result).err)
