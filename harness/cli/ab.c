@@ -99,17 +99,22 @@ static tb_status plan(job *j, compare_side sides[2]) {
     return status;
 }
 
-static void print_plan(const compare_pairs *pairs) {
+static void print_plan(const compare_pairs *pairs, bool as_json) {
     for (const compare_pair *pair = pairs->items; pair < pairs->items + pairs->count; pair++) {
         const int side = pair->cases[COMPARE_NEW] ? COMPARE_NEW : COMPARE_OLD;
-        const json_t *record = pair->cases[side]->row;
-        char *name = results_case_name(record);
-        printf("%-9s", !run_is_admitted(record) ? "not run"
-                       : pair->cases[!side]     ? "both"
-                                                : side_names[side]);
-        report_put_plain(stdout, name);
+        const char *runner = !run_is_admitted(pair->cases[side]->row) ? "not run"
+                             : pair->cases[!side]                     ? "both"
+                                                                      : side_names[side];
+        json_t *entry = compare_entry_of(pair->cases[side]);
+        tb_set_text(entry, "side", runner);
+        if (as_json) {
+            json_dumpf(entry, stdout, 0);
+        } else {
+            printf("%-9s", runner);
+            report_put_plain(stdout, tb_json_text_at(entry, "name"));
+        }
         putchar('\n');
-        free(name);
+        json_decref(entry);
     }
 }
 
@@ -145,7 +150,7 @@ static tb_status plan_and_run(job *j) {
     if (status == TB_OK)
         status = compare_match(&sides[COMPARE_OLD], &sides[COMPARE_NEW], &pairs);
     if (status == TB_OK && cli_has(j->arguments, "dry-run")) {
-        print_plan(&pairs);
+        print_plan(&pairs, cli_has(j->arguments, "json"));
     } else if (status == TB_OK) {
         run_catch_signals();
         status = open_results(j);
@@ -159,7 +164,7 @@ static tb_status plan_and_run(job *j) {
 
 static cli_exit exit_of(const job *j, const json_t *comparison) {
     const bool undecided = compare_count(comparison, "outcome", "undecided") > 0;
-    if (undecided)
+    if (undecided && !run_caught_signal())
         cli_say("a larger --budget, or fewer cases, would settle more of them");
     if (tb_json_is(comparison, "result", "regression"))
         return CLI_FAILED;
@@ -177,6 +182,11 @@ static tb_status conclude(job *j, cli_exit *exit_status) {
     tb_status status = TB_OK;
     for (int i = 0; i < 2 && status == TB_OK; i++) {
         status = compare_side_of(&sides[i], j->rivals[i].program, j->rivals[i].writer.records);
+        if (run_caught_signal() && (status != TB_OK || *sides[i].gap.text))
+            status =
+                TB_FAIL(TB_SYSTEM_ERROR, "interrupted in the first round, so nothing is compared");
+        if (run_caught_signal())
+            sides[i].gap = tb_show("it was interrupted");
         sides[i].cut_short = *sides[i].gap.text;
     }
     if (status == TB_OK)

@@ -137,8 +137,10 @@ static tb_status dispatch(const tb_catalogue *catalogue, char **argv, cli_exit *
         else
             TB_TRY(run_command(catalogue, command, argv, exit_status));
     }
-    if (fflush(stdout) != 0 && !run_caught_signal())
-        return TB_FAIL(TB_SYSTEM_ERROR, "cannot write the output: %s", strerror(errno));
+    errno = 0;
+    if ((fflush(stdout) != 0 || ferror(stdout)) && !run_caught_signal())
+        return TB_FAIL(TB_SYSTEM_ERROR, "cannot write the output%s%s", errno ? ": " : "",
+                       errno ? strerror(errno) : "");
     return TB_OK;
 }
 

@@ -51,7 +51,7 @@ static bool says_what_to_run(const cli_arguments *arguments) {
 static tb_status add_stored_words(const char *folder, json_t *words) {
     json_t *records = NULL, *record = NULL;
     const json_t *command = NULL;
-    const tb_status status = results_read(folder, &records);
+    const tb_status status = results_read(folder, &records, NULL);
     size_t i = 0;
     json_array_foreach (records, i, record)
         command =

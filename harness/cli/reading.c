@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "harness/compare/side.h"
 #include "harness/report/columns.h"
 
 const cli_option cli_where_options[] = {
@@ -15,12 +16,26 @@ const cli_option cli_baseline_options[] = {
     {0},
 };
 
+static void note_gap(const results_set *set, const char *path, const json_t *records, bool torn) {
+    compare_side side;
+    if (compare_side_of(&side, path, records) == TB_OK && (torn || *side.gap.text)) {
+        json_object_set_new(set->gaps, path,
+                            json_sprintf("%s is cut short: %s", path,
+                                         torn ? "its last line breaks off" : side.gap.text));
+        cli_say("warning: %s", tb_json_text_at(set->gaps, path));
+    }
+    compare_side_release(&side);
+}
+
 static tb_status add_file(results_set *set, const char *path) {
     json_t *records = NULL;
+    bool torn = false;
     const size_t before = json_array_size(set->cases);
-    tb_status status = results_read(path, &records);
+    tb_status status = results_read(path, &records, &torn);
     if (status == TB_OK)
         status = results_set_add(set, path, records);
+    if (status == TB_OK)
+        note_gap(set, path, records, torn);
     json_decref(records);
     return status == TB_OK && json_array_size(set->cases) == before
                ? TB_FAIL(TB_BAD_INPUT, "%s holds no cases", path)

@@ -24,8 +24,10 @@ char *compare_identity(const json_t *row, const char *left_out) {
     const char *name = NULL;
     json_object_foreach (json_object_get(row, "inputs"), name, input)
         hash_input(axes, name, input);
-    if (left_out)
-        json_object_del(axes, left_out);
+    json_object_foreach (json_object_get(row, "axes"), name, input) {
+        if (left_out && tb_listed(left_out, name))
+            json_object_del(axes, name);
+    }
     json_t *placeless = json_pack("{sOsOso}", "benchmark", json_object_get(row, "benchmark"),
                                   "impl", json_object_get(row, "impl"), "axes", axes);
     char *identity = results_case_key(placeless);
@@ -102,7 +104,7 @@ compare_status compare_status_of(const compare_case *c) {
 }
 
 double *compare_log_seconds(const compare_case *c, int *count) {
-    const int most = compare_status_of(c) == COMPARE_PASSED ? c->round_count : 0;
+    const int most = c && c->status != COMPARE_FAILED ? c->round_count : 0;
     double *values = tb_resize(NULL, (size_t)most + 1, sizeof *values);
     *count = 0;
     for (int i = 0; i < most; i++)

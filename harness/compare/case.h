@@ -34,7 +34,7 @@ typedef struct {
 } compare_case;
 
 // What makes two records the same case, wherever their input files lie: benchmark, implementation,
-// axes, and the hashes of those files in place of their paths. The axis `left_out` may be NULL.
+// axes, and the hashes of those files in place of their paths. `left_out` lists axes, or is NULL.
 // The caller frees it.
 char *compare_identity(const json_t *row, const char *left_out);
 
@@ -48,7 +48,7 @@ void compare_case_release(compare_case *c);
 // This and the next take NULL for a case that is absent.
 compare_status compare_status_of(const compare_case *c);
 
-// A new array of the logarithms of a passed case's times, and their count.
+// A new array of the logarithms of a case's times, and their count. One that failed has none.
 double *compare_log_seconds(const compare_case *c, int *count);
 
 // The start of a case's entry in a document: a new object that names it.

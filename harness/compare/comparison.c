@@ -47,7 +47,7 @@ static const char *untimed_verdict(const compare_pair *pair) {
     if (after != COMPARE_PASSED)
         return after == COMPARE_SKIPPED ? "skipped" : "failing";
     if (before != COMPARE_PASSED)
-        return before > COMPARE_PASSED ? "fixed" : "added";
+        return before == COMPARE_ERRED ? "undecided" : before == COMPARE_FAILED ? "fixed" : "added";
     return isnan(pair->seconds[0]) && isnan(pair->seconds[1]) ? "untimed" : "undecided";
 }
 
@@ -90,6 +90,14 @@ json_t *compare_judge_pair(const compare_pairs *pairs, const compare_pair *pair,
         json_object_set_new(json_array_get(findings, 0), "text",
                             json_string("is gone, since an input file has changed"));
     json_object_set(entry, "reason", json_object_get(latest->row, "reason"));
+    if (compare_status_of(pair->cases[COMPARE_OLD]) > COMPARE_PASSED &&
+        latest->status == COMPARE_PASSED)
+        json_object_set_new(entry, "reason",
+                            json_sprintf("the old side %s: %s",
+                                         pair->cases[COMPARE_OLD]->status == COMPARE_ERRED
+                                             ? "could not be run"
+                                             : "failed",
+                                         tb_json_text_at(pair->cases[COMPARE_OLD]->row, "reason")));
     json_object_set_new(entry, "verdict", json_string(verdict));
     json_object_set_new(entry, "outcome", json_string(outcome_of(rules, entry)));
     return entry;
@@ -111,17 +119,6 @@ static json_t *count_words(const json_t *cases, const char *key) {
     return counts;
 }
 
-static void warn_of_threads(const compare_pair *pair, json_t *warnings) {
-    double threads[2];
-    for (int side = 0; side < 2; side++)
-        threads[side] = pair->cases[side]
-                            ? tb_json_number(results_axis(pair->cases[side]->row, "threads"))
-                            : NAN;
-    if (islessgreater(threads[0], threads[1]))
-        compare_add_sentence(
-            warnings, tb_format("the thread counts differ: %g, then %g", threads[0], threads[1]));
-}
-
 static bool names_a_case(const char *pattern, const json_t *cases) {
     for (size_t i = 0; i < json_array_size(cases); i++)
         if (compare_waives(pattern, json_array_get(cases, i), NULL))
@@ -132,14 +129,7 @@ static bool names_a_case(const char *pattern, const json_t *cases) {
 static json_t *warnings_of(const compare_pairs *pairs, const compare_rules *rules,
                            const json_t *cases) {
     json_t *warnings = json_array();
-    for (int side = 0; side < 2; side++)
-        if (*pairs->sides[side]->gap.text)
-            compare_add_sentence(warnings,
-                                 tb_format("%s is cut short: %s", pairs->sides[side]->name,
-                                           pairs->sides[side]->gap.text));
-    compare_conditions(pairs->sides[COMPARE_OLD]->run, pairs->sides[COMPARE_NEW]->run, warnings);
-    for (int i = 0; i < pairs->count; i++)
-        warn_of_threads(&pairs->items[i], warnings);
+    compare_warn_of_pairs(pairs, warnings);
     for (size_t i = 0; i < json_array_size(rules->allowed); i++) {
         const char *pattern = json_string_value(json_array_get(rules->allowed, i));
         if (!names_a_case(pattern, cases))
@@ -156,14 +146,21 @@ static json_t *describe_side(const compare_side *side) {
     return about;
 }
 
-// A comparison that rests on a broken file, or on no case that passed, must not pass.
+static bool any_passed_twice(const compare_pairs *pairs) {
+    for (const compare_pair *pair = pairs->items; pair < pairs->items + pairs->count; pair++)
+        if (compare_is_timed(pair) ||
+            (compare_status_of(pair->cases[COMPARE_OLD]) == COMPARE_PASSED &&
+             compare_status_of(pair->cases[COMPARE_NEW]) == COMPARE_PASSED))
+            return true;
+    return false;
+}
+
+// A comparison that rests on a broken file, or on no case that both sides passed, must not pass.
 static const char *result_of(const compare_pairs *pairs, const compare_rules *rules,
                              const json_t *document) {
     if (compare_count(document, "outcome", "regression") > 0)
         return "regression";
-    const int idle = compare_count(document, "verdict", "skipped") +
-                     compare_count(document, "verdict", "failing");
-    if (idle == pairs->count && compare_count(document, "outcome", "allowed") == 0)
+    if (!any_passed_twice(pairs) && compare_count(document, "outcome", "allowed") == 0)
         return "empty";
     for (int side = 0; side < 2; side++)
         if (pairs->sides[side]->cut_short || (rules->strict && *pairs->sides[side]->gap.text))

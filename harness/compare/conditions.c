@@ -1,8 +1,10 @@
 #include "harness/compare/conditions.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "core/base/text.h"
+#include "harness/compare/findings.h"
 
 static const struct {
     const char *part, *key, *subject;
@@ -44,4 +46,36 @@ void compare_conditions(const json_t *old, const json_t *new, json_t *sentences)
         free(after);
         free(before);
     }
+}
+
+static void warn_of_pair(const compare_pair *pair, json_t *sentences) {
+    double threads[2];
+    for (int side = 0; side < 2; side++)
+        threads[side] = pair->cases[side]
+                            ? tb_json_number(results_axis(pair->cases[side]->row, "threads"))
+                            : NAN;
+    if (islessgreater(threads[0], threads[1]))
+        compare_add_sentence(
+            sentences, tb_format("the thread counts differ: %g, then %g", threads[0], threads[1]));
+    char *weakened = compare_weakened_check(pair->cases[COMPARE_OLD], pair->cases[COMPARE_NEW]);
+    if (weakened)
+        compare_add_sentence(sentences, weakened);
+}
+
+void compare_warn_of_pairs(const compare_pairs *pairs, json_t *sentences) {
+    const compare_side *const *sides = pairs->sides;
+    for (int side = 0; side < 2; side++)
+        if (*sides[side]->gap.text)
+            compare_add_sentence(sentences, tb_format("the run of %s is cut short: %s",
+                                                      sides[side]->name, sides[side]->gap.text));
+    if (!pairs->alternated && json_equal(sides[COMPARE_OLD]->run, sides[COMPARE_NEW]->run))
+        compare_add_sentence(sentences, tb_copy("both sides come from the same run"));
+    compare_conditions(sides[COMPARE_OLD]->run, sides[COMPARE_NEW]->run, sentences);
+    const char *benchmark = NULL;
+    json_t *axes = NULL;
+    json_object_foreach (pairs->loose_axes, benchmark, axes)
+        compare_add_sentence(sentences, tb_format("only one side of %s has --%s", benchmark,
+                                                  json_string_value(axes)));
+    for (int i = 0; i < pairs->count; i++)
+        warn_of_pair(&pairs->items[i], sentences);
 }

@@ -50,17 +50,38 @@ static const json_t *check_at(const compare_case *c, int i) {
     return json_array_get(json_object_get(c->row, "checks"), (size_t)i);
 }
 
+// The place of the check of the same name, or -1.
+static int find_check(const compare_case *c, const json_t *check) {
+    int k = c->check_count - 1;
+    while (k >= 0 && !tb_json_is(check_at(c, k), "name", tb_json_text_at(check, "name")))
+        k--;
+    return k;
+}
+
+char *compare_weakened_check(const compare_case *old, const compare_case *new) {
+    if (compare_status_of(old) != COMPARE_PASSED || compare_status_of(new) != COMPARE_PASSED)
+        return NULL;
+    for (int i = 0; i < old->check_count; i++) {
+        const json_t *check = check_at(old, i);
+        const int k = find_check(new, check);
+        if (k < 0 || tb_json_number_at(check_at(new, k), "tolerance") >
+                         2 * tb_json_number_at(check, "tolerance"))
+            return tb_format("the check '%s' of %s %s", tb_json_text_at(check, "name"),
+                             tb_json_text_at(old->row, "benchmark"),
+                             k < 0 ? "is gone, so its error is not compared"
+                                   : "has more than twice its old tolerance");
+    }
+    return NULL;
+}
+
 // The first check that has lost accuracy stands for all. The rows' own errors are those of one
 // check only if their tolerances agree.
 static void find_in_errors(const search *s) {
     for (int i = 0; i < s->from->check_count; i++) {
         const json_t *check = check_at(s->from, i);
-        int k = 0;
-        while (k < s->to->check_count &&
-               !tb_json_is(check_at(s->to, k), "name", tb_json_text_at(check, "name")))
-            k++;
-        if (k < s->to->check_count && find_lost_accuracy(s, check, s->from->check_errors[i].most,
-                                                         s->to->check_errors[k].least))
+        const int k = find_check(s->to, check);
+        if (k >= 0 && find_lost_accuracy(s, check, s->from->check_errors[i].most,
+                                         s->to->check_errors[k].least))
             return;
     }
     if (tb_json_number_at(s->from->row, "tolerance") == tb_json_number_at(s->to->row, "tolerance"))
@@ -86,7 +107,7 @@ void compare_find(const compare_case *old, const compare_case *new, compare_limi
                   json_t *findings) {
     const compare_status before = compare_status_of(old), after = compare_status_of(new);
     const char *reason = new ? tb_json_text_at(new->row, "reason") : "";
-    if (after > COMPARE_PASSED && before <= COMPARE_PASSED)
+    if (after > COMPARE_PASSED && after > before)
         compare_add_finding(findings, "fails", tb_format("newly fails: %s", reason));
     if (before >= COMPARE_PASSED && after == COMPARE_ABSENT)
         compare_add_finding(findings, "vanished", tb_format("is not in the new results"));

@@ -21,3 +21,6 @@ void compare_find(const compare_case *old, const compare_case *new, compare_limi
 // The same for what got better: "fixed", "more-accurate", "fewer-iterations" and "less-memory".
 void compare_find_gains(const compare_case *old, const compare_case *new, compare_limits limits,
                         json_t *findings);
+
+// A new sentence on the first check that is gone or much looser, or NULL.
+char *compare_weakened_check(const compare_case *old, const compare_case *new);

@@ -4,13 +4,65 @@
 #include <stdlib.h>
 
 #include "core/base/memory.h"
+#include "core/base/text.h"
 
-// A new object from each case's identity, without an axis unless that is NULL, to its number.
-// Where that leaves several cases alike, it leads to null.
-static json_t *index_of(const compare_side *side, const char *left_out) {
+// A new object from each benchmark to an object of its axes, but for those that name input files.
+static json_t *axes_of(const compare_side *side) {
+    json_t *axes = json_object(), *value = NULL;
+    const char *name = NULL;
+    for (const compare_case *c = side->cases; c < side->cases + side->count; c++) {
+        json_t *own = tb_json_member(axes, tb_json_text_at(c->row, "benchmark"), json_object);
+        json_object_foreach (json_object_get(c->row, "axes"), name, value) {
+            if (!json_object_get(json_object_get(c->row, "inputs"), name))
+                json_object_set(own, name, value);
+        }
+    }
+    return axes;
+}
+
+// A new list of the keys that `other` lacks, or NULL.
+static char *keys_beyond(json_t *own, const json_t *other) {
+    char *list = NULL;
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach (own, name, value) {
+        if (!json_object_get(other, name))
+            tb_list_add(&list, name);
+    }
+    return list;
+}
+
+// Where each side has axes of its own, the problems are of different kinds.
+static void find_loose_axes(compare_pairs *pairs) {
+    json_t *old = axes_of(pairs->sides[COMPARE_OLD]), *new = axes_of(pairs->sides[COMPARE_NEW]),
+           *axes = NULL;
+    const char *benchmark = NULL;
+    json_object_foreach (old, benchmark, axes) {
+        json_t *others = json_object_get(new, benchmark);
+        char *lost = keys_beyond(axes, others), *gained = keys_beyond(others, axes);
+        if (others && !lost != !gained)
+            json_object_set_new(pairs->loose_axes, benchmark, json_string(lost ? lost : gained));
+        free(gained);
+        free(lost);
+    }
+    json_decref(new);
+    json_decref(old);
+}
+
+static char *loose_identity(const json_t *row, const json_t *loose_axes) {
+    char *left_out = tb_format("threads,%s",
+                               tb_json_text_at(loose_axes, tb_json_text_at(row, "benchmark"))),
+         *identity = compare_identity(row, left_out);
+    free(left_out);
+    return identity;
+}
+
+// A new object from each case's identity to its number. With `loose_axes`, those and the thread
+// count are left out, and cases that are then alike lead to null.
+static json_t *index_of(const compare_side *side, const json_t *loose_axes) {
     json_t *index = json_object();
     for (int i = 0; i < side->count; i++) {
-        char *loose = left_out ? compare_identity(side->cases[i].row, left_out) : NULL;
+        char *loose = loose_axes ? loose_identity(side->cases[i].row, loose_axes) : NULL;
         const char *key = loose ? loose : side->cases[i].identity;
         json_object_set_new_nocheck(index, key,
                                     json_object_get(index, key) ? json_null() : json_integer(i));
@@ -20,9 +72,9 @@ static json_t *index_of(const compare_side *side, const char *left_out) {
 }
 
 // Pairs that have the old side's cases, in order, get the new ones that are like them.
-static void find_partners(compare_pairs *pairs, const char *left_out, bool *taken) {
-    json_t *old = index_of(pairs->sides[COMPARE_OLD], left_out),
-           *new = index_of(pairs->sides[COMPARE_NEW], left_out), *number = NULL;
+static void find_partners(compare_pairs *pairs, const json_t *loose_axes, bool *taken) {
+    json_t *old = index_of(pairs->sides[COMPARE_OLD], loose_axes),
+           *new = index_of(pairs->sides[COMPARE_NEW], loose_axes), *number = NULL;
     const char *key = NULL;
     json_object_foreach (old, key, number) {
         const json_t *partner = json_object_get(new, key);
@@ -85,15 +137,18 @@ tb_status compare_match(const compare_side *old, const compare_side *new, compar
         .alternated = json_equal(json_object_get(old->run, "alternation"),
                                  json_object_get(new->run, "alternation")),
         .items = tb_resize(NULL, (size_t)old->count + (size_t) new->count, sizeof *pairs->items),
-        .count = old->count};
+        .count = old->count,
+        .loose_axes = json_object()};
     for (int i = 0; i < old->count; i++)
         pairs->items[i] = (compare_pair){.cases = {&old->cases[i], NULL}};
     bool *taken = tb_resize(NULL, (size_t) new->count, sizeof *taken);
     for (int i = 0; i < new->count; i++)
         taken[i] = false;
     find_partners(pairs, NULL, taken);
-    if (count_matched(pairs) < old->count && count_matched(pairs) < new->count)
-        find_partners(pairs, "threads", taken);
+    if (count_matched(pairs) < old->count && count_matched(pairs) < new->count) {
+        find_loose_axes(pairs);
+        find_partners(pairs, pairs->loose_axes, taken);
+    }
     const int changed = add_new_cases(pairs, taken);
     free(taken);
     return count_matched(pairs) > 0 ? TB_OK : refuse_strangers(old, new, changed > 0);
@@ -114,11 +169,14 @@ bool compare_is_timed(const compare_pair *pair) {
     return !isnan(pair->seconds[COMPARE_OLD] + pair->seconds[COMPARE_NEW]);
 }
 
+// The old side's rounds count even if a later one could not be run.
 static void estimate(compare_pair *pair, bool alternated) {
     double *values[2];
     int counts[2];
     for (int side = 0; side < 2; side++) {
-        values[side] = compare_log_seconds(pair->cases[side], &counts[side]);
+        const bool is_sound =
+            side == COMPARE_OLD || compare_status_of(pair->cases[side]) == COMPARE_PASSED;
+        values[side] = compare_log_seconds(is_sound ? pair->cases[side] : NULL, &counts[side]);
         pair->seconds[side] =
             counts[side] ? exp(compare_centre_of(values[side], counts[side]).mean) : NAN;
     }
@@ -159,4 +217,5 @@ void compare_estimate_all(compare_pairs *pairs) {
 
 void compare_pairs_release(compare_pairs *pairs) {
     free(pairs->items);
+    json_decref(pairs->loose_axes);
 }

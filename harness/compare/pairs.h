@@ -18,10 +18,12 @@ typedef struct {
     bool alternated; // Whether `ab` ran their rounds in pairs.
     compare_pair *items;
     int count, timed;
+    json_t *loose_axes; // From each benchmark to the axes that only one side has, comma-separated.
 } compare_pairs;
 
 // In the old side's order, and then the new cases. A case that each side ran with one thread count
-// is matched though the counts differ. Refuses sides with nothing in common.
+// is matched though the counts differ, and so is one that has gained or lost an axis. Refuses sides
+// with nothing in common.
 // Release the pairs whatever this returns.
 tb_status compare_match(const compare_side *old, const compare_side *new, compare_pairs *pairs);
 

@@ -25,9 +25,17 @@ static bool matches_axis(const char *word, const json_t *row) {
     return found;
 }
 
+static bool matches_kind(const char *word, const char *kinds) {
+    tb_words list = tb_show("%s", kinds);
+    for (char *rest = list.text; rest;)
+        if (matches(word, strsep(&rest, ",")))
+            return true;
+    return false;
+}
+
 static bool matches_word(const char *word, const json_t *row, const char *kind) {
     const char *benchmark = tb_json_text_at(row, "benchmark");
-    return tb_listed(kind ? kind : COMPARE_FINDINGS, word) || matches(word, benchmark) ||
+    return matches_kind(word, kind ? kind : COMPARE_FINDINGS) || matches(word, benchmark) ||
            matches(word, tb_show("%.*s", (int)strcspn(benchmark, "/"), benchmark).text) ||
            matches(word, tb_json_text_at(row, "impl")) || matches_axis(word, row);
 }

@@ -43,6 +43,10 @@ void report_junit(FILE *out, const results_set *set, const json_t *columns) {
                                       problem ? tb_json_text_at(row, "reason") : accuracy.text});
         json_decref(name);
     }
+    const char *file = NULL;
+    json_object_foreach (set->gaps, file, row)
+        report_add_test(suites,
+                        (report_test){"results", file, NAN, "error", json_string_value(row)});
     report_print_junit(out, suites);
     json_decref(suites);
 }

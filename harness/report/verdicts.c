@@ -11,11 +11,16 @@ char *report_result(const json_t *comparison) {
     if (regressions > 0)
         return tb_format("FAILED: %d case%s regressed", regressions, regressions == 1 ? "" : "s");
     if (tb_json_is(comparison, "result", "empty"))
-        return tb_format("NOT PASSED: every case failed or was skipped");
+        return tb_format("NOT PASSED: no case passed on both sides");
     if (tb_json_is(comparison, "result", "cut short"))
         return tb_format("NOT PASSED: the results are cut short");
     if (undecided == 0)
         return tb_format("Passed: no regression");
+    if (compare_count(comparison, "verdict", "same") +
+                compare_count(comparison, "verdict", "faster") ==
+            0 &&
+        tb_json_is(comparison, "result", "pass"))
+        return tb_format("Inconclusive: no regression found, but no case's time could be judged");
     return tb_format("%s: no regression found, but %d case%s undecided",
                      tb_json_is(comparison, "result", "pass") ? "Passed" : "FAILED", undecided,
                      undecided == 1 ? " is" : "s are");

@@ -114,11 +114,11 @@ static bool has_regressed(const json_t *entry) {
 }
 
 static bool is_unremarkable(const json_t *entry) {
-    return tb_listed("ok,undecided", tb_json_text_at(entry, "outcome")) &&
-           tb_listed("same,untimed,undecided", tb_json_text_at(entry, "verdict"));
+    return tb_json_is(entry, "outcome", "ok") &&
+           tb_listed("same,untimed", tb_json_text_at(entry, "verdict"));
 }
 
-static bool has_changed_harmlessly(const json_t *entry) {
+static bool is_worth_a_look(const json_t *entry) {
     return !has_regressed(entry) && !is_unremarkable(entry);
 }
 
@@ -187,7 +187,7 @@ void report_verdicts_markdown(FILE *out, const json_t *comparison) {
                    tb_json_show(json_array_get(warnings, i)));
     json_t *all = cases_that(comparison, NULL), *label_axes = report_label_axes(all),
            *first = cases_that(comparison, has_regressed),
-           *next = cases_that(comparison, has_changed_harmlessly),
+           *next = cases_that(comparison, is_worth_a_look),
            *rest = cases_that(comparison, is_unremarkable);
     size_t room = MOST_ROWS;
     json_array_extend(first, next);

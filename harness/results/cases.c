@@ -139,6 +139,9 @@ static json_t *pool_rounds(json_t *rounds, const char *run_name) {
 }
 
 tb_status results_refuse_repeat(const json_t *row) {
+    if (!json_object_get(row, "round"))
+        return TB_FAIL(TB_BAD_INPUT, "a case of %s is there twice, without a \"round\"",
+                       tb_json_text_at(row, "benchmark"));
     return TB_FAIL(TB_BAD_INPUT,
                    "round %g of a case of %s is there twice; give the files of different runs "
                    "apart, not joined",
@@ -283,6 +286,8 @@ static tb_status explain_no_match(const json_t *cases, const char *name, const c
     if (values)
         tb_set_reason("no case has %s=%s; the values are %s%s", name, wanted, values,
                       tb_suggest(values, wanted).text);
+    else if (tb_listed(ROW_AXES, name))
+        tb_set_reason("--where %s does not apply here", name);
     else
         tb_set_reason("the results have no axis '%s'%s", name, tb_suggest(names, name).text);
     free(values);

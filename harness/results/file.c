@@ -117,9 +117,13 @@ static tb_status keep(void *records, json_t *record) {
     return TB_OK;
 }
 
-tb_status results_read(const char *path, json_t **records) {
+tb_status results_read(const char *path, json_t **records, bool *torn) {
     *records = json_array();
-    return read_file(&(reader){.visit = keep, .context = *records}, path);
+    reader r = {.visit = keep, .context = *records};
+    const tb_status status = read_file(&r, path);
+    if (torn)
+        *torn = r.torn;
+    return status;
 }
 
 tb_status results_read_start(const char *path, json_t **records) {
@@ -172,7 +176,7 @@ tb_status results_open(results_writer *writer, const char *folder, bool resume, 
             "%s exists, and results are never overwritten; choose another --out, or add --resume",
             writer->path);
     json_decref(writer->records);
-    TB_TRY(results_read(writer->path, &writer->records));
+    TB_TRY(results_read(writer->path, &writer->records, NULL));
     return mend_end(writer);
 }
 

@@ -9,9 +9,9 @@ enum { RESULTS_FORMAT = 1 };
 #define RESULTS_FILE_NAME "results.jsonl"
 
 // Reads the records of a results file, or of the one in a folder, into a new array. A last line
-// that was cut short is left out.
+// that was cut short is left out, and `torn`, unless NULL, tells of it.
 // Refuses a newer format, and records without the keys that all have.
-tb_status results_read(const char *path, json_t **records);
+tb_status results_read(const char *path, json_t **records, bool *torn);
 
 // The same for the first record alone.
 tb_status results_read_start(const char *path, json_t **records);

@@ -3,6 +3,7 @@
 results_set results_set_create(const char *baseline) {
     return (results_set){.runs = json_object(),
                          .benchmarks = json_object(),
+                         .gaps = json_object(),
                          .cases = json_array(),
                          .baseline = baseline};
 }
@@ -36,5 +37,6 @@ int results_count(const json_t *cases, const char *status) {
 void results_set_release(results_set *set) {
     json_decref(set->runs);
     json_decref(set->benchmarks);
+    json_decref(set->gaps);
     json_decref(set->cases);
 }

@@ -6,6 +6,7 @@
 typedef struct {
     json_t *runs;       // From each file's name to its first run record.
     json_t *benchmarks; // From each benchmark's name to its description in a run record.
+    json_t *gaps;       // From the name of each file that is cut short to a sentence that says so.
     json_t *cases;
     const char *baseline; // What speed-ups are over.
 } results_set;

@@ -31,7 +31,10 @@ static tb_status run_to_file(const char *program, const json_t *words, int file)
     posix_spawn_file_actions_destroy(&actions);
     free(arguments);
     if (error != 0)
-        return TB_FAIL(TB_BAD_INPUT, "cannot start %s: %s", program, strerror(error));
+        return TB_FAIL(TB_BAD_INPUT, "cannot start %s: %s%s", program, strerror(error),
+                       !strchr(program, '/') && access(program, X_OK) == 0
+                           ? "; one in this folder needs ./ before it"
+                           : "");
     int ending = 0;
     if (waitpid(id, &ending, 0) < 0 || ending != 0)
         return TB_FAIL(
@@ -54,7 +57,7 @@ static tb_status read_plan(run_rival *rival, FILE *file) {
     }
     const json_t *run = json_array_get(rival->plan, 0);
     if (!tb_json_is(run, "record", "run"))
-        return TB_FAIL(TB_BAD_INPUT, "%s gave no plan; is it a build of twinbench?",
+        return TB_FAIL(TB_BAD_INPUT, "%s gave no plan; is it a build of twinbench that has ab?",
                        rival->program);
     if (tb_json_number_at(run, "format") != RESULTS_FORMAT)
         return TB_FAIL(TB_BAD_INPUT,

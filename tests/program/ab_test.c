@@ -88,6 +88,17 @@ Test(ab, exit_statuses_suit_git_bisect) {
     }
 }
 
+Test(ab, an_interrupted_run_does_not_pass) {
+    write_build("old", "1 2", "1000");
+    write_build("early", "1 2", "1000$(kill $PPID)");
+    write_build("late", "1 2", "1000$([ $round = 4 ] && kill $PPID)");
+    const program_result early = program_run("twinbench ab ./old ./early"),
+                         late = program_run("twinbench ab ./old ./late --budget 1e6");
+    assert_contains(early.err, "interrupted in the first round");
+    assert_contains(late.out, "NOT PASSED");
+    assert_contains(late.err, "it was interrupted");
+}
+
 Test(ab, real_builds_check_and_time_their_own_cases) {
     const program_result result = program_run("twinbench ab fixture fixture toy --impl cpu,wrong "
                                               "--length 8 --budget 0 --label pr=12 --out r --json");

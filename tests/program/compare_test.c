@@ -30,6 +30,8 @@ Test(compare, each_case_gets_a_ratio_and_a_verdict) {
     cr_assert_float_eq(tb_json_number_at(slow, "ratio"), 1.15, 1e-6);
     cr_assert(tb_json_number_at(slow, "low") > 1.14 && tb_json_number_at(slow, "high") < 1.16);
     assert_exit(program_run("twinbench compare old same"), 0);
+    assert_exit(program_run("twinbench compare old same >/dev/full"), 3);
+    assert_exit(program_run("twinbench compare old slow --allow 'slow*'"), 0);
     assert_exit(program_run("twinbench compare old same --threshold 1"), 1);
     assert_exit(program_run("twinbench compare old slow --where n=1,3"), 0);
     const program_result back = program_run("twinbench compare slow old");
@@ -83,6 +85,38 @@ Test(compare, undecided_cases_fail_only_under_strict) {
     assert_contains(result.out, "1 case is undecided");
     assert_exit(program_run("twinbench compare old new --strict"), 1);
     assert_exit(program_run("twinbench compare old new --strict --allow n=2"), 0);
+}
+
+Test(compare, a_broken_old_side_hides_nothing) {
+    const char *const command = "sed '%s' old/results.jsonl >f; twinbench compare f slow %s";
+    const program_result all =
+        program_run(command, "s/\"pass\"/\"fail\", \"reason\": \"wrong\"/", "");
+    assert_exit(all, 2);
+    assert_contains(all.out, "the old side failed: wrong");
+    assert_exit(program_run(command, "/\"round\": 3/s/pass/error/", ""), 1);
+    assert_exit(program_run(command, SECOND "s/pass/error/", ""), 0);
+    assert_exit(program_run(command, SECOND "s/pass/error/", "--strict"), 1);
+}
+
+Test(compare, a_comparison_without_a_verdict_is_not_called_passed) {
+    const program_result result = compare_edited("s/\"seconds\"/\"s\"/", "--format markdown");
+    assert_contains(result.out, "### Inconclusive");
+    cr_assert_null(strstr(result.out, "no change found"));
+}
+
+Test(compare, changed_axes_and_checks_bring_warnings) {
+    static const char *const cases[][2] = {
+        {"s/\"n\":/\"tile\": 4, &/", "only one side of toy/x has --tile"},
+        {"s/\"y\"/\"z\"/", "the check 'y' of toy/x is gone"},
+        {"s/1e-12/1e-9/g", "more than twice its old tolerance"},
+        {"", "the same run"},
+    };
+    for (int i = 0; i < TB_COUNT(cases); i++) {
+        const program_result result = compare_edited(cases[i][0], "");
+        assert_contains(result.out, ": 3 same\n");
+        assert_contains(result.err, cases[i][1]);
+    }
+    assert_exit(compare_edited("s/\"n\":/\"m\":/", ""), 2);
 }
 
 Test(compare, other_conditions_bring_warnings) {
@@ -190,4 +224,8 @@ Test(compare, exports_have_what_their_readers_need) {
                     "old/results.jsonl >f; twinbench report f --format junit");
     assert_contains(junit.out, "tests=\"3\" failures=\"1\" errors=\"0\" skipped=\"1\"");
     assert_exit(program_run("twinbench report f --format gbench"), 2);
+    const program_result torn =
+        program_run("head -c -20 old/results.jsonl >f; twinbench report f --format junit");
+    assert_contains(torn.out, "errors=\"1\"");
+    assert_contains(torn.err, "f is cut short");
 }
