@@ -7,9 +7,11 @@ cc = meson.get_compiler('c')
 root = include_directories('.')
 
 # C11 turns fused multiply-add off. The oracle and the generators keep it off, so that they give
-# the same bits on every processor; the kernels turn it on.
+# the same bits on every processor; the kernels turn it on. Functions start on a cache line, or else
+# a change elsewhere in the program could move a kernel's time by 8%.
 common_flags = ['-D_GNU_SOURCE', '-ffp-contract=off', '-fno-math-errno'] + cc.get_supported_arguments(
-  '-fcx-limited-range', '-Wshadow', '-Wconversion', '-Wno-sign-conversion', '-Wstrict-prototypes',
+  '-falign-functions=64', '-fcx-limited-range',
+  '-Wshadow', '-Wconversion', '-Wno-sign-conversion', '-Wstrict-prototypes',
   '-Wmissing-prototypes', '-Wno-unused-parameter', '-Wno-overlength-strings')
 add_project_arguments(common_flags, language: 'c')
 

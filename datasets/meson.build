@@ -51,5 +51,6 @@ sources += files(
 )
 
 # The Markov models are built into the program, so that the presets run wherever it is copied.
-embed = generator(find_program('embed'), output: '@BASENAME@_text.c', arguments: '@INPUT@', capture: true)
+embedder = find_program('embed')
+embed = generator(embedder, output: '@BASENAME@_text.c', arguments: '@INPUT@', capture: true)
 sources += embed.process('samples/factory.sm', 'samples/network.sm', 'samples/repair.sm', 'samples/walk.pm')

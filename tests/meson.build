@@ -34,6 +34,7 @@ test_sources = files(
   'program/commands_test.c',
   'program/compare_test.c',
   'program/failures_test.c',
+  'program/figures_test.c',
   'program/markov_test.c',
   'program/phylo_test.c',
   'program/report_test.c',

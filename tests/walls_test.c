@@ -19,6 +19,7 @@ static const struct {
     {"harness/results/", ""},
     {"harness/compare/", "harness/results/"},
     {"harness/report/", "harness/results/,harness/compare/"},
+    {"harness/figures/", "harness/results/,harness/report/"},
     {"harness/cli/", "harness/,datasets/"},
 };
 

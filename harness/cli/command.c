@@ -14,8 +14,8 @@
 #include "harness/run/worker.h"
 
 static const cli_command *const commands[] = {
-    &cli_list, &cli_verify,  &cli_bench, &cli_selftest, &cli_report,
-    &cli_plot, &cli_compare, &cli_ab,    &cli_history,  &cli_dataset};
+    &cli_list,    &cli_verify,  &cli_bench, &cli_selftest, &cli_report, &cli_plot,
+    &cli_figures, &cli_compare, &cli_ab,    &cli_history,  &cli_dataset};
 
 void cli_say(const char *format, ...) {
     char text[4096];
@@ -90,6 +90,14 @@ static void mend_blas_kernel(char **argv) {
     execv("/proc/self/exe", argv);
 }
 
+static bool runs_figures(char **argv) {
+    for (; *argv; argv++)
+        if (tb_listed("--list,--show,--from",
+                      tb_show("%.*s", (int)strcspn(*argv, "="), *argv).text))
+            return false;
+    return true;
+}
+
 static tb_status check_environment(void) {
     const char *simd = getenv("TWINBENCH_SIMD");
     if (simd && *simd && !tb_listed(TB_SIMD_NAMES, simd))
@@ -106,7 +114,8 @@ static tb_status run_command(const tb_catalogue *catalogue, const cli_command *c
             return TB_OK;
         }
     TB_TRY(check_environment());
-    if (command == &cli_bench || command == &cli_ab)
+    if (command == &cli_bench || command == &cli_ab ||
+        (command == &cli_figures && runs_figures(argv)))
         mend_blas_kernel(argv);
     json_t *words = json_array();
     tb_status status = TB_OK;

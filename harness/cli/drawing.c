@@ -1,5 +1,9 @@
 #include "harness/cli/drawing.h"
 
+#include <stdlib.h>
+
+#include "core/base/files.h"
+#include "harness/report/html.h"
 #include "harness/run/axes.h"
 
 tb_status cli_check_picture_formats(const cli_arguments *arguments, const char *option) {
@@ -14,10 +18,32 @@ void cli_tell_of_charts(const report_pictures *pictures, tb_status status) {
     const size_t count = json_array_size(pictures->paths);
     if (status != TB_OK)
         cli_say("warning: %s", tb_reason());
+    if (*pictures->font_trouble.text)
+        cli_say("warning: the SVG files lack their font: %s", pictures->font_trouble.text);
     if (pictures->lacks_gnuplot)
         cli_say("gnuplot is not installed, so %s has each chart's script and data, but no pictures",
                 pictures->folder);
     else if (count > 0)
         cli_say("%zu chart%s in %s", count, count == 1 ? " is" : "s are", pictures->folder);
     json_decref(pictures->paths);
+}
+
+typedef struct {
+    const results_set *set;
+    const json_t *charts;
+} page;
+
+static tb_status write_page(FILE *out, const void *subject) {
+    const page *p = subject;
+    report_print_page(out, p->set, NULL, p->charts);
+    return TB_OK;
+}
+
+void cli_write_page(const char *folder, const results_set *set, const json_t *charts) {
+    char *path = tb_format("%s/" REPORT_PAGE_NAME, folder);
+    if (tb_write_file(path, write_page, &(page){set, charts}) == TB_OK)
+        cli_say("the report is %s", path);
+    else
+        cli_say("warning: %s", tb_reason());
+    free(path);
 }

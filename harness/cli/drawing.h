@@ -3,6 +3,7 @@
 
 #include "harness/cli/command.h"
 #include "harness/report/picture.h"
+#include "harness/results/set.h"
 
 // Refuses a value of the option that is no list of picture formats.
 tb_status cli_check_picture_formats(const cli_arguments *arguments, const char *option);
@@ -10,3 +11,6 @@ tb_status cli_check_picture_formats(const cli_arguments *arguments, const char *
 // Says where the charts are, or what kept them from being drawn, and releases their paths.
 // Charts are extras, so their trouble changes no exit status.
 void cli_tell_of_charts(const report_pictures *pictures, tb_status status);
+
+// Leaves the HTML page in a folder, or warns. `charts` are as for report_print_page.
+void cli_write_page(const char *folder, const results_set *set, const json_t *charts);

@@ -20,13 +20,15 @@ static void warn_of_idle_axes(const cli_arguments *arguments, const json_t *case
     }
 }
 
-tb_status cli_make_plan(const tb_catalogue *catalogue, const cli_arguments *arguments,
-                        const char *preset, cli_plan *plan) {
-    *plan = (cli_plan){.cases = json_array()};
+tb_status cli_plan_cases(const tb_catalogue *catalogue, const cli_arguments *arguments,
+                         const char *preset, json_t *cases) {
     const run_request request = {catalogue, arguments->operands, arguments->axes, preset};
-    TB_TRY(cli_integer(arguments, "device", 0, 1023, &plan->device));
     TB_TRY(run_check_request(&request, arguments->option_names));
-    TB_TRY(run_plan(&request, plan->cases));
+    return run_plan(&request, cases);
+}
+
+tb_status cli_admit(const tb_catalogue *catalogue, const cli_arguments *arguments, cli_plan *plan) {
+    TB_TRY(cli_integer(arguments, "device", 0, 1023, &plan->device));
     const bool required = cli_has(arguments, "require-gpu");
     if (required || run_plan_wants_gpu(plan->cases))
         plan->gpu = run_find_gpu(plan->device);

@@ -13,6 +13,9 @@ typedef struct {
     run_gpu gpu;
 } cli_plan;
 
-// Warns of axes that apply to no case. Release the cases whatever this returns.
-tb_status cli_make_plan(const tb_catalogue *catalogue, const cli_arguments *arguments,
-                        const char *preset, cli_plan *plan);
+// Appends the cases that the arguments' patterns and axes ask for.
+tb_status cli_plan_cases(const tb_catalogue *catalogue, const cli_arguments *arguments,
+                         const char *preset, json_t *cases);
+
+// Finds the GPU and admits the plan's cases. Warns of axes that apply to none of them.
+tb_status cli_admit(const tb_catalogue *catalogue, const cli_arguments *arguments, cli_plan *plan);

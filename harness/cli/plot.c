@@ -1,7 +1,5 @@
 // twinbench plot
-#include <libgen.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include "harness/cli/drawing.h"
 #include "harness/cli/reading.h"
@@ -34,12 +32,9 @@ static tb_status check_options(const cli_arguments *arguments, const results_set
 static char *chart_folder(const cli_arguments *arguments) {
     if (cli_has(arguments, "out"))
         return tb_copy(cli_text(arguments, "out", NULL));
-    char *results = tb_copy(json_string_value(json_array_get(arguments->operands, 0)));
-    struct stat about;
-    char *folder = tb_format("%s/charts", stat(results, &about) == 0 && S_ISDIR(about.st_mode)
-                                              ? results
-                                              : dirname(results));
-    free(results);
+    char *home = cli_folder_of_results(json_string_value(json_array_get(arguments->operands, 0))),
+         *folder = tb_format("%s/charts", home);
+    free(home);
     return folder;
 }
 

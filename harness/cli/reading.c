@@ -1,6 +1,8 @@
 #include "harness/cli/reading.h"
 
+#include <libgen.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "harness/compare/side.h"
 #include "harness/report/columns.h"
@@ -77,4 +79,13 @@ tb_status cli_read_columns(const cli_arguments *arguments, const char *option,
         if (report_check_column(set->cases, json_string_value(json_array_get(names, i))) != TB_OK)
             return TB_FAIL(TB_BAD_INPUT, "--%s: %s", option, tb_reason());
     return TB_OK;
+}
+
+char *cli_folder_of_results(const char *path) {
+    struct stat about;
+    char *copy = tb_copy(path),
+         *folder =
+             tb_copy(stat(path, &about) == 0 && S_ISDIR(about.st_mode) ? path : dirname(copy));
+    free(copy);
+    return folder;
 }

@@ -13,3 +13,6 @@ tb_status cli_read_results(const cli_arguments *arguments, results_set *set);
 // and refuses any that the cases lack.
 tb_status cli_read_columns(const cli_arguments *arguments, const char *option,
                            const results_set *set, json_t *names);
+
+// The path if it is a folder, or else the folder that holds it. The caller frees it.
+char *cli_folder_of_results(const char *path);

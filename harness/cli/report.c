@@ -1,15 +1,37 @@
 // twinbench report
+#include <stdlib.h>
 #include <string.h>
 
+#include "core/base/files.h"
 #include "harness/cli/reading.h"
 #include "harness/report/columns.h"
 #include "harness/report/formats.h"
+#include "harness/report/html.h"
+#include "harness/report/plot.h"
 
 static const cli_option options[] = {
     {"format", "FORMAT", "one of " REPORT_FORMATS " (default table)"},
     {"columns", "NAMES", "axes, metrics, answers or phases, such as volume,impl,seconds,gflops"},
     {0},
 };
+
+static void print_html(FILE *out, const results_set *set, const json_t *columns) {
+    char *folder = tb_temporary_folder();
+    report_pictures pictures = {.folder = folder, .formats = "svg", .paths = json_array()};
+    if (!folder ||
+        report_plot_standard(&(report_plotter){.set = set, .pictures = &pictures}) != TB_OK)
+        cli_say("warning: %s",
+                folder ? tb_reason() : "there is no temporary folder for the charts");
+    if (pictures.lacks_gnuplot)
+        cli_say("gnuplot is not installed, so the page has no charts");
+    json_t *charts = report_charts_at(pictures.paths);
+    report_print_page(out, set, columns, charts);
+    json_decref(charts);
+    json_decref(pictures.paths);
+    if (folder)
+        tb_remove_folder(folder);
+    free(folder);
+}
 
 typedef struct {
     const char *name;
@@ -19,6 +41,7 @@ typedef struct {
 
 static const format formats[] = {
     {"table", report_table, true, false},   {"markdown", report_markdown, true, false},
+    {"latex", report_latex, true, false},   {"html", print_html, true, false},
     {"csv", report_csv, true, false},       {"junit", report_junit, false, false},
     {"gbench", report_gbench, false, true}, {"action", report_action, false, true},
 };

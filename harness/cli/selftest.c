@@ -84,8 +84,10 @@ static cli_exit test_plan(const tb_catalogue *catalogue, const cli_plan *plan) {
 
 static tb_status run_command(const tb_catalogue *catalogue, const cli_arguments *arguments,
                              cli_exit *exit_status) {
-    cli_plan plan;
-    const tb_status status = cli_make_plan(catalogue, arguments, "selftest", &plan);
+    cli_plan plan = {.cases = json_array()};
+    tb_status status = cli_plan_cases(catalogue, arguments, "selftest", plan.cases);
+    if (status == TB_OK)
+        status = cli_admit(catalogue, arguments, &plan);
     if (status == TB_OK)
         *exit_status = test_plan(catalogue, &plan);
     json_decref(plan.cases);

@@ -14,29 +14,42 @@ static const json_t *series_of(const json_t *row, const char *name) {
     return json_object_get(json_object_get(row, "series"), name);
 }
 
-static json_t *drawable_cases(const report_chart_request *request, const json_t *cases) {
-    json_t *kept = json_array(), *row = NULL;
-    size_t i = 0;
-    json_array_foreach (cases, i, row) {
-        const bool has_point = report_value(row, request->x) &&
-                               isfinite(tb_json_number(report_value(row, request->y)));
-        if (tb_json_is(row, "status", "pass") && (has_point || series_of(row, request->y)))
-            json_array_append(kept, row);
-    }
-    return kept;
+const char *report_y_of(const report_chart *chart, const json_t *row) {
+    return json_object_get(row, "y") ? tb_json_text_at(row, "y") : chart->request.y;
 }
 
 static void choose_kind(report_chart *chart, const json_t *cases) {
     const report_metric *metric = report_metric_named(chart->request.x);
-    const json_t *first = json_array_get(cases, 0);
-    bool numeric = !chart->request.as_bars;
-    for (size_t i = 0; i < json_array_size(cases); i++)
-        numeric &= json_is_number(report_value(json_array_get(cases, i), chart->request.x));
+    bool numeric = !chart->request.as_bars, traced = false;
+    for (size_t i = 0; i < json_array_size(cases); i++) {
+        const json_t *row = json_array_get(cases, i), *x = report_value(row, chart->request.x);
+        numeric &= !x || json_is_number(x) || !tb_json_is(row, "status", "pass");
+        traced |= series_of(row, chart->request.y) != NULL;
+    }
     const bool measured = metric && metric->style != REPORT_TEXT;
-    chart->kind = series_of(first, chart->request.y) ? REPORT_TRACES
-                  : !numeric                         ? REPORT_BARS
-                  : measured                         ? REPORT_DOTS
-                                                     : REPORT_LINES;
+    chart->kind = traced     ? REPORT_TRACES
+                  : !numeric ? REPORT_BARS
+                  : measured ? REPORT_DOTS
+                             : REPORT_LINES;
+}
+
+static void choose_cases(report_chart *chart, const json_t *cases) {
+    const bool takes_levels = chart->kind == REPORT_LINES && chart->request.look.millimetres > 0;
+    bool any_x = chart->kind == REPORT_TRACES;
+    json_t *row = NULL;
+    size_t i = 0;
+    json_array_foreach (cases, i, row) {
+        const bool has_x = report_value(row, chart->request.x),
+                   has_y = isfinite(tb_json_number(report_value(row, report_y_of(chart, row))));
+        if (!tb_json_is(row, "status", "pass") ||
+            !(chart->kind == REPORT_TRACES ? series_of(row, chart->request.y) != NULL
+                                           : has_y && (has_x || takes_levels)))
+            continue;
+        json_array_append(chart->cases, row);
+        any_x |= has_x;
+    }
+    if (!any_x)
+        json_array_clear(chart->cases);
 }
 
 static int curve_of(report_chart *chart, const json_t *row) {
@@ -59,7 +72,7 @@ static void add_point(report_chart *chart, report_point point) {
 
 // A time carries its interval, and so does what is divided by it.
 static void set_interval(const report_chart *chart, const json_t *row, report_point *point) {
-    const report_metric *metric = report_metric_named(chart->request.y);
+    const report_metric *metric = report_metric_named(report_y_of(chart, row));
     const json_t *seconds = json_object_get(row, "seconds");
     const double median = tb_json_number_at(seconds, "median"),
                  low = tb_json_number_at(seconds, "low"), high = tb_json_number_at(seconds, "high");
@@ -67,21 +80,14 @@ static void set_interval(const report_chart *chart, const json_t *row, report_po
                is_rate = metric && (metric->style == REPORT_RATE || metric->style == REPORT_SHARE);
     point->low = is_time ? low : is_rate ? point->y * median / high : point->y;
     point->high = is_time ? high : is_rate ? point->y * median / low : point->y;
+    if (metric && metric->style == REPORT_FACTOR) {
+        point->low = fmin(point->y, tb_json_number_at(row, "speedup_low"));
+        point->high = fmax(point->y, tb_json_number_at(row, "speedup_high"));
+    }
 }
 
-static void add_to_panel(report_chart *chart, const json_t *row, int panel) {
-    report_point point = {.panel = panel, .curve = curve_of(chart, row)};
-    if (chart->kind != REPORT_TRACES) {
-        json_t *x = report_value(row, chart->request.x);
-        point.x =
-            chart->kind == REPORT_BARS ? tb_json_intern(chart->categories, x) : tb_json_number(x);
-        point.y = tb_json_number(report_value(row, chart->request.y));
-        set_interval(chart, row, &point);
-        add_point(chart, point);
-        return;
-    }
-    const json_t *xs = json_object_get(series_of(row, chart->request.y), "x"),
-                 *ys = json_object_get(series_of(row, chart->request.y), "y");
+static void add_trace(report_chart *chart, const json_t *series, report_point point) {
+    const json_t *xs = json_object_get(series, "x"), *ys = json_object_get(series, "y");
     for (size_t i = 0; i < json_array_size(xs); i++) {
         point.x = tb_json_number(json_array_get(xs, i));
         point.y = point.low = point.high = tb_json_number(json_array_get(ys, i));
@@ -90,10 +96,50 @@ static void add_to_panel(report_chart *chart, const json_t *row, int panel) {
     }
 }
 
+static void add_to_panel(report_chart *chart, const json_t *row, int panel) {
+    report_point point = {.panel = panel, .curve = curve_of(chart, row)};
+    if (chart->kind == REPORT_TRACES) {
+        add_trace(chart, series_of(row, chart->request.y), point);
+        return;
+    }
+    json_t *x = report_value(row, chart->request.x);
+    point.x = chart->kind == REPORT_BARS
+                  ? tb_json_intern(json_array_get(chart->categories, (size_t)panel), x)
+                  : tb_json_number(x);
+    point.y = tb_json_number(report_value(row, report_y_of(chart, row)));
+    point.role = !x ? REPORT_LEVEL : json_object_get(row, "marked") ? REPORT_MARKED : REPORT_PLAIN;
+    set_interval(chart, row, &point);
+    add_point(chart, point);
+}
+
+static void add_points(report_chart *chart) {
+    for (size_t panel = 0; panel < json_array_size(chart->panels); panel++)
+        json_array_append_new(chart->categories,
+                              panel == 0 || tb_listed(chart->request.look.own, "x")
+                                  ? json_array()
+                                  : json_incref(json_array_get(chart->categories, 0)));
+    for (size_t i = 0; i < json_array_size(chart->cases); i++)
+        for (size_t panel = 0; panel < json_array_size(chart->panels); panel++)
+            if (report_is_in_panel(chart, json_array_get(chart->cases, i), panel))
+                add_to_panel(chart, json_array_get(chart->cases, i), (int)panel);
+}
+
+// Each bar's interval becomes its extent.
+static void stack_bars(const report_chart *chart) {
+    for (report_point *bar = chart->points; bar < chart->points + chart->point_count; bar++) {
+        bar->low = 0;
+        for (const report_point *below = chart->points; below < bar; below++)
+            bar->low = below->panel == bar->panel && below->x == bar->x ? below->high : bar->low;
+        bar->high = bar->low + bar->y;
+    }
+}
+
 static int in_drawing_order(const void *first, const void *second) {
     const report_point *a = first, *b = second;
-    if (a->panel != b->panel || a->curve != b->curve)
-        return a->panel != b->panel ? a->panel - b->panel : a->curve - b->curve;
+    if (a->panel != b->panel)
+        return a->panel - b->panel;
+    if (a->role != b->role || a->curve != b->curve)
+        return a->role != b->role ? (int)a->role - (int)b->role : a->curve - b->curve;
     return a->x != b->x ? (a->x > b->x) - (a->x < b->x) : (a->y > b->y) - (a->y < b->y);
 }
 
@@ -105,18 +151,16 @@ tb_status report_chart_build(report_chart *chart, const report_chart_request *re
                             .curves = json_array(),
                             .panel_axes = json_array(),
                             .panels = json_array(),
-                            .categories = json_array()};
-    json_t *drawable = drawable_cases(request, cases);
-    choose_kind(chart, drawable);
-    report_arrange(chart, drawable, size_axes);
-    json_t *axes = results_axis_values(drawable);
+                            .categories = json_array(),
+                            .cases = json_array(),
+                            .guides = json_array()};
+    choose_kind(chart, cases);
+    choose_cases(chart, cases);
+    report_arrange(chart, chart->cases, size_axes);
+    json_t *axes = results_axis_values(chart->cases);
     chart->settings = report_fixed_settings(axes, "run");
     json_decref(axes);
-    for (size_t i = 0; i < json_array_size(drawable); i++)
-        for (size_t panel = 0; panel < json_array_size(chart->panels); panel++)
-            if (report_is_in_panel(chart, json_array_get(drawable, i), panel))
-                add_to_panel(chart, json_array_get(drawable, i), (int)panel);
-    json_decref(drawable);
+    add_points(chart);
     if (chart->point_count == 0)
         return TB_FAIL(TB_UNSUPPORTED, "no passed case has both %s and a number for %s", request->x,
                        request->y);
@@ -125,16 +169,37 @@ tb_status report_chart_build(report_chart *chart, const report_chart_request *re
     if (json_array_size(chart->panels) > MOST_PANELS)
         return TB_FAIL(TB_BAD_INPUT,
                        "%s of %s would have %zu panels, and the limit is %d; narrow it with "
-                       "'twinbench plot --where'",
+                       "--where",
                        request->title, request->benchmark, json_array_size(chart->panels),
                        MOST_PANELS);
     qsort(chart->points, chart->point_count, sizeof *chart->points, in_drawing_order);
+    if (chart->kind == REPORT_BARS && request->look.stacked)
+        stack_bars(chart);
     return TB_OK;
 }
 
+void report_add_guide(report_chart *chart, int panel, const char *name, const double *corners,
+                      size_t count) {
+    json_t *text = tb_json_string(name);
+    const int guide = tb_json_intern(chart->guides, text);
+    json_decref(text);
+    for (const double *at = corners; at < corners + 2 * count; at += 2)
+        add_point(chart, (report_point){at[0], at[1], at[1], at[1], panel, guide, REPORT_GUIDE});
+    qsort(chart->points, chart->point_count, sizeof *chart->points, in_drawing_order);
+}
+
+const report_point *report_panel_points(const report_chart *chart, int panel, size_t *count) {
+    const report_point *first = chart->points, *end = first + chart->point_count;
+    while (first < end && first->panel < panel)
+        first++;
+    for (*count = 0; first + *count < end && first[*count].panel == panel;)
+        ++*count;
+    return first;
+}
+
 void report_chart_release(report_chart *chart) {
-    json_t *const parts[] = {chart->by,         chart->style_values, chart->curves,
-                             chart->panel_axes, chart->panels,       chart->categories};
+    json_t *const parts[] = {chart->by,     chart->style_values, chart->curves, chart->panel_axes,
+                             chart->panels, chart->categories,   chart->cases,  chart->guides};
     for (int i = 0; i < TB_COUNT(parts); i++)
         json_decref(parts[i]);
     free(chart->points);

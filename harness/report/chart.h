@@ -5,30 +5,56 @@
 
 enum { REPORT_MOST_STYLES = 3 };
 
+// What a paper's figure asks for beyond a standard chart. Lists are comma-separated, or NULL.
+typedef struct {
+    double millimetres; // The page's width. A chart without one grows with its panels, and has
+                        // headings.
+    const char *panels; // Axes that make panels, even if the rest of the chart would tell them.
+    const char *own;    // Of "x" and "y", those whose scale each panel has to itself,
+    const char *log, *linear; // and those whose kind of scale is settled.
+    const char *bare;         // Axes whose values need no name before them.
+    const char *mark;         // What the key says of the cases that are "marked".
+    bool stacked;             // Whether bars stand on each other.
+    const char *script;       // gnuplot, for before the panels are drawn.
+} report_look;
+
 typedef struct {
     const char *benchmark;
     const char *name; // Of its files, after the benchmark's.
     const char *title;
-    const char *x, *y; // Columns. Where y names a series, that gives both coordinates.
-    const char *by;    // Up to three axes, comma-separated: for colours, dashes and markers.
-    bool as_bars;      // Even if x is a number.
+    // Columns. Where y names a series, that gives both coordinates. A case may have a "y" of its
+    // own.
+    const char *x, *y;
+    const char *by; // Up to three axes, comma-separated: for colours, dashes and markers.
+    bool as_bars;   // Even if x is a number.
+    report_look look;
 } report_chart_request;
+
+typedef enum {
+    REPORT_PLAIN,
+    REPORT_MARKED, // A ring around a point.
+    REPORT_LEVEL,  // A line across the panel, for a figure's case to which x does not apply.
+    REPORT_GUIDE,  // A corner of a grey line. Its `curve` is an index into the chart's guides.
+} report_role;
 
 typedef struct {
     double x, y, low, high;
     int panel, curve;
+    report_role role;
 } report_point;
 
 typedef struct {
     report_chart_request request;
     enum { REPORT_LINES, REPORT_DOTS, REPORT_BARS, REPORT_TRACES } kind;
+    json_t *cases;        // Those that are drawn.
     json_t *by;           // The names of the style axes that vary.
     json_t *style_values; // For each of those, the array of its values.
     json_t *curves;       // Arrays with an index into each of those arrays.
     json_t *panel_axes;   // The names of all other axes that vary.
     json_t *panels;       // Arrays with a value for each of those.
-    json_t *categories;   // The values of x for bars, whose x is an index into them.
-    report_point *points; // Sorted by panel, curve and x.
+    json_t *categories; // For each panel, the values of x for bars, whose x is an index into them.
+    json_t *guides;     // Their names.
+    report_point *points; // Sorted by panel, role, curve and x.
     size_t point_count;
     char *settings; // The axes that do not vary.
 } report_chart;
@@ -37,5 +63,15 @@ typedef struct {
 // that still varies makes panels. Release the chart whatever this returns.
 tb_status report_chart_build(report_chart *chart, const report_chart_request *request,
                              const json_t *cases, const char *size_axes);
+
+// Adds a line through `count` pairs of x and y to a panel.
+void report_add_guide(report_chart *chart, int panel, const char *name, const double *corners,
+                      size_t count);
+
+// The first of a panel's points, and their count.
+const report_point *report_panel_points(const report_chart *chart, int panel, size_t *count);
+
+// The column of a case's y.
+const char *report_y_of(const report_chart *chart, const json_t *row);
 
 void report_chart_release(report_chart *chart);

@@ -15,11 +15,14 @@ static const report_metric metrics[] = {
     {"speedup", "speed-up", "speed-up", REPORT_FACTOR, NULL, NULL},
     {"transfer_seconds", "transfers", "time of the transfers", REPORT_TIME, NULL, NULL},
     {"setup_seconds", "set-up", "time of the set-up", REPORT_TIME, NULL, NULL},
-    {"peak_bytes", "memory", "peak memory in bytes", REPORT_BYTES, NULL, NULL},
+    {"peak_bytes", "memory", "peak memory", REPORT_BYTES, NULL, NULL},
     {"joules", "energy", "joules of one run", REPORT_ENERGY, NULL, NULL},
+    {"gflop_per_joule", "Gflop/J", "Gflop per joule", REPORT_RATIO, NULL, NULL},
+    {"intensity", "flop/byte", "flops per byte", REPORT_RATIO, NULL, NULL},
     {"error", "error", "error closest to its tolerance", REPORT_ERROR, NULL, NULL},
     {"tolerance", "tolerance", "tolerance", REPORT_ERROR, NULL, NULL},
     {"norm_error", "norm error", "relative error, norm-wise", REPORT_ERROR, "checks", "error"},
+    {"worst_error", "worst error", "error of the worst entry", REPORT_ERROR, NULL, NULL},
     {"size", "size", "size", REPORT_TEXT, NULL, NULL},
     {"rounds", "rounds", "rounds", REPORT_TEXT, NULL, NULL},
     {"fits_in_cache", "in cache", "fits in cache", REPORT_TEXT, NULL, NULL},
@@ -50,6 +53,16 @@ json_t *report_value(const json_t *row, const char *name) {
     return value ? value : json_object_get(json_object_get(row, "phases"), name);
 }
 
+report_style report_style_of(const json_t *row, const char *name) {
+    const report_metric *metric = report_metric_named(name);
+    const char *last_word = strrchr(name, '_');
+    if (metric)
+        return metric->style;
+    if (json_object_get(json_object_get(row, "phases"), name))
+        return REPORT_TIME;
+    return last_word && strcmp(last_word, "_bytes") == 0 ? REPORT_BYTES : REPORT_TEXT;
+}
+
 // The median, and the farther end of its interval.
 static tb_words show_time(const json_t *seconds) {
     const double median = tb_json_number_at(seconds, "median");
@@ -72,6 +85,7 @@ static tb_words show_metric(const json_t *row, const report_metric *metric, doub
         return strcmp(metric->name, "seconds") == 0 ? show_time(json_object_get(row, "seconds"))
                                                     : tb_show_seconds(number);
     case REPORT_RATE:
+    case REPORT_RATIO:
         return show_measured(number);
     case REPORT_SHARE:
         return tb_show("%.0f%%%c", 100 * number,
@@ -115,6 +129,8 @@ char *report_cell(const json_t *row, const char *name) {
         return tb_copy(tb_show_seconds(tb_json_number(value)).text);
     if (metric || results_axis(row, name))
         return tb_json_show(value);
+    if (json_is_number(value) && report_style_of(row, name) == REPORT_BYTES)
+        return tb_copy(tb_show_bytes(json_number_value(value)).text);
     if (json_is_array(value))
         return show_list(value);
     if (json_is_real(value))

@@ -8,6 +8,7 @@ typedef enum {
     REPORT_TEXT,
     REPORT_TIME,
     REPORT_RATE,
+    REPORT_RATIO, // A rate that does not go with the time.
     REPORT_SHARE,
     REPORT_FACTOR,
     REPORT_ERROR,
@@ -28,6 +29,9 @@ const report_metric *report_metric_named(const char *name);
 
 // The case's value, or NULL. Names are looked up among metrics, axes, the answer and the phases.
 json_t *report_value(const json_t *row, const char *name);
+
+// Phases are times, and answers are bytes if their names say so.
+report_style report_style_of(const json_t *row, const char *name);
 
 // The value as a table shows it, rounded and with its unit. The caller frees it.
 char *report_cell(const json_t *row, const char *name);

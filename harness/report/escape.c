@@ -1,8 +1,11 @@
 #include "harness/report/escape.h"
 
 #include <ctype.h>
+#include <openssl/evp.h>
 #include <stdbool.h>
 #include <string.h>
+
+#include "core/base/status.h"
 
 static bool is_control(char c) {
     return (unsigned char)c < ' ' || c == 127;
@@ -48,6 +51,53 @@ void report_put_xml(FILE *out, const char *text) {
     }
 }
 
+// The letters and signs that pdflatex sets without a package.
+static bool latex_knows(unsigned code) {
+    static const unsigned short gaps[] = {0xd0,  0xde,  0xf0,  0xfe,  0x104, 0x105, 0x110, 0x111,
+                                          0x118, 0x119, 0x126, 0x127, 0x12e, 0x12f, 0x138, 0x13f,
+                                          0x140, 0x149, 0x14a, 0x14b, 0x166, 0x167, 0x172, 0x173};
+    for (int i = 0; i < TB_COUNT(gaps); i++)
+        if (gaps[i] == code)
+            return false;
+    return code >= 0xc0 && code < 0x17f;
+}
+
+// Returns the length of the character, which is not ASCII.
+static int put_latex_letter(FILE *out, const unsigned char *at) {
+    int length = 1;
+    unsigned code = *at & (*at >= 0xf0 ? 0x07 : *at >= 0xe0 ? 0x0f : 0x1f);
+    for (; length < 4 && (at[length] & 0xc0) == 0x80; length++)
+        code = code << 6 | (at[length] & 0x3f);
+    if (code == 0xb1 || code == 0xb5 || code == 0xd7)
+        fputs(code == 0xb1 ? "$\\pm$" : code == 0xb5 ? "$\\mu$" : "$\\times$", out);
+    else if (latex_knows(code))
+        fwrite(at, 1, (size_t)length, out);
+    else
+        fprintf(out, "{[}U+%04X{]}", code);
+    return length;
+}
+
+// Braces keep signs from joining into ligatures, and from being taken as options of a line's end.
+void report_put_latex(FILE *out, const char *text) {
+    static const char *const names[128] = {
+        ['\\'] = "backslash", ['~'] = "asciitilde", ['^'] = "asciicircum", ['<'] = "less",
+        ['>'] = "greater",    ['|'] = "bar",        ['`'] = "asciigrave"};
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
+        if (*at > 127)
+            at += put_latex_letter(out, at) - 1;
+        else if (names[*at])
+            fprintf(out, "\\text%s{}", names[*at]);
+        else if (*at == '"')
+            fputs("\\texttt{\\char34}", out);
+        else if (strchr("#$%&_{}", *at))
+            fprintf(out, "\\%c", *at);
+        else if (strchr("[]*", *at) || (strchr("-',", *at) && at[1] == *at))
+            fprintf(out, "{%c}", *at);
+        else
+            putc_unlocked(is_control((char)*at) ? ' ' : *at, out);
+    }
+}
+
 static void put_quoted(FILE *out, const char *text, const char *for_a_quote) {
     putc_unlocked('\'', out);
     for (; *text; text++) {
@@ -72,4 +122,14 @@ void report_put_shell(FILE *out, const char *text) {
 // gnuplot misreads some runs of doubled quotes, so a quote is written as a typographic one.
 void report_put_gnuplot(FILE *out, const char *text) {
     put_quoted(out, text, "’");
+}
+
+void report_put_base64(FILE *out, const unsigned char *data, size_t size) {
+    enum { CHUNK = 768 };
+    unsigned char text[CHUNK / 3 * 4 + 1];
+    for (size_t done = 0; done < size; done += CHUNK)
+        fwrite(text, 1,
+               (size_t)EVP_EncodeBlock(text, data + done,
+                                       size - done < CHUNK ? (int)(size - done) : CHUNK),
+               out);
 }

@@ -4,7 +4,9 @@
 #include <string.h>
 
 #include "harness/report/escape.h"
+#include "harness/report/key.h"
 #include "harness/report/notes.h"
+#include "harness/report/panels.h"
 #include "harness/report/scale.h"
 
 // plots/chart.gp, built into the program.
@@ -16,155 +18,219 @@ typedef struct {
 } drawing;
 
 // A block of the data file is one curve in one panel.
-static bool starts_block(const report_chart *chart, size_t i) {
-    const report_point *points = chart->points;
-    return i == 0 || points[i].panel != points[i - 1].panel ||
-           points[i].curve != points[i - 1].curve;
+static bool starts_block(const report_chart *chart, const report_point *point) {
+    return point == chart->points || point->panel != point[-1].panel ||
+           point->role != point[-1].role || point->curve != point[-1].curve;
 }
 
-static size_t style_index(const report_chart *chart, int curve, size_t style) {
-    return (size_t)json_integer_value(
-        json_array_get(json_array_get(chart->curves, (size_t)curve), style));
-}
-
-static void print_block_comment(FILE *out, const report_chart *chart, const report_point *point) {
+static char *describe_block(const report_chart *chart, const report_point *point) {
     json_t *names = json_copy(chart->panel_axes),
            *values = json_copy(json_array_get(chart->panels, (size_t)point->panel));
-    json_array_extend(names, chart->by);
-    for (size_t i = 0; i < json_array_size(chart->by); i++)
-        json_array_append(values, json_array_get(json_array_get(chart->style_values, i),
-                                                 style_index(chart, point->curve, i)));
+    if (point->role == REPORT_GUIDE) {
+        report_add_names(names, "guide");
+        json_array_append(values, json_array_get(chart->guides, (size_t)point->curve));
+    } else {
+        json_array_extend(names, chart->by);
+        for (size_t i = 0; i < json_array_size(chart->by); i++)
+            json_array_append(values, report_curve_value(chart, point->curve, i));
+    }
     char *text = report_settings(names, values);
-    fputs("# ", out);
-    report_put_plain(out, text);
-    fputc('\n', out);
-    free(text);
     json_decref(values);
     json_decref(names);
+    return text;
 }
 
 static tb_status write_data(FILE *out, const void *subject) {
     const report_chart *chart = ((const drawing *)subject)->chart;
-    fputs("# A block for each curve. Columns: x, y, and the ends of y's interval.\n", out);
-    for (size_t i = 0; i < chart->point_count; i++) {
-        const report_point *point = &chart->points[i];
-        if (starts_block(chart, i)) {
-            fputs(i > 0 ? "\n\n" : "", out);
-            print_block_comment(out, chart, point);
+    fprintf(out, "# A block for each curve. Columns: x, y, and the ends of %s.\n",
+            chart->request.look.stacked ? "its bar" : "y's interval");
+    for (const report_point *point = chart->points; point < chart->points + chart->point_count;
+         point++) {
+        if (starts_block(chart, point)) {
+            char *text = describe_block(chart, point);
+            fputs(point > chart->points ? "\n\n# " : "# ", out);
+            report_put_plain(out, text);
+            fputs(point->role == REPORT_MARKED ? " (marked)\n" : "\n", out);
+            free(text);
         }
-        fprintf(out, "%.9g %.9g %.9g %.9g\n", point->x, point->y, point->low, point->high);
+        fprintf(out, "%.9g %.9g %.9g %.9g\n", point->role == REPORT_LEVEL ? 0 : point->x, point->y,
+                point->low, point->high);
     }
     return TB_OK;
 }
 
-static char *label_of(const drawing *d, const char *column) {
+static char *label_of(const drawing *d, const json_t *row, const char *column) {
     const report_metric *metric = report_metric_named(column);
     if (metric && strcmp(metric->name, "size") == 0)
-        return tb_copy(results_describe(d->set, d->chart->request.benchmark, "size_unit"));
-    if (metric && metric->style == REPORT_FACTOR)
+        return tb_copy(results_describe(d->set, tb_json_text_at(row, "benchmark"), "size_unit"));
+    if (metric && metric->style == REPORT_FACTOR && d->chart->request.look.millimetres == 0)
         return tb_format("speed-up over %s", d->set->baseline);
     return tb_copy(metric ? metric->label : column);
 }
 
-static void print_titles(FILE *out, const drawing *d) {
+static report_scale scale_of(const report_chart *chart, int panel, char letter) {
+    const report_look *look = &chart->request.look;
+    const char name[] = {letter, '\0'};
+    const json_t *row = report_first_in_panel(chart, (size_t)panel);
+    const bool is_x = letter == 'x', is_own = tb_listed(look->own, name),
+               wants_log = tb_listed(look->log, name);
+    report_scale scale = {
+        .letter = letter,
+        .points = chart->points,
+        .count = chart->point_count,
+        .style = report_style_of(row, is_x ? chart->request.x : report_y_of(chart, row)),
+        .from_zero = !is_x || chart->kind != REPORT_LINES,
+        .ticks_at_points =
+            is_x && chart->kind == REPORT_LINES && results_axis(row, chart->request.x),
+        .prefers_log = wants_log,
+        .prefers_linear =
+            tb_listed(look->linear, name) ||
+            (is_x ? chart->kind == REPORT_TRACES || chart->kind == REPORT_BARS
+                  : look->stacked || (chart->kind == REPORT_BARS && is_own && !wants_log))};
+    if (is_own)
+        scale.points = report_panel_points(chart, panel, &scale.count);
+    return scale;
+}
+
+// Bars need a zero to stand on, so on a logarithmic scale they become markers.
+static const char *kind_of(const report_chart *chart) {
     static const char *const kinds[] = {[REPORT_LINES] = "lines",
                                         [REPORT_DOTS] = "dots",
                                         [REPORT_BARS] = "bars",
                                         [REPORT_TRACES] = "traces"};
+    for (int panel = 0; panel < (int)json_array_size(chart->panels) && chart->kind == REPORT_BARS;
+         panel++)
+        if (report_is_logarithmic(scale_of(chart, panel, 'y')))
+            return "pegs";
+    return chart->kind == REPORT_BARS && chart->request.look.stacked ? "stacks"
+                                                                     : kinds[chart->kind];
+}
+
+// Where the panels' first axis divides them evenly, each of its values gets a row.
+static size_t count_columns(const report_chart *chart) {
+    const size_t panels = json_array_size(chart->panels),
+                 most = chart->request.look.millimetres == 0    ? 4
+                        : chart->request.look.millimetres < 120 ? 1
+                                                                : 3;
+    size_t alike = 1;
+    while (alike < panels && json_equal(json_array_get(json_array_get(chart->panels, alike), 0),
+                                        json_array_get(json_array_get(chart->panels, 0), 0)))
+        alike++;
+    const size_t columns = alike > 1 && alike <= 3 && panels % alike == 0 ? alike
+                           : panels <= 3                                  ? panels
+                           : panels == 4                                  ? 2
+                           : panels <= 9                                  ? 3
+                                                                          : 4;
+    return columns < most ? columns : most;
+}
+
+static char *panel_title(const report_chart *chart, size_t panel) {
+    const json_t *values = json_array_get(chart->panels, panel);
+    tb_string title = {0};
+    tb_append(&title, "");
+    for (size_t i = 0; i < json_array_size(values); i++) {
+        char *text =
+            report_name_value(chart, json_string_value(json_array_get(chart->panel_axes, i)),
+                              json_array_get(values, i));
+        if (!json_is_null(json_array_get(values, i))) {
+            tb_append(&title, title.length ? ", " : "");
+            tb_append(&title, text);
+        }
+        free(text);
+    }
+    return title.text;
+}
+
+// Returns the number of zeros that its own scales leave out; shared ones count in the first panel.
+static int print_scales(FILE *out, const report_chart *chart, int panel) {
+    const json_t *categories = json_array_get(chart->categories, (size_t)panel);
+    size_t longest = 0;
+    int zeros = 0;
+    fprintf(out, "$scales_%d << END\n", panel + 1);
+    for (const char *letter = "xy"; *letter; letter++) {
+        const report_scale scale = scale_of(chart, panel, *letter);
+        if (*letter == 'x' && chart->kind == REPORT_BARS)
+            longest = report_print_categories(out, categories);
+        else
+            report_print_scale(out, scale);
+        zeros += panel == 0 || scale.count < chart->point_count ? report_lost_zeros(scale) : 0;
+    }
+    fprintf(
+        out,
+        "END\ncategories = most(categories, %zu); category_letters = most(category_letters, %zu)\n",
+        json_array_size(categories), longest);
+    return zeros;
+}
+
+static void print_panels(FILE *out, const drawing *d) {
+    const report_chart *chart = d->chart;
+    const size_t panels = json_array_size(chart->panels), columns = count_columns(chart);
+    int zeros = 0;
+    fprintf(out,
+            "columns = %zu; categories = 0; category_letters = 0\narray panel_title[%zu]; array "
+            "panel_y_label[%zu]\n",
+            columns, panels, panels);
+    for (size_t panel = 0; panel < panels; panel++) {
+        const json_t *row = report_first_in_panel(chart, panel);
+        report_set_lines(
+            out, tb_show("panel_title[%zu]", panel + 1).text, panel_title(chart, panel),
+            columns == 3 && chart->request.look.millimetres > 0 ? 32 : 44, "title_lines");
+        report_set_text(out, tb_show("panel_y_label[%zu]", panel + 1).text,
+                        label_of(d, row, report_y_of(chart, row)));
+        zeros += print_scales(out, chart, (int)panel);
+    }
+    report_set_text(out, "remark",
+                    zeros ? tb_format("The logarithmic scale leaves out %d zero%s.", zeros,
+                                      zeros == 1 ? "" : "s")
+                          : tb_copy(""));
+}
+
+static void print_titles(FILE *out, const drawing *d) {
     const report_chart_request *request = &d->chart->request;
     json_t *runs = d->set->runs;
-
-    report_set_text(out, "kind", tb_copy(kinds[d->chart->kind]));
+    fprintf(out, "millimetres = %g\n", request->look.millimetres);
+    report_set_text(out, "kind", tb_copy(kind_of(d->chart)));
+    report_set_text(out, "x_label", label_of(d, json_array_get(d->chart->cases, 0), request->x));
+    if (request->look.millimetres > 0)
+        return;
     report_set_text(out, "heading", tb_format("%s: %s", request->benchmark, request->title));
     report_set_text(out, "subheading",
                     json_object_size(runs) == 1
                         ? report_machine(json_object_iter_value(json_object_iter(runs)))
                         : tb_format("%zu runs", json_object_size(runs)));
     report_set_lines(out, "settings", tb_copy(d->chart->settings),
-                     json_array_size(d->chart->panels) % 3 == 0 ? 170 : 100, "settings_lines");
-    report_set_text(out, "x_label", label_of(d, request->x));
-    report_set_text(out, "y_label", label_of(d, request->y));
-}
-
-// Styles count from 1. The last value of the second axis, usually the GPU, gets the solid line.
-static size_t style_number(const report_chart *chart, size_t style, size_t index) {
-    const size_t count = json_array_size(json_array_get(chart->style_values, style));
-    return style == 1 && count > 0 ? count - index : index + 1;
-}
-
-// Without a third axis, markers follow the colours, which helps in grey print.
-static size_t marker_style(const report_chart *chart) {
-    return json_array_size(chart->by) == 3 ? 2 : 0;
+                     count_columns(d->chart) >= 3 ? 170 : 100, "settings_lines");
 }
 
 static void print_blocks(FILE *out, const report_chart *chart) {
-    const size_t panels = json_array_size(chart->panels);
+    const report_point *const end = chart->points + chart->point_count;
     size_t blocks = 0;
-    for (size_t i = 0; i < chart->point_count; i++)
-        blocks += starts_block(chart, i);
-    fprintf(out,
-            "curves = %zu\narray panel_title[%zu]; array first_block[%zu]; array last_block[%zu]\n",
-            json_array_size(chart->curves), panels, panels, panels);
-    fprintf(out, "array curve[%zu]; array colour[%zu]; array dash[%zu]; array marker[%zu]\n",
-            blocks, blocks, blocks, blocks);
-    for (size_t i = 0, block = 0; i < chart->point_count; i++) {
-        const report_point *point = &chart->points[i];
-        if (!starts_block(chart, i))
-            continue;
-        block++;
-        if (i == 0 || point->panel != point[-1].panel) {
-            report_set_lines(out, tb_show("panel_title[%d]", point->panel + 1).text,
-                             report_settings(chart->panel_axes,
-                                             json_array_get(chart->panels, (size_t)point->panel)),
-                             42, "title_lines");
-            fprintf(out, "first_block[%d] = %zu\n", point->panel + 1, block);
-        }
+    for (const report_point *point = chart->points; point < end; point++)
+        blocks += starts_block(chart, point);
+    fprintf(out, "curves = %zu; blocks = %zu; b = 0\n", json_array_size(chart->curves), blocks);
+    fputs("array panel[blocks]; array role[blocks]; array curve[blocks]; array length[blocks]\n"
+          "array colour[blocks]; array dash[blocks]; array marker[blocks]\n",
+          out);
+    for (const report_point *point = chart->points, *next = NULL; point < end; point = next) {
+        for (next = point + 1; next < end && !starts_block(chart, next);)
+            next++;
+        const report_pen pen = report_pen_of(chart, point);
         fprintf(out,
-                "last_block[%d] = %zu; curve[%zu] = %d; colour[%zu] = %zu; dash[%zu] = %zu; "
-                "marker[%zu] = %zu\n",
-                point->panel + 1, block, block, point->curve + 1, block,
-                style_index(chart, point->curve, 0) + 1, block,
-                style_number(chart, 1, style_index(chart, point->curve, 1)), block,
-                style_index(chart, point->curve, marker_style(chart)) + 1);
-    }
-}
-
-static char *key_text(const char *axis, const json_t *value) {
-    char *shown = tb_json_show(value);
-    if (json_is_string(value) && tb_listed("impl,precision,kernel,solver,run", axis))
-        return shown; // These speak for themselves.
-    char *text = *shown ? tb_format("%s %s", axis, shown) : tb_format("no %s", axis);
-    free(shown);
-    return text;
-}
-
-// The key explains each style by itself. Colour 0 is grey.
-static void print_key(FILE *out, const report_chart *chart) {
-    size_t keys = 0;
-    for (size_t style = 0; style < json_array_size(chart->by); style++)
-        keys += json_array_size(json_array_get(chart->style_values, style));
-    fprintf(out, "keys = %zu\narray key_text[keys + 1]; array key_colour[keys + 1]\n", keys);
-    fputs("array key_dash[keys + 1]; array key_marker[keys + 1]\n", out);
-    for (size_t style = 0, key = 1; style < json_array_size(chart->by); style++) {
-        const json_t *values = json_array_get(chart->style_values, style);
-        const char *axis = json_string_value(json_array_get(chart->by, style));
-        for (size_t i = 0; i < json_array_size(values); i++, key++) {
-            report_set_text(out, tb_show("key_text[%zu]", key).text,
-                            key_text(axis, json_array_get(values, i)));
-            fprintf(out, "key_colour[%zu] = %zu; ", key, style == 0 ? i + 1 : 0);
-            fprintf(out, "key_dash[%zu] = %zu; ", key, style == 1 ? style_number(chart, 1, i) : 1);
-            fprintf(out, "key_marker[%zu] = %zu\n", key, style == marker_style(chart) ? i + 1 : 1);
-        }
+                "b = b + 1; panel[b] = %d; role[b] = %d; curve[b] = %d; length[b] = %td; colour[b] "
+                "= %zu; dash[b] = %zu; marker[b] = %zu\n",
+                point->panel + 1, point->role, point->curve + 1, next - point, pen.colour, pen.dash,
+                pen.marker);
     }
 }
 
 static void write_settings(FILE *out, const void *subject) {
     const drawing *d = subject;
     print_titles(out, d);
-    report_print_scale(out, d->chart, 'x');
-    report_print_scale(out, d->chart, 'y');
+    print_panels(out, d);
     print_blocks(out, d->chart);
-    print_key(out, d->chart);
+    report_print_key(out, d->chart);
+    if (d->chart->request.look.script)
+        fprintf(out, "\n# The recipe's script.\n%s\n", d->chart->request.look.script);
 }
 
 tb_status report_draw_chart(report_pictures *pictures, const results_set *set,

@@ -33,6 +33,10 @@ static column measure(const json_t *rows, size_t index) {
     return measured;
 }
 
+bool report_is_numeric(const json_t *rows, size_t index) {
+    return !measure(rows, index).has_words;
+}
+
 static void pad(FILE *out, int blanks) {
     while (blanks-- > 0)
         putc_unlocked(' ', out);

@@ -8,6 +8,9 @@
 // Columns of numbers are right-aligned.
 void report_print_grid(FILE *out, const json_t *rows, bool markdown);
 
+// Whether a column of such rows holds numbers alone, with or without units.
+bool report_is_numeric(const json_t *rows, size_t index);
+
 // Appends a cell to a row, and frees the text.
 void report_add_cell(json_t *row, char *text);
 

@@ -56,3 +56,39 @@ char *report_label(const json_t *label_axes, const json_t *row, size_t most) {
     json_decref(brief);
     return report_shorten(label, most);
 }
+
+static const char *last_part(const char *path) {
+    return strrchr(path, '/') && strrchr(path, '/')[1] ? strrchr(path, '/') + 1 : path;
+}
+
+// Whether the paths among an axis's values can be told apart without their folders.
+static bool names_suffice(const json_t *values) {
+    json_t *seen = json_object();
+    for (size_t i = 0; i < json_array_size(values); i++) {
+        char *text = tb_json_show(json_array_get(values, i));
+        json_object_set_new(seen, last_part(text), json_true());
+        free(text);
+    }
+    const bool distinct = json_object_size(seen) == json_array_size(values);
+    json_decref(seen);
+    return distinct;
+}
+
+json_t *report_without_folders(const json_t *cases) {
+    json_t *copy = json_deep_copy(cases), *axes = results_axis_values(cases), *values = NULL;
+    const char *axis = NULL;
+    for (size_t i = 0; i < json_array_size(copy); i++)
+        json_object_set(json_array_get(copy, i), "source",
+                        json_object_get(json_array_get(cases, i), "run"));
+    json_object_foreach (axes, axis, values) {
+        const bool shortens = names_suffice(values);
+        for (size_t i = 0; i < json_array_size(copy) && shortens; i++) {
+            json_t *row = json_array_get(copy, i), *value = results_axis(row, axis);
+            if (json_is_string(value) &&
+                (strcmp(axis, "run") == 0 || json_object_get(json_object_get(row, "inputs"), axis)))
+                json_string_set(value, last_part(json_string_value(value)));
+        }
+    }
+    json_decref(axes);
+    return copy;
+}

@@ -16,3 +16,7 @@ char *report_label(const json_t *label_axes, const json_t *row, size_t most);
 
 // Cuts text from malloc in the same way, and returns what takes its place.
 char *report_shorten(char *text, size_t most);
+
+// A copy of the cases, in which paths lose their folders where that confuses nothing. Each
+// keeps the whole name of its run as "source".
+json_t *report_without_folders(const json_t *cases);

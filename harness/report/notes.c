@@ -15,6 +15,32 @@ char *report_machine(const json_t *run) {
                      *gpu ? " and " : "", gpu, cold ? ", with cold caches" : "");
 }
 
+char *report_run_line(const results_set *set, const char *name) {
+    const json_t *run = json_object_get(set->runs, name);
+    const bool several = json_object_size(set->runs) > 1;
+    char *machine = report_machine(run),
+         *line = tb_format("%s%stwinbench %s on %s, %s", several ? name : "", several ? ": " : "",
+                           tb_json_text_at(run, "version"), machine, tb_json_text_at(run, "date"));
+    free(machine);
+    return line;
+}
+
+char *report_machines(const results_set *set) {
+    tb_string text = {0};
+    const char *name = NULL;
+    json_t *run = NULL;
+    tb_append(&text, "");
+    json_object_foreach (set->runs, name, run) {
+        char *machine = report_machine(run);
+        if (!strstr(text.text, machine)) {
+            tb_append(&text, text.length ? "; " : "");
+            tb_append(&text, machine);
+        }
+        free(machine);
+    }
+    return text.text;
+}
+
 json_t *report_sole_value(const json_t *values) {
     const int absent = tb_json_find(values, json_null());
     if (json_array_size(values) - (absent >= 0) != 1)
@@ -91,42 +117,42 @@ static void print_command(FILE *out, const results_set *set, const json_t *row) 
         put_option(out, "oracle-seconds", json_object_get(options, "oracle_seconds"));
     if (tb_json_number_at(options, "device") > 0)
         put_option(out, "device", json_object_get(options, "device"));
-    fputc('\n', out);
 }
 
-static void print_line(FILE *out, bool markdown, const char *indent, char *text) {
-    fputs(markdown ? "\n" : indent, out);
-    (markdown ? report_put_markdown : report_put_plain)(out, text);
-    fputc('\n', out);
+static json_t *command_of(const results_set *set, const json_t *row) {
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&text, &size);
+    if (!out)
+        return NULL;
+    print_command(out, set, row);
+    fclose(out);
+    json_t *command = tb_json_string(text);
     free(text);
+    return command;
 }
 
 // `rows` share an implementation, a status and a reason.
-static void print_note(FILE *out, const results_set *set, const json_t *rows, bool markdown) {
+static json_t *note_of(const results_set *set, const json_t *rows) {
     const json_t *row = json_array_get(rows, 0), *worst = json_object_get(row, "worst");
     const size_t count = json_array_size(rows);
     const bool skipped = tb_json_is(row, "status", "skipped");
     const char *fate = skipped                             ? "skipped"
                        : tb_json_is(row, "status", "fail") ? "FAILED"
                                                            : "could not be run";
-    print_line(out, markdown, "",
-               tb_format("%zu %s case%s %s: %s", count, tb_json_text_at(row, "impl"),
-                         count == 1 ? "" : "s", fate, tb_json_text_at(row, "reason")));
-    if (skipped)
-        return;
-    if (worst)
-        print_line(out, markdown, "    ",
-                   tb_format("worst entry: %s is %.17g, and should be %.17g",
-                             tb_json_text_at(worst, "where"), tb_json_number_at(worst, "got"),
-                             tb_json_number_at(worst, "expected")));
-    fputs(markdown     ? "\n    "
-          : count == 1 ? "    to repeat it: "
-                       : "    to repeat the first: ",
-          out);
-    print_command(out, set, row);
+    return json_pack("{sI so so* so*}", "cases", (json_int_t)count, "text",
+                     json_sprintf("%zu %s case%s %s: %s", count, tb_json_text_at(row, "impl"),
+                                  count == 1 ? "" : "s", fate, tb_json_text_at(row, "reason")),
+                     "worst",
+                     worst ? json_sprintf("worst entry: %s is %.17g, and should be %.17g",
+                                          tb_json_text_at(worst, "where"),
+                                          tb_json_number_at(worst, "got"),
+                                          tb_json_number_at(worst, "expected"))
+                           : NULL,
+                     "command", skipped ? NULL : command_of(set, row));
 }
 
-void report_print_notes(FILE *out, const results_set *set, const json_t *cases, bool markdown) {
+json_t *report_notes(const results_set *set, const json_t *cases) {
     json_t *groups = json_object(), *row = NULL;
     size_t i = 0;
     json_array_foreach (cases, i, row) {
@@ -139,16 +165,16 @@ void report_print_notes(FILE *out, const results_set *set, const json_t *cases, 
         free(key);
     }
     const char *key = NULL;
-    json_t *rows = NULL;
+    json_t *rows = NULL, *notes = json_array();
     json_object_foreach (groups, key, rows)
-        print_note(out, set, rows, markdown);
+        json_array_append_new(notes, note_of(set, rows));
     json_decref(groups);
+    return notes;
 }
 
-void report_print_tally(FILE *out, const json_t *cases) {
-    fprintf(out, "%d passed, %d failed, %d skipped", results_count(cases, "pass"),
-            results_count(cases, "fail"), results_count(cases, "skipped"));
-    if (results_count(cases, "error") > 0)
-        fprintf(out, ", %d could not be run", results_count(cases, "error"));
-    fputc('\n', out);
+tb_words report_tally(const json_t *cases) {
+    const int errors = results_count(cases, "error");
+    return tb_show("%d passed, %d failed, %d skipped%s", results_count(cases, "pass"),
+                   results_count(cases, "fail"), results_count(cases, "skipped"),
+                   errors ? tb_show(", %d could not be run", errors).text : "");
 }

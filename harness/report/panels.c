@@ -69,8 +69,9 @@ static void add_explanations(const report_chart *chart, const json_t *axes, cons
     const char *x = chart->request.x;
     for (size_t i = 0; i < json_array_size(chart->panel_axes); i++) {
         json_t *other = json_array_get(chart->panel_axes, i);
-        if (i != index && (is_numeric(axes, name) || !is_numeric(axes, other)) &&
-            (!some_lack(axes, other) || (i < index && some_lack(axes, name))))
+        if (tb_listed(chart->request.look.panels, json_string_value(other)) ||
+            (i != index && (is_numeric(axes, name) || !is_numeric(axes, other)) &&
+             (!some_lack(axes, other) || (i < index && some_lack(axes, name)))))
             json_array_append(known, other);
     }
     json_array_extend(known, chart->by);
@@ -85,8 +86,12 @@ static bool is_told(const report_chart *chart, const json_t *cases, const json_t
                     const char *size_axes, size_t index) {
     const json_t *name = json_array_get(chart->panel_axes, index);
     const char *axis = json_string_value(name);
+    if (tb_listed(chart->request.look.panels, axis))
+        return false;
     if (tb_json_find(chart->by, name) >= 0 || strcmp(axis, chart->request.x) == 0)
         return true;
+    if (chart->request.look.panels && chart->kind == REPORT_DOTS) // Dots are never joined.
+        return strcmp(axis, "run") != 0;
     json_t *known = json_array();
     if (strcmp(axis, "run") != 0 && !names_inputs(cases, axis))
         add_explanations(chart, axes, size_axes, index, known);
@@ -98,6 +103,8 @@ static bool is_told(const report_chart *chart, const json_t *cases, const json_t
 static void choose_panel_axes(report_chart *chart, const json_t *cases, const char *size_axes) {
     json_t *axes = results_axis_values(cases), *values = NULL;
     const char *axis = NULL;
+    if (chart->request.look.panels)
+        report_add_names(chart->panel_axes, chart->request.look.panels);
     json_object_foreach (axes, axis, values) {
         if (json_array_size(values) > 1)
             report_add_names(chart->panel_axes, axis);
@@ -137,10 +144,28 @@ static void choose_panels(report_chart *chart, const json_t *cases) {
     }
 }
 
+// Panels that agree in their first axis stand together, in the order in which its values came.
+static void group_panels(report_chart *chart) {
+    json_t *firsts = json_array(), *grouped = json_array(), *panel = NULL;
+    size_t i = 0;
+    json_array_foreach (chart->panels, i, panel)
+        tb_json_intern(firsts, json_array_get(panel, 0));
+    for (size_t k = 0; k < json_array_size(firsts); k++)
+        json_array_foreach (chart->panels, i, panel) {
+            if (json_equal(json_array_get(panel, 0), json_array_get(firsts, k)))
+                json_array_append(grouped, panel);
+        }
+    json_decref(chart->panels);
+    chart->panels = grouped;
+    json_decref(firsts);
+}
+
 void report_arrange(report_chart *chart, const json_t *cases, const char *size_axes) {
     choose_styles(chart, cases);
     choose_panel_axes(chart, cases, size_axes);
     choose_panels(chart, cases);
+    if (json_array_size(chart->panel_axes) > 1)
+        group_panels(chart);
 }
 
 bool report_is_in_panel(const report_chart *chart, const json_t *row, size_t panel) {
@@ -148,4 +173,12 @@ bool report_is_in_panel(const report_chart *chart, const json_t *row, size_t pan
     const bool inside = belongs(values, json_array_get(chart->panels, panel));
     json_decref(values);
     return inside;
+}
+
+const json_t *report_first_in_panel(const report_chart *chart, size_t panel) {
+    size_t i = 0;
+    while (i < json_array_size(chart->cases) &&
+           !report_is_in_panel(chart, json_array_get(chart->cases, i), panel))
+        i++;
+    return json_array_get(chart->cases, i);
 }

@@ -8,5 +8,8 @@ void report_arrange(report_chart *chart, const json_t *cases, const char *size_a
 
 bool report_is_in_panel(const report_chart *chart, const json_t *row, size_t panel);
 
+// The first of the chart's cases that is in the panel.
+const json_t *report_first_in_panel(const report_chart *chart, size_t panel);
+
 // A new array of the case's values of some columns, with null for those that it lacks.
 json_t *report_values_of(const json_t *row, const json_t *names);

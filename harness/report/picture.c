@@ -1,16 +1,14 @@
 #include "harness/report/picture.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "core/base/files.h"
+#include "harness/report/finish.h"
+#include "harness/report/labels.h"
 #include "harness/report/notes.h"
+#include "harness/report/tool.h"
 
 // plots/style.gp, built into the program.
 extern const char embedded_style[];
@@ -28,7 +26,9 @@ void report_set_lines(FILE *out, const char *variable, char *text, size_t width,
     fprintf(out, "%s = ''", variable);
     for (char *rest = text; *rest; count++) {
         fputs(count ? ".\"\\n\"." : ".", out);
-        report_put_gnuplot(out, report_take_line(&rest, width));
+        char *line = report_shorten(tb_copy(report_take_line(&rest, width)), width + 2);
+        report_put_gnuplot(out, line);
+        free(line);
     }
     fprintf(out, "\n%s = %s > %d ? %s : %d\n", counter, counter, count, counter, count);
     free(text);
@@ -55,27 +55,26 @@ static tb_status write_sources(const char *folder, const report_picture *picture
     return status;
 }
 
+// A picture without its font is still of use.
+static tb_status finish(report_pictures *pictures, const char *name, const char *format) {
+    char *path = tb_format("%s/%s.%s", pictures->folder, name, format);
+    const tb_status status = strcmp(format, "pdf") == 0 ? report_remove_date(path) : TB_OK;
+    if (strcmp(format, "svg") == 0 && pictures->embeds_fonts && report_embed_font(path) != TB_OK)
+        pictures->font_trouble = tb_show("%s", tb_reason());
+    free(path);
+    return status;
+}
+
 // Fails with TB_UNSUPPORTED if there is no gnuplot.
-static tb_status run_gnuplot(const char *folder, const char *name, const char *format) {
-    tb_words choice = tb_show("format='%s'", format);
-    char *script = tb_format("./%s.gp", name), *const arguments[] = {"gnuplot",   "-d",   "-e",
-                                                                     choice.text, script, NULL};
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addchdir_np(&actions, folder);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-    pid_t id = 0;
-    const int error = posix_spawnp(&id, "gnuplot", &actions, NULL, arguments, environ);
-    posix_spawn_file_actions_destroy(&actions);
+static tb_status run_gnuplot(report_pictures *pictures, const char *name, const char *format) {
+    const tb_words choice = tb_show("format='%s'", format);
+    char *script = tb_format("./%s.gp", name);
+    const tb_status status = report_run_tool(
+        pictures->folder, (const char *[]){"gnuplot", "-d", "-e", choice.text, script, NULL}, NULL);
     free(script);
-    if (error != 0)
-        return TB_FAIL(TB_UNSUPPORTED, "gnuplot %s",
-                       error == ENOENT ? "is not installed" : strerror(error));
-    int ending = 0;
-    if (waitpid(id, &ending, 0) < 0 || ending != 0)
-        return TB_FAIL(TB_SYSTEM_ERROR, "gnuplot failed on %s/%s.gp", folder, name);
-    return TB_OK;
+    if (status == TB_SYSTEM_ERROR)
+        return TB_FAIL(status, "gnuplot failed on %s/%s.gp", pictures->folder, name);
+    return status == TB_OK ? finish(pictures, name, format) : status;
 }
 
 static void add_path(const report_pictures *pictures, const char *name, const char *extension) {
@@ -84,18 +83,23 @@ static void add_path(const report_pictures *pictures, const char *name, const ch
     free(path);
 }
 
+tb_words report_file_name(tb_words name) {
+    for (char *at = name.text; *at; at++)
+        if (!isalnum((unsigned char)*at) && *at != '_')
+            *at = at == name.text ? '_' : '-';
+    return name;
+}
+
 tb_status report_draw(report_pictures *pictures, report_picture picture) {
     static const char *const formats[] = {"svg", "png", "pdf"};
-    char *name = picture.name.text;
-    for (char *at = name; *at; at++)
-        if (!isalnum((unsigned char)*at) && *at != '_')
-            *at = at == name ? '_' : '-';
+    picture.name = report_file_name(picture.name);
+    const char *name = picture.name.text;
     TB_TRY(tb_make_folder(pictures->folder));
     TB_TRY(write_sources(pictures->folder, &picture));
     for (int i = 0; i < TB_COUNT(formats) && !pictures->lacks_gnuplot; i++) {
         if (!tb_listed(pictures->formats, formats[i]))
             continue;
-        const tb_status status = run_gnuplot(pictures->folder, name, formats[i]);
+        const tb_status status = run_gnuplot(pictures, name, formats[i]);
         pictures->lacks_gnuplot = status == TB_UNSUPPORTED;
         if (status == TB_OK)
             add_path(pictures, name, formats[i]);

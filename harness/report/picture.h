@@ -12,16 +12,22 @@ typedef struct {
     const char *folder;
     const char *formats; // Comma-separated.
     json_t *paths; // Receives the path of each picture, or of each script if there is no gnuplot.
-    bool lacks_gnuplot; // Set on the way.
+    bool embeds_fonts; // In SVG too.
+    // These are set on the way.
+    bool lacks_gnuplot;
+    tb_words font_trouble;
 } report_pictures;
 
 typedef struct {
-    tb_words name; // Of the files. What is not safe in one is replaced.
+    tb_words name; // Of the files, after report_file_name.
     const void *subject;
     tb_status (*write_data)(FILE *out, const void *subject);
     void (*write_settings)(FILE *out, const void *subject); // The variables that the script reads.
     const char *script;                                     // One of plots/, after style.gp.
 } report_picture;
+
+// Replaces what is not safe in the name of a file.
+tb_words report_file_name(tb_words name);
 
 // Writes NAME.dat and NAME.gp, and has gnuplot draw NAME.FORMAT from them.
 tb_status report_draw(report_pictures *pictures, report_picture picture);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "harness/report/gnuplot.h"
+#include "harness/report/labels.h"
 
 #define USUAL_STYLES "precision,impl"
 
@@ -72,19 +73,19 @@ static void plot_benchmark(report_plotter *plotter, const char *benchmark, const
     plot(plotter,
          &(report_chart_request){
              benchmark, "throughput", has_sizes ? "throughput against size" : "throughput",
-             has_sizes ? "size" : category.text, throughput, USUAL_STYLES, !has_sizes},
+             has_sizes ? "size" : category.text, throughput, USUAL_STYLES, .as_bars = !has_sizes},
          cases, worst);
     if (varies(cases, "precision") || varies(cases, "norm_error"))
         plot(plotter,
              &(report_chart_request){benchmark, "error", "error against time", "seconds",
-                                     "norm_error", styles.text, false},
+                                     "norm_error", styles.text, .as_bars = false},
              cases, worst);
 
     if (report_any_has(cases, "iterations")) // Then a rate does not tell who arrives first.
         plot(plotter,
              &(report_chart_request){benchmark, "time", "time to solution",
                                      has_sizes ? "size" : category.text, "seconds", USUAL_STYLES,
-                                     !has_sizes},
+                                     .as_bars = !has_sizes},
              cases, worst);
     json_t *series = json_object(), *value = NULL;
     for (size_t i = 0; i < json_array_size(cases); i++)
@@ -93,43 +94,13 @@ static void plot_benchmark(report_plotter *plotter, const char *benchmark, const
     json_object_foreach (series, name, value)
         plot(plotter,
              &(report_chart_request){benchmark, name, tb_show("%s history", name).text, "iteration",
-                                     name, USUAL_STYLES, false},
+                                     name, USUAL_STYLES, .as_bars = false},
              cases, worst);
     json_decref(series);
 }
 
-static const char *last_part(const char *path) {
-    return strrchr(path, '/') && strrchr(path, '/')[1] ? strrchr(path, '/') + 1 : path;
-}
-
-// Whether the paths among an axis's values can be told apart without their folders.
-static bool names_suffice(const json_t *values) {
-    json_t *seen = json_object();
-    for (size_t i = 0; i < json_array_size(values); i++) {
-        char *text = tb_json_show(json_array_get(values, i));
-        json_object_set_new(seen, last_part(text), json_true());
-        free(text);
-    }
-    const bool distinct = json_object_size(seen) == json_array_size(values);
-    json_decref(seen);
-    return distinct;
-}
-
-// A copy of the cases by benchmark, in which paths lose their folders where that confuses nothing.
 static json_t *labelled_groups(const json_t *cases) {
-    json_t *copy = json_deep_copy(cases), *axes = results_axis_values(cases), *values = NULL;
-    const char *axis = NULL;
-    json_object_foreach (axes, axis, values) {
-        const bool shortens = names_suffice(values);
-        for (size_t i = 0; i < json_array_size(copy) && shortens; i++) {
-            json_t *row = json_array_get(copy, i), *value = results_axis(row, axis);
-            if (json_is_string(value) &&
-                (strcmp(axis, "run") == 0 || json_object_get(json_object_get(row, "inputs"), axis)))
-                json_string_set(value, last_part(json_string_value(value)));
-        }
-    }
-    json_t *groups = results_by_benchmark(copy);
-    json_decref(axes);
+    json_t *copy = report_without_folders(cases), *groups = results_by_benchmark(copy);
     json_decref(copy);
     return groups;
 }
@@ -153,7 +124,7 @@ tb_status report_plot_custom(report_plotter *plotter, const char *x, const char 
     json_object_foreach (groups, benchmark, cases)
         plot(plotter,
              &(report_chart_request){benchmark, title.text, title.text, x, y, by ? by : "impl",
-                                     false},
+                                     .as_bars = false},
              cases, &status);
     json_decref(groups);
     return status;

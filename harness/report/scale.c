@@ -6,38 +6,42 @@
 
 #include "core/base/memory.h"
 #include "harness/report/escape.h"
+#include "harness/report/labels.h"
 
 typedef struct {
     double least, least_positive, most;
 } span;
 
-static span span_of(const report_chart *chart, char letter) {
+static span span_of(report_scale scale) {
     span found = {INFINITY, INFINITY, -INFINITY};
-    for (size_t i = 0; i < chart->point_count; i++) {
-        const report_point *point = &chart->points[i];
-        const double low = letter == 'x' ? point->x : fmin(point->low, point->y),
-                     high = letter == 'x' ? point->x : fmax(point->high, point->y);
+    for (const report_point *point = scale.points; point < scale.points + scale.count; point++) {
+        const double low = scale.letter == 'x' ? point->x : fmin(point->low, point->y),
+                     high = scale.letter == 'x' ? point->x : fmax(point->high, point->y);
         found = (span){fmin(found.least, low),
                        low > 0 ? fmin(found.least_positive, low) : found.least_positive,
                        fmax(found.most, high)};
     }
-    return found;
+    return found.least <= found.most ? found : (span){0, INFINITY, 0};
 }
 
-static tb_words tick_label(double value, bool is_time) {
-    static const char *const times[] = {" ns", " µs", " ms", " s"}, *const counts[] = {"", "k", "M",
-                                                                                       "G"};
-    double scaled = is_time ? 1e9 * value : value;
+static tb_words tick_label(double value, report_style style) {
+    static const char *const times[] = {" ns", " µs", " ms", " s"},
+                             *const bytes[] = {" B", " kB", " MB", " GB"},
+                             *const counts[] = {"", "k", "M", "G"};
+    double scaled = style == REPORT_TIME ? 1e9 * value : value;
     if (value == 0)
         return (tb_words){"0"};
-    if (!is_time && fabs(value) < 1e-3) {
+    if (style != REPORT_TIME && fabs(value) < 1e-3) {
         const double power = floor(log10(fabs(value)) + 1e-9);
         return tb_show("%.3ge%.0f", value / pow(10, power), power);
     }
     int unit = 0;
     for (; unit < 3 && fabs(scaled) >= 999.5; unit++)
         scaled /= 1000;
-    return tb_show("%.5g%s", scaled, (is_time ? times : counts)[unit]);
+    return tb_show("%.5g%s", scaled,
+                   (style == REPORT_TIME    ? times
+                    : style == REPORT_BYTES ? bytes
+                                            : counts)[unit]);
 }
 
 void report_print_tick(FILE *out, char letter, double value, const char *label) {
@@ -52,65 +56,103 @@ void report_print_tick(FILE *out, char letter, double value, const char *label) 
     fprintf(out, " %.9g)\n", value);
 }
 
-static void print_logarithmic(FILE *out, char letter, span values, bool is_time) {
+static void print_range(FILE *out, char letter, double low, double high) {
+    fprintf(out, "%c_least = %.16e; %c_most = %.16e; set %crange [%c_least:%c_most]\n", letter, low,
+            letter, high, letter, letter, letter);
+}
+
+// Returns whether the points have few enough values of x, far enough apart, to name them all.
+static bool print_own_ticks(FILE *out, report_scale scale, double low, double high,
+                            bool logarithmic) {
+    enum { MOST = 6 };
+    double values[MOST];
+    int count = 0;
+    for (const report_point *point = scale.points; point < scale.points + scale.count; point++) {
+        bool is_new = point->role == REPORT_PLAIN;
+        for (int i = 0; i < count && is_new; i++) {
+            const double gap = logarithmic ? log(point->x / values[i]) / log(high / low)
+                                           : (point->x - values[i]) / (high - low);
+            is_new = point->x != values[i];
+            if (is_new &&
+                (count == MOST ||
+                 fabs(gap) < 0.035 * (double)(1 + strlen(tick_label(point->x, scale.style).text))))
+                return false;
+        }
+        if (is_new)
+            values[count++] = point->x;
+    }
+    for (int i = 0; i < count; i++)
+        report_print_tick(out, 'x', values[i], tick_label(values[i], scale.style).text);
+    return count > 0;
+}
+
+static void print_logarithmic(FILE *out, report_scale scale, span values) {
+    static const int digits[][4] = {{1, 2, 5}, {1, 3}, {1}};
+    const char letter = scale.letter;
     const double decades = log10(values.most / values.least_positive),
                  margin = pow(10, 0.05 + 0.04 * decades);
     const double low = values.least_positive / margin, high = values.most * margin;
-    const int stride = (int)ceil(decades / (letter == 'x' ? 4.5 : 8));
-    fprintf(out, "set logscale %c\nset %crange [%.9g:%.9g]\n", letter, letter, low, high);
+    const double crowding = log10(high / low) / (letter == 'x' ? 4.5 : 7);
+    const int stride = (int)ceil(crowding);
+    fprintf(out, "set logscale %c\n", letter);
+    print_range(out, letter, low, high);
+    if (scale.ticks_at_points && print_own_ticks(out, scale, low, high, true))
+        return;
     for (int power = (int)floor(log10(low)); power <= log10(high); power++)
-        for (int digit = 1; digit <= (decades < (letter == 'x' ? 2.3 : 3.5) ? 3 : 1); digit += 2) {
-            const double value = digit * pow(10, power);
+        for (const int *digit = digits[(crowding > 0.3) + (crowding > 0.5)]; *digit; digit++) {
+            const double value = *digit * pow(10, power);
             if (value >= low && value <= high && power % stride == 0)
-                report_print_tick(out, letter, value, tick_label(value, is_time).text);
+                report_print_tick(out, letter, value, tick_label(value, scale.style).text);
         }
 }
 
-// Values start from zero, so that lengths can be compared; positions along x need not.
-static void print_linear(FILE *out, char letter, span values, bool from_zero, bool is_time) {
-    const double least = from_zero ? fmin(0, values.least) : values.least,
-                 most = from_zero ? fmax(0, values.most) : values.most;
+static void print_linear(FILE *out, report_scale scale, span values) {
+    const double least = scale.from_zero ? fmin(0, values.least) : values.least,
+                 most = scale.from_zero ? fmax(0, values.most) : values.most;
     const double width = most > least ? most - least : most != 0 ? fabs(most) : 1;
-    const double low = least == 0 && from_zero ? 0 : least - 0.06 * width,
+    const double low = least == 0 && scale.from_zero ? 0 : least - 0.06 * width,
                  high = most + 0.06 * width;
-    const double rough = (high - low) / 6, decade = pow(10, floor(log10(rough)));
+    const double rough = (high - low) / (scale.letter == 'x' ? 4.5 : 6),
+                 decade = pow(10, floor(log10(rough)));
     const double step = decade * (rough > 5 * decade ? 10 : rough > 2 * decade ? 5 : 2);
-    fprintf(out, "set %crange [%.17g:%.17g]\n", letter, low, high);
+    print_range(out, scale.letter, low, high);
+    if (scale.ticks_at_points && print_own_ticks(out, scale, low, high, false))
+        return;
     for (int i = 0; i < 10; i++) {
         const double value = (ceil(low / step) + i) * step + 0.0;
         if (value <= high)
-            report_print_tick(out, letter, value, tick_label(value, is_time).text);
+            report_print_tick(out, scale.letter, value, tick_label(value, scale.style).text);
     }
 }
 
-static void print_categories(FILE *out, const json_t *categories) {
-    size_t letters = 0;
-    fprintf(out, "set xrange [-0.6:%zu.6]\n", json_array_size(categories) - 1);
+// Under a factor of 3, a logarithmic scale may have no round number on it.
+bool report_is_logarithmic(report_scale scale) {
+    const span values = span_of(scale);
+    return !scale.prefers_linear && values.least >= 0 &&
+           values.most > (scale.prefers_log ? 3 : 30) * values.least_positive;
+}
+
+int report_lost_zeros(report_scale scale) {
+    int zeros = 0;
+    for (size_t i = 0; i < scale.count; i++)
+        zeros += (scale.letter == 'x' ? scale.points[i].x : scale.points[i].y) == 0;
+    return report_is_logarithmic(scale) ? zeros : 0;
+}
+
+void report_print_scale(FILE *out, report_scale scale) {
+    fprintf(out, "unset logscale %c; set %ctics ()\n", scale.letter, scale.letter);
+    (report_is_logarithmic(scale) ? print_logarithmic : print_linear)(out, scale, span_of(scale));
+}
+
+size_t report_print_categories(FILE *out, const json_t *categories) {
+    size_t longest = 0;
+    fputs("set xtics ()\n", out);
+    print_range(out, 'x', -0.6, (double)json_array_size(categories) - 0.4);
     for (size_t i = 0; i < json_array_size(categories); i++) {
-        char *label = tb_json_show(json_array_get(categories, i));
+        char *label = report_shorten(tb_json_show(json_array_get(categories, i)), 24);
         report_print_tick(out, 'x', (double)i, label);
-        letters += json_string_length(json_array_get(categories, i)) + 3;
+        longest = strlen(label) > longest ? strlen(label) : longest;
         free(label);
     }
-    if (letters > 45)
-        fputs("set xtics rotate by 25 right\nslanted = 1\n", out);
-}
-
-void report_print_scale(FILE *out, const report_chart *chart, char letter) {
-    fprintf(out, "set %ctics ()\n", letter);
-    if (letter == 'x' && chart->kind == REPORT_BARS) {
-        print_categories(out, chart->categories);
-        return;
-    }
-    const report_metric *metric =
-        report_metric_named(letter == 'x' ? chart->request.x : chart->request.y);
-    const bool is_time = metric && metric->style == REPORT_TIME,
-               is_trace = chart->kind == REPORT_TRACES;
-    const span values = span_of(chart, letter);
-    if (values.least >= 0 && values.most > 30 * values.least_positive &&
-        !(is_trace && letter == 'x'))
-        print_logarithmic(out, letter, values, is_time);
-    else
-        print_linear(out, letter, values, letter == 'y' || is_trace || chart->kind == REPORT_DOTS,
-                     is_time);
+    return longest;
 }

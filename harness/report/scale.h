@@ -5,8 +5,25 @@
 
 #include "harness/report/chart.h"
 
-// `letter` is 'x' or 'y'. The scale is logarithmic where the values span more than a factor of 30;
-// zeros are then left out.
-void report_print_scale(FILE *out, const report_chart *chart, char letter);
+typedef struct {
+    char letter; // 'x' or 'y'.
+    const report_point *points;
+    size_t count;
+    report_style style;
+    bool from_zero;       // If it is linear.
+    bool ticks_at_points; // If they have a few values, well apart.
+    // By default it is logarithmic where the values span more than a factor of 30.
+    bool prefers_log, prefers_linear;
+} report_scale;
+
+bool report_is_logarithmic(report_scale scale);
+
+// The number of zeros that a logarithmic scale leaves out.
+int report_lost_zeros(report_scale scale);
+
+void report_print_scale(FILE *out, report_scale scale);
+
+// The scale of bars' x. Returns the length of its longest label.
+size_t report_print_categories(FILE *out, const json_t *categories);
 
 void report_print_tick(FILE *out, char letter, double value, const char *label);

@@ -35,23 +35,19 @@ static tb_status write_data(FILE *out, const void *subject) {
 // Returns whether any point has that metric.
 static bool write_scale(FILE *out, const drawing *d, const char *metric, const char *low,
                         const char *high) {
-    report_chart chart = {.request.y = metric,
-                          .points =
-                              tb_resize(NULL, json_array_size(d->points), sizeof *chart.points)};
+    report_point *points = tb_resize(NULL, json_array_size(d->points), sizeof *points);
+    size_t count = 0;
     for (size_t i = 0; i < json_array_size(d->points); i++) {
         const json_t *point = json_array_get(d->points, i);
         if (!isnan(tb_json_number_at(point, metric)))
-            chart.points[chart.point_count++] =
-                (report_point){.y = tb_json_number_at(point, metric),
-                               .low = tb_json_number_at(point, low),
-                               .high = tb_json_number_at(point, high)};
+            points[count++] = (report_point){.y = tb_json_number_at(point, metric),
+                                             .low = tb_json_number_at(point, low),
+                                             .high = tb_json_number_at(point, high)};
     }
-    if (chart.point_count > 0)
-        report_print_scale(out, &chart, 'y');
-    else
-        fputs("set yrange [0:1]; set ytics ()\n", out);
-    free(chart.points);
-    return chart.point_count > 0;
+    report_print_scale(
+        out, (report_scale){'y', points, count, report_style_of(NULL, metric), .from_zero = true});
+    free(points);
+    return count > 0;
 }
 
 static void write_steps(FILE *out, const drawing *d, const char *kinds) {

@@ -98,6 +98,11 @@ static results_interval pooled_seconds(json_t *rounds, json_t *each) {
     return pooled;
 }
 
+static void set_if_finite(json_t *row, const char *key, double number) {
+    if (isfinite(number))
+        json_object_set_new(row, key, json_real(number));
+}
+
 static void pool_times(json_t *pooled, json_t *rounds) {
     static const char *const rates[] = {"gflops", "gbytes_per_second", "model_gbytes_per_second",
                                         "roofline"};
@@ -110,6 +115,19 @@ static void pool_times(json_t *pooled, json_t *rounds) {
                                              (results_seconds(pooled) / seconds.median)));
     json_object_set_new(pooled, "seconds", results_interval_json(seconds));
     json_object_set_new(json_object_get(pooled, "seconds"), "rounds", each);
+    const double gflops = tb_json_number_at(pooled, "gflops");
+    set_if_finite(pooled, "intensity", gflops / tb_json_number_at(pooled, "gbytes_per_second"));
+    set_if_finite(pooled, "gflop_per_joule",
+                  gflops * seconds.median / tb_json_number_at(pooled, "joules"));
+}
+
+// The first check of that kind belongs to the main output.
+static void set_worst_error(json_t *row) {
+    const json_t *checks = json_object_get(row, "checks");
+    for (size_t i = json_array_size(checks); i-- > 0;)
+        if (strstr(tb_json_text_at(json_array_get(checks, i), "name"), "worst element"))
+            json_object_set(row, "worst_error",
+                            json_object_get(json_array_get(checks, i), "error"));
 }
 
 static json_t *pool_rounds(json_t *rounds, const char *run_name) {
@@ -126,6 +144,7 @@ static json_t *pool_rounds(json_t *rounds, const char *run_name) {
                 json_object_set(pooled, of_first_round[i], json_object_get(row, of_first_round[i]));
         throttled += json_number_value(json_object_get(row, "throttled_samples"));
     }
+    set_worst_error(pooled);
     json_object_del(pooled, "round");
     json_object_set_new(pooled, "rounds", json_integer((json_int_t)json_object_size(rounds)));
     json_object_set_new(pooled, "run", tb_json_string(run_name));
@@ -201,9 +220,7 @@ void results_add_speedups(json_t *cases, const char *baseline) {
     }
     json_array_foreach (cases, i, row) {
         char *key = twin_key(row, shared);
-        const double speedup = tb_json_number_at(fastest, key) / results_seconds(row);
-        if (isfinite(speedup))
-            json_object_set_new(row, "speedup", json_real(speedup));
+        set_if_finite(row, "speedup", tb_json_number_at(fastest, key) / results_seconds(row));
         free(key);
     }
     json_decref(fastest);

@@ -179,5 +179,8 @@ tb_status markov_judge_property(const tb_trial *trial, tb_verdict *verdict) {
         tb_set_real(trial->answer, "true_error",
                     greater(relative_error(got[0], ends[0] / 2 + ends[1] / 2),
                             relative_error(got[1], ends[2] / 2 + ends[3] / 2)));
+    else if (is_sharp)
+        tb_set_real(trial->answer, "true_error",
+                    relative_error(got[0] / 2 + got[1] / 2, ends[0] / 2 + ends[3] / 2));
     return TB_OK;
 }
