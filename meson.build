@@ -25,6 +25,7 @@ libraries = [
   dependency('expat'),
   dependency('libcrypto'),
   dependency('threads'),
+  dependency('dl'),
 ]
 
 nvcc = find_program('nvcc', dirs: ['/usr/local/cuda/bin', '/opt/cuda/bin'], required: get_option('cuda'))
@@ -43,7 +44,19 @@ subdir('harness')
 
 twinbench_library = static_library('twinbench', sources, include_directories: root, dependencies: libraries, link_whole: parts)
 twinbench_dependency = declare_dependency(link_with: twinbench_library, include_directories: root, dependencies: libraries)
-twinbench = executable('twinbench', 'harness/cli/main.c', dependencies: twinbench_dependency, install: true)
+twinbench = executable('twinbench', 'harness/cli/main.c', dependencies: twinbench_dependency, install: true,
+                       link_args: '-Wl,--dynamic-list=' + public_symbols.full_path(), link_depends: public_symbols)
+
+share = get_option('datadir')
+install_man('docs/twinbench.1')
+install_data('harness/cli/completion.bash', rename: 'twinbench', install_dir: share / 'bash-completion/completions')
+install_subdir('datasets/samples', install_dir: share / 'twinbench')
+install_subdir('plots', install_dir: share / 'twinbench', exclude_files: 'meson.build')
+install_subdir('docs', install_dir: share / 'doc/twinbench', strip_directory: true, exclude_files: 'twinbench.1')
+
+# Its paths are relative to itself, so that the installation can be moved.
+configure_file(input: 'harness/api/twinbench.pc.in', output: 'twinbench.pc', install_dir: share / 'pkgconfig',
+               configuration: {'version': meson.project_version(), 'includedir': get_option('includedir')})
 
 subdir('tests')
 

@@ -72,7 +72,6 @@ libraries += [
   cc.find_library('cudart_static', static: true, dirs: [toolkit / 'lib64', toolkit / 'lib']),
   cc.find_library('stdc++'),
   cc.find_library('rt'),
-  dependency('dl'),
 ]
 
 parts += static_library('gpu', host_sources,

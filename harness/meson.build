@@ -21,6 +21,7 @@ sources += files(
   'cli/history.c',
   'cli/job.c',
   'cli/list.c',
+  'cli/merge.c',
   'cli/planning.c',
   'cli/plot.c',
   'cli/reading.c',
@@ -77,8 +78,10 @@ sources += files(
   'results/file.c',
   'results/outline.c',
   'results/set.c',
+  'results/shards.c',
   'results/statistics.c',
   'run/admission.c',
+  'run/adoption.c',
   'run/affinity.c',
   'run/axes.c',
   'run/case.c',
@@ -88,15 +91,18 @@ sources += files(
   'run/instance.c',
   'run/options.c',
   'run/plan.c',
+  'run/plugins.c',
   'run/problem.c',
   'run/process.c',
   'run/progress.c',
   'run/provenance.c',
+  'run/rehearsal.c',
   'run/resumption.c',
   'run/rival.c',
   'run/sampling.c',
   'run/selection.c',
   'run/selftest.c',
+  'run/shard.c',
   'run/stopwatch.c',
   'run/supervisor.c',
   'run/sweep.c',
@@ -144,3 +150,12 @@ facts.set_quoted('TB_COMPILER_FLAGS', ' '.join(['-O' + get_option('optimization'
 facts.set_quoted('TB_NVCC', nvcc.found() ? nvcc.version() : 'none')
 facts.set_quoted('TB_NVCC_FLAGS', ' '.join(nvcc_flags))
 configure_file(output: 'build_facts.h', configuration: facts)
+
+publish = find_program('api/publish')
+public_header = custom_target(
+  input: files('../core/base/status.h', '../core/base/memory.h', '../core/base/text.h', '../core/base/precision.h',
+               '../core/base/arrays.h', '../core/base/context.h', '../core/base/random.h', 'api/values.h', 'api/axis.h',
+               'api/implementation.h', 'api/verdict.h', 'api/benchmark.h', 'api/plugin.h'),
+  output: 'twinbench.h', command: [publish, 'header', '@INPUT@'], capture: true,
+  install: true, install_dir: get_option('includedir'))
+public_symbols = custom_target(input: public_header, output: 'symbols.list', command: [publish, 'symbols', '@INPUT@'], capture: true)

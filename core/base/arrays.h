@@ -7,6 +7,7 @@
 
 TB_BEGIN_C
 
+// <public>
 enum { TB_MAX_RANK = 8, TB_MAX_ARRAYS = 16 };
 
 typedef enum { TB_FLOAT64, TB_INT64, TB_INT32, TB_UINT8 } tb_type;
@@ -40,10 +41,13 @@ const tb_array *tb_arrays_find(const tb_arrays *arrays, const char *name);
 // The data of an array that is known to be there.
 void *tb_arrays_data(const tb_arrays *arrays, const char *name);
 
+int64_t tb_array_length(const tb_array *array);
+// </public>
+
 void tb_arrays_release(tb_arrays *arrays);
 
 int tb_array_rank(const tb_array *array);
-int64_t tb_array_length(const tb_array *array);
+
 size_t tb_type_bytes(tb_type type);
 
 TB_END_C

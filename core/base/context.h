@@ -7,6 +7,7 @@
 
 TB_BEGIN_C
 
+// <public>
 // Receives marks and series. The harness fills it in; either call may be NULL.
 typedef struct tb_observer {
     void (*mark)(struct tb_observer *self, const char *phase);
@@ -37,23 +38,24 @@ static inline const tb_memory *tb_device_memory(const tb_context *context) {
     return context->device->memory ? context->device->memory : &tb_host_memory;
 }
 
-// Has `produce` write `bytes` of host memory, and moves them to `to` on the case's device.
-// The two steps are marked as the phases "pack" and `phase`.
-tb_status tb_upload(const tb_context *context, const char *phase, void *to, size_t bytes,
-                    void (*produce)(void *packed, const void *subject), const void *subject);
-
 // Takes a buffer on the case's device that holds a copy of `data`, marked as "upload_data".
 tb_status tb_device_copy(const tb_context *context, const void *data, int64_t count, size_t size,
                          void *pointer);
-
-// The way back from tb_upload, marked as "download" and "unpack".
-tb_status tb_download(const tb_context *context, const void *from, size_t bytes,
-                      void (*consume)(const void *packed, const void *subject),
-                      const void *subject);
 
 // Sets every bit of a device buffer, which is a NaN in each floating-point format.
 static inline tb_status tb_poison(const tb_context *context, void *data, size_t bytes) {
     return tb_device_memory(context)->fill(data, 0xff, bytes);
 }
+// </public>
+
+// Has `produce` write `bytes` of host memory, and moves them to `to` on the case's device.
+// The two steps are marked as the phases "pack" and `phase`.
+tb_status tb_upload(const tb_context *context, const char *phase, void *to, size_t bytes,
+                    void (*produce)(void *packed, const void *subject), const void *subject);
+
+// The way back from tb_upload, marked as "download" and "unpack".
+tb_status tb_download(const tb_context *context, const void *from, size_t bytes,
+                      void (*consume)(const void *packed, const void *subject),
+                      const void *subject);
 
 TB_END_C

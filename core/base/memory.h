@@ -8,6 +8,7 @@
 
 TB_BEGIN_C
 
+// <public>
 // Where a pool's blocks live. Every call has finished when it returns.
 typedef struct {
     tb_status (*allocate)(size_t bytes, void **data); // Zeroed, and aligned to 64 bytes.
@@ -27,6 +28,7 @@ typedef struct {
 
 // Takes count x size zeroed bytes. `pointer` is the address of a pointer of any object type.
 tb_status tb_pool_take(tb_pool *pool, int64_t count, size_t size, void *pointer);
+// </public>
 
 // Makes the pool the owner of a block that was obtained elsewhere.
 void tb_pool_adopt(tb_pool *pool, void *data, size_t bytes, void (*release)(void *, size_t));

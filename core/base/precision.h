@@ -8,6 +8,7 @@
 
 TB_BEGIN_C
 
+// <public>
 typedef enum {
     TB_DOUBLE,
     TB_SINGLE,
@@ -16,17 +17,18 @@ typedef enum {
     TB_BF16,
 } tb_precision;
 
-#define TB_PRECISION_NAMES "double,single,half,tf32,bf16"
-
-// `name` must be one of TB_PRECISION_NAMES.
-tb_precision tb_precision_named(const char *name);
-const char *tb_precision_name(tb_precision precision);
-
 // The size of one stored number.
 size_t tb_precision_bytes(tb_precision precision);
 
 // The largest error of rounding a number to the format, relative to its scale.
 double tb_unit_roundoff(tb_precision precision);
+// </public>
+
+#define TB_PRECISION_NAMES "double,single,half,tf32,bf16"
+
+// `name` must be one of TB_PRECISION_NAMES.
+tb_precision tb_precision_named(const char *name);
+const char *tb_precision_name(tb_precision precision);
 
 // Rounds doubles to the nearest of a floating-point format. tf32 is stored as float.
 void tb_round_reals(tb_precision precision, void *to, const double *from, int64_t count);

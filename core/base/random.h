@@ -4,6 +4,7 @@
 
 #include <stdint.h>
 
+// <public>
 typedef struct {
     uint32_t key[2];
     uint32_t counter[4];
@@ -18,6 +19,7 @@ uint64_t tb_random_bits(tb_random *random);
 
 // Uniform in (0, 1), ends excluded.
 double tb_random_uniform(tb_random *random);
+// </public>
 
 // Fills an even number of values with independent standard normal variates.
 void tb_random_gaussians(tb_random *random, double *values, int count);

@@ -16,10 +16,12 @@
 #define TB_SHARED static inline
 #endif
 
-#define TB_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 #define TB_COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
 TB_BEGIN_C
+
+// <public>
+#define TB_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 
 typedef enum {
     TB_OK,
@@ -36,8 +38,6 @@ const char *tb_reason(void);
 // Replaces the reason. The arguments may include tb_reason(), to add context to it.
 void tb_set_reason(const char *format, ...) TB_PRINTF(1);
 
-TB_END_C
-
 // Evaluates to `status`, having set the reason.
 #define TB_FAIL(status, ...) (tb_set_reason(__VA_ARGS__), (status))
 
@@ -48,3 +48,6 @@ TB_END_C
         if (tried != TB_OK)                                                                        \
             return tried;                                                                          \
     } while (0)
+// </public>
+
+TB_END_C

@@ -9,12 +9,14 @@
 
 TB_BEGIN_C
 
-// A few words returned by value, for use as printf("%s", tb_show_bytes(n).text).
+// <public>
+// A few words returned by value, for use as printf("%s", tb_show("%d", n).text).
 typedef struct {
     char text[96];
 } tb_words;
 
 tb_words tb_show(const char *format, ...) TB_PRINTF(1);
+// </public>
 tb_words tb_show_bytes(double bytes);     // "1.5 GB"
 tb_words tb_show_seconds(double seconds); // "97.1 us"
 tb_words tb_show_joules(double joules);   // "12.4 mJ"

@@ -3,6 +3,7 @@
 
 #include "harness/api/values.h"
 
+// <public>
 typedef enum {
     TB_INTEGERS, // Lists and ranges: 8,16 and 10:50:10 and 64:4096:x2.
     TB_REALS,
@@ -42,3 +43,4 @@ typedef struct {
 
 // Every benchmark has --impl and --seed, and --threads on a CPU. Most want this one too.
 extern const tb_axis tb_precision_axis;
+// </public>

@@ -5,6 +5,7 @@
 #include "harness/api/implementation.h"
 #include "harness/api/verdict.h"
 
+// <public>
 // Settings are written "axis=values axis=values", with values as on the command line.
 typedef struct {
     const char *const
@@ -95,6 +96,7 @@ typedef struct {
     // Optional, for selftest. Changes the axes so that a solver stops short of what they asked for.
     void (*stop_early)(tb_values *axes);
 } tb_benchmark;
+// </public>
 
 // All that one program can run.
 typedef struct {

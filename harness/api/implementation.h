@@ -5,6 +5,7 @@
 #include "core/base/context.h"
 #include "harness/api/values.h"
 
+// <public>
 typedef enum { TB_CPU, TB_GPU } tb_device;
 
 typedef struct {
@@ -25,8 +26,8 @@ typedef struct {
     // Optional. Overwrites the output on the device, so that a run that leaves it alone is caught.
     tb_status (*poison)(const tb_context *context, void *state);
 
-    // What is timed. It may return with work queued on the context's stream,
-    // and is called many times.
+    // What is timed. It is called many times, and may return with work queued on the context's
+    // stream, or in a plug-in on any stream.
     tb_status (*run)(const tb_context *context, void *state);
 
     // Writes the latest run's output into arrays that start as NaN, and may add to the answer.
@@ -36,3 +37,4 @@ typedef struct {
     // Optional, for what the context's pools do not own. Called after a failed set-up too.
     void (*teardown)(void *state);
 } tb_implementation;
+// </public>

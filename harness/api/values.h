@@ -6,6 +6,8 @@
 
 #include "core/base/precision.h"
 
+// <public>
+// Named values: a case's axes, or its answer.
 typedef struct json_t tb_values;
 
 bool tb_has(const tb_values *values, const char *name);
@@ -25,3 +27,4 @@ void tb_set_integers(tb_values *values, const char *name, const int64_t *list, i
 void tb_set_real(tb_values *values, const char *name, double value);
 void tb_set_reals(tb_values *values, const char *name, const double *list, int64_t count);
 void tb_set_text(tb_values *values, const char *name, const char *value);
+// </public>

@@ -6,6 +6,7 @@
 #include "core/base/arrays.h"
 #include "core/base/text.h"
 
+// <public>
 enum { TB_MAX_CHECKS = 24 };
 
 typedef struct {
@@ -37,6 +38,7 @@ void tb_verdict_add(tb_verdict *verdict, tb_check check);
 // the output. Outside the sample the output need only be free of NaNs.
 void tb_compare(tb_verdict *verdict, const tb_arrays *output, const tb_arrays *truth,
                 const char *name, tb_tolerance tolerance);
+// </public>
 
 // The same, with tolerances in the array's own units.
 void tb_compare_absolutely(tb_verdict *verdict, const tb_arrays *output, const tb_arrays *truth,

@@ -17,6 +17,8 @@ static const cli_option options[] = {
     {"budget", "SECONDS", "after which no more rounds are started (default 120)"},
     {"bisect", NULL,
      "for 'git bisect run': exit 125 when undecided, or when nothing can be judged"},
+    {"old-plugin", "FILE", "a plug-in for the old program alone"},
+    {"new-plugin", "FILE", "the same for the new one"},
     {"out", "DIR", "for old/, new/ and the comparison (default: a new folder under results/)"},
     {"json", NULL, "the same as --format json"},
     {"rounds", "N", "the least for each case, while the budget lasts (default 5)"},
@@ -40,8 +42,9 @@ static tb_status read_options(job *j) {
     cli_settings settings;
     if (json_array_size(arguments->operands) < 2)
         return TB_FAIL(TB_BAD_INPUT, "name two programs, the old and then the new");
-    if (json_object_get(arguments->axes, "resume") || json_object_get(arguments->axes, "profile"))
-        return TB_FAIL(TB_BAD_INPUT, "--resume and --profile are for bench, not for ab");
+    if (json_object_get(arguments->axes, "resume") || json_object_get(arguments->axes, "profile") ||
+        json_object_get(arguments->axes, "shard"))
+        return TB_FAIL(TB_BAD_INPUT, "--resume, --shard and --profile are for bench, not for ab");
     TB_TRY(cli_read_rules(arguments, &j->rules));
     TB_TRY(cli_read_settings(arguments, true, &settings));
     j->how = (cli_alternation){j->rivals,
@@ -69,7 +72,7 @@ static void add_words(json_t *words, const char *name, const json_t *values) {
 }
 
 // A new array of the arguments that say what to run. All else stays with this program.
-static json_t *planning_words(const cli_arguments *arguments) {
+static json_t *planning_words(const cli_arguments *arguments, size_t side) {
     json_t *words = json_array(), *values = NULL;
     const char *name = NULL;
     for (size_t i = 2; i < json_array_size(arguments->operands); i++)
@@ -77,26 +80,26 @@ static json_t *planning_words(const cli_arguments *arguments) {
     json_object_foreach (arguments->axes, name, values)
         add_words(words, name, values);
     json_object_foreach (arguments->options, name, values) {
-        if (tb_listed("preset,label,device,require-gpu", name))
+        if (tb_listed("preset,label,device,require-gpu,plugin", name))
             add_words(words, name, values);
     }
+    add_words(words, "plugin",
+              json_object_get(arguments->options, tb_show("%s-plugin", side_names[side]).text));
     return words;
 }
 
 static tb_status plan(job *j, compare_side sides[2]) {
-    json_t *words = planning_words(j->arguments);
-    tb_status status = TB_OK;
-    for (size_t i = 0; i < 2 && status == TB_OK; i++) {
-        status = run_rival_plan(
+    for (size_t i = 0; i < 2; i++) {
+        json_t *words = planning_words(j->arguments, i);
+        const tb_status status = run_rival_plan(
             &j->rivals[i], json_string_value(json_array_get(j->arguments->operands, i)), words);
-        if (status != TB_OK)
-            break;
+        json_decref(words);
+        TB_TRY(status);
         json_object_set_new(json_array_get(j->rivals[i].plan, 0), "alternation",
                             json_sprintf("%016llx", (unsigned long long)j->how.seed));
-        status = compare_side_of(&sides[i], j->rivals[i].program, j->rivals[i].plan);
+        TB_TRY(compare_side_of(&sides[i], j->rivals[i].program, j->rivals[i].plan));
     }
-    json_decref(words);
-    return status;
+    return TB_OK;
 }
 
 static void print_plan(const compare_pairs *pairs, bool as_json) {
@@ -227,8 +230,9 @@ const cli_command cli_ab = {
     .details = "Each case gets rounds until it has a verdict or the budget is spent. Patterns and "
                "axes are\n"
                "bench's, and the verdicts and the exit status are compare's.",
-    .options = (const cli_option *const[]){options, cli_gate_options, cli_limit_options,
-                                           cli_case_options, cli_gpu_options, NULL},
+    .options =
+        (const cli_option *const[]){options, cli_gate_options, cli_limit_options, cli_case_options,
+                                    cli_gpu_options, cli_plugin_options, NULL},
     .takes_axes = true,
     .run = run_ab,
 };

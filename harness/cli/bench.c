@@ -1,11 +1,7 @@
 // twinbench bench, and twinbench verify, which is the same without the timing.
-#include <stdlib.h>
-
 #include "harness/cli/drawing.h"
 #include "harness/cli/job.h"
 #include "harness/cli/settings.h"
-#include "harness/report/html.h"
-#include "harness/report/plot.h"
 
 static tb_status plan(const cli_job *job, const cli_arguments *arguments, const char *preset,
                       json_t *cases) {
@@ -14,15 +10,7 @@ static tb_status plan(const cli_job *job, const cli_arguments *arguments, const 
 
 static void draw_charts(const cli_job *job, const cli_arguments *arguments, const char *folder,
                         const results_set *set) {
-    char *own = tb_format("%s/charts", folder);
-    report_pictures pictures = {.folder = own, .formats = "svg", .paths = json_array()};
-    const tb_status status =
-        report_plot_standard(&(report_plotter){.set = set, .pictures = &pictures});
-    json_t *charts = report_charts_at(pictures.paths);
-    cli_tell_of_charts(&pictures, status);
-    cli_write_page(folder, set, charts);
-    json_decref(charts);
-    free(own);
+    cli_draw_standard(folder, set);
 }
 
 static tb_status run_bench(const tb_catalogue *catalogue, const cli_arguments *arguments,
@@ -44,7 +32,7 @@ static tb_status run_verify(const tb_catalogue *catalogue, const cli_arguments *
 }
 
 static const cli_option *const options[] = {cli_case_options, cli_sweep_options, cli_gpu_options,
-                                            NULL};
+                                            cli_plugin_options, NULL};
 
 static const char details[] =
     "PATTERN is a suite, a benchmark or a glob. --impl picks implementations, and --AXIS replaces\n"

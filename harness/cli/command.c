@@ -15,7 +15,7 @@
 
 static const cli_command *const commands[] = {
     &cli_list,    &cli_verify,  &cli_bench, &cli_selftest, &cli_report, &cli_plot,
-    &cli_figures, &cli_compare, &cli_ab,    &cli_history,  &cli_dataset};
+    &cli_figures, &cli_compare, &cli_ab,    &cli_history,  &cli_merge,  &cli_dataset};
 
 void cli_say(const char *format, ...) {
     char text[4096];

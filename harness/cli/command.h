@@ -25,7 +25,7 @@ typedef struct {
 } cli_command;
 
 extern const cli_command cli_list, cli_verify, cli_bench, cli_selftest, cli_report, cli_plot,
-    cli_figures, cli_compare, cli_ab, cli_history, cli_dataset;
+    cli_figures, cli_compare, cli_ab, cli_history, cli_merge, cli_dataset;
 
 // The whole program, for a catalogue of benchmarks.
 int cli_main(const tb_catalogue *catalogue, int argc, char **argv);

@@ -4,6 +4,7 @@
 
 #include "core/base/files.h"
 #include "harness/report/html.h"
+#include "harness/report/plot.h"
 #include "harness/run/axes.h"
 
 tb_status cli_check_picture_formats(const cli_arguments *arguments, const char *option) {
@@ -46,4 +47,16 @@ void cli_write_page(const char *folder, const results_set *set, const json_t *ch
     else
         cli_say("warning: %s", tb_reason());
     free(path);
+}
+
+void cli_draw_standard(const char *folder, const results_set *set) {
+    char *own = tb_format("%s/charts", folder);
+    report_pictures pictures = {.folder = own, .formats = "svg", .paths = json_array()};
+    const tb_status status =
+        report_plot_standard(&(report_plotter){.set = set, .pictures = &pictures});
+    json_t *charts = report_charts_at(pictures.paths);
+    cli_tell_of_charts(&pictures, status);
+    cli_write_page(folder, set, charts);
+    json_decref(charts);
+    free(own);
 }

@@ -14,3 +14,6 @@ void cli_tell_of_charts(const report_pictures *pictures, tb_status status);
 
 // Leaves the HTML page in a folder, or warns. `charts` are as for report_print_page.
 void cli_write_page(const char *folder, const results_set *set, const json_t *charts);
+
+// Leaves the standard charts and their page in a results folder.
+void cli_draw_standard(const char *folder, const results_set *set);

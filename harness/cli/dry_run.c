@@ -17,11 +17,9 @@ static json_t *cells_of(const tb_catalogue *catalogue, const json_t *record, jso
     }
     tb_words memory = {"memory"};
     if (record) {
-        const run_case subject = run_case_of_record(catalogue, record);
-        const tb_needs needs =
-            subject.benchmark->needs(subject.axes, subject.implementation->device);
-        memory = tb_show_bytes(subject.implementation->device == TB_GPU ? needs.device_bytes
-                                                                        : needs.host_bytes);
+        const tb_needs needs = run_needs_of(catalogue, record);
+        memory = tb_show_bytes(tb_json_is(record, "device", "gpu") ? needs.device_bytes
+                                                                   : needs.host_bytes);
     }
     json_array_append_new(cells, json_string(memory.text));
     json_array_append_new(cells,

@@ -178,8 +178,9 @@ const cli_command cli_figures = {
     .details = "NAME is a figure, a suite, a glob or a recipe's path; without one, all are drawn. "
                "--AXIS replaces\n"
                "the recipes' values. The figures go to figures/ in --out, or beside the results.",
-    .options = (const cli_option *const[]){options, cli_where_options, cli_case_options,
-                                           cli_sweep_options, cli_gpu_options, NULL},
+    .options =
+        (const cli_option *const[]){options, cli_where_options, cli_case_options, cli_sweep_options,
+                                    cli_gpu_options, cli_plugin_options, NULL},
     .takes_axes = true,
     .run = run_figures,
 };

@@ -68,7 +68,7 @@ static tb_status add_stored_words(const char *folder, json_t *words) {
 
 tb_status cli_recall(const cli_arguments *arguments, char **folder, json_t **words) {
     *words = json_array();
-    *folder = cli_has(arguments, "out") ? tb_copy(cli_text(arguments, "out", NULL)) : NULL;
+
     if (!*folder)
         TB_TRY(find_newest(folder));
     if (!says_what_to_run(arguments))

@@ -1,6 +1,7 @@
 #include "harness/cli/job.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/base/files.h"
 #include "harness/cli/dry_run.h"
@@ -12,15 +13,18 @@
 #include "harness/run/process.h"
 #include "harness/run/provenance.h"
 #include "harness/run/resumption.h"
+#include "harness/run/shard.h"
 #include "harness/run/sweep.h"
 
 typedef struct {
-    const cli_job *kind;
+    cli_job *kind;
     const cli_arguments *arguments;
     cli_settings settings;
     cli_plan plan;
     char *folder; // NULL if no results are kept.
     json_t *run;  // The run record.
+    run_shard shard;
+    json_t *about_shard;
     results_writer writer;
 } job;
 
@@ -29,6 +33,10 @@ static tb_status describe_run(job *j) {
     json_t *command = json_pack("[ss]", "twinbench", j->kind->command->name),
            *options = run_options_json(&j->settings.options);
     json_array_extend(command, j->arguments->words);
+    if (j->about_shard) // So that a --resume finds its share anywhere.
+        json_array_append_new(command,
+                              json_sprintf("--shard=%d/%d", j->shard.index, j->shard.count));
+    json_object_set(j->run, "shard", j->about_shard);
     tb_set_integer(j->run, "cases", (int64_t)json_array_size(j->plan.cases));
     json_object_del(options, "scratch");
     tb_set_integer(options, "rounds", j->settings.rounds);
@@ -55,9 +63,9 @@ static const json_t *first_with(const json_t *cases, const char *status) {
 static tb_status open_results(job *j) {
     if (j->settings.options.save_output)
         TB_TRY(tb_make_folder(j->settings.options.save_output));
-    if (!j->folder && cli_has(j->arguments, "out"))
-        j->folder = tb_copy(cli_text(j->arguments, "out", NULL));
-    if (!j->folder && j->settings.options.timed && count_admitted(j->plan.cases) > 0)
+
+    if (!j->folder && j->settings.options.timed &&
+        (count_admitted(j->plan.cases) > 0 || j->about_shard))
         TB_TRY(cli_new_results_folder(&j->folder));
     TB_TRY(results_open(&j->writer, j->folder, cli_has(j->arguments, "resume"),
                         cli_has(j->arguments, "json")));
@@ -114,19 +122,52 @@ static cli_exit conclude(const job *j, bool whole) {
                 j->writer.path, j->kind->command->name, j->folder);
     else if (j->folder)
         cli_say("the results are in %s", j->writer.path);
-    if (j->folder && whole && j->settings.options.timed)
+    if (j->folder && whole && j->settings.options.timed && !j->about_shard)
         j->kind->draw(j->kind, j->arguments, j->folder, &set);
     results_set_release(&set);
     if (failed == 0 && erred > 0 && has_bad_input(j->writer.records))
         return CLI_BAD_INPUT;
-    return failed > 0 ? CLI_FAILED : erred > 0 || passed == 0 ? CLI_NOT_RUN : CLI_PASSED;
+    return failed > 0                                      ? CLI_FAILED
+           : erred > 0 || (passed == 0 && !j->about_shard) ? CLI_NOT_RUN
+                                                           : CLI_PASSED;
+}
+
+static tb_status read_shard(job *j) {
+    return cli_has(j->arguments, "shard")
+               ? run_parse_shard(cli_text(j->arguments, "shard", NULL), &j->shard)
+               : TB_OK;
+}
+
+static tb_status make_plan(job *j) {
+    const run_options *options = &j->settings.options;
+    TB_TRY(cli_load_plugins(&j->kind->catalogue, j->arguments));
+    TB_TRY(read_shard(j));
+    j->plan.cases = json_array();
+    TB_TRY(j->kind->plan(j->kind, j->arguments, j->settings.preset, j->plan.cases));
+    cli_warn_of_idle_axes(j->arguments, j->plan.cases);
+    if (j->shard.count > 0)
+        j->about_shard =
+            run_take_shard(j->kind->catalogue, j->shard,
+                           options->timed ? options->sample_seconds : 0, j->plan.cases);
+    if (j->shard.count > 0 && j->shard.neighbour > 0 && run_plan_wants_gpu(j->plan.cases))
+        j->plan.device = run_choose_gpu(j->shard.neighbour);
+    return cli_admit(j->kind->catalogue, j->arguments, &j->plan);
+}
+
+// Under --shard auto every task has the same command line, and so needs a folder of its own.
+static tb_status choose_folder(job *j) {
+    TB_TRY(read_shard(j));
+    const char *out = cli_text(j->arguments, "out", NULL);
+    if (out)
+        j->folder = strcmp(cli_text(j->arguments, "shard", ""), "auto") == 0
+                        ? tb_format("%s/shard-%d-of-%d", out, j->shard.index, j->shard.count)
+                        : tb_copy(out);
+    return TB_OK;
 }
 
 static tb_status perform(job *j, cli_exit *exit_status) {
     TB_TRY(cli_read_settings(j->arguments, j->kind->timed, &j->settings));
-    j->plan.cases = json_array();
-    TB_TRY(j->kind->plan(j->kind, j->arguments, j->settings.preset, j->plan.cases));
-    TB_TRY(cli_admit(j->kind->catalogue, j->arguments, &j->plan));
+    TB_TRY(make_plan(j));
     j->settings.options.device = j->plan.device;
     TB_TRY(describe_run(j));
     if (cli_has(j->arguments, "dry-run")) {
@@ -147,21 +188,23 @@ static tb_status perform(job *j, cli_exit *exit_status) {
     return TB_OK;
 }
 
-tb_status cli_run_job(const cli_job *kind, const cli_arguments *arguments, cli_exit *exit_status) {
-    job j = {.kind = kind, .arguments = arguments};
+tb_status cli_run_job(const cli_job *given, const cli_arguments *arguments, cli_exit *exit_status) {
+    cli_job kind = *given;
+    job j = {.kind = &kind, .arguments = arguments};
     cli_arguments recalled = {0};
     json_t *words = NULL;
-    tb_status status = TB_OK;
-    if (cli_has(j.arguments, "resume")) {
+    tb_status status = choose_folder(&j);
+    if (status == TB_OK && cli_has(j.arguments, "resume")) {
         status = cli_recall(j.arguments, &j.folder, &words);
         if (status == TB_OK)
-            status = cli_parse(kind->command->options, true, words, &recalled);
+            status = cli_parse(kind.command->options, true, words, &recalled);
         j.arguments = &recalled;
     }
     if (status == TB_OK)
         status = perform(&j, exit_status);
     results_close(&j.writer);
     json_decref(j.run);
+    json_decref(j.about_shard);
     json_decref(j.plan.cases);
     free(j.folder);
     cli_release(&recalled);

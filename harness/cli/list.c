@@ -1,7 +1,7 @@
 // twinbench list
 #include <stdlib.h>
 
-#include "harness/cli/command.h"
+#include "harness/cli/planning.h"
 #include "harness/run/axes.h"
 #include "harness/run/selection.h"
 
@@ -49,6 +49,7 @@ static void print_benchmark(const tb_benchmark *benchmark) {
 
 static tb_status run_list(const tb_catalogue *catalogue, const cli_arguments *arguments,
                           cli_exit *exit_status) {
+    TB_TRY(cli_load_plugins(&catalogue, arguments));
     const run_request request = {catalogue, arguments->operands, arguments->axes, "quick"};
     TB_TRY(run_check_request(&request, arguments->option_names));
     const char *separator = "";
@@ -65,6 +66,6 @@ const cli_command cli_list = {
     .name = "list",
     .operands = "[PATTERN...]",
     .summary = "show the benchmarks with their implementations, axes and presets",
-    .options = (const cli_option *const[]){NULL},
+    .options = (const cli_option *const[]){cli_plugin_options, NULL},
     .run = run_list,
 };

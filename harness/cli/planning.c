@@ -4,6 +4,7 @@
 
 #include "harness/report/columns.h"
 #include "harness/run/plan.h"
+#include "harness/run/plugins.h"
 
 const cli_option cli_gpu_options[] = {
     {"device", "N", "the GPU to use, counted from 0"},
@@ -11,7 +12,16 @@ const cli_option cli_gpu_options[] = {
     {0},
 };
 
-static void warn_of_idle_axes(const cli_arguments *arguments, const json_t *cases) {
+const cli_option cli_plugin_options[] = {
+    {"plugin", "FILE", "a library with implementations or benchmarks of your own; may be repeated"},
+    {0},
+};
+
+tb_status cli_load_plugins(const tb_catalogue **catalogue, const cli_arguments *arguments) {
+    return run_load_plugins(catalogue, json_object_get(arguments->options, "plugin"), true);
+}
+
+void cli_warn_of_idle_axes(const cli_arguments *arguments, const json_t *cases) {
     const char *name = NULL;
     json_t *texts = NULL;
     json_object_foreach (arguments->axes, name, texts) {
@@ -36,7 +46,7 @@ tb_status cli_admit(const tb_catalogue *catalogue, const cli_arguments *argument
     if (required && !plan->gpu.present)
         return TB_FAIL(TB_UNSUPPORTED, "--require-gpu was given, but there is %s",
                        plan->gpu.absence);
-    warn_of_idle_axes(arguments, plan->cases);
+
     for (size_t i = 0; i < json_array_size(plan->cases); i++)
         if (tb_has(json_array_get(plan->cases, i), "warning"))
             cli_say("warning: %s", tb_text(json_array_get(plan->cases, i), "warning"));

@@ -18,15 +18,16 @@ const cli_option cli_baseline_options[] = {
     {0},
 };
 
-static void note_gap(const results_set *set, const char *path, const json_t *records, bool torn) {
+json_t *cli_gap_of(const char *path, const json_t *records, bool torn) {
     compare_side side;
-    if (compare_side_of(&side, path, records) == TB_OK && (torn || *side.gap.text)) {
-        json_object_set_new(set->gaps, path,
-                            json_sprintf("%s is cut short: %s", path,
-                                         torn ? "its last line breaks off" : side.gap.text));
-        cli_say("warning: %s", tb_json_text_at(set->gaps, path));
-    }
+    compare_side_of(&side, path, records);
+    const bool is_bare = side.count == 0 && tb_json_number_at(side.run, "cases") > 0;
+    const char *lack = torn      ? "its last line breaks off"
+                       : is_bare ? "it has none of its cases"
+                                 : side.gap.text;
+    json_t *gap = *lack ? json_sprintf("%s is cut short: %s", path, lack) : NULL;
     compare_side_release(&side);
+    return gap;
 }
 
 static tb_status add_file(results_set *set, const char *path) {
@@ -36,8 +37,9 @@ static tb_status add_file(results_set *set, const char *path) {
     tb_status status = results_read(path, &records, &torn);
     if (status == TB_OK)
         status = results_set_add(set, path, records);
-    if (status == TB_OK)
-        note_gap(set, path, records, torn);
+    if (status == TB_OK && json_array_size(set->cases) > before &&
+        json_object_set_new(set->gaps, path, cli_gap_of(path, records, torn)) == 0)
+        cli_say("warning: %s", tb_json_text_at(set->gaps, path));
     json_decref(records);
     return status == TB_OK && json_array_size(set->cases) == before
                ? TB_FAIL(TB_BAD_INPUT, "%s holds no cases", path)

@@ -16,3 +16,6 @@ tb_status cli_read_columns(const cli_arguments *arguments, const char *option,
 
 // The path if it is a folder, or else the folder that holds it. The caller frees it.
 char *cli_folder_of_results(const char *path);
+
+// A new sentence that says how a file is cut short, or NULL if it is whole.
+json_t *cli_gap_of(const char *path, const json_t *records, bool torn);

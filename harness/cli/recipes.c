@@ -10,6 +10,7 @@
 #include "harness/run/axes.h"
 #include "harness/run/case.h"
 #include "harness/run/plan.h"
+#include "harness/run/plugins.h"
 
 typedef struct {
     const tb_catalogue *catalogue;
@@ -53,10 +54,22 @@ static void drop_size_axes(const tb_benchmark *benchmark, const json_t *users, j
     }
 }
 
+// A recipe that lists its implementations cannot know the plug-ins'.
+static void add_plugins(const tb_benchmark *benchmark, json_t *given) {
+    json_t *names = json_copy(json_object_get(given, "impl"));
+    for (const tb_implementation *const *each = benchmark->implementations; *each && names; each++)
+        if (!(*each)->on_request && run_is_from_plugin(&(run_case){benchmark, *each, NULL}) &&
+            !run_is_from_plugin(&(run_case){benchmark, benchmark->implementations[0], NULL}))
+            report_add_names(names, (*each)->name);
+    if (names)
+        json_object_set_new(given, "impl", names);
+}
+
 // A new object of the recipe's axes for one benchmark, under the user's.
 static json_t *axes_for(const planner *p, const tb_benchmark *benchmark, json_t *own) {
     json_t *given = json_copy(own), *texts = NULL;
     const char *name = NULL;
+    add_plugins(benchmark, given);
     drop_size_axes(benchmark, p->arguments->axes, given);
     json_object_foreach (p->arguments->axes, name, texts) {
         if (strcmp(name, "impl") == 0)

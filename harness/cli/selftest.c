@@ -84,10 +84,13 @@ static cli_exit test_plan(const tb_catalogue *catalogue, const cli_plan *plan) {
 
 static tb_status run_command(const tb_catalogue *catalogue, const cli_arguments *arguments,
                              cli_exit *exit_status) {
+    TB_TRY(cli_load_plugins(&catalogue, arguments));
     cli_plan plan = {.cases = json_array()};
     tb_status status = cli_plan_cases(catalogue, arguments, "selftest", plan.cases);
-    if (status == TB_OK)
+    if (status == TB_OK) {
+        cli_warn_of_idle_axes(arguments, plan.cases);
         status = cli_admit(catalogue, arguments, &plan);
+    }
     if (status == TB_OK)
         *exit_status = test_plan(catalogue, &plan);
     json_decref(plan.cases);
@@ -98,7 +101,7 @@ const cli_command cli_selftest = {
     .name = "selftest",
     .operands = "[PATTERN...] [--AXIS VALUES...] [OPTIONS]",
     .summary = "plant faults in outputs, and show that the checks catch them",
-    .options = (const cli_option *const[]){cli_gpu_options, NULL},
+    .options = (const cli_option *const[]){cli_gpu_options, cli_plugin_options, NULL},
     .takes_axes = true,
     .run = run_command,
 };

@@ -17,6 +17,8 @@ const cli_option cli_case_options[] = {
 const cli_option cli_sweep_options[] = {
     {"out", "DIR", "the results folder (bench: a new one under results/; verify: none)"},
     {"resume", NULL, "go on with the results in --out, or the newest under results/"},
+    {"shard", "I/N|auto",
+     "run only that share of the cases; auto asks Slurm or MPI, and adds a folder to --out"},
     {"json", NULL, "print the results file's lines instead of tables"},
     {"rounds", "N", "fresh processes for each case (bench: 3; verify: 1)"},
     {"sample-seconds", "SECONDS", "the time for each case in a round (quick: 0.15; full: 0.5)"},

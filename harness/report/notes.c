@@ -104,6 +104,8 @@ static void print_command(FILE *out, const results_set *set, const json_t *row) 
     fprintf(out, "twinbench %s ",
             json_is_true(json_object_get(options, "timed")) ? "bench" : "verify");
     report_put_shell(out, tb_json_text_at(row, "benchmark"));
+    for (size_t i = 0; i < json_array_size(json_object_get(row, "plugins")); i++)
+        put_option(out, "plugin", json_array_get(json_object_get(row, "plugins"), i));
     put_option(out, "impl", json_object_get(row, "impl"));
     const char *name = NULL;
     json_t *value = NULL;

@@ -13,6 +13,13 @@ run_gpu run_find_gpu(int device) {
     return gpu;
 }
 
+int run_choose_gpu(int task) {
+    int cards = 0;
+    while (cards <= task && run_find_gpu(cards).present)
+        cards++;
+    return cards > 0 ? task % cards : 0;
+}
+
 bool run_plan_wants_gpu(const json_t *plan) {
     for (size_t i = 0; i < json_array_size(plan); i++)
         if (tb_json_is(json_array_get(plan, i), "device", "gpu"))
@@ -120,6 +127,8 @@ tb_status run_admit(const tb_catalogue *catalogue, const run_gpu *gpu, json_t *p
     tb_status status = TB_OK;
     for (size_t i = 0; i < json_array_size(plan) && status == TB_OK; i++) {
         json_t *record = json_array_get(plan, i);
+        if (!run_is_admitted(record))
+            continue;
         const run_case subject = run_case_of_record(catalogue, record);
         const tb_status verdict = check_case(&subject, gpu, available_bytes);
         json_t *outcome = verdict == TB_OK ? json_object() : run_outcome_of(verdict, tb_reason());

@@ -12,6 +12,9 @@ typedef struct {
 
 run_gpu run_find_gpu(int device);
 
+// The device for a node's task of that number, where the tasks take turns among the cards.
+int run_choose_gpu(int task);
+
 bool run_plan_wants_gpu(const json_t *plan);
 
 // Gives a "status" and a "reason" to each case of the plan that cannot run: "skipped" for want of a

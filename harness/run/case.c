@@ -5,6 +5,7 @@
 
 #include "harness/run/axes.h"
 #include "harness/run/hash.h"
+#include "harness/run/plugins.h"
 
 const tb_benchmark *run_benchmark_named(const tb_catalogue *catalogue, const char *name) {
     const tb_benchmark *const *each = catalogue->benchmarks;
@@ -31,10 +32,10 @@ static json_t *problem_axes(const run_case *subject) {
 }
 
 json_t *run_case_record(const run_case *subject) {
-    return json_pack("{ss ss ss ss si sO}", "record", "case", "benchmark", subject->benchmark->name,
-                     "impl", subject->implementation->name, "device",
+    return json_pack("{ss ss ss ss si sO so*}", "record", "case", "benchmark",
+                     subject->benchmark->name, "impl", subject->implementation->name, "device",
                      subject->implementation->device == TB_GPU ? "gpu" : "cpu", "round", 1, "axes",
-                     subject->axes);
+                     subject->axes, "plugins", run_plugins_of(subject));
 }
 
 run_case run_case_of_record(const tb_catalogue *catalogue, const json_t *record) {
@@ -43,6 +44,19 @@ run_case run_case_of_record(const tb_catalogue *catalogue, const json_t *record)
     return (run_case){benchmark,
                       run_implementation_named(benchmark, tb_json_text_at(record, "impl")),
                       json_object_get(record, "axes")};
+}
+
+tb_needs run_needs_of(const tb_catalogue *catalogue, const json_t *record) {
+    const run_case subject = run_case_of_record(catalogue, record);
+    tb_needs needs = {0};
+    if (!tb_has(record, "unplanned"))
+        needs = subject.benchmark->needs(subject.axes, subject.implementation->device);
+    needs.rate_kernel = needs.rate_kernel ? needs.rate_kernel : "fma";
+    return needs;
+}
+
+double run_cost_of(const tb_catalogue *catalogue, const json_t *record, double sample_seconds) {
+    return 0.01 + sample_seconds + run_needs_of(catalogue, record).host_bytes / 2e9;
 }
 
 // Leaves only what is safe in a file name on any system.

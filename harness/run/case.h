@@ -19,6 +19,13 @@ json_t *run_case_record(const run_case *subject);
 // The way back. The axes belong to the record.
 run_case run_case_of_record(const tb_catalogue *catalogue, const json_t *record);
 
+// Nothing for a case that is "unplanned", since its plug-in crashed over it.
+tb_needs run_needs_of(const tb_catalogue *catalogue, const json_t *record);
+
+// The seconds of a round, roughly: the sampling, and work in proportion to the memory that is
+// filled and checked.
+double run_cost_of(const tb_catalogue *catalogue, const json_t *record, double sample_seconds);
+
 // A file name that is the same for cases that share a problem, and for no others.
 tb_words run_problem_name(const run_case *subject);
 

@@ -6,11 +6,6 @@
 #include "harness/run/plan.h"
 #include "harness/run/supervisor.h"
 
-static tb_needs needs_of(const tb_catalogue *catalogue, const json_t *record) {
-    const run_case subject = run_case_of_record(catalogue, record);
-    return subject.benchmark->needs(subject.axes, subject.implementation->device);
-}
-
 // Appends a request, [benchmark, settings], for a ceiling on the record's device.
 static void want(json_t *wanted, const tb_benchmark *benchmark, const json_t *record,
                  const char *settings) {
@@ -30,7 +25,7 @@ static tb_status plan_ceilings(const tb_catalogue *catalogue, const json_t *plan
     json_array_foreach (plan, i, item) {
         if (!run_is_admitted(item))
             continue;
-        const tb_needs needs = needs_of(catalogue, item);
+        const tb_needs needs = run_needs_of(catalogue, item);
         want(wanted, catalogue->bandwidth, item, "");
         want(wanted, catalogue->flops, item,
              tb_show("kernel=%s precision=%s", needs.rate_kernel,
@@ -102,7 +97,7 @@ tb_status run_measure_ceilings(const tb_catalogue *catalogue, const run_gpu *gpu
 void run_add_roofline(const tb_catalogue *catalogue, const json_t *ceilings, json_t *row) {
     if (!json_object_get(row, "seconds"))
         return;
-    const tb_needs needs = needs_of(catalogue, row);
+    const tb_needs needs = run_needs_of(catalogue, row);
     double bandwidth = 0, rate = 0;
     size_t i = 0;
     const json_t *ceiling = NULL;

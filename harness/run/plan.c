@@ -7,6 +7,8 @@
 #include "harness/results/cases.h"
 #include "harness/run/axes.h"
 #include "harness/run/case.h"
+#include "harness/run/plugins.h"
+#include "harness/run/rehearsal.h"
 
 enum { MOST_CASES = 100000 };
 
@@ -29,21 +31,46 @@ static json_t *in_order(const tb_benchmark *benchmark, const json_t *axes) {
     return ordered;
 }
 
+// The calls that planning and admission make in this process.
+static void try_to_plan(const void *trial) {
+    const run_case *subject = trial;
+    const tb_device device = subject->implementation->device;
+    if (subject->benchmark->resolve && subject->benchmark->resolve(subject->axes, device) != TB_OK)
+        return;
+    if (subject->implementation->supports)
+        subject->implementation->supports(subject->axes);
+    subject->benchmark->needs(subject->axes, device);
+}
+
+// New members for the record of a case over which a plug-in crashes or hangs, or NULL.
+static json_t *find_trouble(const run_case *subject) {
+    if (!run_is_from_plugin(subject) || run_rehearse(try_to_plan, subject) == TB_OK)
+        return NULL;
+    json_t *outcome = run_outcome_of(
+        TB_SYSTEM_ERROR, tb_show("the plug-in %s, while the case was planned", tb_reason()).text);
+    json_object_set_new(outcome, "unplanned", json_true());
+    return outcome;
+}
+
 static tb_status add_case(planner *p, json_t *chosen) {
     if (++p->combinations > MOST_CASES)
         return TB_FAIL(TB_BAD_INPUT, "the axes cross into more than %d cases", MOST_CASES);
-    json_t *axes = json_copy(chosen);
-    const tb_status status =
-        p->benchmark->resolve ? p->benchmark->resolve(axes, p->implementation->device) : TB_OK;
+    json_t *axes = json_copy(chosen),
+           *trouble = find_trouble(&(run_case){p->benchmark, p->implementation, axes});
+    const tb_status status = p->benchmark->resolve && !trouble
+                                 ? p->benchmark->resolve(axes, p->implementation->device)
+                                 : TB_OK;
     if (status == TB_OK) {
         const run_case subject = {p->benchmark, p->implementation, in_order(p->benchmark, axes)};
         json_t *record = run_case_record(&subject);
+        json_object_update(record, trouble);
         char *key = results_case_key(record);
         json_object_set_new(
             tb_json_member(p->problems, run_problem_name(&subject).text, json_object), key, record);
         free(key);
         json_decref(subject.axes);
     }
+    json_decref(trouble);
     json_decref(axes);
     return status;
 }

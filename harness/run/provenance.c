@@ -12,6 +12,7 @@
 #include "harness/commit.h"
 #include "harness/results/file.h"
 #include "harness/run/axes.h"
+#include "harness/run/plugins.h"
 
 const char *run_blas_kernel(void) {
     return openblas_get_corename();
@@ -92,6 +93,7 @@ json_t *run_describe(const tb_catalogue *catalogue, const run_gpu *gpu, const js
         "build", "compiler", TB_COMPILER, "flags", TB_COMPILER_FLAGS, "nvcc", TB_NVCC, "nvcc_flags",
         TB_NVCC_FLAGS, "cpu", describe_cpu(), "blas", "config", openblas_get_config(), "kernel",
         run_blas_kernel(), "gpu", describe_gpu(gpu), "environment", describe_environment());
+    json_object_set(record, "plugins", run_loaded_plugins());
     json_t *benchmarks = tb_json_member(record, "benchmarks", json_object);
     for (size_t i = 0; i < json_array_size(plan); i++) {
         const char *name = tb_json_text_at(json_array_get(plan, i), "benchmark");

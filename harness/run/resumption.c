@@ -24,6 +24,8 @@ static tb_status check_run(const json_t *earlier, const json_t *run, bool wants_
         const char *part, *key, *meaning;
     } facts[] = {
         {NULL, "commit", "the commit"},
+        {NULL, "shard", "the shard"},
+        {NULL, "plugins", "the list of plug-ins"},
         {"cpu", "name", "the processor"},
         {"cpu", "simd", "the vector width"},
         {"options", "timed", "timing (bench, not verify)"},

@@ -6,6 +6,7 @@
 #include "core/base/processor.h"
 #include "gpu/runtime/device.h"
 #include "harness/results/statistics.h"
+#include "harness/run/plugins.h"
 #include "harness/run/stopwatch.h"
 
 // A batch lasts at least this long, so that the timer's grain and the start of the first kernel,
@@ -21,6 +22,7 @@ typedef struct {
     const int64_t *other_data; // For a cold cache on a CPU.
     int64_t other_count;
     bool cold, on_gpu;
+    bool any_stream;     // Whether its work may be in other streams than ours.
     double last_seconds; // Of the previous batch on a GPU.
 } sampler;
 
@@ -53,7 +55,9 @@ static tb_status rest(sampler *s) {
 static tb_status time_on_gpu(sampler *s, int64_t batch, double *seconds) {
     TB_TRY(s->cold ? gpu_evict_cache() : rest(s));
     TB_TRY(gpu_stamp(0));
+    TB_TRY(s->any_stream ? gpu_wait() : TB_OK);
     TB_TRY(run_instance_run(s->instance, batch));
+    TB_TRY(s->any_stream ? gpu_wait() : TB_OK);
     TB_TRY(gpu_stamp(1));
     TB_TRY(gpu_seconds_between(0, 1, seconds));
     s->last_seconds = *seconds;
@@ -123,6 +127,7 @@ static tb_status take_samples(sampler *s, double budget_seconds, run_samples *sa
 tb_status run_sample(run_instance *instance, const run_options *options, run_samples *samples) {
     sampler s = {.instance = instance,
                  .cold = options->cold_cache,
+                 .any_stream = run_is_from_plugin(&instance->subject),
                  .on_gpu = instance->subject.implementation->device == TB_GPU};
     *samples = (run_samples){.batch = 1};
     const tb_status status = take_samples(&s, options->sample_seconds, samples);

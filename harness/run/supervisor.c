@@ -14,6 +14,7 @@ typedef struct {
     const run_options *options;
     run_listener *listener;
     size_t next; // The first case without an outcome.
+    size_t end;  // Of the present worker's cases.
     bool loaded; // Whether the worker has that case's problem.
 } supervisor;
 
@@ -37,10 +38,10 @@ static bool has_work(const supervisor *s) {
 
 // Gives the outcome to the next case, or to all of its problem's if that was never loaded.
 static tb_status settle(supervisor *s, json_t *outcome) {
-    const bool alone = s->loaded || s->next + 1 == json_array_size(s->cases);
+    const bool alone = s->loaded || s->next + 1 == s->end;
     const size_t end = alone ? s->next + 1 : run_problem_end(s->catalogue, s->cases, s->next);
     tb_status status = TB_OK;
-    for (s->loaded = false; s->next < end && status == TB_OK; s->next++) {
+    for (s->loaded = false; s->next < end && s->next < s->end && status == TB_OK; s->next++) {
         json_t *row = json_copy(json_array_get(s->cases, s->next));
         json_object_update(row, outcome);
         status = s->listener->finished(s->listener, row);
@@ -88,7 +89,7 @@ static tb_status take_message(supervisor *s, json_t *message, bool *over) {
 
 static tb_status follow_worker(supervisor *s, run_process *process) {
     tb_status status = TB_OK;
-    for (bool over = false; !over && status == TB_OK && s->next < json_array_size(s->cases);) {
+    for (bool over = false; !over && status == TB_OK && s->next < s->end;) {
         json_t *message = NULL;
         const run_event event = await_message(s, process, &message);
         if (event != RUN_MESSAGE) {
@@ -108,14 +109,25 @@ static tb_status follow_worker(supervisor *s, run_process *process) {
     return status;
 }
 
+// A plug-in's implementation has a worker to itself, so that damage to memory costs only its rows.
+static bool share_a_worker(const json_t *record, const json_t *other) {
+    if (!tb_has(record, "plugins") && !tb_has(other, "plugins"))
+        return true;
+    return json_equal(json_object_get(record, "plugins"), json_object_get(other, "plugins")) &&
+           tb_is(record, "impl", tb_text(other, "impl"));
+}
+
 tb_status run_supervise(const tb_catalogue *catalogue, const json_t *cases,
                         const run_options *options, run_listener *listener) {
     supervisor s = {
         .catalogue = catalogue, .cases = cases, .options = options, .listener = listener};
     while (has_work(&s)) {
         json_t *job = json_pack("{so s[]}", "options", run_options_json(options), "cases");
-        for (size_t i = s.next; i < json_array_size(cases); i++)
-            json_array_append(json_object_get(job, "cases"), json_array_get(cases, i));
+        for (s.end = s.next;
+             s.end < json_array_size(cases) &&
+             share_a_worker(json_array_get(cases, s.next), json_array_get(cases, s.end));
+             s.end++)
+            json_array_append(json_object_get(job, "cases"), json_array_get(cases, s.end));
         run_process process;
         const tb_status status = run_process_start(&process, options->program, job);
         json_decref(job);
@@ -127,8 +139,11 @@ tb_status run_supervise(const tb_catalogue *catalogue, const json_t *cases,
 
 tb_status run_in_process(const tb_catalogue *catalogue, const json_t *cases,
                          const run_options *options, run_listener *listener) {
-    supervisor s = {
-        .catalogue = catalogue, .cases = cases, .options = options, .listener = listener};
+    supervisor s = {.catalogue = catalogue,
+                    .cases = cases,
+                    .options = options,
+                    .listener = listener,
+                    .end = json_array_size(cases)};
     run_problem problem = {0};
     tb_status status = TB_OK;
     while (status == TB_OK && has_work(&s)) {

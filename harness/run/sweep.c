@@ -5,6 +5,7 @@
 #include "core/base/files.h"
 #include "harness/results/cases.h"
 #include "harness/run/ceilings.h"
+#include "harness/run/plugins.h"
 #include "harness/run/process.h"
 #include "harness/run/progress.h"
 #include "harness/run/supervisor.h"
@@ -32,11 +33,9 @@ static void note_done(const sweeper *s, const json_t *row) {
     free(key);
 }
 
-// Seconds, roughly: the sampling, and work in proportion to the memory that is filled and checked.
 static double cost_of(const sweeper *s, const json_t *record) {
-    const run_case subject = run_case_of_record(s->sweep->catalogue, record);
-    const tb_needs needs = subject.benchmark->needs(subject.axes, subject.implementation->device);
-    return 0.01 + (s->options.timed ? s->options.sample_seconds : 0) + needs.host_bytes / 2e9;
+    return run_cost_of(s->sweep->catalogue, record,
+                       s->options.timed ? s->options.sample_seconds : 0);
 }
 
 static tb_status write_row(sweeper *s, json_t *row) {
@@ -140,7 +139,7 @@ tb_status run_sweep_all(const run_sweep *sweep) {
                  .options = sweep->options,
                  .rounds_done = json_object(),
                  .warnings = json_array()};
-    char *scratch = sweep->rounds > 1 ? tb_temporary_folder() : NULL;
+    char *scratch = sweep->rounds > 1 || run_loaded_plugins() ? tb_temporary_folder() : NULL;
     s.options.scratch = scratch;
     start(&s);
     const tb_status status = run_rounds(&s);

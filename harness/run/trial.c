@@ -184,6 +184,7 @@ json_t *run_trial(const run_case *subject, const run_problem *problem, const run
     trial *t = tb_resize(NULL, 1, sizeof *t);
     *t = (trial){.options = options, .phases = json_object()};
     run_stopwatch_start(&t->stopwatch, subject->implementation->device);
+    tb_set_reason("it failed, and gave no reason");
     tb_status status = perform(t, subject, problem);
     json_t *outcome = json_object();
     if (status == TB_OK && options->save_output)

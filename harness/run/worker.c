@@ -5,6 +5,7 @@
 #include <sys/prctl.h>
 
 #include "harness/run/affinity.h"
+#include "harness/run/plugins.h"
 #include "harness/run/trial.h"
 
 static bool send(const char *kind, json_t *content) {
@@ -37,7 +38,11 @@ int run_worker_main(const tb_catalogue *catalogue) {
     const json_t *cases = json_object_get(job, "cases");
     const run_options options = run_options_from_json(json_object_get(job, "options"));
     run_problem problem = {0};
-    for (size_t i = 0; i < json_array_size(cases); i++) {
+    const tb_status status =
+        run_load_plugins(&catalogue, json_object_get(json_array_get(cases, 0), "plugins"), false);
+    if (status != TB_OK)
+        send("unbuilt", run_outcome_of(status, tb_reason()));
+    for (size_t i = 0; i < json_array_size(cases) && status == TB_OK; i++) {
         const run_case subject = run_case_of_record(catalogue, json_array_get(cases, i));
         if (!work_on(&subject, &problem, &options))
             break;

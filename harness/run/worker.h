@@ -7,7 +7,8 @@
 //     {"outcome": {...}}   the next case has ended
 //     {"unbuilt": {...}}   the next case's problem cannot be built: the outcome of all its cases
 //
-// A worker ends after an error, which may have left its GPU context unusable.
+// The cases of a job need the same "plugins". A worker ends after an error, which may have left its
+// GPU context unusable.
 //
 // `ab` drives other releases' workers, so keys may be added here, but none changed or required.
 #pragma once

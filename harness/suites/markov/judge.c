@@ -130,7 +130,7 @@ static void judge_interval(const tb_trial *trial, const double *got, const doubl
     check.error = beyond;
     check.tolerance = tb_real(trial->axes, "epsilon");
     check.is_norm = true;
-    if (json_is_true(json_object_get(trial->answer, "converged")) && !is_decided)
+    if (!json_is_false(json_object_get(trial->answer, "converged")) && !is_decided)
         tb_verdict_add(verdict, check);
 }
 
@@ -144,7 +144,7 @@ static void warn(const tb_trial *trial, const char *what, const double *interval
 
 static void warn_unless_converged(const tb_trial *trial, const double *got) {
     const int64_t cap = tb_integer(trial->axes, "max-iterations");
-    if (json_is_true(json_object_get(trial->answer, "converged")))
+    if (!json_is_false(json_object_get(trial->answer, "converged")))
         return;
     warn(trial,
          tb_integer(trial->answer, "iterations") < cap

@@ -1,0 +1,16 @@
+// The plug-ins of this process. They stay loaded until it ends.
+#pragma once
+
+#include "harness/run/case.h"
+
+// Points `catalogue` to one that has the plug-ins of these paths too. A file is loaded only once.
+// Under `rehearsed`, a child process tries each first.
+tb_status run_load_plugins(const tb_catalogue **catalogue, const json_t *paths, bool rehearsed);
+
+// A new array of the paths of the plug-ins that a case needs, or NULL if it needs none.
+json_t *run_plugins_of(const run_case *subject);
+
+bool run_is_from_plugin(const run_case *subject);
+
+// An array with the "path" and "sha256" of each, or NULL.
+json_t *run_loaded_plugins(void);
