@@ -47,6 +47,13 @@ twinbench_dependency = declare_dependency(link_with: twinbench_library, include_
 twinbench = executable('twinbench', 'harness/cli/main.c', dependencies: twinbench_dependency, install: true,
                        link_args: '-Wl,--dynamic-list=' + public_symbols.full_path(), link_depends: public_symbols)
 
+mpi = dependency('mpi', language: 'c', include_type: 'system', required: get_option('mpi'))
+programs = [twinbench]
+if mpi.found()
+  programs += executable('twinbench-mpi', 'harness/mpi/main.c', 'harness/mpi/communicator.c',
+                         dependencies: [twinbench_dependency, mpi], install: true)
+endif
+
 share = get_option('datadir')
 install_man('docs/twinbench.1')
 install_data('harness/cli/completion.bash', rename: 'twinbench', install_dir: share / 'bash-completion/completions')
@@ -60,4 +67,4 @@ configure_file(input: 'harness/api/twinbench.pc.in', output: 'twinbench.pc', ins
 
 subdir('tests')
 
-summary({'CUDA': nvcc.found(), 'GPU architectures': nvcc.found() ? get_option('gpu_arch') : []}, bool_yn: true, list_sep: ', ')
+summary({'MPI': mpi.found(), 'CUDA': nvcc.found(), 'GPU architectures': nvcc.found() ? get_option('gpu_arch') : []}, bool_yn: true, list_sep: ', ')

@@ -30,6 +30,7 @@ sources += files(
   'lattice/geometry.c',
   'lattice/krylov.c',
   'lattice/layout.c',
+  'lattice/margins.c',
   'lattice/solver.c',
   'lattice/sparse.c',
   'lattice/system.c',

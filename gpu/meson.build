@@ -31,6 +31,7 @@ kernels = files(
   'lattice/advance.cu',
   'lattice/dslash.cu',
   'lattice/hop.cu',
+  'lattice/slab.cu',
   'lattice/vectors.cu',
   'machine/backend.cu',
   'markov/gather.cu',

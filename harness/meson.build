@@ -89,6 +89,7 @@ sources += files(
   'run/energy.c',
   'run/hash.c',
   'run/instance.c',
+  'run/launch.c',
   'run/options.c',
   'run/plan.c',
   'run/plugins.c',

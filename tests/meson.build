@@ -38,6 +38,7 @@ test_sources = files(
   'program/markov_test.c',
   'program/phylo_test.c',
   'program/plugins_test.c',
+  'program/ranks_test.c',
   'program/report_test.c',
   'program/shards_test.c',
   'program/solvers_test.c',
@@ -59,4 +60,4 @@ tests = executable('twinbench_tests', test_sources,
                    dependencies: [twinbench_dependency, criterion], build_by_default: false)
 
 # One test at a time, and two threads: each test has its own OpenMP team.
-test('twinbench', tests, args: ['--jobs=1'], env: {'OMP_NUM_THREADS': '2'}, depends: [twinbench, fixture, slowed], timeout: 1200)
+test('twinbench', tests, args: ['--jobs=1'], env: {'OMP_NUM_THREADS': '2'}, depends: [programs, fixture, slowed], timeout: 1200)

@@ -20,6 +20,7 @@ static const struct {
     {"harness/compare/", "harness/results/"},
     {"harness/report/", "harness/results/,harness/compare/"},
     {"harness/figures/", "harness/results/,harness/report/"},
+    {"harness/mpi/", "harness/run/,harness/suites/suites.h"},
     {"harness/cli/", "harness/,datasets/"},
 };
 

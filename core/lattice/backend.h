@@ -30,6 +30,7 @@ typedef struct {
     int recon;
     lattice_weights weights;
     bool writes[2]; // The parities that D will be asked for.
+    int most_parts; // Of a field that it will be applied to, if more than one.
 
     // Filled in by lattice_operator_load.
     const struct lattice_backend *backend;
@@ -58,6 +59,20 @@ typedef struct lattice_backend {
 
 tb_status lattice_operator_load(const tb_context *context, const lattice_backend *backend,
                                 const struct lattice_gauge *gauge, lattice_operator *op);
+
+// The weight of a hop in time that leaves the slab, forwards or backwards. Only at the two ends of
+// the whole lattice is that the boundary's.
+static inline double lattice_edge_weight(const lattice_operator *op, bool backward) {
+    const tb_communicator *ranks = op->geometry.communicator;
+    return ranks->rank == (backward ? 0 : ranks->size - 1) ? op->weights.boundary : 1;
+}
+
+// What one neighbour gets of one field: a half spinor for each site of a parity on an edge.
+static inline size_t lattice_face_bytes(const lattice_operator *op) {
+    return (size_t)lattice_slice_sites(&op->geometry) / 2 *
+           (lattice_spinor_bytes(op->precision) -
+            LATTICE_SPINOR_REALS / 2 * tb_precision_bytes(op->precision));
+}
 
 // The bytes of one of a field's `count` parts.
 static inline size_t lattice_field_stride(const lattice_layout *layout) {

@@ -9,7 +9,7 @@ typedef struct {
 // The link from `*point` one step along mu, forwards or backwards. Moves the point there.
 static su3 walk(const lattice_gauge *gauge, lattice_point *point, int mu, int step) {
     const lattice_point from = *point;
-    *point = lattice_moved(&gauge->geometry, from, mu, step);
+    *point = lattice_next_point(gauge, from, mu, step);
     return step > 0 ? *lattice_stored_link(gauge, from, mu)
                     : su3_adjoint(*lattice_stored_link(gauge, *point, mu));
 }

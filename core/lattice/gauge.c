@@ -13,9 +13,15 @@ su3 lattice_link(const lattice_gauge *gauge, lattice_point point, int mu) {
     return su3_reunitarised(su3_product(su3_product(here, link), su3_adjoint(there)));
 }
 
+su3 lattice_link_before(const lattice_gauge *gauge, lattice_point point, int mu) {
+    if (gauge->entering && mu == LATTICE_T && point.x[mu] == 0)
+        return gauge->entering[lattice_site_at(&gauge->geometry, point)];
+    return lattice_link(gauge, lattice_moved(&gauge->geometry, point, mu, -1), mu);
+}
+
 // U_mu(x) U_nu(x + mu)
 static su3 corner(const lattice_gauge *gauge, lattice_point point, int mu, int nu) {
-    const lattice_point next = lattice_moved(&gauge->geometry, point, mu, 1);
+    const lattice_point next = lattice_next_point(gauge, point, mu, 1);
     return su3_product(*lattice_stored_link(gauge, point, mu),
                        *lattice_stored_link(gauge, next, nu));
 }
@@ -44,7 +50,7 @@ lattice_observables lattice_measure(const lattice_gauge *gauge) {
         sums[0] += parts[part][0];
         sums[1] += parts[part][1];
     }
-    geometry->communicator->sum(geometry->communicator, sums, 3);
+    tb_sum_over(geometry->communicator, sums, 3);
     return (lattice_observables){.plaquette = sums[0] / (3 * 6 * sums[2]),
                                  .link_trace = sums[1] / (3 * 4 * sums[2])};
 }

@@ -4,6 +4,7 @@
 // sites of its parity it has the half index, which is its index divided by two.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "core/base/communicator.h"
@@ -33,6 +34,33 @@ tb_status lattice_geometry_make(const int64_t extent[LATTICE_DIMENSIONS],
 tb_status lattice_geometry_parse(const char *text, lattice_geometry *geometry);
 
 tb_words lattice_geometry_show(const lattice_geometry *geometry);
+
+// Whether the ranks can each have a slab of an even number of time slices.
+static inline bool lattice_can_split(const lattice_geometry *whole, int ranks) {
+    return whole->extent[LATTICE_T] % (2 * ranks) == 0;
+}
+
+// This rank's slab, which is the whole for a single rank.
+static inline lattice_geometry lattice_slab_of(lattice_geometry whole,
+                                               const tb_communicator *ranks) {
+    whole.extent[LATTICE_T] /= ranks->size;
+    whole.sites /= ranks->size;
+    whole.communicator = ranks;
+    return whole;
+}
+
+static inline bool lattice_is_split(const lattice_geometry *geometry) {
+    return geometry->communicator->size > 1;
+}
+
+// The index in the whole lattice of the slab's first site.
+static inline int64_t lattice_first_site(const lattice_geometry *geometry) {
+    return geometry->communicator->rank * geometry->sites;
+}
+
+static inline int64_t lattice_slice_sites(const lattice_geometry *geometry) {
+    return geometry->sites / geometry->extent[LATTICE_T];
+}
 
 static inline lattice_point lattice_point_of(const lattice_geometry *geometry, int64_t site) {
     lattice_point point;

@@ -116,7 +116,8 @@ static tb_status iterate_bicgstab(const lattice_solver *s) {
 // The entries' errors add up like a random walk.
 static double rho_noise(const lattice_system *inner, double r0_r0) {
     const double u = tb_unit_roundoff(inner->op.precision),
-                 entries = 6.0 * (double)inner->op.geometry.sites * inner->parities;
+                 entries = 6.0 * (double)inner->op.geometry.sites * inner->parities *
+                           inner->op.geometry.communicator->size;
     return 100 * u * u * r0_r0 / entries;
 }
 

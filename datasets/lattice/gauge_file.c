@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "core/lattice/margins.h"
 #include "datasets/lattice/formats.h"
 
 // Far above the rounding of 32-bit files (1e-6), and far below a smeared or misread link.
@@ -110,7 +111,8 @@ static tb_status check_unitarity(lattice_file *file, const lattice_gauge *gauge)
     file->unitarity_error = lattice_unitarity_error(gauge, &link);
     if (file->unitarity_error <= most_unitarity_error)
         return TB_OK;
-    const lattice_point at = lattice_point_of(&gauge->geometry, link / LATTICE_DIMENSIONS);
+    const lattice_point at = lattice_point_of(
+        &file->geometry, lattice_first_site(&gauge->geometry) + link / LATTICE_DIMENSIONS);
     return TB_FAIL(TB_BAD_INPUT,
                    "the links are not unitary with determinant 1: the %c link at site (%d, %d, %d, "
                    "%d) is %.2g from SU(3), and the limit is %g",
@@ -129,10 +131,12 @@ static tb_status check_stated(const char *name, double measured, double stated, 
 
 static tb_status read_links(lattice_file *file, const lattice_gauge *gauge) {
     const lattice_header *header = &file->header;
-    TB_TRY(check_checksum(file));
-    lattice_decode_links(header->data.data, header->encoding, gauge);
+    TB_TRY(gauge->geometry.communicator->rank == 0 ? check_checksum(file) : TB_OK);
+    lattice_decode_links(header->data.data + (size_t)lattice_first_site(&gauge->geometry) *
+                                                 lattice_site_bytes(header->encoding),
+                         header->encoding, gauge);
     TB_TRY(check_unitarity(file, gauge));
-    file->measured = lattice_measure(gauge);
+    TB_TRY(lattice_measure_slab(*gauge, &file->measured));
     TB_TRY(check_stated("plaquette", file->measured.plaquette, header->stated.plaquette,
                         header->stated_within.plaquette));
     return check_stated("link trace", file->measured.link_trace, header->stated.link_trace,
@@ -141,6 +145,10 @@ static tb_status read_links(lattice_file *file, const lattice_gauge *gauge) {
 
 tb_status lattice_file_read(lattice_file *file, const lattice_gauge *gauge) {
     return name_file(file, read_links(file, gauge));
+}
+
+tb_status lattice_file_check_sum(const lattice_file *file) {
+    return name_file(file, check_checksum(file));
 }
 
 void lattice_file_close(lattice_file *file) {

@@ -18,9 +18,12 @@ typedef struct {
 // none, must agree with one that does, and may be NULL. Close the file whatever this returns.
 tb_status lattice_file_open(const char *path, const char *volume, lattice_file *file);
 
-// Reads the links into `gauge`, which has the file's geometry. Refuses a wrong checksum, links that
-// are not in SU(3), and a plaquette or link trace other than the header's.
+// Reads the links into `gauge`, which has the file's geometry or a slab of it. Refuses a wrong
+// checksum, links that are not in SU(3), and a plaquette or link trace other than the header's.
 tb_status lattice_file_read(lattice_file *file, const lattice_gauge *gauge);
+
+// The first of those checks alone, which takes no memory.
+tb_status lattice_file_check_sum(const lattice_file *file);
 
 void lattice_file_close(lattice_file *file);
 

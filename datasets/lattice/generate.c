@@ -15,10 +15,14 @@ enum { FOR_LINKS, FOR_SPINORS, FOR_UPDATES };
 enum { QUENCHED_RECIPE = 1 };
 enum { BLOCK_UPDATES = 80, LATTICE_UPDATES = 8 };
 
-void lattice_generate_spinors(uint64_t seed, int64_t count, double *spinors) {
+void lattice_generate_spinors(uint64_t seed, const lattice_geometry *geometry, int64_t fields,
+                              double *spinors) {
+    const int64_t sites = geometry->sites / 2, whole = sites * geometry->communicator->size;
 #pragma omp parallel for schedule(static)
-    for (int64_t i = 0; i < count; i++) {
-        tb_random random = tb_random_stream(seed, FOR_SPINORS, (uint64_t)i);
+    for (int64_t i = 0; i < fields * sites; i++) {
+        tb_random random = tb_random_stream(
+            seed, FOR_SPINORS,
+            (uint64_t)(i / sites * whole + lattice_first_site(geometry) / 2 + i % sites));
         tb_random_gaussians(&random, spinors + i * LATTICE_SPINOR_REALS, LATTICE_SPINOR_REALS);
     }
 }
@@ -32,7 +36,9 @@ static void fill_with_unit(const lattice_gauge *gauge) {
 static void fill_with_random(const lattice_gauge *gauge, uint64_t seed) {
 #pragma omp parallel for schedule(static)
     for (int64_t i = 0; i < gauge->geometry.sites * LATTICE_DIMENSIONS; i++) {
-        tb_random random = tb_random_stream(seed, FOR_LINKS, (uint64_t)i);
+        tb_random random = tb_random_stream(
+            seed, FOR_LINKS,
+            (uint64_t)(lattice_first_site(&gauge->geometry) * LATTICE_DIMENSIONS + i));
         su3 link = {{{0}}};
         tb_random_gaussians(&random, (double *)link.e, 12);
         // Twice, since once leaves a rounding error that grows as the two rows near each other.
@@ -89,25 +95,61 @@ static tb_status thermalise(const lattice_gauge *gauge, double beta, uint64_t se
     return TB_OK;
 }
 
-static bool read_cached(const char *path, const lattice_gauge *gauge) {
-    lattice_file file;
-    const bool found =
-        lattice_file_open(path, lattice_geometry_show(&gauge->geometry).text, &file) == TB_OK &&
-        lattice_file_read(&file, gauge) == TB_OK;
-    lattice_file_close(&file);
-    return found;
+static lattice_geometry whole_of(lattice_geometry slab) {
+    slab.extent[LATTICE_T] *= slab.communicator->size;
+    slab.sites *= slab.communicator->size;
+    slab.communicator = &tb_single_rank;
+    return slab;
 }
 
-// A cache that is damaged, full or cannot be written only costs time.
+// With no gauge field, it only checks the file.
+static tb_status read_cached(const char *path, const lattice_geometry *whole,
+                             const lattice_gauge *gauge) {
+    lattice_file file;
+    tb_status status = lattice_file_open(path, lattice_geometry_show(whole).text, &file);
+    if (status == TB_OK)
+        status = gauge ? lattice_file_read(&file, gauge) : lattice_file_check_sum(&file);
+    lattice_file_close(&file);
+    return status;
+}
+
+// The heat bath needs the whole field. The first rank leaves it in the cache, and each reads its
+// slab.
+static tb_status share_cached(const char *path, lattice_gauge whole, const lattice_gauge *slab,
+                              double beta, uint64_t seed) {
+    tb_pool pool = {0};
+    tb_status status = TB_OK;
+    if (slab->geometry.communicator->rank == 0 &&
+        read_cached(path, &whole.geometry, NULL) != TB_OK) {
+        status = tb_pool_take(&pool, whole.geometry.sites * LATTICE_DIMENSIONS, sizeof(su3),
+                              &whole.links);
+        status = status == TB_OK ? thermalise(&whole, beta, seed) : status;
+        status = status == TB_OK ? lattice_file_write(path, "nersc", &whole) : status;
+    }
+    tb_pool_release(&pool);
+    TB_TRY(status);
+    tb_wait_for(slab->geometry.communicator);
+    if (read_cached(path, &whole.geometry, slab) != TB_OK)
+        return TB_FAIL(TB_SYSTEM_ERROR, "%s; the ranks must share TWINBENCH_CACHE", tb_reason());
+    return TB_OK;
+}
+
+// For a single rank, a cache that is damaged, full or cannot be written only costs time.
 static tb_status fill_with_quenched(const lattice_gauge *gauge, double beta, uint64_t seed) {
+    const lattice_gauge whole = {.geometry = whole_of(gauge->geometry)};
     char *folder = tb_cache_folder();
     if (!folder)
-        return thermalise(gauge, beta, seed);
+        return lattice_is_split(&gauge->geometry)
+                   ? TB_FAIL(TB_SYSTEM_ERROR,
+                             "ranks get a quenched field through the cache; set TWINBENCH_CACHE")
+                   : thermalise(gauge, beta, seed);
     char *path =
         tb_format("%s/quenched%d-%s-beta%s-seed%" PRIu64 ".nersc", folder, QUENCHED_RECIPE,
-                  lattice_geometry_show(&gauge->geometry).text, tb_show_exactly(beta).text, seed);
+                  lattice_geometry_show(&whole.geometry).text, tb_show_exactly(beta).text, seed);
     tb_status status = TB_OK;
-    if (!read_cached(path, gauge)) {
+    if (lattice_is_split(&gauge->geometry)) {
+        status = share_cached(path, whole, gauge, beta, seed);
+    } else if (read_cached(path, &whole.geometry, gauge) != TB_OK) {
         status = thermalise(gauge, beta, seed);
         if (status == TB_OK)
             lattice_file_write(path, "nersc", gauge);

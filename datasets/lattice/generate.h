@@ -1,4 +1,4 @@
-// Fields made from a seed. Each is the same at any thread count.
+// Fields made from a seed. Each is the same at any count of threads and ranks.
 #pragma once
 
 #include "core/lattice/gauge.h"
@@ -11,5 +11,6 @@
 tb_status lattice_generate_gauge(const char *kind, double beta, uint64_t seed,
                                  const lattice_gauge *gauge);
 
-// Fills `count` spinors with standard normal numbers.
-void lattice_generate_spinors(uint64_t seed, int64_t count, double *spinors);
+// Fills fields of one parity with standard normal numbers.
+void lattice_generate_spinors(uint64_t seed, const lattice_geometry *geometry, int64_t fields,
+                              double *spinors);

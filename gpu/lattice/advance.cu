@@ -56,9 +56,18 @@ __global__ void __launch_bounds__(threads)
 } // namespace
 } // namespace lattice
 
-tb_status lattice_gpu_advance(const lattice_queue *queue, lattice_control control) {
+tb_status lattice_gpu_advance_alone(const lattice_queue *queue, unsigned blocks,
+                                    lattice_control control) {
     const auto *own = static_cast<const lattice_gpu_queue *>(queue->own);
     return gpu::launch({queue->context->stream, 1, lattice::threads, true}, lattice::advance,
-                       queue->scalars, own->partial_sums, lattice::blocks_of(queue) * LATTICE_SUMS,
-                       control, own->progress);
+                       queue->scalars, own->partial_sums, blocks * LATTICE_SUMS, control,
+                       own->progress);
+}
+
+tb_status lattice_gpu_advance(const lattice_queue *queue, lattice_control control) {
+    if (!lattice_is_split(queue->geometry))
+        return lattice_gpu_advance_alone(queue, lattice::blocks_of(queue), control);
+    TB_TRY(lattice_gpu_advance_alone(queue, lattice::blocks_of(queue),
+                                     {control.idle_from, control.sums, LATTICE_KEEP_ADDING}));
+    return lattice_gpu_advance_together(queue, control.step);
 }

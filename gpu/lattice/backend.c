@@ -2,6 +2,8 @@
 
 #include "core/lattice/compression.h"
 #include "gpu/lattice/kernels.h"
+#include "gpu/runtime/check.h"
+#include "gpu/runtime/device.h"
 
 static int64_t blocks_for(int64_t sites) {
     return (sites + LATTICE_GPU_LANES - 1) / LATTICE_GPU_LANES;
@@ -38,6 +40,46 @@ static tb_status upload_links(const tb_context *context, link_array array, void 
     return tb_upload(context, "upload_links", *records, bytes, pack_links, &array);
 }
 
+static void pack_entering(void *records, const void *subject) {
+    const link_array *array = subject;
+    const lattice_geometry *geometry = &array->gauge->geometry;
+    for (int64_t half = 0; half < lattice_slice_sites(geometry) / 2; half++)
+        lattice_put_link(&array->op->layout, array->op->recon, records, half,
+                         array->gauge->entering[lattice_site_of(geometry, array->parity, half)]);
+}
+
+static tb_status take_message(const tb_context *context, const lattice_operator *op, void **data) {
+    return op->geometry.communicator->reaches_gpu
+               ? tb_pool_take(context->device, op->most_parts, lattice_face_bytes(op), data)
+               : gpu_take_pinned(context->host, op->most_parts, lattice_face_bytes(op), data);
+}
+
+static void release_event(void *event, size_t bytes) {
+    cudaEventDestroy(event);
+}
+
+static tb_status load_halo(const tb_context *context, const lattice_gauge *gauge,
+                           const lattice_operator *op, lattice_gpu_halo *halo) {
+    halo->layout = op->layout;
+    halo->layout.blocks = blocks_for(lattice_slice_sites(&op->geometry) / 2);
+    const size_t link_bytes = (size_t)(halo->layout.blocks * LATTICE_GPU_LANES * op->recon) *
+                              tb_precision_bytes(op->precision);
+    for (int i = 0; i < 2; i++) {
+        TB_TRY(tb_pool_take(context->device, op->most_parts, lattice_field_stride(&halo->layout),
+                            &halo->ghosts[i]));
+        TB_TRY(take_message(context, op, &halo->send[i]));
+        TB_TRY(take_message(context, op, &halo->receive[i]));
+        TB_TRY(tb_pool_take(context->device, 1, link_bytes, &halo->entering[i]));
+        TB_TRY(tb_upload(context, "upload_links", halo->entering[i], link_bytes, pack_entering,
+                         &(link_array){.gauge = gauge, .op = op, .parity = i}));
+    }
+    cudaEvent_t event = NULL;
+    TB_TRY(
+        gpu_check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "to create an event"));
+    tb_pool_adopt(context->host, halo->packed = event, 0, release_event);
+    return TB_OK;
+}
+
 static tb_status load(const tb_context *context, const lattice_gauge *gauge, lattice_operator *op) {
     op->layout = (lattice_layout){
         .precision = op->precision,
@@ -53,11 +95,17 @@ static tb_status load(const tb_context *context, const lattice_gauge *gauge, lat
             TB_TRY(upload_links(context,
                                 (link_array){.gauge = gauge, .op = op, .parity = parity, .mu = mu},
                                 &links->records[parity][mu]));
-    return TB_OK;
+    return lattice_is_split(&op->geometry) ? load_halo(context, gauge, op, &links->halo) : TB_OK;
+}
+
+static tb_status dslash(const tb_context *context, const lattice_operator *op, bool adjoint,
+                        const lattice_field *in, const lattice_field *out) {
+    return (lattice_is_split(&op->geometry) ? lattice_gpu_slab_dslash
+                                            : lattice_gpu_dslash)(context, op, adjoint, in, out);
 }
 
 const lattice_backend lattice_gpu_backend = {
     .load = load,
-    .dslash = lattice_gpu_dslash,
+    .dslash = dslash,
     .passes = &lattice_gpu_passes,
 };

@@ -7,10 +7,21 @@ TB_BEGIN_C
 
 enum { LATTICE_GPU_LANES = 32, LATTICE_GPU_CHUNK_BYTES = 16, LATTICE_GPU_BLOCK_THREADS = 128 };
 
+// What a slab has of its neighbours, by hop in time: forward, backward. A ghost is a field of one
+// slice for each part, of which only the half that the hop reads is filled. The messages are in
+// pinned memory, unless MPI can reach the card.
+typedef struct {
+    lattice_layout layout; // Of a ghost.
+    void *ghosts[2], *send[2], *receive[2];
+    void *entering[2]; // By parity, the records of the time links that end on the first slice.
+    void *packed;      // An event.
+} lattice_gpu_halo;
+
 // An array of records for each parity and direction. In the temporal gauge the time links are those
 // of the last slice alone, counted from its first site.
 typedef struct {
     void *records[2][LATTICE_DIMENSIONS];
+    lattice_gpu_halo halo; // If the lattice is split.
 } lattice_gpu_links;
 
 tb_status lattice_gpu_dslash(const tb_context *context, const lattice_operator *op, bool adjoint,
@@ -37,6 +48,20 @@ tb_status lattice_gpu_add_slice_norms(const lattice_queue *queue, const lattice_
 
 // Queues what follows a pass that makes sums: their totals, and the scalars' step.
 tb_status lattice_gpu_advance(const lattice_queue *queue, lattice_control control);
+
+// The same over the sums of that many blocks, and of this rank alone.
+tb_status lattice_gpu_advance_alone(const lattice_queue *queue, unsigned blocks,
+                                    lattice_control control);
+
+// Makes the sums those of all ranks, and takes the step. It returns once that is done, so that all
+// ranks see a halt at the same iteration.
+tb_status lattice_gpu_advance_together(const lattice_queue *queue, lattice_step step);
+
+// lattice_gpu_dslash and lattice_gpu_hop on a slab.
+tb_status lattice_gpu_slab_dslash(const tb_context *context, const lattice_operator *op,
+                                  bool adjoint, const lattice_field *in, const lattice_field *out);
+tb_status lattice_gpu_slab_hop(const lattice_queue *queue, const lattice_hop_pass *pass,
+                               lattice_control control);
 
 extern const lattice_passes lattice_gpu_passes;
 

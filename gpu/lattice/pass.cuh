@@ -13,7 +13,11 @@ inline unsigned blocks_of(const lattice_queue *queue) {
 class Pass {
   public:
     Pass(const lattice_queue *queue, lattice_control control)
-        : scalars(queue->scalars), sites(static_cast<uint32_t>(queue->geometry->sites / 2)),
+        : Pass(queue, control, queue->geometry->sites / 2) {}
+
+    // Over only so many sites.
+    Pass(const lattice_queue *queue, lattice_control control, int64_t count)
+        : scalars(queue->scalars), sites(static_cast<uint32_t>(count)),
           idle_from(control.idle_from) {
         auto *own = static_cast<lattice_gpu_queue *>(queue->own);
         partial_sums = own->partial_sums;

@@ -42,9 +42,27 @@ static tb_status await(const lattice_queue *queue, int iterations, bool *halted)
     return TB_OK;
 }
 
+tb_status lattice_gpu_advance_together(const lattice_queue *queue, lattice_step step) {
+    const tb_memory *memory = tb_device_memory(queue->context);
+    double sums[LATTICE_SUMS];
+    if (step == LATTICE_KEEP_ADDING)
+        return TB_OK;
+    TB_TRY(memory->copy(sums, queue->scalars->sums, sizeof sums));
+    tb_sum_over(queue->geometry->communicator, sums, LATTICE_SUMS);
+    TB_TRY(memory->copy(queue->scalars->sums, sums, sizeof sums));
+    TB_TRY(lattice_gpu_advance_alone(queue, 0, (lattice_control){LATTICE_NEVER, 0, step}));
+    return gpu_wait();
+}
+
+static tb_status hop(const lattice_queue *queue, const lattice_hop_pass *pass,
+                     lattice_control control) {
+    return (lattice_is_split(queue->geometry) ? lattice_gpu_slab_hop : lattice_gpu_hop)(queue, pass,
+                                                                                        control);
+}
+
 const lattice_passes lattice_gpu_passes = {
     .open = open_queue,
-    .hop = lattice_gpu_hop,
+    .hop = hop,
     .add = lattice_gpu_add,
     .sum = lattice_gpu_sum,
     .end = lattice_gpu_end,

@@ -12,6 +12,17 @@ constexpr int resident_blocks = sizeof(typename LinkFormat::Number) < 8 ? 4
                                 : LinkFormat::recon == 8                ? 3
                                                                         : 2;
 
+// What lies beyond the ends of time: the lattice's own other end,
+struct Wrapped {};
+
+// or for a slab its neighbours, by hop: forward, backward. Both are indexed within a slice.
+template <class Number>
+struct Neighbours {
+    Field<Number> ghosts[2];
+    const char *entering;
+    RealOf<Number> weights[2];
+};
+
 // The hops are straight-line code, with no branch between them, so that the compiler can issue the
 // loads of several ahead of their use. That hides more latency than occupancy would.
 template <class LinkFormat, Reuse LinkUse = Reuse::once>
@@ -55,8 +66,9 @@ class Stencil {
         return early;
     }
 
+    template <class Beyond = Wrapped>
     __device__ Spinor<Real> apply(const Field<Number> &in, const Site &site,
-                                  const EarlyLinks &early) const {
+                                  const EarlyLinks &early, const Beyond &beyond = {}) const {
         Spinor<Real> sum{};
         HalfSpinor<Real> in_time[2];
         Real time_weights[2];
@@ -69,6 +81,10 @@ class Stencil {
                 expand(transport(site, hop, early, h), space_weight * in.step(from), hop, sum);
                 continue;
             }
+            if constexpr (!std::is_same_v<Beyond, Wrapped>) {
+                hop_within_slab(in, site, hop, beyond, sum);
+                continue;
+            }
             // 1 -+ g_t keeps one half of the spinor, doubled.
             in_time[hop % 2] =
                 unbiased<Number>(in.raw(is_forward(hop) ? in.lower : in.upper, from));
@@ -79,7 +95,7 @@ class Stencil {
         }
         // In the temporal gauge, only a hop across the boundary has a link. Its branch comes last.
         UNROLL
-        for (int hop = stored_hops; hop < hops; hop++) {
+        for (int hop = std::is_same_v<Beyond, Wrapped> ? stored_hops : hops; hop < hops; hop++) {
             if (at_edge(site, hop))
                 in_time[hop % 2] = transport(site, hop, early, in_time[hop % 2]);
             add_scaled(is_forward(hop) ? sum.lower : sum.upper, time_weights[hop % 2],
@@ -114,12 +130,16 @@ class Stencil {
         return is_forward(hop) ? site.index + offset : site.index - offset;
     }
 
+    __device__ static Stored load_record(const char *records, uint32_t at) {
+        return Stored::template load<LinkUse>(
+            records + size_t{at / LATTICE_GPU_LANES} * Stored::bytes, at % LATTICE_GPU_LANES);
+    }
+
     __device__ Stored load_link(const Site &site, int hop) const {
         uint32_t at = is_forward(hop) ? site.index : neighbour(site, hop);
         if (hop >= stored_hops)
             at -= sweep.sites - sweep.stride[LATTICE_T];
-        return Stored::template load<LinkUse>(
-            links[hop] + size_t{at / LATTICE_GPU_LANES} * Stored::bytes, at % LATTICE_GPU_LANES);
+        return load_record(links[hop], at);
     }
 
     __device__ HalfSpinor<Real> transport(const Site &site, int hop, const EarlyLinks &early,
@@ -127,6 +147,25 @@ class Stencil {
         const Link<Real> link =
             rebuild(hop < early_hops ? early.records[hop] : load_link(site, hop));
         return is_forward(hop) ? multiply<false>(link, h) : multiply<true>(link, h);
+    }
+
+    // A hop in time.
+    __device__ void hop_within_slab(const Field<Number> &in, const Site &site, int hop,
+                                    const Neighbours<Number> &beyond, Spinor<Real> &sum) const {
+        const bool leaves = at_edge(site, hop);
+        const Field<Number> source = leaves ? beyond.ghosts[hop % 2] : in;
+        const uint32_t from = leaves ? site.index - site.x[LATTICE_T] * sweep.stride[LATTICE_T]
+                                     : neighbour(site, hop);
+        HalfSpinor<Real> h =
+            unbiased<Number>(source.raw(is_forward(hop) ? source.lower : source.upper, from));
+        if (leaves || !LinkFormat::temporal_gauge) {
+            const Link<Real> link =
+                rebuild(leaves && !is_forward(hop) ? load_record(beyond.entering, from)
+                                                   : load_link(site, hop));
+            h = is_forward(hop) ? multiply<false>(link, h) : multiply<true>(link, h);
+        }
+        add_scaled(is_forward(hop) ? sum.lower : sum.upper,
+                   (leaves ? 2 * beyond.weights[hop % 2] : 2) * source.step(from), h);
     }
 
     // With R = +-i s_k, signed as the hop's step, entry i of R h is entry `from` of h, negated or

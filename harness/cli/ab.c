@@ -80,7 +80,7 @@ static json_t *planning_words(const cli_arguments *arguments, size_t side) {
     json_object_foreach (arguments->axes, name, values)
         add_words(words, name, values);
     json_object_foreach (arguments->options, name, values) {
-        if (tb_listed("preset,label,device,require-gpu,plugin", name))
+        if (tb_listed("preset,label,device,require-gpu,plugin,launcher", name))
             add_words(words, name, values);
     }
     add_words(words, "plugin",

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "harness/report/columns.h"
+#include "harness/run/launch.h"
 #include "harness/run/plan.h"
 #include "harness/run/plugins.h"
 
@@ -43,6 +44,7 @@ tb_status cli_admit(const tb_catalogue *catalogue, const cli_arguments *argument
     if (required || run_plan_wants_gpu(plan->cases))
         plan->gpu = run_find_gpu(plan->device);
     TB_TRY(run_admit(catalogue, &plan->gpu, plan->cases));
+    run_plan_launches(cli_text(arguments, "launcher", "mpirun"), plan->cases);
     if (required && !plan->gpu.present)
         return TB_FAIL(TB_UNSUPPORTED, "--require-gpu was given, but there is %s",
                        plan->gpu.absence);

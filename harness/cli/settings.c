@@ -10,6 +10,7 @@ const cli_option cli_case_options[] = {
     {"tolerance", "X", "your own limit on norm-wise errors, beside ours"},
     {"oracle-seconds", "SECONDS", "check a sample where the oracle would take longer (default 10)"},
     {"save-output", "DIR", "save problems, whole truths and outputs as .npy files"},
+    {"launcher", "COMMAND", "what starts the processes of --ranks, given -n N (default mpirun)"},
     {"cache", "warm|cold", "cold evicts the last-level cache before each sample"},
     {0},
 };

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "harness/run/axes.h"
+#include "harness/run/launch.h"
 #include "harness/run/plan.h"
 #include "harness/run/supervisor.h"
 
@@ -113,5 +114,6 @@ void run_add_roofline(const tb_catalogue *catalogue, const json_t *ceilings, jso
     if (bandwidth > 0 && rate > 0)
         tb_set_real(
             row, "roofline",
-            fmax(tb_real(row, "gflops") / rate, tb_real(row, "gbytes_per_second") / bandwidth));
+            fmax(tb_real(row, "gflops") / rate, tb_real(row, "gbytes_per_second") / bandwidth) /
+                run_ranks_of(row));
 }

@@ -11,4 +11,5 @@ tb_status run_measure_ceilings(const tb_catalogue *catalogue, const run_gpu *gpu
                                const json_t *plan, const run_options *options, json_t *ceilings);
 
 // Gives a timed row its "roofline": max(flops / rate, bytes / bandwidth) over its time.
+// Each rank counts as a machine with those ceilings.
 void run_add_roofline(const tb_catalogue *catalogue, const json_t *ceilings, json_t *row);

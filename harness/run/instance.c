@@ -3,7 +3,9 @@
 #include <cblas.h>
 #include <math.h>
 #include <omp.h>
+#include <stdlib.h>
 
+#include "core/base/communicator.h"
 #include "gpu/runtime/device.h"
 
 // Returns the count that was in force. OpenBLAS's pthread flavour keeps a count of its own.
@@ -88,6 +90,25 @@ tb_status run_instance_produce(run_instance *instance) {
     return run_instance_fetch(instance);
 }
 
+// Each check becomes that of the rank on which it came closest to failing.
+static void take_worst_of_ranks(tb_verdict *verdict) {
+    const tb_communicator *ranks = tb_ranks();
+    for (tb_check *check = verdict->checks;
+         check < verdict->checks + verdict->count && ranks->size > 1; check++) {
+        tb_check *all = tb_gather(ranks, check, sizeof *check);
+        int worst = 0;
+        for (int rank = 1; rank < ranks->size && !isnan(all[worst].error); rank++)
+            worst = all[rank].error / all[rank].tolerance <= all[worst].error / all[worst].tolerance
+                        ? worst
+                        : rank;
+        all[worst].advice = check->advice; // Another process's address means nothing here.
+        *check = all[worst];
+        check->where =
+            *check->where.text ? tb_show("rank %d's %s", worst, check->where.text) : check->where;
+        free(all);
+    }
+}
+
 tb_status run_instance_judge(const run_instance *instance, const tb_arrays *truth, double tolerance,
                              tb_verdict *verdict) {
     const tb_trial trial = {instance->subject.axes, &instance->problem->arrays, truth,
@@ -96,6 +117,7 @@ tb_status run_instance_judge(const run_instance *instance, const tb_arrays *trut
     TB_TRY(instance->subject.benchmark->judge(&trial, verdict));
     if (verdict->count == 0)
         return TB_FAIL(TB_SYSTEM_ERROR, "the benchmark made no check");
+    take_worst_of_ranks(verdict);
     for (int i = 0, count = verdict->count; i < count && isfinite(tolerance); i++) {
         tb_check own = verdict->checks[i];
         own.name = tb_show("%s, by --tolerance", own.name.text);

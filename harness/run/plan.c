@@ -52,11 +52,19 @@ static json_t *find_trouble(const run_case *subject) {
     return outcome;
 }
 
+// By default, the ranks share the threads out.
+static void share_threads(const planner *p, json_t *axes) {
+    const int64_t ranks = tb_integer(axes, "ranks"), threads = tb_integer(axes, "threads");
+    if (ranks > 1 && threads > 0 && !tb_has(p->request->given, "threads"))
+        tb_set_integer(axes, "threads", threads > ranks ? threads / ranks : 1);
+}
+
 static tb_status add_case(planner *p, json_t *chosen) {
     if (++p->combinations > MOST_CASES)
         return TB_FAIL(TB_BAD_INPUT, "the axes cross into more than %d cases", MOST_CASES);
     json_t *axes = json_copy(chosen),
            *trouble = find_trouble(&(run_case){p->benchmark, p->implementation, axes});
+    share_threads(p, axes);
     const tb_status status = p->benchmark->resolve && !trouble
                                  ? p->benchmark->resolve(axes, p->implementation->device)
                                  : TB_OK;

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/statvfs.h>
 
+#include "core/base/communicator.h"
 #include "core/base/files.h"
 #include "core/base/npy.h"
 #include "harness/run/stopwatch.h"
@@ -56,6 +57,8 @@ static tb_status build(run_problem *problem, const run_case *subject, const run_
 tb_status run_problem_load(run_problem *problem, const run_case *subject,
                            const run_options *options) {
     const tb_words name = run_problem_name(subject);
+    if (tb_integer(subject->axes, "ranks") > tb_ranks()->size)
+        return TB_FAIL(TB_UNSUPPORTED, "several ranks cannot run in this one process");
     if (strcmp(name.text, problem->name.text) == 0)
         return TB_OK;
     run_problem_release(problem);

@@ -8,9 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "harness/run/launch.h"
 #include "harness/run/worker.h"
 
 static volatile sig_atomic_t caught_signal;
@@ -53,13 +55,29 @@ static int spawn(pid_t *id, const char *program, int job, int messages) {
     return error;
 }
 
-tb_status run_process_start(run_process *process, const char *program, const json_t *job) {
-    *process = (run_process){0};
+// The same for a launcher, which passes only stdin and stdout on. It is told if this process dies.
+static int launch_ranks(pid_t *id, const json_t *launch, int job, int messages) {
+    *id = fork();
+    if (*id != 0)
+        return *id < 0 ? errno : (setpgid(*id, *id), 0);
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    dup2(job, STDIN_FILENO);
+    dup2(messages, STDOUT_FILENO);
+    run_become_launcher(launch);
+    _exit(127);
+}
+
+tb_status run_process_start(run_process *process, const char *program, const json_t *launch,
+                            const json_t *job) {
+    *process = (run_process){.is_launcher = launch};
     int ends[2] = {-1, -1};
     const int file = memfd_create("job", MFD_CLOEXEC);
     const bool ready = file >= 0 && json_dumpfd(job, file, JSON_COMPACT) == 0 &&
                        lseek(file, 0, SEEK_SET) == 0 && pipe2(ends, O_CLOEXEC) == 0;
-    const int error = ready ? spawn(&process->id, program, file, ends[1]) : errno;
+    const int error = !ready   ? errno
+                      : launch ? launch_ranks(&process->id, launch, file, ends[1])
+                               : spawn(&process->id, program, file, ends[1]);
     close(file);
     close(ends[1]);
     process->messages = ends[0];
@@ -70,15 +88,18 @@ tb_status run_process_start(run_process *process, const char *program, const jso
 }
 
 static bool take_line(run_process *process, json_t **message) {
-    const char *newline =
-        process->unread ? memchr(process->unread, '\n', process->unread_size) : NULL;
-    if (!newline)
-        return false;
-    const size_t length = (size_t)(newline - process->unread) + 1;
-    *message = json_loadb(process->unread, length, 0, NULL);
-    process->unread_size -= length;
-    memmove(process->unread, newline + 1, process->unread_size);
-    return true;
+    const char *newline = NULL;
+    while (process->unread && (newline = memchr(process->unread, '\n', process->unread_size))) {
+        const size_t length = (size_t)(newline - process->unread) + 1;
+        *message = json_loadb(process->unread, length, 0, NULL);
+        if (!*message && process->is_launcher)
+            fwrite(process->unread, 1, length, stderr);
+        process->unread_size -= length;
+        memmove(process->unread, newline + 1, process->unread_size);
+        if (*message || !process->is_launcher)
+            return true;
+    }
+    return false;
 }
 
 run_event run_process_listen(run_process *process, double seconds, json_t **message) {
@@ -101,6 +122,11 @@ tb_words run_process_stop(run_process *process, bool patiently) {
     struct pollfd waiting = {.fd = process->messages};
     if (patiently)
         poll(&waiting, 1, 5000);
+    if (process->is_launcher &&
+        poll(&waiting, 1, 0) == 0) { // It ends its ranks, wherever they are.
+        kill(-process->id, SIGTERM);
+        poll(&waiting, 1, 5000);
+    }
     kill(-process->id, SIGKILL);
     int status = 0;
     while (waitpid(process->id, &status, 0) < 0 && errno == EINTR)

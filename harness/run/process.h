@@ -9,6 +9,7 @@
 typedef struct {
     pid_t id;
     int messages;
+    bool is_launcher; // Then the messages come on its stdout, among whatever else it prints.
     char *unread;
     size_t unread_size;
 } run_process;
@@ -16,8 +17,9 @@ typedef struct {
 typedef enum { RUN_MESSAGE, RUN_SILENCE, RUN_ENDED } run_event;
 
 // Starts a program as a worker; for NULL, this one anew, since a fork would hang in its first
-// OpenMP region.
-tb_status run_process_start(run_process *process, const char *program, const json_t *job);
+// OpenMP region. If `launch` is not NULL, it starts that launcher instead.
+tb_status run_process_start(run_process *process, const char *program, const json_t *launch,
+                            const json_t *job);
 
 // Waits up to `seconds` for the next message, which the caller releases. A signal ends the wait.
 run_event run_process_listen(run_process *process, double seconds, json_t **message);

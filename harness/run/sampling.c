@@ -3,6 +3,7 @@
 #include <math.h>
 #include <unistd.h>
 
+#include "core/base/communicator.h"
 #include "core/base/processor.h"
 #include "gpu/runtime/device.h"
 #include "harness/results/statistics.h"
@@ -25,6 +26,11 @@ typedef struct {
     bool any_stream;     // Whether its work may be in other streams than ours.
     double last_seconds; // Of the previous batch on a GPU.
 } sampler;
+
+// Ranks take the slowest one's time, so they also agree on when to stop.
+static double slowest(double seconds) {
+    return tb_most_over(tb_ranks(), seconds);
+}
 
 double run_cache_bytes(const run_instance *instance) {
     return instance->subject.implementation->device == TB_GPU ? gpu_opened()->cache_bytes
@@ -54,13 +60,14 @@ static tb_status rest(sampler *s) {
 
 static tb_status time_on_gpu(sampler *s, int64_t batch, double *seconds) {
     TB_TRY(s->cold ? gpu_evict_cache() : rest(s));
+    tb_wait_for(tb_ranks());
     TB_TRY(gpu_stamp(0));
     TB_TRY(s->any_stream ? gpu_wait() : TB_OK);
     TB_TRY(run_instance_run(s->instance, batch));
     TB_TRY(s->any_stream ? gpu_wait() : TB_OK);
     TB_TRY(gpu_stamp(1));
     TB_TRY(gpu_seconds_between(0, 1, seconds));
-    s->last_seconds = *seconds;
+    s->last_seconds = *seconds = slowest(*seconds);
     return TB_OK;
 }
 
@@ -69,9 +76,10 @@ static tb_status time_batch(sampler *s, int64_t batch, double *seconds) {
         return time_on_gpu(s, batch, seconds);
     if (s->cold)
         TB_TRY(evict_host_cache(s));
+    tb_wait_for(tb_ranks());
     const double start = run_now();
     TB_TRY(run_instance_run(s->instance, batch));
-    *seconds = run_now() - start;
+    *seconds = slowest(run_now() - start);
     return TB_OK;
 }
 
@@ -94,7 +102,7 @@ static tb_status warm_up(sampler *s, double budget_seconds, run_samples *samples
             return keep_sample(s, seconds, samples);
         if (seconds < shortest_batch_seconds && !s->cold)
             samples->batch *= 2;
-        else if (run_now() - start > budget_seconds / 10)
+        else if (slowest(run_now() - start) > budget_seconds / 10)
             return TB_OK;
     }
 }
@@ -116,7 +124,7 @@ static bool is_enough(const run_samples *samples, double spent_seconds, double b
 static tb_status take_samples(sampler *s, double budget_seconds, run_samples *samples) {
     const double start = run_now();
     TB_TRY(warm_up(s, budget_seconds, samples));
-    while (!is_enough(samples, run_now() - start, budget_seconds)) {
+    while (!is_enough(samples, slowest(run_now() - start), budget_seconds)) {
         double seconds = 0;
         TB_TRY(time_batch(s, samples->batch, &seconds));
         TB_TRY(keep_sample(s, seconds, samples));

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/run/launch.h"
 #include "harness/run/process.h"
 #include "harness/run/stopwatch.h"
 #include "harness/run/trial.h"
@@ -32,6 +33,10 @@ size_t run_problem_end(const tb_catalogue *catalogue, const json_t *cases, size_
     return end;
 }
 
+static const json_t *launch_of(const supervisor *s) {
+    return json_object_get(json_array_get(s->cases, s->next), "launch");
+}
+
 static bool has_work(const supervisor *s) {
     return s->next < json_array_size(s->cases) && !run_caught_signal();
 }
@@ -53,7 +58,8 @@ static tb_status settle(supervisor *s, json_t *outcome) {
 
 static tb_status settle_loss(supervisor *s, const char *fate) {
     char *reason =
-        tb_format("the worker %s%s", fate, s->loaded ? "" : ", while building the problem");
+        tb_format("%s %s%s", launch_of(s) ? "the ranks were lost: their launcher" : "the worker",
+                  fate, s->loaded ? "" : ", while building the problem");
     json_t *outcome = run_outcome_of(TB_SYSTEM_ERROR, reason);
     free(reason);
     return settle(s, outcome);
@@ -80,7 +86,8 @@ static run_event await_message(const supervisor *s, run_process *process, json_t
 static tb_status take_message(supervisor *s, json_t *message, bool *over) {
     json_t *outcome = json_object_get(message, "outcome"),
            *unbuilt = json_object_get(message, "unbuilt");
-    *over = unbuilt || tb_json_is(outcome, "status", "error");
+    *over = unbuilt || tb_json_is(outcome, "status", "error") ||
+            (outcome && launch_of(s) && !tb_json_is(outcome, "status", "pass"));
     if (outcome || unbuilt)
         return settle(s, json_incref(outcome ? outcome : unbuilt));
     s->loaded = true;
@@ -89,7 +96,8 @@ static tb_status take_message(supervisor *s, json_t *message, bool *over) {
 
 static tb_status follow_worker(supervisor *s, run_process *process) {
     tb_status status = TB_OK;
-    for (bool over = false; !over && status == TB_OK && s->next < s->end;) {
+    bool over = false;
+    while (!over && status == TB_OK && s->next < s->end) {
         json_t *message = NULL;
         const run_event event = await_message(s, process, &message);
         if (event != RUN_MESSAGE) {
@@ -105,12 +113,15 @@ static tb_status follow_worker(supervisor *s, run_process *process) {
         status = take_message(s, message, &over);
         json_decref(message);
     }
-    run_process_stop(process, status == TB_OK && !run_caught_signal());
+    run_process_stop(process,
+                     status == TB_OK && !run_caught_signal() && !(over && process->is_launcher));
     return status;
 }
 
 // A plug-in's implementation has a worker to itself, so that damage to memory costs only its rows.
 static bool share_a_worker(const json_t *record, const json_t *other) {
+    if (run_ranks_of(record) != run_ranks_of(other))
+        return false;
     if (!tb_has(record, "plugins") && !tb_has(other, "plugins"))
         return true;
     return json_equal(json_object_get(record, "plugins"), json_object_get(other, "plugins")) &&
@@ -129,7 +140,7 @@ tb_status run_supervise(const tb_catalogue *catalogue, const json_t *cases,
              s.end++)
             json_array_append(json_object_get(job, "cases"), json_array_get(cases, s.end));
         run_process process;
-        const tb_status status = run_process_start(&process, options->program, job);
+        const tb_status status = run_process_start(&process, options->program, launch_of(&s), job);
         json_decref(job);
         TB_TRY(status);
         TB_TRY(follow_worker(&s, &process));

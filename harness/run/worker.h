@@ -20,5 +20,9 @@ enum { RUN_MESSAGE_DESCRIPTOR = 3 };
 
 #define RUN_WORKER_COMMAND "worker"
 
+// Among several ranks the first speaks for all, but any tells of trouble, and the job ends there.
+void run_work(const tb_catalogue *catalogue, const json_t *cases, const run_options *options,
+              int descriptor);
+
 // Returns the process's exit status.
 int run_worker_main(const tb_catalogue *catalogue);

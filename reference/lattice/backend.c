@@ -40,13 +40,12 @@ static void pack_links(const lattice_gauge *gauge, const lattice_operator *op, c
     const int lanes = op->layout.lanes;
 #pragma omp parallel for schedule(static)
     for (int64_t i = 0; i < op->layout.blocks * LATTICE_HOPS; i++) {
-        const int mu = (int)(i % LATTICE_HOPS / 2), step_to_link = i % 2 ? -1 : 0;
+        const int mu = (int)(i % LATTICE_HOPS / 2);
         for (int lane = 0; lane < lanes && hops[i].link >= 0; lane++) {
             const lattice_point point =
                 lattice_point_of(&op->geometry, sites[i / LATTICE_HOPS * lanes + lane]);
-            lattice_put_link(
-                &op->layout, op->recon, records, (int64_t)hops[i].link * lanes + lane,
-                lattice_link(gauge, lattice_moved(&op->geometry, point, mu, step_to_link), mu));
+            lattice_put_link(&op->layout, op->recon, records, (int64_t)hops[i].link * lanes + lane,
+                             (i % 2 ? lattice_link_before : lattice_link)(gauge, point, mu));
         }
     }
 }
@@ -66,6 +65,44 @@ static tb_status load_parity(const tb_context *context, const lattice_gauge *gau
     return TB_OK;
 }
 
+// Lists the blocks that one hop in time reaches over the slab's edge.
+static tb_status plan_face(tb_pool *pool, const lattice_operator *op,
+                           const lattice_cpu_links *links, int parity, int backward) {
+    lattice_cpu_halo *halo = links->halo;
+    TB_TRY(tb_pool_take(pool, op->layout.blocks, sizeof(lattice_face_block),
+                        &halo->faces[parity][backward]));
+    TB_TRY(
+        tb_pool_take(pool, op->layout.blocks, sizeof(int32_t), &halo->ghost_of[parity][backward]));
+    halo->count = 0;
+    for (int64_t block = 0; block < op->layout.blocks; block++) {
+        const lattice_hop hop =
+            links->hops[parity][block * LATTICE_HOPS + 2 * LATTICE_T + backward];
+        lattice_face_block face = {.block = hop.block};
+        for (int lane = 0; lane < op->layout.lanes; lane++)
+            face.lanes |= (uint16_t)((hop.crossing >> lane & 1) << (lane ^ hop.flip));
+        halo->ghost_of[parity][backward][block] = halo->count;
+        if (hop.crossing)
+            halo->faces[parity][backward][halo->count++] = face;
+    }
+    return TB_OK;
+}
+
+static tb_status plan_halo(tb_pool *pool, const lattice_operator *op, lattice_cpu_links *links) {
+    TB_TRY(tb_pool_take(pool, 1, sizeof *links->halo, &links->halo));
+    lattice_cpu_halo *halo = links->halo;
+    for (int backward = 0; backward < 2; backward++) {
+        for (int parity = 0; parity < 2; parity++)
+            if (op->writes[parity])
+                TB_TRY(plan_face(pool, op, links, parity, backward));
+        TB_TRY(tb_pool_take(pool, op->most_parts, lattice_face_bytes(op), &halo->send[backward]));
+        TB_TRY(
+            tb_pool_take(pool, op->most_parts, lattice_face_bytes(op), &halo->receive[backward]));
+        TB_TRY(tb_pool_take(pool, (int64_t)op->most_parts * halo->count * op->layout.lanes,
+                            lattice_spinor_bytes(op->precision), &halo->ghosts[backward]));
+    }
+    return TB_OK;
+}
+
 static tb_status load(const tb_context *context, const lattice_gauge *gauge, lattice_operator *op) {
     lattice_cpu_links *links = NULL;
     TB_TRY(tb_pool_take(context->host, 1, sizeof *links, &links));
@@ -81,7 +118,7 @@ static tb_status load(const tb_context *context, const lattice_gauge *gauge, lat
         if (op->writes[parity])
             TB_TRY(load_parity(context, gauge, op, parity, links));
     tb_mark(context, NULL);
-    return TB_OK;
+    return lattice_is_split(&op->geometry) ? plan_halo(context->host, op, links) : TB_OK;
 }
 
 static tb_status dslash(const tb_context *context, const lattice_operator *op, bool adjoint,

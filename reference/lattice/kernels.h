@@ -14,6 +14,22 @@ typedef struct {
     uint16_t crossing; // A bit for each lane whose hop crosses the time boundary.
 } lattice_hop;
 
+// A block on a slab's edge: which of its lanes lie there.
+typedef struct {
+    int32_t block;
+    uint16_t lanes;
+} lattice_face_block;
+
+// What a slab exchanges with its neighbours, by the parity written and by hop: forward, backward.
+// A hop that leaves the slab reads a ghost: its own block on the opposite edge, with the
+// neighbour's numbers in the lanes that lie on that edge.
+typedef struct {
+    lattice_face_block *faces[2][2]; // Those opposite blocks.
+    int32_t *ghost_of[2][2];         // For each block written, its place among them.
+    int32_t count;                   // Of each of those lists.
+    void *send[2], *receive[2], *ghosts[2];
+} lattice_cpu_halo;
+
 // For each parity written: its hops, and a copy of the links in the order in which they are used.
 // A pass then reads its links as one stream.
 typedef struct {
@@ -21,6 +37,7 @@ typedef struct {
     lattice_hop *hops[2];
     void *records[2];
     bool exceeds_cache;
+    lattice_cpu_halo *halo; // NULL unless the lattice is split.
 } lattice_cpu_links;
 
 // A pass is cut into chunks of this many blocks, each with sums of its own. Those are then added in
@@ -43,7 +60,16 @@ typedef struct lattice_cpu_kernels {
     void (*dslash)(const lattice_operator *op, bool adjoint, const lattice_field *in,
                    const lattice_field *out);
     lattice_chunk_kernel *hop, *add, *sum, *end;
+    // Around the blocks that need no ghosts, for a field that is about to be read.
+    void (*send_faces)(const lattice_operator *op, bool adjoint, const lattice_field *in);
+    void (*receive_ghosts)(const lattice_operator *op, bool adjoint, const lattice_field *in);
 } lattice_cpu_kernels;
+
+// Whether one of a block's hops leaves a slab.
+static inline bool lattice_needs_ghosts(const lattice_cpu_links *links, int parity, int64_t block) {
+    const lattice_hop *in_time = links->hops[parity] + block * LATTICE_HOPS + 2 * LATTICE_T;
+    return links->halo && (in_time[0].crossing | in_time[1].crossing);
+}
 
 // The widest kernels that the processor allows, with at most `most_lanes` lanes.
 const lattice_cpu_kernels *lattice_cpu_kernels_for(tb_precision precision, int most_lanes);

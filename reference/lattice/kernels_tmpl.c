@@ -1,23 +1,38 @@
 // The CPU kernels of one instruction set and one precision.
 #include "reference/lattice/passes_tmpl.h"
 
-static void dslash(const lattice_operator *op, bool adjoint, const lattice_field *in,
-                   const lattice_field *out) {
+// Writes the blocks that need ghosts, or the others.
+static void write_blocks(const lattice_operator *op, bool adjoint, const lattice_field *in,
+                         const lattice_field *out, bool with_ghosts) {
     const int shift = adjoint ? 6 : 0;
-    const bool streaming = ((const lattice_cpu_links *)op->links)->exceeds_cache;
+    const lattice_cpu_links *links = op->links;
 #pragma omp parallel
     {
         stencil s;
         spinor sum;
 #pragma omp for schedule(static) nowait
         for (int64_t block = 0; block < op->layout.blocks; block++) {
+            if (lattice_needs_ghosts(links, out->parity, block) != with_ghosts)
+                continue;
             stencil_prepare(&s, op, out->parity, block);
             for (int part = 0; part < out->count; part++) {
-                stencil_apply(&s, block_of(in, part, 0), shift, &sum);
-                store_spinor(block_of(out, part, block), &sum, shift, streaming);
+                stencil_apply(&s, in, part, shift, &sum);
+                store_spinor(block_of(out, part, block), &sum, shift, links->exceeds_cache);
             }
         }
         vector_finish_streams();
+    }
+}
+
+static void dslash(const lattice_operator *op, bool adjoint, const lattice_field *in,
+                   const lattice_field *out) {
+    const bool is_split = lattice_is_split(&op->geometry);
+    if (is_split)
+        send_faces(op, adjoint, in);
+    write_blocks(op, adjoint, in, out, false);
+    if (is_split) {
+        receive_ghosts(op, adjoint, in);
+        write_blocks(op, adjoint, in, out, true);
     }
 }
 
@@ -28,4 +43,6 @@ const lattice_cpu_kernels INSTANCE(lattice_kernels) = {
     .add = add_chunk,
     .sum = sum_chunk,
     .end = end_chunk,
+    .send_faces = send_faces,
+    .receive_ghosts = receive_ghosts,
 };

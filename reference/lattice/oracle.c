@@ -43,8 +43,9 @@ int64_t oracle_site(const oracle_lattice *lattice, int parity, int64_t n) {
 static double hop_weight(const oracle_lattice *lattice, int64_t site, int mu, int step) {
     if (mu < 3)
         return 1 / lattice->anisotropy;
-    const int t = coordinate(lattice, site, 3) + step;
-    return lattice->antiperiodic && (t < 0 || t == lattice->extent[3]) ? -1 : 1;
+    const int slices = lattice->margin ? lattice->slices : lattice->extent[3],
+              t = (lattice->first_slice + coordinate(lattice, site, 3)) % slices + step;
+    return lattice->antiperiodic && (t < 0 || t == slices) ? -1 : 1;
 }
 
 // U_mu(x) psi(x + mu), or U_mu(x - mu)' psi(x - mu).
@@ -163,23 +164,38 @@ static void add_residuals(const oracle_matrix *matrix, oracle_fields b, oracle_f
     }
 }
 
-double oracle_residual(const oracle_matrix *matrix, oracle_fields b, oracle_fields x) {
+void oracle_residual_norms(const oracle_matrix *matrix, oracle_fields b, oracle_fields x,
+                           long double norms[][2]) {
     enum { PARTS = 64 }; // Added in order, so the result is the same at any thread count.
-    const int64_t sites = stride(&matrix->lattice, 4);
-    long double norms[PARTS][x.count][2];
-    memset(norms, 0, sizeof norms);
+    const int64_t first = matrix->lattice.margin * stride(&matrix->lattice, 3),
+                  sites = stride(&matrix->lattice, 4) - 2 * first;
+    long double parts[PARTS][x.count][2];
+    memset(parts, 0, sizeof parts);
 #pragma omp parallel for
     for (int part = 0; part < PARTS; part++)
-        for (int64_t i = sites * part / PARTS; i < sites * (part + 1) / PARTS; i++)
-            add_residuals(matrix, b, x, (int)(i % 2), i / 2, norms[part]);
+        for (int64_t i = first + sites * part / PARTS; i < first + sites * (part + 1) / PARTS; i++)
+            add_residuals(matrix, b, x, (int)(i % 2), i / 2, parts[part]);
+    for (int k = 0; k < x.count; k++)
+        for (int i = 0; i < 2 * PARTS; i++)
+            norms[k][i % 2] = (i < 2 ? 0 : norms[k][i % 2]) + parts[i / 2][k][i % 2];
+}
+
+double oracle_worst_residual(long double norms[][2], int parts, int count) {
     double worst = 0;
-    for (int k = 0; k < x.count && !isnan(worst); k++) {
-        for (int i = 2; i < 2 * PARTS; i++)
-            norms[0][k][i % 2] += norms[i / 2][k][i % 2];
-        const double residual = (double)sqrtl(norms[0][k][0] / norms[0][k][1]);
+    for (int k = 0; k < count && !isnan(worst); k++) {
+        long double sums[2] = {0, 0};
+        for (int i = 0; i < 2 * parts; i++)
+            sums[i % 2] += norms[i / 2 * count + k][i % 2];
+        const double residual = (double)sqrtl(sums[0] / sums[1]);
         worst = residual <= worst ? worst : residual;
     }
     return worst;
+}
+
+double oracle_residual(const oracle_matrix *matrix, oracle_fields b, oracle_fields x) {
+    long double norms[x.count][2];
+    oracle_residual_norms(matrix, b, x, norms);
+    return oracle_worst_residual(norms, 1, x.count);
 }
 
 void oracle_correlator(const oracle_lattice *lattice, oracle_fields x, double *correlator) {

@@ -15,6 +15,9 @@ typedef struct {
     const double *links; // [t][z][y][x][mu][row][column][re, im]
     double anisotropy;
     bool antiperiodic;
+    // For a slab of a longer lattice: so many slices at either end are only read, and slice 0 is
+    // that one of the whole's `slices`. All are 0 for a whole lattice.
+    int margin, first_slice, slices;
 } oracle_lattice;
 
 // The index of the n-th site of a parity. Fields of one parity hold their sites in this order.
@@ -40,6 +43,13 @@ typedef struct {
     const oracle_spinor *on[2];
     int count;
 } oracle_fields;
+
+// Each field's |b - M x|^2 and |b|^2, between the margins.
+void oracle_residual_norms(const oracle_matrix *matrix, oracle_fields b, oracle_fields x,
+                           long double norms[][2]);
+
+// The largest ratio of the norms among `count` fields, each the sum of `parts` such pairs.
+double oracle_worst_residual(long double norms[][2], int parts, int count);
 
 // The largest |b - M x| / |b| among the fields.
 double oracle_residual(const oracle_matrix *matrix, oracle_fields b, oracle_fields x);

@@ -17,32 +17,67 @@ static const lattice_cpu_kernels *kernels_for(const lattice_field *field) {
     return lattice_cpu_kernels_for(field->layout->precision, field->layout->lanes);
 }
 
+static bool chunk_needs_ghosts(const lattice_hop_pass *pass, int64_t first, int64_t end) {
+    while (first < end && !lattice_needs_ghosts(pass->op->links, pass->out->parity, first))
+        first++;
+    return first < end;
+}
+
+// For a hop on a slab, only the chunks that need ghosts, or only the others.
+typedef struct {
+    const lattice_hop_pass *hop;
+    bool with_ghosts;
+} selection;
+
 static void run_chunks(const lattice_queue *queue, lattice_chunk_kernel *kernel, const void *pass,
-                       int64_t blocks, unsigned wanted) {
+                       int64_t blocks, unsigned wanted, selection only) {
     chunk_sums *sums = queue->own;
 #pragma omp parallel for schedule(static) if (blocks > 2 * LATTICE_CHUNK_BLOCKS)
     for (int64_t i = 0; i < chunks_in(blocks); i++) {
-        const int64_t first = i * LATTICE_CHUNK_BLOCKS, end = first + LATTICE_CHUNK_BLOCKS;
-        kernel(pass, &(lattice_chunk){queue->scalars, first, end < blocks ? end : blocks, wanted,
-                                      sums[i]});
+        const int64_t first = i * LATTICE_CHUNK_BLOCKS, end = first + LATTICE_CHUNK_BLOCKS < blocks
+                                                                  ? first + LATTICE_CHUNK_BLOCKS
+                                                                  : blocks;
+        if (!only.hop || chunk_needs_ghosts(only.hop, first, end) == only.with_ghosts)
+            kernel(pass, &(lattice_chunk){queue->scalars, first, end, wanted, sums[i]});
     }
-    for (int64_t i = 0; i < chunks_in(blocks) && wanted; i++)
+}
+
+static bool is_active(const lattice_queue *queue, lattice_control control) {
+    return queue->scalars->stage < control.idle_from;
+}
+
+// Adds up the chunks' sums and then the ranks', and takes the step.
+static tb_status conclude(const lattice_queue *queue, int64_t blocks, lattice_control control) {
+    chunk_sums *sums = queue->own;
+    if (!control.sums)
+        return TB_OK;
+    for (int64_t i = 0; i < chunks_in(blocks) && is_active(queue, control); i++)
         for (int k = 0; k < LATTICE_SUMS; k++)
             queue->scalars->sums[k] += sums[i][k];
+    if (control.step != LATTICE_KEEP_ADDING)
+        tb_sum_over(queue->geometry->communicator, queue->scalars->sums, LATTICE_SUMS);
+    lattice_advance(queue->scalars, control.step);
+    return TB_OK;
 }
 
 static tb_status run(const lattice_queue *queue, lattice_chunk_kernel *kernel, const void *pass,
                      const lattice_field *field, lattice_control control) {
-    if (queue->scalars->stage < control.idle_from)
-        run_chunks(queue, kernel, pass, field->layout->blocks, control.sums);
-    if (control.sums)
-        lattice_advance(queue->scalars, control.step);
-    return TB_OK;
+    if (is_active(queue, control))
+        run_chunks(queue, kernel, pass, field->layout->blocks, control.sums, (selection){0});
+    return conclude(queue, field->layout->blocks, control);
 }
 
 static tb_status hop(const lattice_queue *queue, const lattice_hop_pass *pass,
                      lattice_control control) {
-    return run(queue, kernels_for(pass->out)->hop, pass, pass->out, control);
+    const lattice_cpu_kernels *kernels = kernels_for(pass->out);
+    const int64_t blocks = pass->out->layout->blocks;
+    if (!lattice_is_split(queue->geometry) || !is_active(queue, control))
+        return run(queue, kernels->hop, pass, pass->out, control);
+    kernels->send_faces(pass->op, pass->adjoint, pass->in);
+    run_chunks(queue, kernels->hop, pass, blocks, control.sums, (selection){pass, false});
+    kernels->receive_ghosts(pass->op, pass->adjoint, pass->in);
+    run_chunks(queue, kernels->hop, pass, blocks, control.sums, (selection){pass, true});
+    return conclude(queue, blocks, control);
 }
 
 static tb_status add(const lattice_queue *queue, const lattice_add_pass *pass,

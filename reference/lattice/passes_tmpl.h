@@ -140,7 +140,7 @@ static void hop_chunk(const void *job, const lattice_chunk *chunk) {
     spinor z;
     for (int64_t block = chunk->first; block < chunk->end; block++) {
         stencil_prepare(&s, pass->op, pass->out->parity, block);
-        stencil_apply(&s, block_of(pass->in, 0, 0), shift, &z);
+        stencil_apply(&s, pass->in, 0, shift, &z);
         if (pass->x) {
             combine(pass, chunk, block, &z, sums);
             continue;

@@ -1,6 +1,7 @@
 // The eight hops that end at one block of sites: the sum in core/lattice/backend.h.
 #pragma once
 
+#include "reference/lattice/halo_tmpl.h"
 #include "reference/lattice/links_tmpl.h"
 
 // The links of a block's hops, ready for any number of right-hand sides.
@@ -11,7 +12,9 @@ typedef struct {
     ptrdiff_t ahead; // From a link in use to the one to prefetch, in bytes.
     const char *records[LATTICE_HOPS];
     int record_bytes;
-    real space_weight, boundary_weight;
+    real space_weight, edge_weights[2];
+    const vector *ghosts[2]; // Of the first part, for the hops in time that leave a slab, or NULL.
+    ptrdiff_t ghost_stride;  // From one part's to the next.
 } stencil;
 
 static void stencil_prepare(stencil *s, const lattice_operator *op, int parity, int64_t block) {
@@ -20,7 +23,15 @@ static void stencil_prepare(stencil *s, const lattice_operator *op, int parity, 
     s->ahead = (ptrdiff_t)s->record_bytes * LATTICE_HOPS;
     s->hops = links->hops[parity] + block * LATTICE_HOPS;
     s->space_weight = (real)op->weights.space;
-    s->boundary_weight = (real)op->weights.boundary;
+    for (int backward = 0; backward < 2; backward++) {
+        const bool leaves = s->hops[2 * LATTICE_T + backward].crossing;
+        s->edge_weights[backward] = leaves ? (real)lattice_edge_weight(op, backward) : 1;
+        s->ghosts[backward] =
+            leaves && links->halo
+                ? ghost_at(links->halo, backward, links->halo->ghost_of[parity][backward][block])
+                : NULL;
+    }
+    s->ghost_stride = links->halo ? (ptrdiff_t)links->halo->count * SPINOR_VECTORS : 0;
     for (int i = 0; i < LATTICE_HOPS; i++) {
         s->records[i] =
             (const char *)links->records[parity] + (ptrdiff_t)s->hops[i].link * s->record_bytes;
@@ -124,15 +135,17 @@ INLINE void hop_in_space(const stencil *s, int direction, const vector *in, int 
 }
 
 // 1 - step g_t keeps one half of the spinor, doubled. This starts that half of the sum.
-INLINE void hop_in_time(const stencil *s, int direction, const vector *in, int shift, spinor *sum) {
+INLINE void hop_in_time(const stencil *s, int direction, const vector *in, int part, int shift,
+                        spinor *sum) {
     const bool backward = direction % 2;
     const lattice_hop *hop = &s->hops[direction];
-    const vector *from = in + (ptrdiff_t)hop->block * SPINOR_VECTORS;
+    const vector *from = s->ghosts[backward] ? s->ghosts[backward] + part * s->ghost_stride
+                                             : in + (ptrdiff_t)hop->block * SPINOR_VECTORS;
     const vector *half = from + (ptrdiff_t)(backward ? shift : 6 - shift) * COMPLEX_VECTORS;
     vector weight = vector_of(2);
     if (hop->crossing)
         weight = vector_select((hop->crossing >> vector_lane_numbers() & 1) != 0,
-                               weight * s->boundary_weight, weight);
+                               weight * s->edge_weights[backward], weight);
     weight = hop_weight(hop, from, weight);
     const link_block *u = s->links[direction];
 
@@ -153,10 +166,11 @@ INLINE void hop_in_time(const stencil *s, int direction, const vector *in, int s
 }
 
 // sum = D in for a shift of 0, and D g_5 in for a shift of 6.
-__attribute__((noinline)) static void stencil_apply(const stencil *s, const vector *in, int shift,
-                                                    spinor *sum) {
-    hop_in_time(s, 2 * LATTICE_T, in, shift, sum);
-    hop_in_time(s, 2 * LATTICE_T + 1, in, shift, sum);
+__attribute__((noinline)) static void stencil_apply(const stencil *s, const lattice_field *field,
+                                                    int part, int shift, spinor *sum) {
+    const vector *in = block_of(field, part, 0);
+    hop_in_time(s, 2 * LATTICE_T, in, part, shift, sum);
+    hop_in_time(s, 2 * LATTICE_T + 1, in, part, shift, sum);
     UNROLL
     for (int direction = 0; direction < 2 * LATTICE_T; direction++)
         hop_in_space(s, direction, in, shift, sum);

@@ -21,7 +21,7 @@ lattice_gauge test_gauge(const char *kind, const char *volume) {
 
 oracle_spinor *test_spinors(const lattice_gauge *gauge, int fields, uint64_t seed) {
     oracle_spinor *spinors = scratch_take(fields * gauge->geometry.sites / 2, sizeof *spinors);
-    lattice_generate_spinors(seed, fields * gauge->geometry.sites / 2, (double *)spinors);
+    lattice_generate_spinors(seed, &gauge->geometry, fields, (double *)spinors);
     return spinors;
 }
 

@@ -33,13 +33,14 @@ static tb_needs needs(const tb_values *axes, tb_device device) {
     // The links, two temporal frames, and the source, truth and output.
     const double unpacked = sites * sizeof(su3) * (tb_is(axes, "gauge-fix", "temporal") ? 6 : 4) +
                             3 * spinors * sizeof(oracle_spinor);
-    return (tb_needs){
+    const tb_needs whole = {
         .host_bytes =
             unpacked + (device == TB_CPU ? packed_links + 2 * packed_field : packed_field),
         .device_bytes = packed_links + 2 * packed_field,
         .rate_kernel = "fma",
         .rate_precision = precision == TB_DOUBLE ? TB_DOUBLE : TB_SINGLE,
     };
+    return lattice_needs_of_a_rank(axes, whole);
 }
 
 static tb_status build(const tb_values *axes, tb_arrays *problem) {
@@ -47,8 +48,8 @@ static tb_status build(const tb_values *axes, tb_arrays *problem) {
     const tb_array source = lattice_spinor_array("source", problem, tb_integer(axes, "rhs"));
     double *spinors = NULL;
     TB_TRY(tb_arrays_add(problem, source, &spinors));
-    lattice_generate_spinors((uint64_t)tb_integer(axes, "seed"),
-                             tb_array_length(&source) / LATTICE_SPINOR_REALS, spinors);
+    const lattice_geometry slab = lattice_slab_for(axes);
+    lattice_generate_spinors((uint64_t)tb_integer(axes, "seed"), &slab, source.shape[0], spinors);
     return TB_OK;
 }
 
@@ -63,6 +64,21 @@ static tb_status add_sample(const tb_values *axes, int64_t rows, int64_t count, 
     return tb_arrays_add(truth, (tb_array){.name = "result", .shape = {count, 4, 3, 2}}, NULL);
 }
 
+static tb_status ask_oracle(const tb_values *axes, const tb_arrays *problem, const int64_t *sample,
+                            int64_t count, tb_pool *pool, oracle_spinor *result) {
+    const int parity = lattice_parity_of(axes);
+    const bool adjoint = tb_is(axes, "adjoint", "yes");
+    oracle_lattice lattice;
+    const oracle_spinor *source = NULL;
+    TB_TRY(lattice_oracle_slab(axes, problem, pool, &lattice));
+    TB_TRY(lattice_oracle_spinors(axes, tb_arrays_find(problem, "source"), pool, &source));
+#pragma omp parallel for
+    for (int64_t i = 0; i < count; i++)
+        result[i] =
+            lattice_dslash_oracle_row(&lattice, parity, adjoint, source, sample ? sample[i] : i);
+    return TB_OK;
+}
+
 static tb_status find_truth(const tb_values *axes, const tb_arrays *problem, double oracle_seconds,
                             tb_arrays *truth) {
     const double rows_per_core_second = 4e5, fewest_rows = 64;
@@ -75,15 +91,11 @@ static tb_status find_truth(const tb_values *axes, const tb_arrays *problem, dou
     TB_TRY(count < rows ? add_sample(axes, rows, count, truth, &sample)
                         : shape_output(axes, problem, truth));
 
-    const oracle_lattice lattice = lattice_oracle_of(axes, problem);
-    const int parity = lattice_parity_of(axes);
-    const bool adjoint = tb_is(axes, "adjoint", "yes");
-    oracle_spinor *result = tb_arrays_data(truth, "result");
-#pragma omp parallel for
-    for (int64_t i = 0; i < count; i++)
-        result[i] = lattice_dslash_oracle_row(&lattice, parity, adjoint, source->data,
-                                              sample ? sample[i] : i);
-    return TB_OK;
+    tb_pool pool = {0};
+    const tb_status status =
+        ask_oracle(axes, problem, sample, count, &pool, tb_arrays_data(truth, "result"));
+    tb_pool_release(&pool);
+    return status;
 }
 
 // An entry is a sum of 48 products, each of rounded numbers: an error of a few u at any volume.

@@ -22,6 +22,7 @@ static tb_status read_case(const tb_context *context, twin_state *state, const t
     state->adjoint = tb_is(axes, "adjoint", "yes");
     state->op = lattice_operator_of(axes);
     state->op.writes[1 - lattice_parity_of(axes)] = false;
+    state->op.most_parts = (int)tb_integer(axes, "rhs");
     return lattice_gauge_of(axes, problem, context->host, &state->gauge);
 }
 
@@ -104,7 +105,7 @@ static tb_status supports_sparse(const tb_values *axes) {
         !tb_is(axes, "gauge-fix", "none"))
         return TB_FAIL(TB_UNSUPPORTED,
                        "a general sparse matrix holds every entry, in double or single");
-    return lattice_supports(axes);
+    return lattice_supports_one_rank(axes);
 }
 
 static tb_status setup_sparse(const tb_context *context, void *state, const tb_values *axes,
@@ -160,15 +161,17 @@ typedef struct {
 oracle_spinor lattice_dslash_oracle_row(const oracle_lattice *lattice, int parity, bool adjoint,
                                         const oracle_spinor *source, int64_t row) {
     const int *extent = lattice->extent;
-    const int64_t n = row % ((int64_t)extent[0] / 2 * extent[1] * extent[2] * extent[3]);
-    return oracle_dslash_at(lattice, adjoint, source + row - n, oracle_site(lattice, parity, n));
+    const int64_t slice = (int64_t)extent[0] / 2 * extent[1] * extent[2],
+                  rows = slice * (extent[3] - 2 * lattice->margin);
+    return oracle_dslash_at(lattice, adjoint, source + row / rows * slice * extent[3],
+                            oracle_site(lattice, parity, lattice->margin * slice + row % rows));
 }
 
 static tb_status supports_oracle(const tb_values *axes) {
     if (tb_precision_of(axes) != TB_DOUBLE || tb_integer(axes, "recon") != 18 ||
         !tb_is(axes, "gauge-fix", "none"))
         return TB_FAIL(TB_UNSUPPORTED, "the oracle uses the links as they are, in double");
-    return lattice_supports(axes);
+    return lattice_supports_one_rank(axes);
 }
 
 static tb_status setup_oracle(const tb_context *context, void *state, const tb_values *axes,

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "core/lattice/margins.h"
 #include "datasets/lattice/gauge_file.h"
 #include "datasets/lattice/generate.h"
 
@@ -98,7 +99,7 @@ const tb_axis lattice_gauge_fix_axis = {
 
 const tb_axis lattice_ranks_axis = {
     .name = "ranks",
-    .summary = "the processes that share the lattice",
+    .summary = "the MPI processes that share the lattice, each with its --threads",
     .kind = TB_INTEGERS,
     .fallback = "1",
     .least = 1,
@@ -132,12 +133,30 @@ tb_status lattice_resolve(tb_values *axes, tb_device device) {
     return TB_OK;
 }
 
+static lattice_geometry geometry_of(const tb_values *axes) {
+    lattice_geometry geometry = {0};
+    lattice_geometry_parse(tb_text(axes, "volume"), &geometry); // Resolved, so it parses.
+    return geometry;
+}
+
+lattice_geometry lattice_slab_for(const tb_values *axes) {
+    return lattice_slab_of(geometry_of(axes), tb_ranks());
+}
+
+tb_status lattice_supports_one_rank(const tb_values *axes) {
+    return tb_integer(axes, "ranks") == 1 ? lattice_supports(axes)
+                                          : TB_FAIL(TB_UNSUPPORTED, "it runs on one rank");
+}
+
 tb_status lattice_supports(const tb_values *axes) {
     if (tb_precision_of(axes) > TB_HALF)
         return TB_FAIL(TB_UNSUPPORTED,
                        "the lattice suite has the precisions double, single and half");
-    if (tb_integer(axes, "ranks") != 1)
-        return TB_FAIL(TB_UNSUPPORTED, "this build runs a lattice on one rank");
+    const lattice_geometry whole = geometry_of(axes);
+    if (!lattice_can_split(&whole, (int)tb_integer(axes, "ranks")))
+        return TB_FAIL(TB_UNSUPPORTED,
+                       "%d ranks do not divide the %d time slices into slabs of an even number",
+                       (int)tb_integer(axes, "ranks"), whole.extent[LATTICE_T]);
     if (needs_su3(axes) && tb_is(axes, "reunitarise", "no"))
         return TB_FAIL(TB_UNSUPPORTED,
                        "links must be reunitarised to be compressed or gauge-fixed");
@@ -161,14 +180,12 @@ static tb_status generate_links(const tb_values *axes, const lattice_gauge *gaug
                                 lattice_observables *measured) {
     TB_TRY(lattice_generate_gauge(tb_text(axes, "gauge"), tb_real(axes, "beta"),
                                   (uint64_t)tb_integer(axes, "seed"), gauge));
-    *measured = lattice_measure(gauge);
-    return TB_OK;
+    return lattice_measure_slab(*gauge, measured);
 }
 
 tb_status lattice_build_links(const tb_values *axes, tb_arrays *problem) {
-    lattice_gauge gauge = {0};
+    lattice_gauge gauge = {.geometry = lattice_slab_for(axes)};
     lattice_observables *measured = NULL;
-    TB_TRY(lattice_geometry_parse(tb_text(axes, "volume"), &gauge.geometry));
     const int *extent = gauge.geometry.extent;
     TB_TRY(
         tb_arrays_add(problem,
@@ -182,16 +199,20 @@ tb_status lattice_build_links(const tb_values *axes, tb_arrays *problem) {
 
 tb_status lattice_validate(const tb_values *axes, tb_values *remarks) {
     lattice_file file;
-    if (lattice_file_open(tb_text(axes, "gauge"), tb_text(axes, "volume"), &file) == TB_OK &&
-        file.header.checksum_words == 0) {
+    const bool is_open =
+        lattice_file_open(tb_text(axes, "gauge"), tb_text(axes, "volume"), &file) == TB_OK;
+    if (is_open && file.header.checksum_words == 0) {
         char *warning =
             tb_format("%s states no checksum, so damage to it could go unnoticed", file.path);
         tb_set_text(remarks, "warning", warning);
         free(warning);
     }
-    lattice_file_close(&file);
     tb_arrays problem = {0};
-    const tb_status status = lattice_build_links(axes, &problem);
+    // Ranks check the rest on their own slabs, since the whole may fit on no one machine.
+    const tb_status status = is_open && tb_integer(axes, "ranks") > 1
+                                 ? lattice_file_check_sum(&file)
+                                 : lattice_build_links(axes, &problem);
+    lattice_file_close(&file);
     tb_arrays_release(&problem);
     return status;
 }
@@ -202,19 +223,14 @@ void lattice_answer_observables(const tb_trial *trial) {
     tb_set_real(trial->answer, "link_trace", measured->link_trace);
 }
 
-static lattice_geometry geometry_of(const tb_values *axes) {
-    lattice_geometry geometry = {0};
-    lattice_geometry_parse(tb_text(axes, "volume"), &geometry); // Resolved, so it parses.
-    return geometry;
-}
-
 double lattice_sites_of(const tb_values *axes) {
     return (double)geometry_of(axes).sites;
 }
 
 double lattice_link_bytes(const tb_values *axes, tb_precision precision, int recon) {
-    const double time_links =
-        tb_is(axes, "gauge-fix", "temporal") ? 1.0 / geometry_of(axes).extent[LATTICE_T] : 1;
+    const double time_links = tb_is(axes, "gauge-fix", "temporal")
+                                  ? tb_real(axes, "ranks") / geometry_of(axes).extent[LATTICE_T]
+                                  : 1;
     return (3 + time_links) * recon * (double)tb_precision_bytes(precision);
 }
 
@@ -228,9 +244,10 @@ tb_array lattice_spinor_array(const char *name, const tb_arrays *problem, int64_
 
 tb_status lattice_gauge_of(const tb_values *axes, const tb_arrays *problem, tb_pool *pool,
                            lattice_gauge *gauge) {
-    *gauge =
-        (lattice_gauge){.geometry = geometry_of(axes), .links = tb_arrays_data(problem, "links")};
-    return tb_is(axes, "gauge-fix", "temporal") ? lattice_fix_temporal_gauge(gauge, pool) : TB_OK;
+    *gauge = (lattice_gauge){.geometry = lattice_slab_for(axes),
+                             .links = tb_arrays_data(problem, "links")};
+    TB_TRY(tb_is(axes, "gauge-fix", "temporal") ? lattice_fix_temporal_gauge(gauge, pool) : TB_OK);
+    return lattice_add_margins(gauge, pool);
 }
 
 lattice_operator lattice_operator_of(const tb_values *axes) {
@@ -252,4 +269,45 @@ oracle_lattice lattice_oracle_of(const tb_values *axes, const tb_arrays *problem
         .anisotropy = tb_real(axes, "anisotropy"),
         .antiperiodic = tb_is(axes, "time-boundary", "antiperiodic"),
     };
+}
+
+static tb_status widen(const tb_values *axes, tb_pool *pool, const tb_array *array, int64_t parts,
+                       const void **wide) {
+    const lattice_geometry slab = lattice_slab_for(axes);
+    return lattice_widen(
+        &slab, pool, array->data, parts,
+        (size_t)(tb_array_length(array) / parts / slab.extent[LATTICE_T]) * sizeof(double), wide);
+}
+
+tb_status lattice_oracle_slab(const tb_values *axes, const tb_arrays *problem, tb_pool *pool,
+                              oracle_lattice *lattice) {
+    const tb_communicator *ranks = tb_ranks();
+    const void *links = NULL;
+    *lattice = lattice_oracle_of(axes, problem);
+    if (ranks->size == 1)
+        return TB_OK;
+    TB_TRY(widen(axes, pool, tb_arrays_find(problem, "links"), 1, &links));
+    lattice->links = links;
+    lattice->margin = LATTICE_MARGIN;
+    lattice->slices = ranks->size * lattice->extent[LATTICE_T];
+    lattice->first_slice =
+        lattice->slices + ranks->rank * lattice->extent[LATTICE_T] - LATTICE_MARGIN;
+    lattice->extent[LATTICE_T] += 2 * LATTICE_MARGIN;
+    return TB_OK;
+}
+
+tb_status lattice_oracle_spinors(const tb_values *axes, const tb_array *spinors, tb_pool *pool,
+                                 const oracle_spinor **wide) {
+    const void *copy = NULL;
+    TB_TRY(widen(axes, pool, spinors, spinors->shape[0], &copy));
+    *wide = copy;
+    return TB_OK;
+}
+
+tb_needs lattice_needs_of_a_rank(const tb_values *axes, tb_needs whole) {
+    const double ranks = tb_real(axes, "ranks"), slices = geometry_of(axes).extent[LATTICE_T];
+    const double margins = ranks > 1 ? 1 / ranks + 2 * LATTICE_MARGIN / slices : 0;
+    whole.host_bytes *= 1 / ranks + margins / 2;
+    whole.device_bytes /= ranks;
+    return whole;
 }

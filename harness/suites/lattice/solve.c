@@ -31,8 +31,9 @@ static void fill_with_gaussians(const tb_values *axes, const tb_array *source, i
     double *values = source->data;
     const double scale = tb_real(axes, "source-scale");
     const int64_t length = tb_array_length(source);
-    lattice_generate_spinors((uint64_t)tb_integer(axes, "seed") | (uint64_t)parity << 63,
-                             length / LATTICE_SPINOR_REALS, values);
+    const lattice_geometry slab = lattice_slab_for(axes);
+    lattice_generate_spinors((uint64_t)tb_integer(axes, "seed") | (uint64_t)parity << 63, &slab,
+                             source->shape[0], values);
     for (int64_t i = 0; i < length; i++)
         values[i] *= scale;
 }

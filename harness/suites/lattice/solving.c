@@ -1,5 +1,7 @@
 #include "harness/suites/lattice/solving.h"
 
+#include <stdlib.h>
+
 #include "core/lattice/clover.h"
 
 const char *const lattice_source_names[2] = {"source_even", "source_odd"};
@@ -15,7 +17,8 @@ void lattice_place_point_sources(const tb_arrays *problem, double value) {
     const tb_array *even = tb_arrays_find(problem, lattice_source_names[LATTICE_EVEN]);
     const int64_t count = even->shape[0], reals = tb_array_length(even) / count;
     for (int64_t k = 0; k < count; k++)
-        ((double *)even->data)[k * reals + 2 * k % reals] = value;
+        if (2 * k / reals % tb_ranks()->size == tb_ranks()->rank)
+            ((double *)even->data)[k * reals + 2 * k % reals] = value;
 }
 
 oracle_fields lattice_oracle_fields(const tb_arrays *arrays, const char *const names[2]) {
@@ -36,10 +39,11 @@ tb_needs lattice_solving_needs(const tb_values *axes, tb_device device, double s
     // A CPU holds each link twice. The host has the links, a temporal frame, sources and solutions.
     const double packed = sites * ((device == TB_CPU ? 2 : 1) * links + clover + vectors),
                  unpacked = sites * (5 * sizeof(su3) + 3 * sources * wide);
-    return (tb_needs){.host_bytes = unpacked + (device == TB_CPU ? packed : 0),
-                      .device_bytes = packed,
-                      .rate_kernel = "fma",
-                      .rate_precision = precision == TB_DOUBLE ? TB_DOUBLE : TB_SINGLE};
+    const tb_needs whole = {.host_bytes = unpacked + (device == TB_CPU ? packed : 0),
+                            .device_bytes = packed,
+                            .rate_kernel = "fma",
+                            .rate_precision = precision == TB_DOUBLE ? TB_DOUBLE : TB_SINGLE};
+    return lattice_needs_of_a_rank(axes, whole);
 }
 
 // A solution is judged by its residual, so there is nothing to know beforehand.
@@ -54,12 +58,34 @@ tb_status lattice_solving_shape_output(const tb_values *axes, const tb_arrays *p
                               lattice_oracle_fields(problem, lattice_source_names).count);
 }
 
+static tb_status find_residual(const tb_trial *trial, tb_pool *pool, double *residual) {
+    oracle_matrix matrix = {.kappa = tb_real(trial->axes, "kappa"),
+                            .csw = tb_real(trial->axes, "csw")};
+    oracle_fields b = lattice_oracle_fields(trial->problem, lattice_source_names), x = b;
+    TB_TRY(lattice_oracle_slab(trial->axes, trial->problem, pool, &matrix.lattice));
+    for (int parity = 0; parity < 2; parity++) {
+        TB_TRY(lattice_oracle_spinors(trial->axes,
+                                      tb_arrays_find(trial->problem, lattice_source_names[parity]),
+                                      pool, &b.on[parity]));
+        TB_TRY(lattice_oracle_spinors(trial->axes,
+                                      tb_arrays_find(trial->output, lattice_solution_names[parity]),
+                                      pool, &x.on[parity]));
+    }
+    long double(*norms)[2] = NULL;
+    TB_TRY(tb_pool_take(pool, b.count, sizeof *norms, &norms));
+    oracle_residual_norms(&matrix, b, x, norms);
+    void *of_ranks = tb_gather(tb_ranks(), norms, (size_t)b.count * sizeof *norms);
+    *residual = oracle_worst_residual(of_ranks, tb_ranks()->size, b.count);
+    free(of_ranks);
+    return TB_OK;
+}
+
 tb_status lattice_solving_judge(const tb_trial *trial, tb_verdict *verdict) {
-    const oracle_matrix matrix = {lattice_oracle_of(trial->axes, trial->problem),
-                                  tb_real(trial->axes, "kappa"), tb_real(trial->axes, "csw")};
-    const double residual =
-        oracle_residual(&matrix, lattice_oracle_fields(trial->problem, lattice_source_names),
-                        lattice_oracle_fields(trial->output, lattice_solution_names));
+    tb_pool pool = {0};
+    double residual = NAN;
+    const tb_status status = find_residual(trial, &pool, &residual);
+    tb_pool_release(&pool);
+    TB_TRY(status);
     tb_verdict_add(
         verdict,
         (tb_check){.name = {"true residual"},

@@ -31,7 +31,12 @@ static void find_scales(solving_state *s, oracle_fields sources) {
             for (int64_t i = 0; i < reals_per_field(s); i++)
                 norm += (long double)values[i] * values[i];
         }
-        s->scales[k] = (double)(sqrtl(norm) / LATTICE_SOURCE_NORM);
+        const tb_communicator *ranks = s->gauge.geometry.communicator;
+        const double own = (double)(sqrtl(norm) / LATTICE_SOURCE_NORM),
+                     most = tb_most_over(ranks, own);
+        double squares = most > 0 ? own / most * (own / most) : 0;
+        tb_sum_over(ranks, &squares, 1);
+        s->scales[k] = most * sqrt(squares);
     }
 }
 
@@ -166,20 +171,21 @@ static tb_status fetch(const tb_context *context, void *state, const tb_arrays *
 #define GPU                                                                                        \
     .name = "gpu", .device = TB_GPU, .setup = setup_gpu,                                           \
     .summary = "five fused passes an iteration for CG and six for BiCGstab"
-#define COMMON                                                                                     \
-    .state_bytes = sizeof(solving_state), .supports = lattice_supports, .poison = poison,          \
-    .fetch = fetch
+#define COMMON .state_bytes = sizeof(solving_state), .poison = poison, .fetch = fetch
 
 const tb_implementation *const lattice_solve_implementations[] = {
-    &(const tb_implementation){CPU, COMMON, .run = solve},
-    &(const tb_implementation){GPU_PAPER, COMMON, .run = solve},
-    &(const tb_implementation){GPU, COMMON, .run = solve},
+    &(const tb_implementation){CPU, COMMON, .supports = lattice_supports, .run = solve},
+    &(const tb_implementation){GPU_PAPER, COMMON, .supports = lattice_supports, .run = solve},
+    &(const tb_implementation){GPU, COMMON, .supports = lattice_supports, .run = solve},
     NULL,
 };
 
 const tb_implementation *const lattice_pion_implementations[] = {
-    &(const tb_implementation){CPU, COMMON, .run = solve_and_contract},
-    &(const tb_implementation){GPU_PAPER, COMMON, .run = solve_and_contract},
-    &(const tb_implementation){GPU, COMMON, .run = solve_and_contract},
+    &(const tb_implementation){CPU, COMMON, .supports = lattice_supports_one_rank,
+                               .run = solve_and_contract},
+    &(const tb_implementation){GPU_PAPER, COMMON, .supports = lattice_supports_one_rank,
+                               .run = solve_and_contract},
+    &(const tb_implementation){GPU, COMMON, .supports = lattice_supports_one_rank,
+                               .run = solve_and_contract},
     NULL,
 };

@@ -22,7 +22,7 @@ static oracle_spinor *apply(const char *name, lattice_gauge gauge, form f,
         const oracle_lattice lattice = {{extent[0], extent[1], extent[2], extent[3]},
                                         (double *)gauge.links,
                                         f.anisotropy,
-                                        !f.periodic};
+                                        .antiperiodic = !f.periodic};
         for (int i = 0; i < f.fields; i++)
             oracle_dslash(&lattice, f.adjoint, f.parity, in + i * sites, out + i * sites);
         return out;

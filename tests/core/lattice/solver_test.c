@@ -66,7 +66,7 @@ static outcome solve(const char *name, lattice_gauge gauge, const lattice_solver
     const oracle_matrix matrix = {{{extent[0], extent[1], extent[2], extent[3]},
                                    (double *)gauge.links,
                                    1 / options->inner.weights.space,
-                                   true},
+                                   .antiperiodic = true},
                                   options->kappa,
                                   options->csw};
     result.residual = oracle_residual(&matrix, b, result.x);

@@ -27,8 +27,9 @@ Test(sparse, the_matrix_is_the_oracles_dslash) {
         assert_ok(lattice_field_upload(&context, &gauge, (const double *)psi, &in));
         multiply(&matrix, in.data, out.data);
         assert_ok(lattice_field_download(&context, &gauge, &out, (double *)got));
-        oracle_dslash(&(oracle_lattice){{4, 6, 2, 2}, (double *)gauge.links, 2, true}, i / 2,
-                      parity, psi, expected);
+        oracle_dslash(
+            &(oracle_lattice){{4, 6, 2, 2}, (double *)gauge.links, 2, .antiperiodic = true}, i / 2,
+            parity, psi, expected);
         cr_assert_lt(test_distance(got, expected, gauge.geometry.sites / 2), 1e-15);
     }
 }
