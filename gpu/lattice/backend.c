@@ -58,6 +58,24 @@ static void release_event(void *event, size_t bytes) {
     cudaEventDestroy(event);
 }
 
+static void release_stream(void *stream, size_t bytes) {
+    cudaStreamDestroy(stream);
+}
+
+// Its kernels go first, so that the faces leave early.
+static tb_status open_side_stream(tb_pool *pool, lattice_gpu_halo *halo) {
+    const int highest_priority = -100;
+    cudaStream_t stream = NULL;
+    cudaEvent_t event = NULL;
+    TB_TRY(gpu_check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, highest_priority),
+                     "to create a stream"));
+    tb_pool_adopt(pool, halo->stream = stream, 0, release_stream);
+    TB_TRY(
+        gpu_check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "to create an event"));
+    tb_pool_adopt(pool, halo->event = event, 0, release_event);
+    return TB_OK;
+}
+
 static tb_status load_halo(const tb_context *context, const lattice_gauge *gauge,
                            const lattice_operator *op, lattice_gpu_halo *halo) {
     halo->layout = op->layout;
@@ -73,11 +91,7 @@ static tb_status load_halo(const tb_context *context, const lattice_gauge *gauge
         TB_TRY(tb_upload(context, "upload_links", halo->entering[i], link_bytes, pack_entering,
                          &(link_array){.gauge = gauge, .op = op, .parity = i}));
     }
-    cudaEvent_t event = NULL;
-    TB_TRY(
-        gpu_check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "to create an event"));
-    tb_pool_adopt(context->host, halo->packed = event, 0, release_event);
-    return TB_OK;
+    return open_side_stream(context->host, halo);
 }
 
 static tb_status load(const tb_context *context, const lattice_gauge *gauge, lattice_operator *op) {

@@ -13,8 +13,8 @@ enum { LATTICE_GPU_LANES = 32, LATTICE_GPU_CHUNK_BYTES = 16, LATTICE_GPU_BLOCK_T
 typedef struct {
     lattice_layout layout; // Of a ghost.
     void *ghosts[2], *send[2], *receive[2];
-    void *entering[2]; // By parity, the records of the time links that end on the first slice.
-    void *packed;      // An event.
+    void *entering[2];    // By parity, the records of the time links that end on the first slice.
+    void *stream, *event; // For moving the faces beside the interior's work.
 } lattice_gpu_halo;
 
 // An array of records for each parity and direction. In the temporal gauge the time links are those

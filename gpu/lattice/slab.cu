@@ -118,23 +118,31 @@ tb_status launch_moves(void *stream, const lattice_operator *op, bool adjoint,
         move_faces<Number, Packing>, faces, sites);
 }
 
+// What `later` gets from now on waits for all that `earlier` has.
+tb_status order(const lattice_gpu_halo &halo, void *earlier, void *later) {
+    const auto event = static_cast<cudaEvent_t>(halo.event);
+    TB_TRY(gpu_check(cudaEventRecord(event, static_cast<cudaStream_t>(earlier)),
+                     "to record an event"));
+    return gpu_check(cudaStreamWaitEvent(static_cast<cudaStream_t>(later), event),
+                     "to order two streams");
+}
+
 // `compute` queues the work on some Slices. Once the faces are packed, the last exchange's messages
-// have been read too, so they may be received into.
+// and ghosts have been read too, so they may be written again.
 template <class Number, class Compute>
 tb_status with_exchange(void *stream, const lattice_operator *op, bool adjoint,
                         const lattice_field *in, Compute compute) {
     const lattice_gpu_halo &halo = halo_of(op);
-    const auto packed = static_cast<cudaEvent_t>(halo.packed);
-    TB_TRY((launch_moves<Number, true>(stream, op, adjoint, in)));
-    TB_TRY(gpu_check(cudaEventRecord(packed, static_cast<cudaStream_t>(stream)),
-                     "to record an event"));
+    TB_TRY(order(halo, stream, halo.stream));
+    TB_TRY((launch_moves<Number, true>(halo.stream, op, adjoint, in)));
     if (op->geometry.extent[LATTICE_T] > 2)
         TB_TRY(compute(Slices(op, false)));
-    TB_TRY(gpu_check(cudaEventSynchronize(packed), "in a kernel"));
+    TB_TRY(gpu_check(cudaStreamSynchronize(static_cast<cudaStream_t>(halo.stream)), "in a kernel"));
     op->geometry.communicator->start_exchange(halo.send, halo.receive,
                                               in->count * lattice_face_bytes(op));
     op->geometry.communicator->finish_exchange();
-    TB_TRY((launch_moves<Number, false>(stream, op, adjoint, in)));
+    TB_TRY((launch_moves<Number, false>(halo.stream, op, adjoint, in)));
+    TB_TRY(order(halo, halo.stream, stream));
     return compute(Slices(op, true));
 }
 
