@@ -65,6 +65,7 @@ static tb_status fetch(const tb_context *context, void *state, const tb_arrays *
 
 static const tb_addition additions[] = {
     UNRULY("vandal", .setup = vandalise, .run = idle),
+    UNRULY("idle", .setup = setup, .run = idle),
     UNRULY("crash", .setup = setup, .run = crash),
     UNRULY("hang", .setup = setup, .run = hang, .on_request = true),
     UNRULY("babble", .setup = setup, .run = babble),

@@ -96,7 +96,7 @@ Test(plugins, the_cuda_dslash_agrees_with_the_oracle) {
 }
 
 Test(plugins, trouble_costs_only_their_own_rows) {
-    static const char *const fates[][3] = {{"vandal", "fail", "over the tolerance"},
+    static const char *const fates[][3] = {{"idle", "fail", "over the tolerance"},
                                            {"crash", "error", "crashed"},
                                            {"babble", "error", "gave no reason"},
                                            {"early", "error", "while the case was planned"}};
@@ -109,6 +109,9 @@ Test(plugins, trouble_costs_only_their_own_rows) {
                   result.out);
         assert_contains(tb_json_text_at(program_row(rows, fates[i][0]), "reason"), fates[i][2]);
     }
+    // It fails if its worker built the problem, and crashes if that is mapped from another's.
+    const json_t *vandal = program_row(rows, "vandal");
+    cr_assert(tb_json_is(vandal, "status", "fail") || tb_json_is(vandal, "status", "error"));
     for (size_t i = 0; i < json_array_size(rows); i++)
         if (tb_json_is(json_array_get(rows, i), "impl", "cpu"))
             cr_assert(tb_json_is(json_array_get(rows, i), "status", "pass"));
