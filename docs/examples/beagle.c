@@ -1,8 +1,8 @@
 // BEAGLE's SSE code on one thread, rescaled, as an implementation of phylo/likelihood.
 //
-//     cc -O3 -shared -fPIC beagle.c -o beagle.so $(pkg-config --cflags --libs twinbench
-//     hmsbeagle-1) -lm twinbench bench phylo/likelihood --plugin beagle.so --impl cpu,beagle
-//     --threads 1
+//     flags=$(pkg-config --cflags --libs twinbench hmsbeagle-1)
+//     cc -O3 -shared -fPIC beagle.c -o beagle.so $flags -lm
+//     twinbench bench phylo/likelihood --plugin beagle.so --impl cpu,beagle --threads 1
 //
 // BEAGLE's own transition matrices come from eigenvectors, which lose the digits of small entries,
 // and fail the check. So each run sums them from a series without negative terms, and hands them

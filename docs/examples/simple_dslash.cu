@@ -1,8 +1,9 @@
 // The Dslash as it is written down, a thread to a site, in a stream of its own. The same function
 // also runs on the host, where it is easier to debug.
 //
-//     nvcc -O3 -shared -Xcompiler -fPIC $(pkg-config --cflags twinbench) simple_dslash.cu -o
-//     simple.so twinbench bench lattice/dslash --plugin simple.so --precision double --recon 18
+//     flags=$(pkg-config --cflags twinbench)
+//     nvcc -O3 -shared -Xcompiler -fPIC $flags simple_dslash.cu -o simple.so
+//     twinbench bench lattice/dslash --plugin simple.so --precision double --recon 18
 #include <cuda/std/complex>
 #include <twinbench.h>
 

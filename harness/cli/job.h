@@ -18,4 +18,4 @@ typedef struct cli_job {
     void *context; // For those two.
 } cli_job;
 
-tb_status cli_run_job(const cli_job *job, const cli_arguments *arguments, cli_exit *exit_status);
+tb_status cli_run_job(const cli_job *given, const cli_arguments *arguments, cli_exit *exit_status);

@@ -31,6 +31,7 @@ static void start_exchange(void *const send[2], void *const receive[2], size_t b
 }
 
 static void finish_exchange(void) {
+    // NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): start_exchange made the requests.
     MPI_Waitall(TB_COUNT(ring.requests), ring.requests, MPI_STATUSES_IGNORE);
 }
 

@@ -103,6 +103,7 @@ static json_t *read_scalar(cursor *c) {
     return json_loadb(start, length, JSON_DECODE_ANY, NULL);
 }
 
+// NOLINTBEGIN(misc-no-recursion): read_value stops at DEEPEST.
 static json_t *read_value(cursor *c, const member *members);
 
 static json_t *read_repeated(cursor *c) {
@@ -155,6 +156,7 @@ static json_t *read_value(cursor *c, const member *members) {
     json_decref(container);
     return NULL;
 }
+// NOLINTEND(misc-no-recursion)
 
 json_t *results_outline(const char *line, size_t length, json_t *seen) {
     cursor c = {line, line + length, seen, 0};

@@ -37,17 +37,22 @@ static tb_status check_axis(const tb_axis *axis) {
                          : TB_FAIL(TB_BAD_INPUT, "the axis '%s' has no summary", axis->name);
 }
 
+// The first member that the benchmark needs and lacks, or NULL.
+static const char *lack_of(const tb_benchmark *b) {
+    return !b->implementations || !b->implementations[0] ? "implementations"
+           : !b->build                                   ? "build"
+           : !b->truth                                   ? "truth"
+           : !b->shape_output                            ? "shape_output"
+           : !b->judge                                   ? "judge"
+           : !b->count                                   ? "count"
+                                                         : NULL;
+}
+
 static tb_status check_benchmark(const tb_benchmark *b) {
     TB_TRY(check_name(b->name, "a benchmark"));
     if (!strchr(b->name, '/'))
         return TB_FAIL(TB_BAD_INPUT, "the benchmark '%s' must be named SUITE/NAME", b->name);
-    const char *lack = !b->implementations || !b->implementations[0] ? "implementations"
-                       : !b->build                                   ? "build"
-                       : !b->truth                                   ? "truth"
-                       : !b->shape_output                            ? "shape_output"
-                       : !b->judge                                   ? "judge"
-                       : !b->count                                   ? "count"
-                                                                     : NULL;
+    const char *lack = lack_of(b);
     if (lack)
         return TB_FAIL(TB_BAD_INPUT, "the benchmark '%s' has no %s", b->name, lack);
     for (const tb_implementation *const *each = b->implementations; *each; each++)

@@ -1,5 +1,6 @@
 #include "harness/run/case.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -41,9 +42,11 @@ json_t *run_case_record(const run_case *subject) {
 run_case run_case_of_record(const tb_catalogue *catalogue, const json_t *record) {
     const tb_benchmark *benchmark =
         run_benchmark_named(catalogue, tb_json_text_at(record, "benchmark"));
-    return (run_case){benchmark,
-                      run_implementation_named(benchmark, tb_json_text_at(record, "impl")),
-                      json_object_get(record, "axes")};
+    assert(benchmark);
+    const tb_implementation *implementation =
+        run_implementation_named(benchmark, tb_json_text_at(record, "impl"));
+    assert(implementation);
+    return (run_case){benchmark, implementation, json_object_get(record, "axes")};
 }
 
 tb_needs run_needs_of(const tb_catalogue *catalogue, const json_t *record) {

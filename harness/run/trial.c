@@ -1,5 +1,6 @@
 #include "harness/run/trial.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -101,9 +102,10 @@ static tb_status perform(trial *t, const run_case *subject, const run_problem *p
 }
 
 static void describe_failure(const trial *t, const tb_check *check, json_t *outcome) {
+    // The sign of a NaN means nothing, and differs between processors.
     char *reason =
         tb_format("%s%s: the error %.3g is over the tolerance %.3g%s%s",
-                  t->timed ? "after timing, " : "", check->name.text, check->error,
+                  t->timed ? "after timing, " : "", check->name.text, fabs(check->error),
                   check->tolerance, check->advice ? "; " : "", check->advice ? check->advice : "");
     tb_set_text(outcome, "reason", reason);
     free(reason);

@@ -15,15 +15,15 @@
 enum { MOST = 64 };
 
 static run_case original;
+static const char *slowed_case, *slowed_percent;
 static double extra_share, owed_runs;
 
 static tb_status setup(const tb_context *context, void *state, const tb_values *axes,
                        const tb_arrays *problem) {
     original.axes = json_deep_copy(axes);
     json_t *record = run_case_record(&original);
-    extra_share = compare_waives(getenv("SLOWED_CASE"), record, NULL)
-                      ? strtod(getenv("SLOWED_PERCENT"), NULL) / 100
-                      : 0;
+    extra_share =
+        compare_waives(slowed_case, record, NULL) ? strtod(slowed_percent, NULL) / 100 : 0;
     json_decref(record);
     json_decref(original.axes);
     return original.implementation->setup(context, state, axes, problem);
@@ -47,8 +47,10 @@ static tb_status run_again_at_times(const tb_context *context, void *state) {
 
 int main(int argc, char **argv) {
     char benchmark_name[MOST], name[MOST];
-    if (!getenv("SLOWED_CASE") || !getenv("SLOWED_PERCENT") ||
-        sscanf(getenv("SLOWED_CASE"), "%63s %63s", benchmark_name, name) != 2 ||
+    slowed_case = getenv("SLOWED_CASE");
+    slowed_percent = getenv("SLOWED_PERCENT");
+    if (!slowed_case || !slowed_percent ||
+        sscanf(slowed_case, "%63s %63s", benchmark_name, name) != 2 ||
         !(original.benchmark = run_benchmark_named(&suites_catalogue, benchmark_name)) ||
         !(original.implementation = run_implementation_named(original.benchmark, name))) {
         cli_say("set SLOWED_CASE to 'BENCHMARK IMPL [AXIS=VALUE...]', and SLOWED_PERCENT");
