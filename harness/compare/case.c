@@ -99,10 +99,6 @@ void compare_case_release(compare_case *c) {
     *c = (compare_case){0};
 }
 
-compare_status compare_status_of(const compare_case *c) {
-    return c ? c->status : COMPARE_ABSENT;
-}
-
 double *compare_log_seconds(const compare_case *c, int *count) {
     const int most = c && c->status != COMPARE_FAILED ? c->round_count : 0;
     double *values = tb_resize(NULL, (size_t)most + 1, sizeof *values);

@@ -46,7 +46,9 @@ tb_status compare_case_add(compare_case *c, json_t *row);
 void compare_case_release(compare_case *c);
 
 // This and the next take NULL for a case that is absent.
-compare_status compare_status_of(const compare_case *c);
+static inline compare_status compare_status_of(const compare_case *c) {
+    return c ? c->status : COMPARE_ABSENT;
+}
 
 // A new array of the logarithms of a case's times, and their count. One that failed has none.
 double *compare_log_seconds(const compare_case *c, int *count);

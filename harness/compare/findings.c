@@ -89,7 +89,7 @@ static void find_in_errors(const search *s) {
 }
 
 static void find_in_numbers(const search *s) {
-    if (!s->from || !s->to || s->from->status != COMPARE_PASSED || s->to->status != COMPARE_PASSED)
+    if (compare_status_of(s->from) != COMPARE_PASSED || compare_status_of(s->to) != COMPARE_PASSED)
         return;
     find_in_errors(s);
     const double allowed = 1 + s->limits.growth;
