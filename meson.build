@@ -12,11 +12,8 @@ root = include_directories('.')
 common_flags = ['-D_GNU_SOURCE', '-ffp-contract=off', '-fno-math-errno'] + cc.get_supported_arguments(
   '-falign-functions=64', '-fcx-limited-range',
   '-Wshadow', '-Wconversion', '-Wno-sign-conversion', '-Wstrict-prototypes',
-  '-Wmissing-prototypes', '-Wno-unused-parameter', '-Wno-overlength-strings')
-# clang leaves loops that take a maximum scalar, in spite of `omp simd`, and warns of each.
-if cc.get_id() == 'clang'
-  common_flags += '-Wno-pass-failed'
-endif
+  '-Wmissing-prototypes', '-Wno-unused-parameter', '-Wno-overlength-strings',
+  '-Wno-pass-failed') # clang warns of each `omp simd` loop that it leaves scalar.
 add_project_arguments(common_flags, language: 'c')
 
 cc.has_header('Random123/philox.h', required: true)
