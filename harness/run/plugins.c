@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -38,7 +39,14 @@ static tb_status add_copy(const tb_benchmark *benchmark, tb_benchmark **copy) {
     return append(&loaded.catalogue.benchmarks, *copy);
 }
 
+// A plug-in, or a library of its own, may call setlocale at any time. That leaves a thread with a
+// locale of its own alone, so this one goes on reading and writing numbers and letters as before.
+static void keep_c_locale(void) {
+    uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
+}
+
 static tb_status start(const tb_catalogue *base) {
+    keep_c_locale();
     loaded.catalogue = (tb_catalogue){NULL, base->bandwidth, base->flops};
     loaded.files = json_array();
     loaded.owners = json_object();

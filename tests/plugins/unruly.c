@@ -1,4 +1,5 @@
 // Implementations of lattice/dslash that misbehave, each in its own way. Macros spoil it further.
+#include <locale.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,6 +16,7 @@
 
 __attribute__((constructor)) static void greet(void) {
     puts("chatter");
+    setlocale(LC_ALL, "");
 #ifdef QUITS
     exit(0);
 #endif

@@ -125,6 +125,22 @@ Test(plugins, trouble_costs_only_their_own_rows) {
                     "vandal");
 }
 
+// Turkish has decimal commas, and its capital of i is not I.
+Test(plugins, their_locale_changes_no_number_and_no_letter) {
+    need("localedef -i tr_TR -f UTF-8 ./tr_TR.UTF-8");
+    compile_unruly("-o unruly.so");
+    const char *command = INSTALLED
+        "verify phylo/likelihood --plugin unruly.so --impl cpu --threads 1 --precision double "
+        "--taxa 5 --patterns 20 --model 'hky{2.5}+i+g4'";
+    const program_result plain = program_run("LC_ALL=C %s", command),
+                         turkish = program_run("LOCPATH=$PWD LC_ALL=tr_TR.UTF-8 %s", command);
+    assert_contains(program_run("LOCPATH=$PWD LC_ALL=tr_TR.UTF-8 locale decimal_point").out, ",");
+    assert_exit(turkish, 0);
+    assert_contains(turkish.out, "hky{2.5}+i{0.2}+g4{0.5}");
+    // The first line has the time of day.
+    cr_assert_str_eq(strchr(turkish.out, '\n'), strchr(plain.out, '\n'));
+}
+
 Test(plugins, what_cannot_be_used_is_refused_by_name) {
     static const char *const cases[][2] = {
         {"-DVERSION=99", "is for version 99 of the interface"},
