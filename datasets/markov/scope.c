@@ -248,7 +248,8 @@ tb_status markov_look_up(markov_scope *scope, const markov_view *view, const mar
 // NOLINTEND(misc-no-recursion)
 
 char *markov_show_state(const markov_scope *scope, dd set) {
-    char *text = tb_format("(");
+    tb_string text = {0};
+    tb_append(&text, "(");
     for (int i = 0; i < scope->variable_count; i++) {
         const markov_variable *v = &scope->variables[i];
         int64_t code = 0;
@@ -259,12 +260,10 @@ char *markov_show_state(const markov_scope *scope, dd set) {
         }
         const tb_words value = v->type == MARKOV_BOOL ? tb_show(code ? "true" : "false")
                                                       : tb_show("%" PRId64, v->low + code);
-        char *longer = tb_format("%s%s=%s%s", text, v->name, value.text,
-                                 i + 1 < scope->variable_count ? ", " : "");
-        free(text);
-        text = longer;
+        tb_append(&text, v->name);
+        tb_append(&text,
+                  tb_show("=%s%s", value.text, i + 1 < scope->variable_count ? ", " : "").text);
     }
-    char *whole = tb_format("%s)", text);
-    free(text);
-    return whole;
+    tb_append(&text, ")");
+    return text.text;
 }
