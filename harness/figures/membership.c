@@ -33,26 +33,43 @@ static double place_of(json_t *claims, const char *name, const char *hash) {
     return tb_json_number_at(json_object_get(claims, name), "place");
 }
 
-json_t *figures_cases_of(const json_t *recipe, const json_t *cases) {
+typedef struct {
+    double place;
+    size_t index;
+} claim_on_case;
+
+static int by_place(const void *first, const void *second) {
+    const claim_on_case *a = first, *b = second;
+    return a->place != b->place ? (a->place > b->place) - (a->place < b->place)
+                                : (a->index > b->index) - (a->index < b->index);
+}
+
+static void add_claimed(const json_t *recipe, const json_t *cases, json_t *chosen) {
     const tb_words hash = hash_of(recipe);
-    const char *name = tb_json_text_at(recipe, "name");
-    json_t *claimed = json_array(), *unclaimed = json_array(), *row = NULL;
-    size_t i = 0;
-    json_array_foreach (cases, i, row) {
-        json_t *claims = json_object_get(row, "figures");
-        const double place = place_of(claims, name, hash.text);
-        size_t at = json_array_size(claimed);
-        while (at > 0 &&
-               place < place_of(json_object_get(json_array_get(claimed, at - 1), "figures"), name,
-                                hash.text))
-            at--;
+    claim_on_case *claims = tb_resize(NULL, json_array_size(cases) + 1, sizeof *claims);
+    size_t count = 0;
+    for (size_t i = 0; i < json_array_size(cases); i++) {
+        const double place = place_of(json_object_get(json_array_get(cases, i), "figures"),
+                                      tb_json_text_at(recipe, "name"), hash.text);
         if (!isnan(place))
-            json_array_insert(claimed, at, row);
-        else if (!claims && figures_sweeps(recipe, tb_json_text_at(row, "benchmark")))
-            json_array_append(unclaimed, row);
+            claims[count++] = (claim_on_case){place, i};
     }
-    if (json_array_size(claimed) == 0)
-        json_array_extend(claimed, unclaimed);
-    json_decref(unclaimed);
-    return claimed;
+    qsort(claims, count, sizeof *claims, by_place);
+    for (size_t i = 0; i < count; i++)
+        json_array_append(chosen, json_array_get(cases, claims[i].index));
+    free(claims);
+}
+
+json_t *figures_cases_of(const json_t *recipe, const json_t *cases) {
+    json_t *chosen = json_array(), *row = NULL;
+    size_t i = 0;
+    add_claimed(recipe, cases, chosen);
+    if (json_array_size(chosen) > 0)
+        return chosen;
+    json_array_foreach (cases, i, row) {
+        if (!json_object_get(row, "figures") &&
+            figures_sweeps(recipe, tb_json_text_at(row, "benchmark")))
+            json_array_append(chosen, row);
+    }
+    return chosen;
 }

@@ -21,8 +21,12 @@ static json_t *rows_where(json_t *rows, const char *condition, json_t *notes) {
     return kept;
 }
 
-// Whether two cases differ only in `axis`, as far as both have axes. Another implementation may
-// have other threads too.
+// Whether twins in `axis` may differ in `name`. Another implementation may have other threads.
+static bool is_free(const char *name, const char *axis) {
+    return strcmp(name, axis) == 0 || (strcmp(axis, "impl") == 0 && strcmp(name, "threads") == 0);
+}
+
+// Whether two cases differ only in `axis`, as far as both have axes.
 static bool are_twins(const json_t *row, const json_t *other, const char *axis) {
     static const char *const parts[] = {"run", "benchmark", "impl"};
     const char *name = NULL;
@@ -32,12 +36,37 @@ static bool are_twins(const json_t *row, const json_t *other, const char *axis) 
             !json_equal(json_object_get(row, parts[i]), json_object_get(other, parts[i])))
             return false;
     json_object_foreach (json_object_get(row, "axes"), name, value) {
-        const bool is_free =
-            strcmp(name, axis) == 0 || (strcmp(axis, "impl") == 0 && strcmp(name, "threads") == 0);
-        if (!is_free && results_axis(other, name) && !json_equal(value, results_axis(other, name)))
+        if (!is_free(name, axis) && results_axis(other, name) &&
+            !json_equal(value, results_axis(other, name)))
             return false;
     }
     return true;
+}
+
+// A new object, whose keys are the axes that every row has and in which twins agree.
+static json_t *binding_axes(const json_t *rows, const char *axis) {
+    json_t *axes = json_copy(json_object_get(json_array_get(rows, 0), "axes")), *value = NULL;
+    const char *name = NULL;
+    void *next = NULL;
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        json_object_foreach_safe(axes, next, name, value) {
+            if (is_free(name, axis) || !results_axis(json_array_get(rows, i), name))
+                json_object_del(axes, name);
+        }
+    return axes;
+}
+
+// The array among `groups` for the row's values of those axes. Twins have the same one.
+static json_t *group_of(json_t *groups, json_t *binding, const json_t *row) {
+    json_t *values = json_array(), *value = NULL;
+    const char *name = NULL;
+    json_object_foreach (binding, name, value)
+        json_array_append(values, results_axis(row, name));
+    char *key = tb_json_key(values);
+    json_t *group = tb_json_member(groups, key, json_array);
+    free(key);
+    json_decref(values);
+    return group;
 }
 
 static const json_t *fastest_twin(const json_t *row, const json_t *baselines, const char *axis) {
@@ -69,10 +98,13 @@ static void set_speedup(json_t *row, const json_t *baseline, bool is_baseline) {
 static void add_speedups(json_t *rows, const char *condition, const char *x, json_t *shaped,
                          json_t *notes) {
     const tb_words axis = tb_show("%.*s", (int)strcspn(condition, "="), condition);
-    json_t *baselines = rows_where(rows, condition, notes), *row = NULL;
+    json_t *baselines = rows_where(rows, condition, notes),
+           *binding = binding_axes(rows, axis.text), *groups = json_object(), *row = NULL;
     size_t i = 0;
+    json_array_foreach (baselines, i, row)
+        json_array_append(group_of(groups, binding, row), row);
     json_array_foreach (rows, i, row) {
-        const json_t *baseline = fastest_twin(row, baselines, axis.text);
+        const json_t *baseline = fastest_twin(row, group_of(groups, binding, row), axis.text);
         if (!baseline ||
             (json_equal(results_axis(row, axis.text), results_axis(baseline, axis.text)) &&
              strcmp(x, axis.text) != 0))
@@ -82,6 +114,8 @@ static void add_speedups(json_t *rows, const char *condition, const char *x, jso
         set_axis(copy, "over", json_string(strchr(condition, '=') + 1));
         json_array_append_new(shaped, copy);
     }
+    json_decref(groups);
+    json_decref(binding);
     json_decref(baselines);
 }
 
@@ -145,6 +179,8 @@ static void rename_values(json_t *rows, const char *rule) {
     json_t *values = json_array(), *named = json_array(), *row = NULL;
     size_t i = 0;
     json_array_foreach (rows, i, row) {
+        if (json_array_size(values) > 1)
+            break;
         char *shown = tb_json_show(results_axis(row, axis));
         if (strcmp(glob, shown) == 0 || (*shown && fnmatch(glob, shown, 0) == 0)) {
             tb_json_intern(values, *shown ? results_axis(row, axis) : json_null());

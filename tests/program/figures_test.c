@@ -65,6 +65,14 @@ Test(figures, speed_ups_carry_both_intervals) {
     assert_contains(data_of("x: n\ny: speedup\nover: n=1"), "# impl cpu\n1 1 1 1\n2 0.5 0.125 2\n");
 }
 
+Test(figures, a_baseline_without_an_axis_serves_all_its_values) {
+    assert_exit(
+        program_run("sed -i '/\"cpu\", \"device/s/, \"precision\": \"double\"//' results.jsonl"),
+        0);
+    assert_contains(data_of("x: n\ny: speedup\nover: impl=cpu"),
+                    "\n1 4 1 16\n2 4 1 16\n3 4 1 16\n");
+}
+
 Test(figures, parts_stack) {
     assert_contains(data_of("x: n\ny: first, second\nby: part\nbars: stacked\nwhere: "
                             "impl=gpu\nrename: part s* = the rest"),
