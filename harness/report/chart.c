@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/base/memory.h"
+#include "core/base/map.h"
 #include "harness/report/notes.h"
 #include "harness/report/panels.h"
 #include "harness/results/axes.h"
@@ -51,13 +51,25 @@ static void choose_cases(report_chart *chart, const json_t *cases) {
         json_array_clear(chart->cases);
 }
 
-static int curve_of(report_chart *chart, const json_t *row) {
+// As tb_json_intern, without a search: `places` has the place of each item of each array.
+static int place_in(json_t *array, json_t *item, json_t *places) {
+    json_t *known = tb_json_member(places, tb_show("%p", (void *)array).text, json_object);
+    char *key = tb_json_key(item);
+    if (!json_object_get(known, key)) {
+        json_object_set_new(known, key, json_integer((json_int_t)json_array_size(array)));
+        json_array_append(array, item);
+    }
+    const int place = (int)json_integer_value(json_object_get(known, key));
+    free(key);
+    return place;
+}
+
+static int curve_of(report_chart *chart, const json_t *row, json_t *places) {
     json_t *values = report_values_of(row, chart->by), *styles = json_array();
     for (size_t i = 0; i < json_array_size(values); i++)
-        json_array_append_new(styles,
-                              json_integer(tb_json_intern(json_array_get(chart->style_values, i),
-                                                          json_array_get(values, i))));
-    const int curve = tb_json_intern(chart->curves, styles);
+        json_array_append_new(styles, json_integer(place_in(json_array_get(chart->style_values, i),
+                                                            json_array_get(values, i), places)));
+    const int curve = place_in(chart->curves, styles, places);
     json_decref(styles);
     json_decref(values);
     return curve;
@@ -101,17 +113,17 @@ static void add_trace(report_chart *chart, const json_t *series, report_point po
     }
 }
 
-static void add_to_panel(report_chart *chart, const json_t *row, int panel) {
+static void add_to_panel(report_chart *chart, const json_t *row, int panel, json_t *places) {
     report_point point = report_y_point(chart, row);
     point.panel = panel;
-    point.curve = curve_of(chart, row);
+    point.curve = curve_of(chart, row, places);
     if (chart->kind == REPORT_TRACES) {
         add_trace(chart, series_of(row, chart->request.y), point);
         return;
     }
     json_t *x = report_value(row, chart->request.x);
     point.x = chart->kind == REPORT_BARS
-                  ? tb_json_intern(json_array_get(chart->categories, (size_t)panel), x)
+                  ? place_in(json_array_get(chart->categories, (size_t)panel), x, places)
                   : tb_json_number(x);
     point.role = !x ? REPORT_LEVEL : json_object_get(row, "marked") ? REPORT_MARKED : REPORT_PLAIN;
     add_point(chart, point);
@@ -123,20 +135,28 @@ static void add_points(report_chart *chart) {
                               panel == 0 || tb_listed(chart->request.look.own, "x")
                                   ? json_array()
                                   : json_incref(json_array_get(chart->categories, 0)));
+    json_t *places = json_object();
     for (size_t i = 0; i < json_array_size(chart->cases); i++)
         for (size_t panel = 0; panel < json_array_size(chart->panels); panel++)
             if (report_is_in_panel(chart, json_array_get(chart->cases, i), panel))
-                add_to_panel(chart, json_array_get(chart->cases, i), (int)panel);
+                add_to_panel(chart, json_array_get(chart->cases, i), (int)panel, places);
+    json_decref(places);
+    chart->undashed = tb_json_find(json_array_get(chart->style_values, 1), json_null());
 }
 
 // Each bar's interval becomes its extent.
 static void stack_bars(const report_chart *chart) {
-    for (report_point *bar = chart->points; bar < chart->points + chart->point_count; bar++) {
-        bar->low = 0;
-        for (const report_point *below = chart->points; below < bar; below++)
-            bar->low = below->panel == bar->panel && below->x == bar->x ? below->high : bar->low;
-        bar->high = bar->low + bar->y;
+    double *tops = tb_resize(NULL, chart->point_count, sizeof *tops);
+    tb_map stacks = {0};
+    for (size_t i = 0; i < chart->point_count; i++) {
+        report_point *bar = &chart->points[i];
+        const size_t lowest = (size_t)tb_map_intern(
+            &stacks, (uint64_t)bar->x * REPORT_MOST_PANELS + (uint64_t)bar->panel, (int64_t)i);
+        bar->low = lowest == i ? 0 : tops[lowest];
+        bar->high = tops[lowest] = bar->low + bar->y;
     }
+    tb_map_release(&stacks);
+    free(tops);
 }
 
 static int in_drawing_order(const void *first, const void *second) {

@@ -52,6 +52,7 @@ typedef struct {
     json_t *cases;        // Those that are drawn.
     json_t *by;           // The names of the style axes that vary.
     json_t *style_values; // For each of those, the array of its values.
+    int undashed;         // The place of null among the second axis's values, or -1.
     json_t *curves;       // Arrays with an index into each of those arrays.
     json_t *panel_axes;   // The names of all other axes that vary.
     json_t *panels;       // Arrays with a value for each of those.

@@ -32,8 +32,8 @@ static size_t colour_of(const report_chart *chart, size_t index) {
     const json_t *values = json_array_get(chart->style_values, 0);
     const char *axis = json_string_value(json_array_get(chart->by, 0));
     bool all_usual = json_array_size(values) > 0;
-    for (size_t i = 0; i < json_array_size(values); i++)
-        all_usual &= own_colour(axis, json_array_get(values, i)) > 0;
+    for (size_t i = 0; i < json_array_size(values) && all_usual; i++)
+        all_usual = own_colour(axis, json_array_get(values, i)) > 0;
     return all_usual ? own_colour(axis, json_array_get(values, index)) : index + 1;
 }
 
@@ -41,10 +41,9 @@ static size_t colour_of(const report_chart *chart, size_t index) {
 // it.
 static size_t dash_of(const report_chart *chart, size_t index) {
     const json_t *values = json_array_get(chart->style_values, 1);
-    size_t dash = 1;
-    for (size_t i = index + 1; i < json_array_size(values); i++)
-        dash += !json_is_null(json_array_get(values, i));
-    return json_is_null(json_array_get(values, index)) ? 1 : dash;
+    if (!values || (int)index == chart->undashed)
+        return 1;
+    return json_array_size(values) - index - (chart->undashed > (int)index);
 }
 
 // Without a third axis, markers follow the colours, which helps in grey print.

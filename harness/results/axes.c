@@ -7,6 +7,8 @@
 
 #define ROW_AXES "benchmark,impl,device,status,run"
 
+enum { MOST_LISTED = 20 };
+
 json_t *results_axis(const json_t *row, const char *name) {
     json_t *value = json_object_get(json_object_get(row, "axes"), name);
     return value || !tb_listed(ROW_AXES, name) ? value : json_object_get(row, name);
@@ -67,28 +69,59 @@ static bool matches(const json_t *value, const char *wanted) {
     return false;
 }
 
+// The first `most` keys of an object, as a new comma-separated list.
+static char *list_keys(json_t *object, size_t most) {
+    tb_string list = {0};
+    const char *key = NULL;
+    json_t *value = NULL;
+    tb_append(&list, "");
+    json_object_foreach (object, key, value) {
+        if (most-- == 0)
+            break;
+        tb_append(&list, list.length ? "," : "");
+        tb_append(&list, key);
+    }
+    return list.text;
+}
+
+// `values` has them as its keys.
+static void explain_values(json_t *values, const char *name, const char *wanted) {
+    const size_t count = json_object_size(values);
+    char *all = list_keys(values, count), *first = list_keys(values, MOST_LISTED);
+    tb_set_reason("no case has %s=%s; the values are %s%s%s", name, wanted, first,
+                  count > MOST_LISTED ? tb_show(" and %zu more", count - MOST_LISTED).text : "",
+                  tb_suggest(all, wanted).text);
+    free(first);
+    free(all);
+}
+
+static void explain_no_axis(const json_t *cases, const char *name) {
+    json_t *axes = json_object();
+    for (size_t i = 0; i < json_array_size(cases); i++)
+        json_object_update(axes, json_object_get(json_array_get(cases, i), "axes"));
+    char *own = list_keys(axes, json_object_size(axes)),
+         *names = tb_format(ROW_AXES "%s%s", *own ? "," : "", own);
+    tb_set_reason("the results have no axis '%s'%s", name, tb_suggest(names, name).text);
+    free(names);
+    free(own);
+    json_decref(axes);
+}
+
 static tb_status explain_no_match(const json_t *cases, const char *name, const char *wanted) {
-    char *names = tb_format(ROW_AXES), *values = NULL;
-    json_t *row = NULL, *value = NULL;
-    const char *axis = NULL;
-    size_t i = 0;
-    json_array_foreach (cases, i, row) {
-        json_object_foreach (json_object_get(row, "axes"), axis, value)
-            tb_list_add(&names, axis);
-        char *shown = tb_json_show(results_axis(row, name));
+    json_t *values = json_object();
+    for (size_t i = 0; i < json_array_size(cases); i++) {
+        char *shown = tb_json_show(results_axis(json_array_get(cases, i), name));
         if (*shown)
-            tb_list_add(&values, shown);
+            json_object_set_new(values, shown, json_true());
         free(shown);
     }
-    if (values)
-        tb_set_reason("no case has %s=%s; the values are %s%s", name, wanted, values,
-                      tb_suggest(values, wanted).text);
+    if (json_object_size(values) > 0)
+        explain_values(values, name, wanted);
     else if (tb_listed(ROW_AXES, name))
         tb_set_reason("--where %s does not apply here", name);
     else
-        tb_set_reason("the results have no axis '%s'%s", name, tb_suggest(names, name).text);
-    free(values);
-    free(names);
+        explain_no_axis(cases, name);
+    json_decref(values);
     return TB_BAD_INPUT;
 }
 

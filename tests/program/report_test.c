@@ -107,6 +107,27 @@ Test(report, too_many_axes_or_panels_are_refused) {
     }
 }
 
+Test(report, a_filter_that_keeps_nothing_names_a_few_values_and_the_nearest) {
+    const program_result result =
+        program_run("{ head -n 1 results.jsonl; for i in $(seq 600); do sed -n "
+                    "\"3{s/plain/field$i/;p}\" results.jsonl; done; } >f; "
+                    "twinbench report f --where gauge=feld599");
+    assert_exit(result, 2);
+    assert_contains(result.err, ",field20 and 580 more; did you mean 'field599'?");
+}
+
+Test(report, the_last_dash_and_the_absent_one_are_solid) {
+    assert_exit(program_run("sed -i '/\"cpu\"/s/\"n\": 1/&, \"m\": 1/; /plain.*\"n\": 2/s/\"n\": "
+                            "2/&, \"m\": 2/' results.jsonl; program=$(command -v twinbench); "
+                            "PATH=/nowhere $program plot . --x n --y gflops --by impl,m"),
+                0);
+    cr_assert_str_eq(
+        program_run("sed -n 's/.*curve.b. = \\([0-9]\\).*dash.b. = \\([0-9]\\).*/\\1:\\2/p' "
+                    "charts/*.gp | sort -u | xargs")
+            .out,
+        "1:2 2:1 3:1 4:1\n");
+}
+
 Test(report, without_gnuplot_charts_keep_their_script_and_data) {
     const program_result result = program_run(
         "program=$(command -v twinbench); PATH=/nowhere $program plot . --x n --y gflops");
