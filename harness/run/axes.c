@@ -89,8 +89,11 @@ static tb_status add_range(const tb_axis *axis, char *text, json_t *values) {
         return TB_FAIL(TB_BAD_INPUT, "more than %d values", MOST_VALUES);
     for (int i = 0; i <= steps + 1e-9; i++) {
         const double number = multiplies ? first * pow(step, i) : first + i * step;
-        // To 14 digits, so that 0.1:0.3:0.1 ends at 0.3.
-        TB_TRY(add_number(axis, strtod(tb_show("%.14g", number).text, NULL), values));
+        // What is not exact is taken to 14 digits, so that 0.1:0.3:0.1 ends at 0.3.
+        const bool is_exact =
+            first == floor(first) && step == floor(step) && fabs(number) <= 0x1p53;
+        TB_TRY(add_number(axis, is_exact ? number : strtod(tb_show("%.14g", number).text, NULL),
+                          values));
     }
     return TB_OK;
 }

@@ -27,6 +27,14 @@ Test(axes, lists_and_ranges_are_read) {
     assert_values(TB_FILES, "a,b:c.cfg", "[\"a,b:c.cfg\"]");
 }
 
+Test(axes, a_range_of_seeds_keeps_every_digit) {
+    json_t *seeds = json_array();
+    assert_ok(run_parse_values(&run_seed_axis, "1767225600000001:1767225600000003", seeds));
+    cr_assert_eq(json_array_size(seeds), 3);
+    cr_assert_eq(json_integer_value(json_array_get(seeds, 2)), 1767225600000003);
+    json_decref(seeds);
+}
+
 Test(axes, bad_values_are_refused) {
     assert_values(TB_INTEGERS, "1.5", "whole number");
     assert_values(TB_INTEGERS, "-1", "outside the range");
