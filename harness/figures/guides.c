@@ -27,20 +27,25 @@ static void add_diagonal(report_chart *chart, int panel) {
         report_add_guide(chart, panel, "y = x", (double[]){least, least, most, most}, 2);
 }
 
+static int by_x_then_y(const void *first, const void *second) {
+    const double *a = first, *b = second;
+    return a[0] != b[0] ? (a[0] > b[0]) - (a[0] < b[0]) : (a[1] > b[1]) - (a[1] < b[1]);
+}
+
+// From the left, each point that is lower than all before it. A level line has no x to take part.
 static void add_front(report_chart *chart, int panel) {
-    size_t count = 0, kept = 0;
-    const report_point *points = report_panel_points(chart, panel, &count), *end = points + count;
-    double *corners = tb_resize(NULL, 2 * count + 1, sizeof *corners);
-    for (const report_point *a = points; a < end; a++) {
-        bool beaten = false;
-        for (const report_point *b = points; b < end; b++)
-            beaten |= b->x <= a->x && b->y <= a->y && (b->x < a->x || b->y < a->y);
-        corners[2 * kept] = a->x;
-        corners[2 * kept + 1] = a->y;
-        kept += !beaten;
-    }
+    size_t count = 0, pairs = 0, kept = 0;
+    const report_point *points = report_panel_points(chart, panel, &count);
+    double(*corners)[2] = tb_resize(NULL, count + 1, sizeof *corners);
+    for (const report_point *point = points; point < points + count; point++)
+        if (!isnan(point->x))
+            memcpy(corners[pairs++], (double[]){point->x, point->y}, sizeof *corners);
+    qsort(corners, pairs, sizeof *corners, by_x_then_y);
+    for (size_t i = 0; i < pairs; i++)
+        if (kept == 0 || corners[i][1] < corners[kept - 1][1])
+            memmove(corners[kept++], corners[i], sizeof *corners);
     if (kept > 1)
-        report_add_guide(chart, panel, "Pareto front", corners, kept);
+        report_add_guide(chart, panel, "Pareto front", (const double *)corners, kept);
     free(corners);
 }
 

@@ -96,6 +96,14 @@ Test(figures, guides_follow_the_points_and_the_ceilings) {
                     "\n5 50 50 50\n6.5 50 50 50\n");
 }
 
+Test(figures, a_level_line_is_no_corner_of_the_front) {
+    assert_exit(program_run("sed -i '2s/\"n\": 1, //; /\"gpu\".*\"n\": 1/d' results.jsonl"), 0);
+    const char *front = strstr(data_of("x: n\ny: norm_error\nguide: pareto"), "Pareto front\n");
+    assert_contains(front, "front\n2 9.7656");
+    assert_contains(front, "\n3 1.69");
+    cr_assert_null(strstr(front, "nan"));
+}
+
 Test(figures, gaps_bring_a_chart_or_a_note) {
     data_of("x: n\ny: norm_error");
     assert_contains(scratch_read("figures/mine.gp", NULL), "leaves out 2 zeros");
