@@ -51,6 +51,7 @@ sources += files(
   'markov/transient.c',
   'phylo/codes.c',
   'phylo/evaluation.c',
+  'phylo/legs.c',
   'phylo/plan.c',
   'phylo/problem.c',
   'phylo/series.c',

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "core/phylo/legs.h"
+
 static bool every_tip_allows(const phylo_problem *problem, int64_t pattern, int state) {
     const uint8_t *tips = problem->tips + pattern * problem->taxa;
     for (int t = 0; t < problem->taxa; t++)
@@ -28,7 +30,10 @@ tb_status phylo_evaluator_open(const tb_context *context, const phylo_backend *b
     phylo_job *job = &evaluator->job;
     tb_pool *host = context->host;
     double *constants = NULL, longest = 0;
+    const int walked = backend->walks_every_category ? problem->categories : problem->moving;
     TB_TRY(phylo_plan_make(problem, host, &job->plan));
+    TB_TRY(
+        phylo_plan_split(problem, backend->ways ? backend->ways(problem, walked) : 1, &job->plan));
     TB_TRY(tb_pool_take(host, job->plan.edges, sizeof(double), &evaluator->lengths));
     TB_TRY(tb_pool_take(host, job->plan.edges + 1, sizeof(double), &evaluator->sums));
     TB_TRY(tb_pool_take(host, problem->branches, sizeof(double), &evaluator->gradient));
@@ -36,7 +41,6 @@ tb_status phylo_evaluator_open(const tb_context *context, const phylo_backend *b
     TB_TRY(tb_pool_take(host, problem->patterns, sizeof(double), &constants));
     TB_TRY(tb_pool_take(host, 1, backend->engine_bytes, &evaluator->engine));
 
-    const int walked = backend->walks_every_category ? problem->categories : problem->moving;
     find_constants(problem, walked, constants);
     job->constants = constants;
     phylo_edge_lengths(problem, &job->plan, evaluator->lengths);

@@ -62,6 +62,7 @@ static void list_steps(junction *junctions, phylo_plan *plan) {
 tb_status phylo_plan_make(const phylo_problem *problem, tb_pool *pool, phylo_plan *plan) {
     const int taxa = problem->taxa;
     *plan = (phylo_plan){.taxa = taxa, .steps = taxa - 1, .edges = 2 * taxa - 2};
+    plan->legs = (phylo_legs){1, {0, plan->steps}};
     junction *junctions = NULL;
     TB_TRY(tb_pool_take(pool, plan->edges + 1, sizeof *junctions, &junctions));
     TB_TRY(tb_pool_take(pool, plan->steps, sizeof *plan->step, &plan->step));

@@ -8,8 +8,8 @@
 
 namespace phylo {
 
-constexpr int block_threads = 128,
-              block_columns = block_threads / gpu::warp_lanes * PHYLO_TENSOR_TILE;
+constexpr int block_columns = PHYLO_BLOCK_COLUMNS,
+              block_threads = block_columns / PHYLO_TENSOR_TILE * gpu::warp_lanes;
 
 // As many as leave each thread the registers for its vectors.
 constexpr int resident_blocks(int groups) {
@@ -42,6 +42,7 @@ struct Walker {
     using Inner = Place<Stored, false>;
     using Tip = Place<Stored, true>;
     const phylo_walk &walk;
+    Leg leg;
     Shape<FIXED> shape;
     Stage<FIXED> &stage;
     gpu::Stager stager;
@@ -52,7 +53,7 @@ struct Walker {
 
     // The shuffle tells the compiler that the whole warp has one tile.
     __device__ Walker(const phylo_walk &w, void *shared)
-        : walk(w), shape{w.groups}, stage(*static_cast<Stage<FIXED> *>(shared)),
+        : walk(w), leg(w), shape{w.groups}, stage(*static_cast<Stage<FIXED> *>(shared)),
           stager(&stage.barrier),
           tile(__shfl_sync(~0u, (blockIdx.x * blockDim.x + threadIdx.x) / gpu::warp_lanes, 0)),
           column(tile * PHYLO_TENSOR_TILE + threadIdx.x % gpu::warp_lanes / 4 * 2),
@@ -112,7 +113,7 @@ struct Walker {
 
     // Orders the matrix of step s, and the step and symbols of step `described`.
     __device__ void order(int s, int described, bool downward) const {
-        if (s < 0 || s >= walk.steps || !gpu::Stager::takes_part())
+        if (s < leg.first || s >= leg.end || !gpu::Stager::takes_part())
             return;
         auto &turn = stage.turns[s & 1];
 

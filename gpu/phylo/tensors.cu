@@ -17,16 +17,16 @@ __global__ void __launch_bounds__(block_threads, resident_blocks(FIXED))
     Walker<FIXED, Stored> w(walk, shared);
     const Shape<FIXED> shape = w.shape;
     Stored *buffer = walk.gradient ? w.messages : w.stack;
-    w.order(0, min(1, walk.steps - 1), false);
-    const phylo_step first = load_step(walk, 0);
+    w.order(w.leg.first, min(w.leg.first + 1, walk.steps - 1), false);
+    const phylo_step first = load_step(walk, w.leg.first);
+    const int64_t own_codes = 2 * (w.leg.first * walk.padded_patterns + walk.first + w.column);
     const unsigned codes =
-        w.active ? *reinterpret_cast<const unsigned *>(walk.codes + 2 * (walk.first + w.column))
-                 : 0;
+        w.active ? *reinterpret_cast<const unsigned *>(walk.codes + own_codes) : 0;
     Vector<FIXED> near, far, p;
     w.tip(first.near, codes).load(shape, near);
     w.tip(first.far, codes >> 8).load(shape, far);
     int exponents[2] = {0, 0}, own_slot = first.own_slot;
-    for (int s = 0; s < walk.steps; s++) {
+    for (int s = w.leg.first; s < w.leg.end; s++) {
         w.stager.finish();
         w.order(s + 1, min(s + 2, walk.steps - 1), false);
         if (!w.active)
@@ -54,9 +54,8 @@ __global__ void __launch_bounds__(block_threads, resident_blocks(FIXED))
         own_slot = next.own_slot;
     }
     if (w.active && threadIdx.x % 4 == 0) {
-        const int64_t at = blockIdx.y * walk.capacity + w.column;
-        *reinterpret_cast<double2 *>(walk.roots + at) = {near.pair[0].at[0], near.pair[0].at[2]};
-        *reinterpret_cast<int2 *>(walk.exponents + at) = {exponents[0], exponents[1]};
+        leave_root(walk, w.column, near.pair[0].at[0], exponents[0]);
+        leave_root(walk, w.column + 1, near.pair[0].at[2], exponents[1]);
     }
 }
 
@@ -132,11 +131,12 @@ __global__ void __launch_bounds__(block_threads, resident_blocks(FIXED))
     const Shape<FIXED> shape = w.shape;
     const Partials partials(walk, w.tile, PHYLO_TENSOR_TILE);
     const double *rates = w.order_rate_matrix();
-    w.order(walk.steps - 1, walk.steps - 1, true);
+    w.order(w.leg.end - 1, w.leg.end - 1, true);
     Vector<FIXED> u{}, q;
     u.pair[0].at[0] = u.pair[0].at[2] = threadIdx.x % 4 == 0;
-    int waiting = 0; // On the stack.
-    for (int s = walk.steps - 1; s >= 0; s--) {
+    if (w.active && w.leg.end < walk.steps)
+        w.slot(load_step(walk, w.leg.end - 1).own_slot).load(shape, u);
+    for (int s = w.leg.end - 1; s >= w.leg.first; s--) {
         w.stager.finish();
         w.order(s - 1, s - 1, true);
         if (!w.active)
@@ -153,12 +153,11 @@ __global__ void __launch_bounds__(block_threads, resident_blocks(FIXED))
         Numerators sums;
         if (step.near < walk.taxa) {
             sums = send_down<true, true>(w, step, codes, rates, q, u);
-            w.slot(max(--waiting, 0)).load(shape, u);
+            w.slot(step.far_slot).load(shape, u);
         } else if (step.far < walk.taxa) {
             sums = send_down<false, true>(w, step, codes, rates, q, u);
         } else {
             sums = send_down<false, false>(w, step, codes, rates, q, u);
-            waiting++;
         }
         put_sums(w, partials, s, step, weights, sums);
     }
@@ -166,8 +165,8 @@ __global__ void __launch_bounds__(block_threads, resident_blocks(FIXED))
 
 template <int FIXED, class Stored>
 tb_status launch_pass(const tb_context *context, const phylo_walk &walk, bool downward) {
-
-    const dim3 blocks(gpu::blocks_for(walk.columns, block_columns), walk.categories);
+    const dim3 blocks(gpu::blocks_for(walk.columns, block_columns), walk.categories,
+                      walk.launched_legs);
     const size_t bytes = downward ? sizeof(Stage<FIXED>) : offsetof(Stage<FIXED>, rate_matrix);
     return gpu::launch({context->stream, blocks, block_threads, false, bytes},
                        downward ? walk_down<FIXED, Stored> : walk_up<FIXED, Stored>, walk);
@@ -190,6 +189,10 @@ tb_status launch_shape(const tb_context *context, const phylo_walk &walk, bool d
 }
 
 } // namespace
+
+int phylo_resident_tensor_columns(int groups) {
+    return resident_blocks(groups) * block_columns;
+}
 
 tb_status phylo_launch_tensors(const tb_context *context, const phylo_walk *walk, bool downward) {
     return walk->single ? launch_shape<float>(context, *walk, downward)

@@ -12,7 +12,7 @@ namespace {
 
 using namespace phylo;
 
-constexpr int block_threads = 64;
+constexpr int block_threads = PHYLO_BLOCK_COLUMNS, resident_threads = 512;
 
 // How far ahead L2 is asked for codes, in steps, and for messages.
 constexpr int codes_ahead = 8, messages_ahead = 2;
@@ -97,10 +97,11 @@ struct Directions {
 };
 
 // One thread's view of the buffers, on its way up (1) or down (-1).
-template <class Real, int WAY>
+template <class Real, int WAY, bool SPLIT>
 struct Walker {
     static constexpr int pieces = Four<Real>::pieces;
     const phylo_walk &walk;
+    Leg leg;
     unsigned column, own_piece;
     Piece<Real> *vectors, *stack;
     const phylo_places *places; // These three move along, ahead of the arithmetic.
@@ -108,11 +109,11 @@ struct Walker {
     const Real *entry; // Of the matrix.
 
     __device__ Walker(const phylo_walk &w, int4 *shared)
-        : walk(w), column(blockIdx.x * block_threads + threadIdx.x),
+        : walk(w), leg(w), column(blockIdx.x * block_threads + threadIdx.x),
           own_piece(column / gpu::warp_lanes * gpu::warp_lanes * pieces + column % gpu::warp_lanes),
           vectors(static_cast<Piece<Real> *>(w.messages) + blockIdx.y * w.tip_stride / 4 * pieces),
           stack(reinterpret_cast<Piece<Real> *>(shared) + threadIdx.x) {
-        const int64_t first = WAY > 0 ? 0 : w.steps - 1;
+        const int64_t first = WAY > 0 ? leg.first : leg.end - 1;
         places = w.places + first;
         codes = reinterpret_cast<const uint16_t *>(w.codes) + first * w.padded_patterns + w.first +
                 column;
@@ -173,29 +174,40 @@ struct Walker {
             gpu::prefetch_to_l2(vectors + (place - distance + column) * pieces);
     }
 
+    __device__ Piece<Real> *handover(int slot) const {
+        const int64_t plane = int64_t{slot - walk.slots} * walk.categories + blockIdx.y;
+        return static_cast<Piece<Real> *>(walk.stack) + plane * walk.capacity * pieces + own_piece;
+    }
+
     __device__ Four<Real> pop(int slot) const {
+        if (SPLIT && slot >= walk.slots)
+            return Four<Real>::load(handover(slot), gpu::warp_lanes);
         return Four<Real>::load(stack + slot * pieces * block_threads, block_threads);
     }
 
     __device__ void push(int slot, const Four<Real> &vector) const {
-        vector.store(stack + slot * pieces * block_threads, block_threads);
+        if (SPLIT && slot >= walk.slots)
+            vector.store(handover(slot), gpu::warp_lanes);
+        else
+            vector.store(stack + slot * pieces * block_threads, block_threads);
     }
 };
 
 // A step that leaves its message on the stack is followed by one that joins two tips.
-template <class Real>
+template <class Real, bool SPLIT>
 __global__ void __launch_bounds__(block_threads) walk_up(const __grid_constant__ phylo_walk walk) {
     extern __shared__ int4 shared[];
-    Walker<Real, 1> w(walk, shared);
+    Walker<Real, 1, SPLIT> w(walk, shared);
     if (w.column >= walk.columns)
         return;
-    Directions here = w.next_directions(walk.steps), next = w.next_directions(walk.steps - 1);
-    Real entry = w.next_entry(walk.steps);
+    int left = walk.steps - w.leg.first;
+    Directions here = w.next_directions(left), next = w.next_directions(left - 1);
+    Real entry = w.next_entry(left);
     Four<Real> near = w.message(here.places.near, here.codes);
     Four<Real> far = w.message(here.places.far, here.codes >> 8);
     int exponent = 0;
 #pragma unroll 1
-    for (int left = walk.steps; left > 0; left--) {
+    for (; left > walk.steps - w.leg.end; left--) {
         const int own_slot = here.places.own_slot;
         const Matrix<Real> matrix = w.share(entry);
         entry = w.next_entry(left - 1);
@@ -217,26 +229,28 @@ __global__ void __launch_bounds__(block_threads) walk_up(const __grid_constant__
         if (walk.gradient && left > 1 && here.places.far_slot >= 0)
             w.keep(here.places.far, here.codes >> 8, far);
     }
-    walk.roots[blockIdx.y * walk.capacity + w.column] = near.at[0];
-    walk.exponents[blockIdx.y * walk.capacity + w.column] = exponent;
+    leave_root(walk, w.column, near.at[0], exponent);
 }
 
-template <class Real, bool KEEPS_TERMS>
-__global__ void __launch_bounds__(block_threads, 512 / block_threads)
+template <class Real, bool SPLIT, bool KEEPS_TERMS>
+__global__ void __launch_bounds__(block_threads, resident_threads / block_threads)
     walk_down(const __grid_constant__ phylo_walk walk) {
     extern __shared__ int4 shared[];
-    Walker<Real, -1> w(walk, shared);
+    Walker<Real, -1, SPLIT> w(walk, shared);
     if (w.column >= walk.columns)
         return;
     const Partials partials(walk, w.column / PHYLO_THREAD_TILE, PHYLO_THREAD_TILE);
     const double weight = walk.roots[blockIdx.y * walk.capacity + w.column];
     const auto rates =
         Matrix<Real>::load(static_cast<const Matrix<Real> *>(walk.rate_matrices) + blockIdx.y);
-    Directions here = w.next_directions(walk.steps), next = w.next_directions(walk.steps - 1);
-    Real entry = w.next_entry(walk.steps);
+    int left = w.leg.end;
+    Directions here = w.next_directions(left), next = w.next_directions(left - 1);
+    Real entry = w.next_entry(left);
     Four<Real> near = w.message(here.places.near, here.codes);
     Four<Real> far = w.message(here.places.far, here.codes >> 8), u{{1, 0, 0, 0}};
-    for (int left = walk.steps; left > 0; left--) {
+    if (SPLIT && here.places.own_slot >= 0)
+        u = w.pop(here.places.own_slot);
+    for (; left > w.leg.first; left--) {
         const phylo_step step = load_step(walk, left - 1);
         Four<Real> q = w.share(entry).transposed_times(u);
         entry = w.next_entry(left - 1);
@@ -264,20 +278,31 @@ __global__ void __launch_bounds__(block_threads, 512 / block_threads)
     }
 }
 
-template <class Real>
+template <class Real, bool SPLIT>
 tb_status launch_pass(const tb_context *context, const phylo_walk &walk, bool downward) {
-    const dim3 blocks(gpu::blocks_for(walk.columns, block_threads), walk.categories);
+    const dim3 blocks(gpu::blocks_for(walk.columns, block_threads), walk.categories,
+                      walk.launched_legs);
     return gpu::launch({context->stream, blocks, block_threads, false,
                         walk.slots * block_threads * sizeof(Four<Real>)},
-                       !downward    ? walk_up<Real>
-                       : walk.terms ? walk_down<Real, true>
-                                    : walk_down<Real, false>,
+                       !downward    ? walk_up<Real, SPLIT>
+                       : walk.terms ? walk_down<Real, SPLIT, true>
+                                    : walk_down<Real, SPLIT, false>,
                        walk);
+}
+
+template <class Real>
+tb_status launch_legs(const tb_context *context, const phylo_walk &walk, bool downward) {
+    return walk.legs.count > 1 ? launch_pass<Real, true>(context, walk, downward)
+                               : launch_pass<Real, false>(context, walk, downward);
 }
 
 } // namespace
 
+int phylo_resident_thread_columns() {
+    return resident_threads;
+}
+
 tb_status phylo_launch_threads(const tb_context *context, const phylo_walk *walk, bool downward) {
-    return walk->single ? launch_pass<float>(context, *walk, downward)
-                        : launch_pass<double>(context, *walk, downward);
+    return walk->single ? launch_legs<float>(context, *walk, downward)
+                        : launch_legs<double>(context, *walk, downward);
 }

@@ -21,6 +21,29 @@ __device__ inline phylo_step load_step(const phylo_walk &walk, int s) {
     return {words.x, words.y, words.z, words.w};
 }
 
+// The steps that this block walks.
+struct Leg {
+    int first, end;
+
+    __device__ explicit Leg(const phylo_walk &walk)
+        : first(walk.legs.starts[walk.first_leg + blockIdx.z]),
+          end(walk.legs.starts[walk.first_leg + blockIdx.z + 1]) {}
+};
+
+// The end of a column's way up. The trunk adds the side legs' exponents to its own.
+__device__ inline void leave_root(const phylo_walk &walk, int64_t column, double value,
+                                  int exponent) {
+    const int64_t at = blockIdx.y * walk.capacity + column, plane = walk.categories * walk.capacity;
+    if (walk.first_leg < walk.legs.count - 1) {
+        walk.exponents[at + (blockIdx.z + 1) * plane] = exponent;
+        return;
+    }
+    for (int leg = 1; leg < walk.legs.count; leg++)
+        exponent += walk.exponents[at + leg * plane];
+    walk.roots[at] = value;
+    walk.exponents[at] = exponent;
+}
+
 __device__ inline void keep_term(const phylo_walk &walk, int edge, int64_t column, double term) {
     const int64_t pattern = walk.first + column, edges = walk.taxa + walk.steps - 1;
     if (pattern < walk.patterns)

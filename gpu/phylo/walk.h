@@ -3,8 +3,9 @@
 //   up     p_k = m_i * m_j, rescaled by a power of two;   m_k = P_k p_k
 //   down   q_k = P_k' u_k, rescaled;   u_i = q_k * m_j;   the derivative is u_i.(Q m_i) / u_i.m_i
 //
-// Columns and categories never interact, so each pass is one launch. A warp takes one category of a
-// tile of columns through every step, and leaves one partial sum an edge.
+// Columns and categories never interact. A warp takes one category of a tile of columns through
+// every step of a leg, and leaves one partial sum an edge. A pass is one launch for the trunk, and
+// one for all the side legs if there are any.
 #pragma once
 
 #include "core/phylo/mixture.h"
@@ -24,6 +25,8 @@ typedef struct __attribute__((aligned(16))) {
 typedef struct {
     bool gradient, single;
     int taxa, steps, slots, categories;
+    phylo_legs legs;
+    int first_leg, launched_legs;
     const phylo_step *step;
     const phylo_places *places;
     const uint8_t *codes; // [step][padded pattern][near, far]
@@ -36,10 +39,11 @@ typedef struct {
     const void *tips, *matrices, *rate_matrices;
     int tip_entries, matrix_entries;
     int64_t tip_stride, matrix_stride; // From one category to the next.
-    void *messages, *stack;
+    void *messages;
+    void *stack; // The hand-overs; for the tensor cores, every slot of every leg.
 
     double *roots;      // [category][column]: phylo_mix's values,
-    int32_t *exponents; // and its exponents.
+    int32_t *exponents; // and its exponents. Those of each side leg follow.
     double *partials;   // [edge][category][tile], and then lnL of every 32 columns.
     double *terms;      // As in phylo_backend.
 } phylo_walk;
@@ -48,9 +52,17 @@ typedef struct {
 enum { PHYLO_THREAD_TILE = 32 };
 tb_status phylo_launch_threads(const tb_context *context, const phylo_walk *walk, bool downward);
 
-// A warp to 16 columns, on the FP64 tensor cores.
+// A warp to 16 columns, on the FP64 tensor cores. In its steps, one that joins two tips has the
+// previous step's own slot as its `far_slot`.
 enum { PHYLO_TENSOR_TILE = 16 };
 tb_status phylo_launch_tensors(const tb_context *context, const phylo_walk *walk, bool downward);
+
+// A block of either kind takes so many columns.
+enum { PHYLO_BLOCK_COLUMNS = 64 };
+
+// The columns of one category that fill a multiprocessor.
+int phylo_resident_thread_columns(void);
+int phylo_resident_tensor_columns(int groups);
 
 // The fewest groups that a kernel is compiled for and that hold the states.
 static inline int phylo_groups_for(int states) {

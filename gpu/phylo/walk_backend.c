@@ -1,8 +1,9 @@
-// The host's side of the whole-tree walks: five launches for a batch of columns.
+// The host's side of the whole-tree walks: the buffers, and the launches for a batch of columns.
 #include "core/phylo/codes.h"
 #include "gpu/phylo/backend.h"
 #include "gpu/phylo/walk.h"
 #include "gpu/phylo/walk_tables.h"
+#include "gpu/runtime/device.h"
 
 typedef struct {
     phylo_station station;
@@ -11,6 +12,17 @@ typedef struct {
 } engine;
 
 enum { TIPS, MATRICES };
+
+// Enough to fill the card three times, which evens out their lengths. Where the columns half fill
+// it already, the trunk of a small tree costs more than the side legs save.
+static int count_ways(const phylo_problem *problem, int categories) {
+    const int groups = phylo_groups_for(problem->states);
+    const int resident =
+        groups == 1 ? phylo_resident_thread_columns() : phylo_resident_tensor_columns(groups);
+    const double room = (double)gpu_opened()->multiprocessors * resident /
+                        (double)(tb_round_up(problem->patterns, PHYLO_BLOCK_COLUMNS) * categories);
+    return room < 2 && problem->taxa < 256 ? 1 : (int)(3 * room);
+}
 
 // `classes` is filled in for the walk of four states, and otherwise NULL.
 static tb_status upload_codes(const tb_context *context, engine *e, tb_pool *scratch,
@@ -29,14 +41,16 @@ static tb_status take_batch(const tb_context *context, engine *e, int64_t vector
     phylo_walk *walk = &e->walk;
     const int64_t sums = walk->gradient ? walk->taxa + walk->steps : 1;
     const double vector_bytes = 4.0 * walk->groups * (walk->single ? 4 : 8);
-    const double bytes = (double)vectors * vector_bytes + 8.0 * (double)sums / tile + 12;
+    const double bytes =
+        (double)vectors * vector_bytes + 8.0 * (double)sums / tile + 8 + 4 * walk->legs.count;
     walk->capacity = phylo_station_batch(&e->station, bytes * walk->categories, tile);
     const int64_t most_for_places = (INT64_C(1) << 30) / (vectors + 8) / tile * tile;
     if (walk->groups == 1 && walk->capacity > most_for_places)
         walk->capacity = most_for_places;
     const int64_t threads = walk->capacity * walk->categories;
     TB_TRY(tb_pool_take(context->device, threads, sizeof(double), &walk->roots));
-    TB_TRY(tb_pool_take(context->device, threads, sizeof(int32_t), &walk->exponents));
+    TB_TRY(tb_pool_take(context->device, threads * walk->legs.count, sizeof(int32_t),
+                        &walk->exponents));
     return tb_pool_take(context->device, sums * threads / tile, sizeof(double), &walk->partials);
 }
 
@@ -79,12 +93,37 @@ static tb_status prepare_threads(const tb_context *context, engine *e, tb_pool *
         class_rows += classes[edge];
         whole += classes[edge] == 0;
     }
-    TB_TRY(take_batch(context, e, whole, PHYLO_THREAD_TILE));
+    TB_TRY(take_batch(context, e, whole + plan->handovers, PHYLO_THREAD_TILE));
+    TB_TRY(tb_device_copy(context, plan->step, plan->steps, sizeof *plan->step, &e->walk.step));
+    TB_TRY(tb_pool_take(context->device, plan->handovers * e->walk.capacity * e->walk.categories,
+                        4 * tb_precision_bytes(tips->precision), &e->walk.stack));
     tips->category_stride = 4 * find_places(e, classes, class_rows, places);
     TB_TRY(tb_pool_take(context->device, tips->category_stride * e->walk.categories,
                         tb_precision_bytes(tips->precision), &tips->data));
     e->walk.messages = tips->data;
     return tb_device_copy(context, places, plan->steps, sizeof *places, &e->walk.places);
+}
+
+// The hand-overs come first, and then each leg's stack.
+static int32_t slot_among_all(const phylo_plan *plan, int leg, int32_t slot) {
+    return slot < 0             ? slot
+           : slot < plan->slots ? plan->handovers + leg * plan->slots + slot
+                                : slot - plan->slots;
+}
+
+static tb_status upload_tensor_steps(const tb_context *context, engine *e, tb_pool *scratch) {
+    const phylo_plan *plan = &e->station.job->plan;
+    phylo_step *steps = NULL;
+    TB_TRY(tb_pool_take(scratch, plan->steps, sizeof *steps, &steps));
+    for (int s = 0, leg = 0; s < plan->steps; s++) {
+        const phylo_step old = plan->step[s];
+        leg += s == plan->legs.starts[leg + 1];
+        steps[s] = (phylo_step){old.near, old.far, slot_among_all(plan, leg, old.far_slot),
+                                slot_among_all(plan, leg, old.own_slot)};
+        if (old.near < plan->taxa)
+            steps[s].far_slot = s > 0 ? steps[s - 1].own_slot : 0;
+    }
+    return tb_device_copy(context, steps, plan->steps, sizeof *steps, &e->walk.step);
 }
 
 static tb_status prepare_tensors(const tb_context *context, engine *e, tb_pool *scratch) {
@@ -93,8 +132,10 @@ static tb_status prepare_tensors(const tb_context *context, engine *e, tb_pool *
     const size_t bytes = tb_precision_bytes(tips->precision);
     const int64_t messages = walk->gradient ? walk->steps : 0;
     TB_TRY(upload_codes(context, e, scratch, NULL));
+    TB_TRY(upload_tensor_steps(context, e, scratch));
+    // The last step down reads a slot that it does not use.
     const int64_t slots =
-        walk->slots > 0 ? walk->slots : 1; // The last step down reads one that it does not use.
+        walk->slots > 0 ? e->station.job->plan.handovers + walk->legs.count * walk->slots : 1;
     TB_TRY(take_batch(context, e, messages + slots, PHYLO_TENSOR_TILE));
     const int64_t reals = walk->capacity * walk->categories * 4 * walk->groups;
     TB_TRY(tb_pool_take(context->device, messages * reals, bytes, &walk->messages));
@@ -130,6 +171,7 @@ static tb_status prepare(const tb_context *context, const phylo_job *job, void *
         .taxa = job->plan.taxa,
         .steps = job->plan.steps,
         .slots = job->plan.slots,
+        .legs = job->plan.legs,
         .categories = job->series.categories,
         .patterns = job->problem.patterns,
         .padded_patterns =
@@ -141,8 +183,6 @@ static tb_status prepare(const tb_context *context, const phylo_job *job, void *
                                  e->station.counts, NULL};
     TB_TRY(tb_device_copy(context, job->constants, job->problem.patterns, sizeof(double),
                           &e->mixture.constants));
-    TB_TRY(tb_device_copy(context, job->plan.step, job->plan.steps, sizeof(phylo_step),
-                          &e->walk.step));
     TB_TRY(prepare_matrices(context, e, &tables.rate_matrices));
     tb_pool scratch = {0};
     const tb_status status =
@@ -154,16 +194,27 @@ static tb_status prepare(const tb_context *context, const phylo_job *job, void *
     return status;
 }
 
+static tb_status queue_legs(const tb_context *context, phylo_walk walk, int first, int count,
+                            bool downward) {
+    walk.first_leg = first;
+    walk.launched_legs = count;
+    if (count == 0)
+        return TB_OK;
+    return (walk.groups == 1 ? phylo_launch_threads : phylo_launch_tensors)(context, &walk,
+                                                                            downward);
+}
+
 static tb_status queue_batch(const tb_context *context, const engine *e, const phylo_walk *walk) {
-    tb_status (*const pass)(const tb_context *, const phylo_walk *, bool) =
-        walk->groups == 1 ? phylo_launch_threads : phylo_launch_tensors;
+    const int trunk = walk->legs.count - 1;
     tb_mark(context, "post_order");
-    TB_TRY(pass(context, walk, false));
+    TB_TRY(queue_legs(context, *walk, 0, trunk, false));
+    TB_TRY(queue_legs(context, *walk, trunk, 1, false));
     tb_mark(context, "root");
     TB_TRY(phylo_launch_mixture(context, walk, &e->mixture, e->station.columns));
     if (walk->gradient) {
         tb_mark(context, "pre_order");
-        TB_TRY(pass(context, walk, true));
+        TB_TRY(queue_legs(context, *walk, trunk, 1, true));
+        TB_TRY(queue_legs(context, *walk, 0, trunk, true));
     }
     tb_mark(context, "reduction");
     return phylo_launch_sums(context, walk, &e->station);
@@ -185,6 +236,7 @@ static tb_status evaluate(const tb_context *context, void *state, const double *
 
 const phylo_backend phylo_gpu_backend = {
     .engine_bytes = sizeof(engine),
+    .ways = count_ways,
     .prepare = prepare,
     .poison = phylo_station_poison,
     .evaluate = evaluate,

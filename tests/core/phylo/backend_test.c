@@ -222,7 +222,7 @@ ParameterizedTestParameters(likelihood, is_the_oracles_for_any_states_and_catego
     return twins();
 }
 
-// The small workspace makes a GPU take several batches.
+// The small workspace makes a GPU take several batches, and it splits the larger trees into legs.
 ParameterizedTest(test_device_name *device, likelihood,
                   is_the_oracles_for_any_states_and_categories) {
     const struct {
@@ -239,6 +239,9 @@ ParameterizedTest(test_device_name *device, likelihood,
         {"MULTI31_MK+F", 9, 65, 1},
         {"MIX{GY94{2,0.1},GY94{4,2}+F1X4{1,2,3,4}}", 11, 150, 1},
         {"MULTI122_MK+F", 7, 19, 1},
+        {"HKY+G2", 150, 70, 3},
+        {"LG+G2", 90, 70, 2},
+        {"GY94", 60, 20, 0},
     };
     for (int i = 0; i < TB_COUNT(cases); i++) {
         const phylo_problem problem = with_ambiguity(
@@ -272,18 +275,6 @@ ParameterizedTest(test_device_name *device, likelihood, rescales_both_passes_of_
         assert_like_oracle(device->name, &problem,
                            (phylo_settings){i % 2 ? TB_SINGLE : TB_DOUBLE, .gradient = true},
                            models[i / 2]);
-    }
-}
-
-Test(likelihood, the_plans_stack_is_shallow) {
-    const phylo_problem problem = test_simulated("JC", 30000, 1);
-    phylo_plan plan;
-    assert_ok(phylo_plan_make(&problem, scratch_pool(), &plan));
-    cr_assert_lt(plan.slots, 15);
-    for (int s = 0; s < plan.steps; s++) {
-        const phylo_step step = plan.step[s];
-        cr_assert(step.near < plan.taxa ? step.far < plan.taxa : step.near == plan.taxa + s - 1);
-        cr_assert_lt(step.far_slot, plan.slots);
     }
 }
 

@@ -1,0 +1,142 @@
+// Only a `far` child is ever cut off. Its vector waits in memory anyway, so each leg keeps the
+// rules of plan.h.
+#include "core/phylo/legs.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+// Fewer saved steps do not pay for the launches.
+enum { LEAST_SAVING = 12 };
+
+// A subtree under this share of the limit stays in the trunk, which keeps the hand-overs few.
+enum { SMALLEST_SHARE = 32 };
+
+// The steps from root + 1 - steps to root.
+typedef struct {
+    int32_t root, steps, leg;
+} subtree;
+
+typedef struct {
+    const phylo_plan *plan;
+    int ways;
+    int32_t *sizes; // [step]: the steps of its subtree.
+    subtree *cuts;
+    int cut_count, trunk_steps;
+    int leg_steps[PHYLO_MOST_LEGS];
+} cutter;
+
+static int larger_first(const void *first, const void *second) {
+    const subtree *a = first, *b = second;
+    return a->steps != b->steps ? b->steps - a->steps : a->root - b->root;
+}
+
+static void measure_subtrees(const phylo_plan *plan, int32_t *sizes) {
+    for (int s = 0; s < plan->steps; s++) {
+        const int near = plan->step[s].near - plan->taxa, far = plan->step[s].far - plan->taxa;
+        sizes[s] = 1 + (near < 0 ? 0 : sizes[near]) + (far < 0 ? 0 : sizes[far]);
+    }
+}
+
+static void cut_up_to(cutter *c, int limit) {
+    c->cut_count = c->trunk_steps = 0;
+    for (int s = c->plan->steps - 1; s >= 0;) {
+        const int size = c->sizes[s];
+        const bool cuts =
+            c->plan->step[s].own_slot >= 0 && size <= limit && size >= limit / SMALLEST_SHARE;
+        if (cuts)
+            c->cuts[c->cut_count++] = (subtree){s, size, 0};
+        c->trunk_steps += !cuts;
+        s -= cuts ? size : 1;
+    }
+}
+
+// Each subtree joins the shortest leg so far. Returns the steps of the longest.
+static int deal_out(cutter *c) {
+    qsort(c->cuts, (size_t)c->cut_count, sizeof *c->cuts, larger_first);
+    memset(c->leg_steps, 0, sizeof c->leg_steps);
+    int longest = 0;
+    for (subtree *cut = c->cuts; cut < c->cuts + c->cut_count; cut++) {
+        for (int leg = 1; leg < c->ways; leg++)
+            cut->leg = c->leg_steps[leg] < c->leg_steps[cut->leg] ? leg : cut->leg;
+        c->leg_steps[cut->leg] += cut->steps;
+        longest = c->leg_steps[cut->leg] > longest ? c->leg_steps[cut->leg] : longest;
+    }
+    return longest;
+}
+
+// Returns the steps that must follow one another.
+static int try_limit(cutter *c, int limit) {
+    cut_up_to(c, limit);
+    return c->trunk_steps + deal_out(c);
+}
+
+static int cut_best(cutter *c) {
+    int best = c->plan->steps, shortest = INT32_MAX;
+    for (int limit = best; limit > c->plan->steps / (8 * c->ways); limit -= 1 + limit / 16) {
+        const int length = try_limit(c, limit);
+        best = length < shortest ? limit : best;
+        shortest = length < shortest ? length : shortest;
+    }
+    return try_limit(c, best);
+}
+
+// `places` gets each step's new number.
+static void order_by_leg(const cutter *c, phylo_plan *plan, int32_t *places) {
+    const int side_legs = c->cut_count < c->ways ? c->cut_count : c->ways;
+    int next[PHYLO_MOST_LEGS] = {0};
+    for (int leg = 0; leg < side_legs; leg++)
+        next[leg + 1] = plan->legs.starts[leg + 1] = next[leg] + c->leg_steps[leg];
+    plan->legs.count = side_legs + 1;
+    plan->legs.starts[side_legs + 1] = plan->steps;
+    memset(places, 0xff, (size_t)plan->steps * sizeof *places);
+    for (const subtree *cut = c->cuts; cut < c->cuts + c->cut_count; cut++)
+        for (int s = cut->root + 1 - cut->steps; s <= cut->root; s++)
+            places[s] = next[cut->leg]++;
+    for (int s = 0; s < plan->steps; s++)
+        places[s] = places[s] < 0 ? next[side_legs]++ : places[s];
+}
+
+static int32_t moved_edge(const phylo_plan *plan, const int32_t *places, int32_t edge) {
+    return edge < plan->taxa ? edge : plan->taxa + places[edge - plan->taxa];
+}
+
+// `old` has room for the steps.
+static void move_steps(const cutter *c, const int32_t *places, phylo_step *old, phylo_plan *plan) {
+    memcpy(old, plan->step, (size_t)plan->steps * sizeof *old);
+    for (plan->handovers = 0; plan->handovers < c->cut_count; plan->handovers++)
+        old[c->cuts[plan->handovers].root].own_slot = plan->slots + plan->handovers;
+    for (int s = 0; s < plan->steps; s++)
+        plan->step[places[s]] = (phylo_step){
+            moved_edge(plan, places, old[s].near), moved_edge(plan, places, old[s].far),
+            old[s].far < plan->taxa ? -1 : old[old[s].far - plan->taxa].own_slot, old[s].own_slot};
+}
+
+static tb_status split(const phylo_problem *problem, cutter *c, tb_pool *scratch,
+                       phylo_plan *plan) {
+    int32_t *places = NULL;
+    phylo_step *old = NULL;
+    TB_TRY(tb_pool_take(scratch, plan->steps, sizeof *c->sizes, &c->sizes));
+    TB_TRY(tb_pool_take(scratch, plan->steps, sizeof *c->cuts, &c->cuts));
+    TB_TRY(tb_pool_take(scratch, plan->steps, sizeof *places, &places));
+    TB_TRY(tb_pool_take(scratch, plan->steps, sizeof *old, &old));
+    measure_subtrees(plan, c->sizes);
+    const int saving = plan->steps - cut_best(c);
+    if (saving < LEAST_SAVING || saving < plan->steps / 4)
+        return TB_OK;
+    order_by_leg(c, plan, places);
+    move_steps(c, places, old, plan);
+    for (int i = 0; i < problem->branches; i++)
+        plan->branch_edges[i] = moved_edge(plan, places, plan->branch_edges[i]);
+    return TB_OK;
+}
+
+tb_status phylo_plan_split(const phylo_problem *problem, int ways, phylo_plan *plan) {
+    if (ways < 2)
+        return TB_OK;
+    cutter c = {plan, .ways = ways < PHYLO_MOST_LEGS ? ways : PHYLO_MOST_LEGS - 1};
+    tb_pool scratch = {0};
+    const tb_status status = split(problem, &c, &scratch, plan);
+    tb_pool_release(&scratch);
+    return status;
+}
