@@ -12,14 +12,26 @@ typedef struct {
     double least, least_positive, most;
 } span;
 
+// A scale keeps within these magnitudes, so that its width and its margins are finite.
+#define SMALLEST 1e-300
+#define LARGEST 1e300
+
+// NaN for what is infinite, such as a rate's interval where a time's starts at 0.
+static double drawable(double value) {
+    return isfinite(value) ? fmax(-LARGEST, fmin(value, LARGEST)) : NAN;
+}
+
 static span span_of(report_scale scale) {
     span found = {INFINITY, INFINITY, -INFINITY};
     for (const report_point *point = scale.points; point < scale.points + scale.count; point++) {
-        const double low = scale.letter == 'x' ? point->x : fmin(point->low, point->y),
-                     high = scale.letter == 'x' ? point->x : fmax(point->high, point->y);
-        found = (span){fmin(found.least, low),
-                       low > 0 ? fmin(found.least_positive, low) : found.least_positive,
-                       fmax(found.most, high)};
+        const bool is_x = scale.letter == 'x';
+        const double value = drawable(is_x ? point->x : point->y),
+                     low = is_x ? value : fmin(drawable(point->low), value),
+                     high = is_x ? value : fmax(drawable(point->high), value);
+        found =
+            (span){fmin(found.least, low),
+                   low > 0 ? fmin(found.least_positive, fmax(low, SMALLEST)) : found.least_positive,
+                   fmax(found.most, high)};
     }
     return found.least <= found.most ? found : (span){0, INFINITY, 0};
 }
@@ -89,10 +101,11 @@ static bool print_own_ticks(FILE *out, report_scale scale, double low, double hi
 static void print_logarithmic(FILE *out, report_scale scale, span values) {
     static const double digits[][7] = {{1, 1.5, 2, 3, 5, 7}, {1, 2, 5}, {1, 3}, {1}};
     const char letter = scale.letter;
-    const double decades = log10(values.most / values.least_positive),
+    const double decades = log10(values.most) - log10(values.least_positive),
                  margin = pow(10, 0.05 + 0.04 * decades);
-    const double low = values.least_positive / margin, high = values.most * margin;
-    const double crowding = log10(high / low) / (letter == 'x' ? 4.5 : 7);
+    const double low = fmax(values.least_positive / margin, SMALLEST),
+                 high = fmin(values.most * margin, LARGEST);
+    const double crowding = (log10(high) - log10(low)) / (letter == 'x' ? 4.5 : 7);
     const int stride = (int)ceil(crowding);
     fprintf(out, "set logscale %c\n", letter);
     print_range(out, letter, low, high);

@@ -1,4 +1,5 @@
 // Tables and charts of a results file that is written out here.
+#include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -126,6 +127,24 @@ Test(report, the_last_dash_and_the_absent_one_are_solid) {
                     "charts/*.gp | sort -u | xargs")
             .out,
         "1:2 2:1 3:1 4:1\n");
+}
+
+Test(report, a_scale_is_finite_whatever_the_numbers) {
+    static const char *const edits[] = {
+        "s/\"low\": 4,/\"low\": 0,/", "s/\"gflops\": 2,/\"gflops\": 1e-320,/",
+        "s/\"gflops\": 2,/\"gflops\": 1.7e308,/", "s/\"gflops\": 2,/\"gflops\": -1.7e308,/"};
+    for (int i = 0; i < TB_COUNT(edits); i++) {
+        const program_result result =
+            program_run("sed '/cpu/%s' results.jsonl >f; ! cmp -s f results.jsonl && twinbench "
+                        "plot f --x n --y gflops",
+                        edits[i]);
+        assert_exit(result, 0);
+        const char *script = scratch_read("charts/toy-x-gflops-against-n.gp", NULL);
+        const double least = strtod(strstr(script, "y_least = ") + strlen("y_least = "), NULL),
+                     most = strtod(strstr(script, "y_most = ") + strlen("y_most = "), NULL);
+        cr_assert(isfinite(most - least) && least < 1 && most >= 16, "%s: %g to %g", edits[i],
+                  least, most);
+    }
 }
 
 Test(report, without_gnuplot_charts_keep_their_script_and_data) {
