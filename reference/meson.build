@@ -12,7 +12,7 @@ sources += files(
   'markov/oracle_check.c',
   'markov/oracle_rows.c',
   'markov/oracle_solvers.c',
-  'markov/runs.c',
+  'markov/patches.c',
   'phylo/backend.c',
   'phylo/oracle.c',
   'phylo/tables.c',

@@ -7,7 +7,7 @@ typedef struct {
     const markov_kernels *kernels;
     const markov_layout *layout;
     void *values;
-    markov_runs runs;
+    markov_patches patches;
     int64_t *cursors;
     bool is_parallel;
 } cpu_matrix;
@@ -31,8 +31,8 @@ static tb_status open_common(const tb_context *context, const markov_layout *lay
     return markov_upload_values(context, layout, precision, &m->values, bytes);
 }
 
-static tb_status open_runs(const tb_context *context, const markov_layout *layout,
-                           tb_precision precision, void **matrix, markov_bytes *bytes) {
+static tb_status open_patches(const tb_context *context, const markov_layout *layout,
+                              tb_precision precision, void **matrix, markov_bytes *bytes) {
     TB_TRY(open_common(context, layout, precision, matrix, bytes));
     cpu_matrix *m = *matrix;
     int64_t most = 0;
@@ -41,7 +41,7 @@ static tb_status open_runs(const tb_context *context, const markov_layout *layou
             most = layout->block_rows[b].end - layout->block_rows[b].first;
     m->is_parallel = layout->diagram->entries + layout->diagram->rows > 30000;
     TB_TRY(tb_pool_take(context->host, most, sizeof *m->cursors, &m->cursors));
-    return markov_find_runs(layout, context->host, &m->runs, bytes);
+    return markov_find_patches(layout, m->kernels->shape, context->host, &m->patches, bytes);
 }
 
 static tb_status open_hybrid(const tb_context *context, const markov_layout *layout,
@@ -65,8 +65,8 @@ static tb_status publish(const markov_sweep *sweep, uint64_t greatest) {
     return TB_OK;
 }
 
-static tb_status sweep_runs(const tb_context *context, const void *matrix,
-                            const markov_sweep *sweep) {
+static tb_status sweep_patches(const tb_context *context, const void *matrix,
+                               const markov_sweep *sweep) {
     const cpu_matrix *m = matrix;
     uint64_t greatest = 0;
     if (has_stopped(sweep))
@@ -75,8 +75,8 @@ static tb_status sweep_runs(const tb_context *context, const void *matrix,
         return publish(sweep,
                        m->kernels->sweep_successively(m->layout, m->values, m->cursors, sweep));
 #pragma omp parallel for schedule(guided) reduction(max : greatest) if (m->is_parallel)
-    for (int64_t tile = 0; tile < m->runs.tile_count; tile++) {
-        const uint64_t change = m->kernels->sweep_tile(&m->runs, m->values, tile, sweep);
+    for (int64_t tile = 0; tile < m->patches.tile_count; tile++) {
+        const uint64_t change = m->kernels->sweep_tile(&m->patches, m->values, tile, sweep);
         greatest = change > greatest ? change : greatest;
     }
     return publish(sweep, greatest);
@@ -98,8 +98,8 @@ static tb_status survey(const tb_context *context, tb_precision precision,
 
 const markov_backend markov_cpu_backend = {
     .costs = {.tile_rows = MARKOV_SLICE_ROWS, .tile = 30, .visit = 12, .stored_byte = 0.3},
-    .open = open_runs,
-    .sweep = sweep_runs,
+    .open = open_patches,
+    .sweep = sweep_patches,
     .survey = survey,
 };
 

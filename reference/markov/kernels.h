@@ -2,12 +2,13 @@
 // precision.
 #pragma once
 
-#include "reference/markov/runs.h"
+#include "reference/markov/patches.h"
 
 // Those that write rows return the greatest change, as its bits in a double, so that NaN is
 // greatest.
 typedef struct {
-    uint64_t (*sweep_tile)(const markov_runs *runs, const void *values, int64_t tile,
+    markov_patch_shape shape;
+    uint64_t (*sweep_tile)(const markov_patches *patches, const void *values, int64_t tile,
                            const markov_sweep *sweep);
     uint64_t (*sweep_by_walking)(const markov_layout *layout, const void *values,
                                  const markov_sweep *sweep);

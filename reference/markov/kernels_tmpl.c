@@ -1,17 +1,6 @@
 #include <math.h>
 
-#include "reference/markov/kernels.h"
-#include "reference/vector.h"
-
-INLINE vector load(const real *from) {
-    vector value;
-    memcpy(&value, from, sizeof value);
-    return value;
-}
-
-INLINE void store(real *to, vector value) {
-    memcpy(to, &value, sizeof value);
-}
+#include "reference/markov/tile_tmpl.h"
 
 INLINE real diagonal_at(const markov_diagonal *diagonal, int class_bytes, int64_t row) {
     return ((const real *)
@@ -76,42 +65,17 @@ static uint64_t finish(const markov_sweep *shared, int64_t first, int64_t count,
     return bits_of_greatest(greatest);
 }
 
-// The last vector may overlap the one before it, so it is read first.
-INLINE void add_run(int length, real value, const real *from, real *to) {
-    if (length < LANES) {
-        for (int i = 0; i < length; i++)
-            to[i] += value * from[i];
-        return;
-    }
-    const int last = length - LANES;
-    const vector end = load(to + last) + value * load(from + last);
-    for (int i = 0; i < last; i += LANES)
-        store(to + i, load(to + i) + value * load(from + i));
-    store(to + last, end);
-}
-
-INLINE void add_slice(const markov_slice *slice, const real *values, const real *in,
-                      real *restrict sums) {
-    for (const markov_run *run = slice->runs; run < slice->runs + slice->run_count; run++)
-        add_run(run->length, values[run->value], in + run->column, sums + run->row);
-#pragma GCC unroll 4
-    for (int32_t i = 0; i < slice->single_count; i++) {
-        const markov_single single = slice->singles[i];
-        sums[single.value_and_row % MARKOV_SLICE_ROWS] +=
-            values[single.value_and_row >> MARKOV_ROW_BITS] * in[single.column];
-    }
-}
-
-static uint64_t sweep_tile(const markov_runs *runs, const void *values, int64_t number,
+static uint64_t sweep_tile(const markov_patches *patches, const void *values, int64_t number,
                            const markov_sweep *sweep) {
-    const markov_cpu_tile tile = runs->tiles[number];
+    const markov_cpu_tile tile = patches->tiles[number];
+    const markov_sliced_instance *first = patches->instances + tile.first_instance;
+    const tile_product product = {
+        first,    first + tile.instance_count, patches->slices + tile.slice, values, sweep->in,
+        tile.rows};
     _Alignas(VECTOR_BYTES) real sums[MARKOV_SLICE_ROWS];
-    memset(sums, 0, (size_t)tile.rows * sizeof *sums);
-    for (int32_t i = 0; i < tile.instance_count; i++) {
-        const markov_sliced_instance instance = runs->instances[tile.first_instance + i];
-        add_slice(&runs->slices[instance.first_slice + tile.slice], values,
-                  (const real *)sweep->in + instance.column, sums);
-    }
+    memset(sums, 0, (size_t)tb_round_up(tile.rows, LANES) * sizeof *sums);
+    add_all_patches(&product, (const real *)sweep->out + tile.row, sums);
+    add_all_diagonals(&product, sums);
     return finish(sweep, tile.row, tile.rows, sums);
 }
 
@@ -181,5 +145,5 @@ static void survey(const markov_survey *s) {
     s->range[1] = greatest + total; // NaN, if any entry is not finite.
 }
 
-const markov_kernels INSTANCE(markov_kernels) = {sweep_tile, sweep_by_walking, sweep_successively,
-                                                 survey};
+const markov_kernels INSTANCE(markov_kernels) = {
+    {PATCH_LANES, PICKS}, sweep_tile, sweep_by_walking, sweep_successively, survey};
