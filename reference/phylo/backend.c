@@ -14,6 +14,8 @@
 // Below so many states, BLAS loses more by packing its operands than it gains by its blocking.
 enum { FEWEST_STATES_FOR_BLAS = 120 };
 
+enum { FOUR_STATE_ROW_BYTES = 576 };
+
 typedef struct {
     phylo_cpu_walk walk;
     const phylo_cpu_kernels *kernels;
@@ -39,12 +41,20 @@ static const phylo_cpu_kernels *kernels_for(tb_precision precision) {
     return instances[tb_simd_allowed()][precision];
 }
 
+// With four states there is little to reuse, and a step's vectors should fit the first-level cache.
+static int most_vectors(const engine *e) {
+    const size_t vector_bytes =
+        e->kernels->lanes * tb_precision_bytes(e->walk.job->settings.precision);
+    return e->walk.rows != 4 || vector_bytes < 32 ? PHYLO_MOST_VECTORS
+                                                  : (int)(FOUR_STATE_ROW_BYTES / vector_bytes);
+}
+
 // Wide tiles reuse each matrix more, and narrow ones keep every thread busy to the end.
 static int choose_vectors(const engine *e) {
     const phylo_problem *problem = &e->walk.job->problem;
     int best = 0;
     double least_cost = INFINITY;
-    for (int vectors = PHYLO_STRIP; vectors <= PHYLO_MOST_VECTORS; vectors += PHYLO_STRIP) {
+    for (int vectors = PHYLO_STRIP; vectors <= most_vectors(e); vectors += PHYLO_STRIP) {
         const int64_t at_once = (int64_t)vectors * e->kernels->lanes * e->threads;
         const double cost = (double)tb_round_up(problem->patterns, at_once) * (1 + 1.0 / vectors);
         best = cost < least_cost ? vectors : best;

@@ -69,13 +69,33 @@ INLINE four message_of(const child *c, int parts, int v) {
     return parts ? look_up(c->data, parts, c->symbols + v * LANES) : ((const four *)c->data)[v];
 }
 
+INLINE void prefetch(const void *start, size_t bytes) {
+    for (size_t at = 0; at < bytes; at += 64)
+        __builtin_prefetch((const char *)start + at);
+}
+
+// A large tree does not stay in the cache. This asks for a tip's table and symbols, or returns the
+// message to ask for, which is too long for one burst.
+INLINE const four *expect_child(const walker *w, int edge, bool slopes) {
+    if (edge >= w->plan->taxa)
+        return (const four *)message_block(w, edge);
+    prefetch(tip_table(w, edge, false), (slopes ? 2 : 1) * sizeof(four));
+    prefetch(tip_symbols(w, edge), (size_t)w->vectors * LANES);
+    return NULL;
+}
+
 INLINE void four_step_up(const walker *w, int s, int near_parts, int far_parts,
                          vector_bits *exponents) {
     const child near = child_of(w, w->plan->step[s].near, near_parts);
     const child far = child_of(w, w->plan->step[s].far, far_parts);
     const real *matrix = table_at(w, &w->walk->matrices, s);
     four *message = (four *)message_block(w, w->plan->taxa + s);
+    const int next = s + 1 < w->plan->steps ? s + 1 : s;
+    const four *next_message = expect_child(w, w->plan->taxa + next, false);
+    expect_child(w, w->plan->step[next].near, false);
+    expect_child(w, w->plan->step[next].far, false);
     for (int v = 0; v < w->vectors; v++) {
+        prefetch(next_message + v, sizeof(four));
         const four a = message_of(&near, near_parts, v), b = message_of(&far, far_parts, v);
         four p = four_product(&a, &b);
         four_rescale(&p, &exponents[v]);
@@ -83,7 +103,7 @@ INLINE void four_step_up(const walker *w, int s, int near_parts, int far_parts,
     }
 }
 
-// In short loops, whose iterations the processor can overlap and whose vectors fit in registers.
+// In two loops, whose vectors fit in registers. The second hides its division behind its product.
 INLINE void four_step_down(const walker *w, int s, int near_parts, int far_parts) {
     const phylo_step step = w->plan->step[s];
     const child near = child_of(w, step.near, near_parts), far = child_of(w, step.far, far_parts);
@@ -91,18 +111,23 @@ INLINE void four_step_down(const walker *w, int s, int near_parts, int far_parts
     const real *rates = table_at(w, &w->walk->rate_matrices, 0);
     const four *u = (four *)slot_block(w, step.own_slot);
     four *near_u = (four *)slot_block(w, -1), *far_u = (four *)slot_block(w, step.far_slot);
-    four *q = (four *)spare_block(w, 0), *p = (four *)spare_block(w, 1);
+    four *q = (four *)spare_block(w, 0);
+    const phylo_step next = w->plan->step[s > 0 ? s - 1 : 0];
+    const four *next_near = expect_child(w, next.near, true),
+               *next_far = expect_child(w, next.far, true);
     numerators sums;
     for (int v = 0; v < w->vectors; v++) {
         four product = four_multiply(matrix, 1, 4, &u[v]);
         four_rescale(&product, &(vector_bits){0});
         q[v] = product;
+        if (next_near)
+            prefetch(next_near + v, sizeof(four));
     }
     for (int v = 0; v < w->vectors; v++) {
         const four a = message_of(&near, near_parts, v), b = message_of(&far, far_parts, v);
-        const four to_near = four_product(&q[v], &b), to_far = four_product(&q[v], &a);
-        p[v] = four_product(&a, &b);
-        sums.overlap[v] = four_dot(&to_near, &a);
+        const four own = q[v], to_near = four_product(&own, &b), to_far = four_product(&own, &a);
+        const four p = four_product(&a, &b);
+        set_factors(w, v, four_dot(&own, &p), &sums);
         if (near_parts) {
             const four slope = look_up(near.slopes, near_parts, near.symbols + v * LANES);
             sums.near[v] = four_dot(&to_near, &slope);
@@ -115,10 +140,10 @@ INLINE void four_step_down(const walker *w, int s, int near_parts, int far_parts
         } else {
             far_u[v] = to_far;
         }
-    }
-    for (int v = 0; v < w->vectors; v++) {
-        const four change = four_multiply(rates, 4, 1, &p[v]);
-        sums.own[v] = four_dot(&q[v], &change);
+        if (next_far)
+            prefetch(next_far + v, sizeof(four));
+        const four change = four_multiply(rates, 4, 1, &p);
+        sums.own[v] = four_dot(&own, &change);
     }
     add_numerators(w, s, &sums);
 }

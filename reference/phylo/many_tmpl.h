@@ -137,7 +137,10 @@ INLINE void many_step_down(const walker *w, int s, numerators *sums, errands *li
     const vector *near = child_block(w, step.near, spare_block(w, 1));
     const vector *far = child_block(w, step.far, spare_block(w, 2));
     block_product(w, near, far, p);
-    block_dot(w, q, p, sums->overlap + w->first_vector);
+    vector overlaps[PHYLO_MOST_VECTORS];
+    block_dot(w, q, p, overlaps);
+    for (int v = 0; v < w->vectors; v++)
+        set_factors(w, w->first_vector + v, overlaps[v], sums);
     if (w->walk->sparse_rates)
         multiply_sparse(w, &w->walk->sparse_rates[w->category], p, change);
     else

@@ -79,12 +79,6 @@ INLINE void start_at_root(const walker *w, int span) {
         u[place_in_block(w, span, 0, v)] = vector_of(1);
 }
 
-// A step's overlap u.m, and the numerators of its own edge and of its children that are tips.
-typedef struct {
-    vector overlap[PHYLO_MOST_VECTORS], own[PHYLO_MOST_VECTORS], near[PHYLO_MOST_VECTORS],
-        far[PHYLO_MOST_VECTORS];
-} numerators;
-
 // Sums over columns are in double, in whole vectors.
 enum { DOUBLE_LANES = VECTOR_BYTES / sizeof(double) };
 typedef double doubles __attribute__((vector_size(VECTOR_BYTES)));
@@ -92,6 +86,28 @@ typedef real narrow __attribute__((vector_size(DOUBLE_LANES * sizeof(real)), may
 
 INLINE doubles widened(const vector *reals, int part) {
     return __builtin_convertvector(((const narrow *)reals)[part], doubles);
+}
+
+enum { VECTOR_PARTS = LANES / DOUBLE_LANES };
+
+// The numerators of a step's own edge and of its children that are tips, and what turns them into
+// terms of the gradient.
+typedef struct {
+    vector own[PHYLO_MOST_VECTORS], near[PHYLO_MOST_VECTORS], far[PHYLO_MOST_VECTORS];
+    doubles factors[PHYLO_MOST_VECTORS * VECTOR_PARTS];
+} numerators;
+
+// The overlap u.m vanishes only in a category that counts for nothing. `v` counts across the tile.
+INLINE void set_factors(const walker *w, int v, vector overlap, numerators *sums) {
+    const doubles *weights =
+        (const doubles *)w->tile->roots + w->category * w->walk->vectors * VECTOR_PARTS;
+    UNROLL
+    for (int part = 0; part < VECTOR_PARTS; part++) {
+        const doubles divisor = widened(&overlap, part);
+        const __typeof__(divisor > 0) counts = divisor > 1e-280;
+        const int at = v * VECTOR_PARTS + part;
+        sums->factors[at] = (doubles)((__typeof__(counts))(weights[at] / divisor) & counts);
+    }
 }
 
 static void keep_terms(const walker *w, int edge, int parts, const doubles *factors,
@@ -115,16 +131,9 @@ INLINE void add_to_edge(const walker *w, int edge, int parts, const doubles *fac
         keep_terms(w, edge, parts, factors, numerator);
 }
 
-// The overlap vanishes only in a category that counts for nothing.
 INLINE void add_numerators(const walker *w, int s, const numerators *sums) {
-    const int parts = w->vectors * LANES / DOUBLE_LANES, taxa = w->plan->taxa;
-    const doubles *weights = (const doubles *)w->tile->roots + w->category * parts;
-    doubles factors[PHYLO_MOST_VECTORS * LANES / DOUBLE_LANES];
-    for (int part = 0; part < parts; part++) {
-        const doubles overlap = widened(sums->overlap, part);
-        const __typeof__(overlap > 0) counts = overlap > 1e-280;
-        factors[part] = (doubles)((__typeof__(counts))(weights[part] / overlap) & counts);
-    }
+    const int parts = w->vectors * VECTOR_PARTS, taxa = w->plan->taxa;
+    const doubles *factors = sums->factors;
     if (s < w->plan->steps - 1)
         add_to_edge(w, taxa + s, parts, factors, sums->own);
     if (w->plan->step[s].near < taxa)
