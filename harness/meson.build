@@ -151,7 +151,8 @@ facts = configuration_data()
 facts.set_quoted('TB_VERSION', meson.project_version())
 facts.set_quoted('TB_COMPILER', cc.get_id() + ' ' + cc.version())
 facts.set_quoted('TB_COMPILER_FLAGS', ' '.join(['-O' + get_option('optimization')] + common_flags + get_option('c_args')))
-facts.set_quoted('TB_NVCC', nvcc.found() ? nvcc.version() : 'none')
+# Meson's own idea of nvcc's version is the year of its copyright.
+facts.set_quoted('TB_NVCC', nvcc.found() ? run_command(nvcc, '--version', check: true).stdout().split(', V')[-1].split()[0] : 'none')
 facts.set_quoted('TB_NVCC_FLAGS', ' '.join(nvcc_flags))
 configure_file(output: 'build_facts.h', configuration: facts)
 

@@ -11,5 +11,5 @@ const char *run_better_blas_kernel(void);
 
 const char *run_blas_kernel(void);
 
-// "0.1.0 (commit 1a2b3c4d5e6f)"
+// "1.0.0 (commit 1a2b3c4d5e6f)"
 tb_words run_version(void);

@@ -226,7 +226,7 @@ static tb_status fetch_check(const tb_context *context, void *state, const tb_ar
 #define ON_GPU .device = TB_GPU, .supports = supports_gpu
 #define CPU                                                                                        \
     .name = "cpu",                                                                                 \
-    .summary = "OpenMP over the injected layout, with runs along diagonals as vectors", ON_CPU
+    .summary = "OpenMP over the injected layout, with neighbouring entries as vectors", ON_CPU
 #define GPU                                                                                        \
     .name = "gpu", .summary = "a warp gathers for a tile of rows, with update and norm fused",     \
     ON_GPU
