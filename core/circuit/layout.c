@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { MOST_GROUPS = 16, MOST_LENGTHS = 256 };
 

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "core/base/map.h"
-#include "core/base/text.h"
 
 enum { FIRST_ROOM = 1 << 14, MOST_ROOM = 1 << 30, MOST_MEMOS = 1 << 24, FIRST_TIDY = 1 << 21 };
 

@@ -1,10 +1,9 @@
 #include "core/markov/layout.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 // The block rows are estimated from the instances: each covers its share of all rows.
-double markov_cost_of(const markov_labelled *diagram, const markov_costs *costs, int level) {
+static double cost_of(const markov_labelled *diagram, const markov_costs *costs, int level) {
     const markov_level *cut = &diagram->levels[level];
     double cost = 0, visits = 0, covered = 0;
     for (const markov_node *node = cut->nodes; node < cut->nodes + cut->count; node++) {
@@ -22,7 +21,7 @@ int markov_cheapest_level(const markov_labelled *diagram, const markov_costs *co
     int best = 0;
     double least = INFINITY;
     for (int level = 0; level <= diagram->bits; level++) {
-        const double cost = markov_cost_of(diagram, costs, level);
+        const double cost = cost_of(diagram, costs, level);
         if (cost < least) {
             least = cost;
             best = level;

@@ -39,7 +39,6 @@ typedef struct {
     double stored_byte; // and for each byte of 16 an instance and 4 a stored entry.
 } markov_costs;
 
-double markov_cost_of(const markov_labelled *diagram, const markov_costs *costs, int level);
 int markov_cheapest_level(const markov_labelled *diagram, const markov_costs *costs);
 
 // Makes the submatrices.

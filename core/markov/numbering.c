@@ -1,7 +1,5 @@
 #include "core/markov/numbering.h"
 
-#include <stdlib.h>
-
 #include "core/markov/operations.h"
 
 // NOLINTBEGIN(misc-no-recursion): each call goes one bit down.

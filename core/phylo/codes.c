@@ -1,7 +1,5 @@
 #include "core/phylo/codes.h"
 
-#include <string.h>
-
 // So many columns of the problem's tips stay in the cache while they are turned.
 enum { BAND = 128 };
 

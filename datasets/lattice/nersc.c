@@ -1,5 +1,4 @@
 // NERSC: lines of KEY = VALUE from BEGIN_HEADER to END_HEADER and one line end, then the data.
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>

@@ -4,7 +4,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "core/markov/operations.h"
 #include "datasets/markov/evaluate.h"
 
 // NOLINTBEGIN(misc-no-recursion): markov_evaluate limits the depth.

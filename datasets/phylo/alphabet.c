@@ -1,6 +1,5 @@
 #include "datasets/phylo/alphabet.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "core/base/text.h"

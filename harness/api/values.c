@@ -1,7 +1,5 @@
 #include "harness/api/values.h"
 
-#include <string.h>
-
 #include "core/base/json.h"
 
 bool tb_has(const tb_values *values, const char *name) {

@@ -1,10 +1,8 @@
 // twinbench ab
 #include <stdlib.h>
-#include <string.h>
 #include <sys/random.h>
 #include <unistd.h>
 
-#include "core/base/files.h"
 #include "harness/cli/alternation.h"
 #include "harness/cli/folders.h"
 #include "harness/cli/gate.h"

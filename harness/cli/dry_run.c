@@ -4,7 +4,6 @@
 
 #include "harness/report/grid.h"
 #include "harness/results/axes.h"
-#include "harness/results/cases.h"
 #include "harness/run/admission.h"
 
 // With no case, the headings.

@@ -1,5 +1,4 @@
 // twinbench list
-#include <stdlib.h>
 
 #include "harness/cli/planning.h"
 #include "harness/run/axes.h"

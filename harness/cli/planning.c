@@ -1,7 +1,5 @@
 #include "harness/cli/planning.h"
 
-#include <string.h>
-
 #include "harness/report/columns.h"
 #include "harness/run/launch.h"
 #include "harness/run/plan.h"

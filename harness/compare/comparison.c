@@ -1,12 +1,11 @@
 #include "harness/compare/comparison.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "harness/compare/conditions.h"
 #include "harness/compare/waiver.h"
 
-compare_test compare_test_of(const compare_pairs *pairs, const compare_rules *rules) {
+static compare_test test_of(const compare_pairs *pairs, const compare_rules *rules) {
     return (compare_test){rules->threshold, pairs->timed, pairs->alternated};
 }
 
@@ -82,9 +81,8 @@ json_t *compare_judge_pair(const compare_pairs *pairs, const compare_pair *pair,
            *findings = tb_json_member(entry, "findings", json_array);
     set_number(entry, "old_seconds", pair->seconds[COMPARE_OLD]);
     set_number(entry, "new_seconds", pair->seconds[COMPARE_NEW]);
-    const char *verdict = compare_is_timed(pair)
-                              ? judge_times(pair, compare_test_of(pairs, rules), entry)
-                              : untimed_verdict(pair);
+    const char *verdict = compare_is_timed(pair) ? judge_times(pair, test_of(pairs, rules), entry)
+                                                 : untimed_verdict(pair);
     compare_find(pair->cases[COMPARE_OLD], pair->cases[COMPARE_NEW], rules->limits, findings);
     if (pair->input_changed)
         json_object_set_new(json_array_get(findings, 0), "text",

@@ -12,9 +12,6 @@ typedef struct {
     const json_t *allowed; // Patterns, or NULL.
 } compare_rules;
 
-// The test of each pair's ratio.
-compare_test compare_test_of(const compare_pairs *pairs, const compare_rules *rules);
-
 // A new entry of the document's "cases". The pairs must have their estimates.
 json_t *compare_judge_pair(const compare_pairs *pairs, const compare_pair *pair,
                            const compare_rules *rules);

@@ -1,7 +1,6 @@
 #include "harness/figures/shaping.h"
 
 #include <fnmatch.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "core/base/memory.h"
-#include "harness/report/columns.h"
 #include "harness/report/formats.h"
 #include "harness/report/grid.h"
 #include "harness/report/junit.h"

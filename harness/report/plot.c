@@ -1,7 +1,6 @@
 #include "harness/report/plot.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "harness/report/gnuplot.h"
 #include "harness/report/labels.h"

@@ -1,7 +1,6 @@
 // A case's history in the terms of plots/trend.gp.
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "core/base/map.h"
 #include "harness/report/labels.h"

@@ -1,5 +1,4 @@
 // A history for people.
-#include <stdlib.h>
 
 #include "harness/report/grid.h"
 #include "harness/report/labels.h"

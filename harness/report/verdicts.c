@@ -1,8 +1,6 @@
 // What all the formats of a comparison say in words.
 #include "harness/report/verdicts.h"
 
-#include <stdlib.h>
-
 #include "harness/compare/comparison.h"
 
 char *report_result(const json_t *comparison) {

@@ -1,6 +1,5 @@
 // What the harness does with implementations that are wrong,
 // crash or hang, and with a run cut short.
-#include <unistd.h>
 
 #include "tests/support/program.h"
 

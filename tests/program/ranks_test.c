@@ -1,6 +1,5 @@
 // One lattice over several MPI ranks. With a card, the GPU's cases run too, and the ranks share it.
 #include <math.h>
-#include <stdlib.h>
 
 #include "core/base/npy.h"
 #include "core/base/text.h"

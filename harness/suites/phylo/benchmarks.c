@@ -1,5 +1,4 @@
 // phylo/likelihood and phylo/gradient.
-#include <math.h>
 #include <omp.h>
 
 #include "harness/suites/phylo/axes.h"

@@ -1,6 +1,5 @@
 // The symbolic builder against one that goes state by state, on seeded models.
 #include "core/base/random.h"
-#include "core/markov/operations.h"
 #include "tests/support/markov.h"
 
 // Module m has the variable v<m> in [-1..1], whose code is a digit in base 4.

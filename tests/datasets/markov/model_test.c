@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "core/base/text.h"
-#include "core/markov/operations.h"
 #include "tests/support/markov.h"
 
 #define ONE_MODULE(commands) "ctmc\nmodule m\nx : [0..2];\n" commands "\nendmodule\n"

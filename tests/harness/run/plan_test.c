@@ -1,4 +1,3 @@
-#include <stdlib.h>
 
 #include "harness/run/axes.h"
 #include "harness/run/plan.h"
