@@ -118,6 +118,7 @@ sources += files(
   'suites/circuit/judge.c',
   'suites/circuit/truth.c',
   'suites/circuit/work.c',
+  'suites/common.c',
   'suites/lattice/dslash.c',
   'suites/lattice/dslash_implementations.c',
   'suites/lattice/fields.c',

@@ -30,6 +30,11 @@ double tb_unit_roundoff(tb_precision precision);
 tb_precision tb_precision_named(const char *name);
 const char *tb_precision_name(tb_precision precision);
 
+// The format of arithmetic on numbers that are stored in `precision`.
+static inline tb_precision tb_arithmetic_precision(tb_precision precision) {
+    return precision == TB_DOUBLE ? TB_DOUBLE : TB_SINGLE;
+}
+
 // Rounds doubles to the nearest of a floating-point format. tf32 is stored as float.
 void tb_round_reals(tb_precision precision, void *to, const double *from, int64_t count);
 

@@ -46,7 +46,7 @@ static tb_status choose_path(const tb_context *context, const circuit_graph *gra
                                  ? CIRCUIT_BLOCKS
                                  : CIRCUIT_NODES;
     }
-    job->real = settings->precision == TB_DOUBLE ? TB_DOUBLE : TB_SINGLE;
+    job->real = tb_arithmetic_precision(settings->precision);
     job->stored = settings->path == CIRCUIT_BLOCKS ? settings->precision : job->real;
     return settings->path == CIRCUIT_BLOCKS
                ? TB_OK

@@ -13,6 +13,10 @@ void tb_verdict_add(tb_verdict *verdict, tb_check check) {
     verdict->checks[verdict->count++] = check;
 }
 
+double tb_distance(double got, double expected) {
+    return got == expected ? 0 : fabs(got - expected);
+}
+
 typedef struct {
     const tb_array *output, *truth;
     const int64_t *rows; // NULL unless the truth is a sample.
@@ -56,7 +60,7 @@ static differences differences_in(const pairing *pairs, int64_t first, int64_t e
     for (int64_t i = first; i < end; i++) {
         const double got = value_at(pairs->output, output_entry(pairs, i)),
                      expected = value_at(pairs->truth, i);
-        const double distance = got == expected ? 0 : fabs(got - expected);
+        const double distance = tb_distance(got, expected);
         found.error_squares += distance * distance;
         found.truth_squares += isinf(expected) ? 0 : expected * expected;
         note_worst(&found, distance, i);

@@ -39,7 +39,10 @@ void tb_compare(tb_verdict *verdict, const tb_arrays *output, const tb_arrays *t
                 const char *name, tb_tolerance tolerance);
 // </public>
 
-// The same, with tolerances in the array's own units.
+// |got - expected|, which is 0 for equal infinities.
+double tb_distance(double got, double expected);
+
+// tb_compare, with tolerances in the array's own units.
 void tb_compare_absolutely(tb_verdict *verdict, const tb_arrays *output, const tb_arrays *truth,
                            const char *name, tb_tolerance tolerance);
 

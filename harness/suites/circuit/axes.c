@@ -7,6 +7,7 @@
 #include "core/base/files.h"
 #include "core/circuit/builder.h"
 #include "datasets/circuit/recipe.h"
+#include "harness/suites/common.h"
 
 static bool is_structure(const tb_values *axes) {
     return tb_listed(CIRCUIT_STRUCTURES, tb_text(axes, "circuit"));
@@ -132,11 +133,6 @@ const tb_axis *const circuit_em_axes[] = {
     PROBLEM_AXES,       &test_data, &update,   &epochs,       &step, &pseudocount,
     &tb_precision_axis, &path,      &products, &save_circuit, NULL};
 
-static void set_default(tb_values *axes, const char *name, int64_t value) {
-    if (!tb_has(axes, name))
-        tb_set_integer(axes, name, value);
-}
-
 tb_status circuit_resolve(tb_values *axes, tb_device device) {
     const bool trains = tb_has(axes, "update"), is_hmm = tb_is(axes, "circuit", "hmm");
     const char *name = tb_text(axes, "circuit");
@@ -144,11 +140,11 @@ tb_status circuit_resolve(tb_values *axes, tb_device device) {
         return TB_FAIL(TB_BAD_INPUT, "--circuit %s is no file, nor one of " CIRCUIT_STRUCTURES "%s",
                        name, tb_suggest(CIRCUIT_STRUCTURES, name).text);
     if (has_free_shape(axes)) {
-        set_default(axes, "variables", is_hmm ? 32 : 784);
-        set_default(axes, "categories", is_hmm ? 10000 : 256);
+        suites_set_default(axes, "variables", is_hmm ? 32 : 784);
+        suites_set_default(axes, "categories", is_hmm ? 10000 : 256);
     }
     if (has_random_data(axes))
-        set_default(axes, "rows", (trains ? 4 : 1) * tb_integer(axes, "batch"));
+        suites_set_default(axes, "rows", (trains ? 4 : 1) * tb_integer(axes, "batch"));
     if (trains && !tb_has(axes, "step"))
         tb_set_real(axes, "step", tb_is(axes, "update", "epoch") ? 1 : 0.1);
     return TB_OK;

@@ -7,12 +7,11 @@
 #include "gpu/runtime/device.h"
 #include "harness/suites/circuit/axes.h"
 #include "harness/suites/circuit/truth.h"
+#include "harness/suites/common.h"
 #include "reference/circuit/backend.h"
 
 static tb_status supports_floats(const tb_values *axes) {
-    return tb_precision_of(axes) == TB_DOUBLE || tb_precision_of(axes) == TB_SINGLE
-               ? TB_OK
-               : TB_FAIL(TB_UNSUPPORTED, "it works in double or single");
+    return suites_require_double_or_single(axes, "it works in double or single");
 }
 
 static tb_status supports_gpu(const tb_values *axes) {
@@ -121,12 +120,6 @@ typedef struct {
     double *log_likelihoods, *result;
 } oracle_state;
 
-static tb_status supports_oracle(const tb_values *axes) {
-    return tb_precision_of(axes) == TB_DOUBLE
-               ? TB_OK
-               : TB_FAIL(TB_UNSUPPORTED, "the oracle works in double");
-}
-
 static tb_status setup_oracle(const tb_context *context, oracle_state *s, const tb_values *axes,
                               const tb_arrays *problem, circuit_task task) {
     *s =
@@ -186,8 +179,9 @@ static tb_status fetch_oracle(const tb_context *context, void *state, const tb_a
     const tb_implementation *const list[] = {                                                      \
         &(const tb_implementation){                                                                \
             "oracle", "a log-sum-exp for each node; its own rows are checked against cpu", TB_CPU, \
-            .on_request = true, .state_bytes = sizeof(oracle_state), .supports = supports_oracle,  \
-            .setup = setup_oracle_##task, .run = run_oracle, .fetch = fetch_oracle},               \
+            .on_request = true, .state_bytes = sizeof(oracle_state),                               \
+            .supports = suites_supports_oracle, .setup = setup_oracle_##task, .run = run_oracle,   \
+            .fetch = fetch_oracle},                                                                \
         &(const tb_implementation){"cpu", "OpenMP and OpenBLAS", TB_CPU,                           \
                                    .supports = supports_floats, TWIN(task)},                       \
         &(const tb_implementation){"gpu-naive", "a thread for each node and sample", TB_GPU,       \

@@ -23,7 +23,7 @@ static scales scales_of(const tb_trial *trial) {
     scales s = {circuit_graph_of(trial->problem), .rows = (double)data.rows,
                 .logarithms = tb_is(trial->answer, "values", "logarithms")};
     s.census = circuit_take_census(&s.graph);
-    s.sum_u = tb_unit_roundoff(settings.precision == TB_DOUBLE ? TB_DOUBLE : TB_SINGLE);
+    s.sum_u = tb_unit_roundoff(tb_arithmetic_precision(settings.precision));
     s.u = tb_is(trial->answer, "design", "blocks") ? tb_unit_roundoff(settings.precision) : s.sum_u;
     if (tb_has(trial->axes, "step"))
         s.updates = settings.full_batch ? 1 : ceil(s.rows / (double)settings.batch);
@@ -205,8 +205,7 @@ tb_status circuit_judge(const tb_trial *trial, tb_verdict *verdict) {
     compare_log_likelihoods(&s, trial->output, trial->truth, "log_likelihoods",
                             s.updates > 1 ? tolerance * sqrt((double)s.census.tree_size) : 0,
                             verdict);
-    tb_set_real(trial->answer, "log_likelihood_error",
-                worst->got == worst->expected ? 0 : fabs(worst->got - worst->expected));
+    tb_set_real(trial->answer, "log_likelihood_error", tb_distance(worst->got, worst->expected));
     answer_log_likelihoods(trial, trains ? "trained_log_likelihoods" : "log_likelihoods");
     if (has_flows)
         tb_set_real(trial->answer, "flow_entropy",

@@ -38,7 +38,7 @@ static tb_needs needs(const tb_values *axes, tb_device device) {
             unpacked + (device == TB_CPU ? packed_links + 2 * packed_field : packed_field),
         .device_bytes = packed_links + 2 * packed_field,
         .rate_kernel = "fma",
-        .rate_precision = precision == TB_DOUBLE ? TB_DOUBLE : TB_SINGLE,
+        .rate_precision = tb_arithmetic_precision(precision),
     };
     return lattice_needs_of_a_rank(axes, whole);
 }

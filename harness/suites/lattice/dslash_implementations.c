@@ -101,8 +101,7 @@ typedef struct {
 } sparse_state;
 
 static tb_status supports_sparse(const tb_values *axes) {
-    if (tb_precision_of(axes) == TB_HALF || tb_integer(axes, "recon") != 18 ||
-        !tb_is(axes, "gauge-fix", "none"))
+    if (tb_precision_of(axes) == TB_HALF || lattice_alters_links(axes))
         return TB_FAIL(TB_UNSUPPORTED,
                        "a general sparse matrix holds every entry, in double or single");
     return lattice_supports_one_rank(axes);
@@ -168,8 +167,7 @@ oracle_spinor lattice_dslash_oracle_row(const oracle_lattice *lattice, int parit
 }
 
 static tb_status supports_oracle(const tb_values *axes) {
-    if (tb_precision_of(axes) != TB_DOUBLE || tb_integer(axes, "recon") != 18 ||
-        !tb_is(axes, "gauge-fix", "none"))
+    if (tb_precision_of(axes) != TB_DOUBLE || lattice_alters_links(axes))
         return TB_FAIL(TB_UNSUPPORTED, "the oracle uses the links as they are, in double");
     return lattice_supports_one_rank(axes);
 }

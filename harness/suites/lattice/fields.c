@@ -106,7 +106,7 @@ const tb_axis lattice_ranks_axis = {
     .most = 1 << 20,
 };
 
-static bool needs_su3(const tb_values *axes) {
+bool lattice_alters_links(const tb_values *axes) {
     return tb_integer(axes, "recon") != 18 || tb_is(axes, "gauge-fix", "temporal");
 }
 
@@ -129,7 +129,7 @@ tb_status lattice_resolve(tb_values *axes, tb_device device) {
     TB_TRY(find_geometry(axes, &geometry));
     tb_set_text(axes, "volume", lattice_geometry_show(&geometry).text);
     if (is_file(axes) && !tb_has(axes, "reunitarise"))
-        tb_set_text(axes, "reunitarise", needs_su3(axes) ? "yes" : "no");
+        tb_set_text(axes, "reunitarise", lattice_alters_links(axes) ? "yes" : "no");
     return TB_OK;
 }
 
@@ -157,7 +157,7 @@ tb_status lattice_supports(const tb_values *axes) {
         return TB_FAIL(TB_UNSUPPORTED,
                        "%d ranks do not divide the %d time slices into slabs of an even number",
                        (int)tb_integer(axes, "ranks"), whole.extent[LATTICE_T]);
-    if (needs_su3(axes) && tb_is(axes, "reunitarise", "no"))
+    if (lattice_alters_links(axes) && tb_is(axes, "reunitarise", "no"))
         return TB_FAIL(TB_UNSUPPORTED,
                        "links must be reunitarised to be compressed or gauge-fixed");
     return TB_OK;

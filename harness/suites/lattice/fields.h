@@ -27,6 +27,9 @@ tb_status lattice_supports(const tb_values *axes);
 tb_status lattice_supports_one_rank(const tb_values *axes);
 tb_status lattice_build_links(const tb_values *axes, tb_arrays *problem);
 
+// Whether the case compresses or gauge-fixes the links, for which they must be in SU(3).
+bool lattice_alters_links(const tb_values *axes);
+
 // Puts the plaquette and the link trace in the answer.
 void lattice_answer_observables(const tb_trial *trial);
 

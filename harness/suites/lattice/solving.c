@@ -42,7 +42,7 @@ tb_needs lattice_solving_needs(const tb_values *axes, tb_device device, double s
     const tb_needs whole = {.host_bytes = unpacked + (device == TB_CPU ? packed : 0),
                             .device_bytes = packed,
                             .rate_kernel = "fma",
-                            .rate_precision = precision == TB_DOUBLE ? TB_DOUBLE : TB_SINGLE};
+                            .rate_precision = tb_arithmetic_precision(precision)};
     return lattice_needs_of_a_rank(axes, whole);
 }
 

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "harness/suites/common.h"
 #include "harness/suites/machine/task.h"
 #include "harness/suites/suites.h"
 
@@ -45,8 +46,7 @@ static const tb_axis chains_axis = {
 };
 
 static tb_status settle_size(tb_values *axes, const char *name, int64_t fallback, int multiple) {
-    if (!tb_has(axes, name))
-        tb_set_integer(axes, name, fallback);
+    suites_set_default(axes, name, fallback);
     if (tb_integer(axes, name) % multiple != 0)
         return TB_FAIL(TB_BAD_INPUT, "--%s %" PRId64 " is not a multiple of %d", name,
                        tb_integer(axes, name), multiple);
@@ -81,9 +81,8 @@ static tb_status judge(const tb_trial *trial, tb_verdict *verdict) {
     const tb_precision precision = tb_precision_of(trial->axes);
     const double steps =
         is_product(trial->axes) ? tb_real(trial->axes, "order") : MACHINE_CHAIN_STEPS;
-    const double norm =
-        8 * (tb_unit_roundoff(precision) +
-             sqrt(steps) * tb_unit_roundoff(precision == TB_DOUBLE ? TB_DOUBLE : TB_SINGLE));
+    const double norm = 8 * (tb_unit_roundoff(precision) +
+                             sqrt(steps) * tb_unit_roundoff(tb_arithmetic_precision(precision)));
     tb_compare(verdict, trial->output, trial->truth, "mean", (tb_tolerance){norm, 8 * norm});
     return TB_OK;
 }

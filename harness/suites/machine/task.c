@@ -99,7 +99,7 @@ static tb_status setup(const tb_context *context, machine_state *state,
         TB_TRY(create_buffer(context, shape, &task->b));
         TB_TRY(state->backend->fill(context, tb_arrays_data(problem, "b"), &task->b));
     }
-    shape.precision = shape.precision == TB_DOUBLE ? TB_DOUBLE : TB_SINGLE;
+    shape.precision = tb_arithmetic_precision(shape.precision);
     shape.down = kernel == MACHINE_READ ? 1 : shape.down;
     return create_buffer(context, shape, &task->out);
 }

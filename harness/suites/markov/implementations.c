@@ -7,6 +7,7 @@
 #include "core/markov/operations.h"
 #include "gpu/markov/backend.h"
 #include "gpu/runtime/device.h"
+#include "harness/suites/common.h"
 #include "harness/suites/markov/axes.h"
 #include "harness/suites/markov/problem.h"
 #include "harness/suites/markov/stepper.h"
@@ -14,10 +15,7 @@
 #include "reference/markov/backend.h"
 
 static tb_status supports_twin(const tb_values *axes) {
-    const tb_precision precision = tb_precision_of(axes);
-    return precision == TB_DOUBLE || precision == TB_SINGLE
-               ? TB_OK
-               : TB_FAIL(TB_UNSUPPORTED, "chains are solved in double or single");
+    return suites_require_double_or_single(axes, "chains are solved in double or single");
 }
 
 static tb_status supports_gpu(const tb_values *axes) {
@@ -94,12 +92,6 @@ typedef struct {
     markov_oracle_rows rows;
     double omega, norm, *out;
 } oracle_state;
-
-static tb_status supports_oracle(const tb_values *axes) {
-    return tb_precision_of(axes) == TB_DOUBLE
-               ? TB_OK
-               : TB_FAIL(TB_UNSUPPORTED, "the oracle works in double");
-}
 
 static tb_status setup_oracle(const tb_context *context, void *state, const tb_values *axes,
                               const tb_arrays *problem) {
@@ -236,7 +228,7 @@ const tb_implementation *const markov_jacobi_implementations[] = {
                                .summary = "plain CSR; its own rows are checked against cpu",
                                .on_request = true,
                                .state_bytes = sizeof(oracle_state),
-                               .supports = supports_oracle,
+                               .supports = suites_supports_oracle,
                                .setup = setup_oracle,
                                .run = run_oracle,
                                .fetch = fetch_oracle},

@@ -5,6 +5,7 @@
 
 #include "core/base/json.h"
 #include "datasets/phylo/branch_sets.h"
+#include "harness/suites/common.h"
 
 static bool is_simulated(const tb_values *axes) {
     return !tb_has(axes, "alignment");
@@ -128,10 +129,8 @@ const tb_axis phylo_workspace_axis = {
 };
 
 static void set_paper_defaults(tb_values *axes, int states) {
-    if (!tb_has(axes, "cbs"))
-        tb_set_integer(axes, "cbs", states <= 16 ? 16 : states <= 64 ? 8 : 4);
-    if (!tb_has(axes, "pbs"))
-        tb_set_integer(axes, "pbs", states <= 4 ? 4 : 8);
+    suites_set_default(axes, "cbs", states <= 16 ? 16 : states <= 64 ? 8 : 4);
+    suites_set_default(axes, "pbs", states <= 4 ? 4 : 8);
 }
 
 static tb_status settle_model(tb_values *axes, tb_pool *pool) {

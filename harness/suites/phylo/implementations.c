@@ -5,15 +5,13 @@
 #include "core/phylo/evaluation.h"
 #include "gpu/phylo/backend.h"
 #include "gpu/runtime/device.h"
+#include "harness/suites/common.h"
 #include "harness/suites/phylo/axes.h"
 #include "harness/suites/phylo/truth.h"
 #include "reference/phylo/backend.h"
 
 static tb_status supports_twin(const tb_values *axes) {
-    const tb_precision precision = tb_precision_of(axes);
-    return precision == TB_DOUBLE || precision == TB_SINGLE
-               ? TB_OK
-               : TB_FAIL(TB_UNSUPPORTED, "likelihoods are in double or single");
+    return suites_require_double_or_single(axes, "likelihoods are in double or single");
 }
 
 static tb_status supports_paper(const tb_values *axes) {
@@ -73,12 +71,6 @@ typedef struct {
     tb_arrays results;
 } oracle_state;
 
-static tb_status supports_oracle(const tb_values *axes) {
-    return tb_precision_of(axes) == TB_DOUBLE
-               ? TB_OK
-               : TB_FAIL(TB_UNSUPPORTED, "the oracle works in double");
-}
-
 static tb_status setup_oracle(const tb_context *context, oracle_state *state,
                               const tb_arrays *problem, bool gradient) {
     const phylo_problem view = phylo_problem_of(problem);
@@ -126,7 +118,7 @@ static void teardown_oracle(void *state) {
     .fetch = fetch_twin
 #define ORACLE                                                                                     \
     .name = "oracle", .summary = "the equations as written; its own rows are checked against cpu", \
-    .on_request = true, .state_bytes = sizeof(oracle_state), .supports = supports_oracle,          \
+    .on_request = true, .state_bytes = sizeof(oracle_state), .supports = suites_supports_oracle,   \
     .run = run_oracle, .fetch = fetch_oracle, .teardown = teardown_oracle
 #define CPU                                                                                        \
     .name = "cpu", .summary = "OpenMP over tiles of columns, a vector lane to a column",           \

@@ -123,15 +123,11 @@ static void judge_gradient(const tb_trial *trial, const scales *s, double u, tb_
     }
 }
 
-static double distance(double got, double expected) {
-    return got == expected ? 0 : fabs(got - expected);
-}
-
 static tb_check check_log_likelihood(const scales *s, double u, double sites, double got,
                                      double expected) {
     const double unit = isfinite(expected) && expected != 0 ? fabs(expected) : 1;
     return (tb_check){.name = {"log_likelihood"},
-                      .error = distance(got, expected) / unit,
+                      .error = tb_distance(got, expected) / unit,
                       .tolerance = log_likelihood_tolerance(s, u, sites, expected) / unit,
                       .is_norm = true,
                       .where = {"lnL"},
@@ -148,7 +144,7 @@ static void judge_likelihood(const tb_trial *trial, const scales *s, double u,
     compare(trial, "column_log_likelihoods", log_likelihood_tolerance(s, u, 1, columns.rms),
             4 * log_likelihood_tolerance(s, u, 1, columns.largest), verdict);
     tb_set_real(trial->answer, "log_likelihood", got);
-    tb_set_real(trial->answer, "log_likelihood_error", distance(got, expected));
+    tb_set_real(trial->answer, "log_likelihood_error", tb_distance(got, expected));
 }
 
 // Both of its results count in one check, by whichever is nearer its tolerance.
