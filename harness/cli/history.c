@@ -10,7 +10,6 @@
 #include "harness/compare/history.h"
 #include "harness/report/grid.h"
 #include "harness/report/trends.h"
-#include "harness/results/axes.h"
 
 #define FORMATS "table,markdown,json"
 
@@ -46,9 +45,7 @@ static bool has_a_trend(const json_t *cases) {
 
 static tb_status show(const cli_arguments *arguments, json_t *history, double threshold) {
     json_t *cases = json_object_get(history, "cases");
-    const json_t *conditions = json_object_get(arguments->options, "where");
-    for (size_t i = 0; i < json_array_size(conditions); i++)
-        TB_TRY(results_filter(cases, json_string_value(json_array_get(conditions, i))));
+    TB_TRY(cli_apply_where(arguments, cases));
     if (!has_a_trend(cases))
         return TB_FAIL(TB_BAD_INPUT, "no two results under %s have run a case in common",
                        folder_of(arguments));

@@ -56,6 +56,13 @@ static tb_status check_baseline(const results_set *set) {
     return status == TB_OK ? status : TB_FAIL(status, "--baseline: %s", tb_reason());
 }
 
+tb_status cli_apply_where(const cli_arguments *arguments, json_t *cases) {
+    const json_t *conditions = json_object_get(arguments->options, "where");
+    for (size_t i = 0; i < json_array_size(conditions); i++)
+        TB_TRY(results_filter(cases, json_string_value(json_array_get(conditions, i))));
+    return TB_OK;
+}
+
 tb_status cli_read_results(const cli_arguments *arguments, results_set *set) {
     *set = results_set_create(cli_text(arguments, "baseline", "cpu"));
     if (json_array_size(arguments->operands) == 0)
@@ -67,10 +74,7 @@ tb_status cli_read_results(const cli_arguments *arguments, results_set *set) {
     }
     if (cli_has(arguments, "baseline"))
         TB_TRY(check_baseline(set));
-    const json_t *conditions = json_object_get(arguments->options, "where");
-    for (size_t i = 0; i < json_array_size(conditions); i++)
-        TB_TRY(results_filter(set->cases, json_string_value(json_array_get(conditions, i))));
-    return TB_OK;
+    return cli_apply_where(arguments, set->cases);
 }
 
 tb_status cli_read_columns(const cli_arguments *arguments, const char *option,

@@ -6,6 +6,9 @@
 
 extern const cli_option cli_where_options[], cli_baseline_options[];
 
+// Keeps the cases that meet every --where.
+tb_status cli_apply_where(const cli_arguments *arguments, json_t *cases);
+
 // Release the set whatever this returns.
 tb_status cli_read_results(const cli_arguments *arguments, results_set *set);
 

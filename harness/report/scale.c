@@ -120,15 +120,18 @@ static void print_logarithmic(FILE *out, report_scale scale, span values) {
         }
 }
 
+double report_round_step(double rough) {
+    const double decade = pow(10, floor(log10(rough)));
+    return decade * (rough > 5 * decade ? 10 : rough > 2 * decade ? 5 : 2);
+}
+
 static void print_linear(FILE *out, report_scale scale, span values) {
     const double least = scale.from_zero ? fmin(0, values.least) : values.least,
                  most = scale.from_zero ? fmax(0, values.most) : values.most;
     const double width = most > least ? most - least : most != 0 ? fabs(most) : 1;
     const double low = least == 0 && scale.from_zero ? 0 : least - 0.06 * width,
                  high = most + 0.06 * width;
-    const double rough = (high - low) / (scale.letter == 'x' ? 4.5 : 6),
-                 decade = pow(10, floor(log10(rough)));
-    const double step = decade * (rough > 5 * decade ? 10 : rough > 2 * decade ? 5 : 2);
+    const double step = report_round_step((high - low) / (scale.letter == 'x' ? 4.5 : 6));
     print_range(out, scale.letter, low, high);
     if (scale.ticks_at_points && print_own_ticks(out, scale, low, high, false))
         return;

@@ -26,4 +26,7 @@ void report_print_scale(FILE *out, report_scale scale);
 // The scale of bars' x. Returns the length of its longest label.
 size_t report_print_categories(FILE *out, const json_t *categories);
 
+// The least of 2, 5 and 10 times its decade that is at least `rough`.
+double report_round_step(double rough);
+
 void report_print_tick(FILE *out, char letter, double value, const char *label);

@@ -52,8 +52,7 @@ static tb_status write_data(FILE *out, const void *subject) {
 
 // Round numbers either side of 1, and powers where the scale is wide.
 static void write_ticks(FILE *out, double reach) {
-    const double rough = reach / 4, decade = pow(10, floor(log10(rough)));
-    const double step = decade * (rough > 5 * decade ? 10 : rough > 2 * decade ? 5 : 2);
+    const double rough = reach / 4, step = report_round_step(rough);
     for (int i = -5; i <= 5; i++) {
         const double value = reach < 0.75 ? 1 + i * step : exp2(i * ceil(rough / M_LN2));
         if (value > 0)

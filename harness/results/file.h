@@ -16,6 +16,11 @@ tb_status results_read(const char *path, json_t **records, bool *torn);
 // The same for the first record alone.
 tb_status results_read_start(const char *path, json_t **records);
 
+// A member of a run record's object `part`, or of the record itself if `part` is NULL.
+static inline const json_t *results_run_fact(const json_t *run, const char *part, const char *key) {
+    return json_object_get(part ? json_object_get(run, part) : run, key);
+}
+
 typedef tb_status results_visitor(void *context, json_t *record);
 
 // Shows the visitor each record in turn, the cases in outline (see outline.h). `torn` tells of a

@@ -3,11 +3,8 @@
 #include <stdlib.h>
 
 #include "core/base/text.h"
+#include "harness/results/file.h"
 #include "harness/results/inputs.h"
-
-static const json_t *fact_of(const json_t *run, const char *part, const char *key) {
-    return json_object_get(part ? json_object_get(run, part) : run, key);
-}
 
 // Their paths may differ from node to node.
 static bool have_same_plugins(const json_t *first, const json_t *run) {
@@ -32,8 +29,8 @@ static tb_status check_kin(const char *first_name, const json_t *first, const ch
     };
     const char *difference = have_same_plugins(first, run) ? NULL : "their plug-ins differ";
     for (int i = 0; i < TB_COUNT(facts) && !difference; i++)
-        if (!json_equal(fact_of(first, facts[i][0], facts[i][1]),
-                        fact_of(run, facts[i][0], facts[i][1])))
+        if (!json_equal(results_run_fact(first, facts[i][0], facts[i][1]),
+                        results_run_fact(run, facts[i][0], facts[i][1])))
             difference = facts[i][2];
     return difference ? TB_FAIL(TB_BAD_INPUT, "%s and %s are not of one sweep: %s", first_name,
                                 name, difference)
@@ -46,8 +43,8 @@ static tb_status check_parts(json_t *parts, json_t *names) {
     json_t *records = NULL;
     json_object_foreach (parts, name, records) {
         const json_t *run = json_array_get(records, 0);
-        const json_int_t index = json_integer_value(fact_of(run, "shard", "index")),
-                         count = json_integer_value(fact_of(run, "shard", "count"));
+        const json_int_t index = json_integer_value(results_run_fact(run, "shard", "index")),
+                         count = json_integer_value(results_run_fact(run, "shard", "count"));
         if (index < 1 || index > count || count > 1000000)
             return TB_FAIL(
                 TB_BAD_INPUT,
@@ -102,10 +99,10 @@ static void add_part(json_t *whole, const json_t *part, json_t *records) {
 static void join(json_t *parts, const json_t *names, json_t *records, json_t *lacks) {
     json_t *first = json_array_get(json_object_iter_value(json_object_iter(parts)), 0),
            *whole = json_copy(first);
-    const int count = (int)json_integer_value(fact_of(first, "shard", "count"));
-    json_object_update_new(whole,
-                           json_pack("{sO* s[] s{} s[]}", "cases", fact_of(first, "shard", "cases"),
-                                     "shards", "benchmarks", "ceilings"));
+    const int count = (int)json_integer_value(results_run_fact(first, "shard", "count"));
+    json_object_update_new(whole, json_pack("{sO* s[] s{} s[]}", "cases",
+                                            results_run_fact(first, "shard", "cases"), "shards",
+                                            "benchmarks", "ceilings"));
     json_object_del(whole, "shard");
     json_array_append_new(records, whole);
     for (int index = 1; index <= count; index++)

@@ -2,12 +2,9 @@
 
 #include <stdlib.h>
 
+#include "harness/results/file.h"
 #include "harness/results/inputs.h"
 #include "harness/run/admission.h"
-
-static const json_t *fact_of(const json_t *run, const char *part, const char *key) {
-    return json_object_get(part ? json_object_get(run, part) : run, key);
-}
 
 static tb_status check_same(const char *meaning, const json_t *then, const json_t *now) {
     if (!then || json_equal(then, now))
@@ -37,11 +34,11 @@ static tb_status check_run(const json_t *earlier, const json_t *run, bool wants_
         return TB_FAIL(TB_BAD_INPUT,
                        "cannot resume merged results; finish each shard, and merge them again");
     for (int i = 0; i < TB_COUNT(facts); i++)
-        TB_TRY(check_same(facts[i].meaning, fact_of(earlier, facts[i].part, facts[i].key),
-                          fact_of(run, facts[i].part, facts[i].key)));
-    return wants_gpu
-               ? check_same("the GPU", fact_of(earlier, "gpu", "name"), fact_of(run, "gpu", "name"))
-               : TB_OK;
+        TB_TRY(check_same(facts[i].meaning, results_run_fact(earlier, facts[i].part, facts[i].key),
+                          results_run_fact(run, facts[i].part, facts[i].key)));
+    return wants_gpu ? check_same("the GPU", results_run_fact(earlier, "gpu", "name"),
+                                  results_run_fact(run, "gpu", "name"))
+                     : TB_OK;
 }
 
 tb_status run_check_resumable(const json_t *records, const json_t *run, const json_t *plan) {
