@@ -121,6 +121,7 @@ sources += files(
   'suites/common.c',
   'suites/lattice/dslash.c',
   'suites/lattice/dslash_implementations.c',
+  'suites/lattice/field_axes.c',
   'suites/lattice/fields.c',
   'suites/lattice/pion.c',
   'suites/lattice/solve.c',
