@@ -133,6 +133,7 @@ sources += files(
   'suites/machine/task.c',
   'suites/markov/axes.c',
   'suites/markov/benchmarks.c',
+  'suites/markov/checking.c',
   'suites/markov/implementations.c',
   'suites/markov/judge.c',
   'suites/markov/problem.c',

@@ -1,14 +1,13 @@
 #include "harness/suites/markov/implementations.h"
 
 #include <math.h>
+#include <string.h>
 
-#include "core/base/json.h"
-#include "core/markov/checker.h"
-#include "core/markov/operations.h"
 #include "gpu/markov/backend.h"
 #include "gpu/runtime/device.h"
 #include "harness/suites/common.h"
 #include "harness/suites/markov/axes.h"
+#include "harness/suites/markov/checking.h"
 #include "harness/suites/markov/problem.h"
 #include "harness/suites/markov/stepper.h"
 #include "harness/suites/markov/truth.h"
@@ -68,18 +67,13 @@ static tb_status run_step(const tb_context *context, void *state) {
     return markov_stepper_run(state);
 }
 
-static void set_work(tb_values *answer, double flops, double bytes) {
-    tb_set_real(answer, "flops", flops);
-    tb_set_real(answer, "bytes", bytes);
-}
-
 static tb_status fetch_step(const tb_context *context, void *state, const tb_arrays *output,
                             tb_values *answer) {
     const markov_stepper *stepper = state;
     const markov_system *system = &stepper->system;
     markov_describe_layout(&system->figures, answer);
-    set_work(answer, markov_sweep_flops(system),
-             markov_sweep_bytes(system, stepper->sweep.constant));
+    markov_describe_work(markov_sweep_flops(system),
+                         markov_sweep_bytes(system, stepper->sweep.constant), answer);
     return markov_stepper_fetch(context, stepper, output);
 }
 
@@ -126,94 +120,24 @@ static tb_status fetch_oracle(const tb_context *context, void *state, const tb_a
     memcpy(tb_arrays_data(output, "norm"), &s->norm, sizeof s->norm);
     tb_set_integer(answer, "longest_row", s->rows.longest);
     tb_set_integer(answer, "matrix_bytes", matrix_bytes);
-    set_work(answer, (double)(2 * entries + rows),
-             (double)(matrix_bytes + 8 * rows * (3 + s->step.has_constant)));
+    markov_describe_work((double)(2 * entries + rows),
+                         (double)(matrix_bytes + 8 * rows * (3 + s->step.has_constant)), answer);
     return TB_OK;
 }
-
-typedef struct {
-    const tb_arrays *problem;
-    markov_settings settings;
-    markov_result result;
-    bool is_range;
-} check_state;
 
 static tb_status setup_check(const tb_context *context, void *state, const tb_values *axes,
                              const tb_arrays *problem) {
-    *(check_state *)state =
-        (check_state){problem, .settings = markov_settings_of(axes, own_backend(context))};
+    *(markov_checking *)state =
+        (markov_checking){problem, .settings = markov_settings_of(axes, own_backend(context))};
     return TB_OK;
-}
-
-static tb_status poison_check(const tb_context *context, void *state) {
-    ((check_state *)state)->result = (markov_result){.lower = NAN, .upper = NAN};
-    return TB_OK;
-}
-
-// Each run has a fresh forest, or it would find the last one's results in its cache.
-static tb_status run_check(const tb_context *context, void *state) {
-    check_state *s = state;
-    tb_pool diagrams = {0};
-    markov_problem p;
-    tb_status status = markov_problem_load(s->problem, &diagrams, &p);
-    if (status == TB_OK) {
-        status = markov_check(context, &s->settings, &p, &s->result);
-        s->is_range =
-            p.query.filter == MARKOV_RANGE && dd_count_states(p.chain.forest, p.focus) > 1;
-    }
-    tb_pool_release(&diagrams);
-    markov_report_bytes(context, (size_t)s->result.tally.peak_bytes);
-    return status;
-}
-
-static tb_status probe(const tb_context *context, const check_state *s, const tb_arrays *output) {
-    tb_context unobserved = *context;
-    markov_method method = s->settings.method;
-    markov_stepper stepper = {0};
-    unobserved.observer = NULL;
-    method.gauss_seidel = false;
-    tb_status status = markov_stepper_open(&unobserved, &method, s->problem, &stepper);
-    if (status == TB_OK)
-        status = markov_stepper_run(&stepper);
-    if (status == TB_OK)
-        status = markov_stepper_fetch(&unobserved, &stepper, output);
-    markov_system_close(&stepper.system);
-    return status;
-}
-
-static json_t *value_of(const check_state *s) {
-    const markov_result *r = &s->result;
-    if (markov_problem_peek(s->problem, &(int){0}).query.relation == MARKOV_UNBOUNDED)
-        return tb_json_real(r->lower == r->upper ? r->lower : r->lower / 2 + r->upper / 2);
-    return r->truth == MARKOV_UNDECIDED ? json_string("undecided")
-                                        : json_boolean(r->truth == MARKOV_TRUE);
-}
-
-static tb_status fetch_check(const tb_context *context, void *state, const tb_arrays *output,
-                             tb_values *answer) {
-    const check_state *s = state;
-    const markov_result *r = &s->result;
-    const double interval[] = {r->lower, r->upper};
-    memcpy(tb_arrays_data(output, "interval"), interval, sizeof interval);
-    json_object_set_new(answer, "value", value_of(s));
-    tb_set_real(answer, "lower", r->lower);
-    tb_set_real(answer, "upper", r->upper);
-    tb_set_reals(answer, "interval", interval, 2);
-    json_object_set_new(answer, "is_range", json_boolean(s->is_range));
-    json_object_set_new(answer, "converged", json_boolean(r->converged));
-    tb_set_integer(answer, "iterations", r->tally.iterations);
-    if (r->tally.iterations > 0)
-        markov_describe_layout(&r->tally.figures, answer);
-    set_work(answer, r->tally.flops, r->tally.bytes);
-    return probe(context, s, output);
 }
 
 #define STEP                                                                                       \
     .state_bytes = sizeof(markov_stepper), .poison = poison_step, .run = run_step,                 \
     .fetch = fetch_step, .teardown = teardown_step
 #define CHECK                                                                                      \
-    .state_bytes = sizeof(check_state), .setup = setup_check, .poison = poison_check,              \
-    .run = run_check, .fetch = fetch_check
+    .state_bytes = sizeof(markov_checking), .setup = setup_check,                                  \
+    .poison = markov_checking_poison, .run = markov_checking_run, .fetch = markov_checking_fetch
 #define ON_CPU .supports = supports_twin
 #define ON_GPU .device = TB_GPU, .supports = supports_gpu
 #define CPU                                                                                        \

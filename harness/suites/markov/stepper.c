@@ -72,6 +72,11 @@ void markov_describe_layout(const markov_figures *figures, tb_values *answer) {
     tb_set_integer(answer, "diagonal_bytes", (int64_t)figures->diagonal_bytes);
 }
 
+void markov_describe_work(double flops, double bytes, tb_values *answer) {
+    tb_set_real(answer, "flops", flops);
+    tb_set_real(answer, "bytes", bytes);
+}
+
 static void release_nothing(void *data, size_t bytes) {}
 
 void markov_report_bytes(const tb_context *context, size_t bytes) {

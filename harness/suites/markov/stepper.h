@@ -21,6 +21,7 @@ tb_status markov_stepper_fetch(const tb_context *context, const markov_stepper *
                                const tb_arrays *output);
 
 void markov_describe_layout(const markov_figures *figures, tb_values *answer);
+void markov_describe_work(double flops, double bytes, tb_values *answer);
 
 // Raises the size that the context's device pool reports, for memory that another pool held.
 void markov_report_bytes(const tb_context *context, size_t bytes);

@@ -1,0 +1,72 @@
+#include "harness/suites/markov/checking.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/base/json.h"
+#include "core/markov/operations.h"
+#include "harness/suites/markov/stepper.h"
+
+tb_status markov_checking_poison(const tb_context *context, void *state) {
+    ((markov_checking *)state)->result = (markov_result){.lower = NAN, .upper = NAN};
+    return TB_OK;
+}
+
+// Each run has a fresh forest, or it would find the last one's results in its cache.
+tb_status markov_checking_run(const tb_context *context, void *state) {
+    markov_checking *s = state;
+    tb_pool diagrams = {0};
+    markov_problem p;
+    tb_status status = markov_problem_load(s->problem, &diagrams, &p);
+    if (status == TB_OK) {
+        status = markov_check(context, &s->settings, &p, &s->result);
+        s->is_range =
+            p.query.filter == MARKOV_RANGE && dd_count_states(p.chain.forest, p.focus) > 1;
+    }
+    tb_pool_release(&diagrams);
+    markov_report_bytes(context, (size_t)s->result.tally.peak_bytes);
+    return status;
+}
+
+static tb_status probe(const tb_context *context, const markov_checking *s,
+                       const tb_arrays *output) {
+    tb_context unobserved = *context;
+    markov_method method = s->settings.method;
+    markov_stepper stepper = {0};
+    unobserved.observer = NULL;
+    method.gauss_seidel = false;
+    tb_status status = markov_stepper_open(&unobserved, &method, s->problem, &stepper);
+    if (status == TB_OK)
+        status = markov_stepper_run(&stepper);
+    if (status == TB_OK)
+        status = markov_stepper_fetch(&unobserved, &stepper, output);
+    markov_system_close(&stepper.system);
+    return status;
+}
+
+static json_t *value_of(const markov_checking *s) {
+    const markov_result *r = &s->result;
+    if (markov_problem_peek(s->problem, &(int){0}).query.relation == MARKOV_UNBOUNDED)
+        return tb_json_real(r->lower == r->upper ? r->lower : r->lower / 2 + r->upper / 2);
+    return r->truth == MARKOV_UNDECIDED ? json_string("undecided")
+                                        : json_boolean(r->truth == MARKOV_TRUE);
+}
+
+tb_status markov_checking_fetch(const tb_context *context, void *state, const tb_arrays *output,
+                                tb_values *answer) {
+    const markov_checking *s = state;
+    const markov_result *r = &s->result;
+    const double interval[] = {r->lower, r->upper};
+    memcpy(tb_arrays_data(output, "interval"), interval, sizeof interval);
+    json_object_set_new(answer, "value", value_of(s));
+    tb_set_real(answer, "lower", r->lower);
+    tb_set_real(answer, "upper", r->upper);
+    tb_set_reals(answer, "interval", interval, 2);
+    json_object_set_new(answer, "is_range", json_boolean(s->is_range));
+    json_object_set_new(answer, "converged", json_boolean(r->converged));
+    tb_set_integer(answer, "iterations", r->tally.iterations);
+    if (r->tally.iterations > 0)
+        markov_describe_layout(&r->tally.figures, answer);
+    markov_describe_work(r->tally.flops, r->tally.bytes, answer);
+    return probe(context, s, output);
+}
