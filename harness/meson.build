@@ -48,6 +48,7 @@ sources += files(
   'figures/paper.c',
   'figures/recipe.c',
   'figures/shaping.c',
+  'report/blocks.c',
   'report/chart.c',
   'report/columns.c',
   'report/csv.c',

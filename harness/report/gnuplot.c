@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/report/escape.h"
+#include "harness/report/blocks.h"
 #include "harness/report/key.h"
 #include "harness/report/notes.h"
 #include "harness/report/panels.h"
@@ -17,48 +17,6 @@ typedef struct {
     const results_set *set;
     const report_chart *chart;
 } drawing;
-
-// A block of the data file is one curve in one panel.
-static bool starts_block(const report_chart *chart, const report_point *point) {
-    return point == chart->points || point->panel != point[-1].panel ||
-           point->role != point[-1].role || point->curve != point[-1].curve;
-}
-
-static char *describe_block(const report_chart *chart, const report_point *point) {
-    json_t *names = json_copy(chart->panel_axes),
-           *values = json_copy(json_array_get(chart->panels, (size_t)point->panel));
-    if (point->role == REPORT_GUIDE) {
-        report_add_names(names, "guide");
-        json_array_append(values, json_array_get(chart->guides, (size_t)point->curve));
-    } else {
-        json_array_extend(names, chart->by);
-        for (size_t i = 0; i < json_array_size(chart->by); i++)
-            json_array_append(values, report_curve_value(chart, point->curve, i));
-    }
-    char *text = report_settings(names, values);
-    json_decref(values);
-    json_decref(names);
-    return text;
-}
-
-static tb_status write_data(FILE *out, const void *subject) {
-    const report_chart *chart = ((const drawing *)subject)->chart;
-    fprintf(out, "# A block for each curve. Columns: x, y, and the ends of %s.\n",
-            chart->request.look.stacked ? "its bar" : "y's interval");
-    for (const report_point *point = chart->points; point < chart->points + chart->point_count;
-         point++) {
-        if (starts_block(chart, point)) {
-            char *text = describe_block(chart, point);
-            fputs(point > chart->points ? "\n\n# " : "# ", out);
-            report_put_plain(out, text);
-            fputs(point->role == REPORT_MARKED ? " (marked)\n" : "\n", out);
-            free(text);
-        }
-        fprintf(out, "%.9g %.9g %.9g %.9g\n", point->role == REPORT_LEVEL ? 0 : point->x, point->y,
-                point->low, point->high);
-    }
-    return TB_OK;
-}
 
 static char *label_of(const drawing *d, const json_t *row, const char *column) {
     const report_metric *metric = report_metric_named(column);
@@ -180,8 +138,8 @@ static void print_panels(FILE *out, const drawing *d) {
     const size_t panels = json_array_size(chart->panels), columns = count_columns(chart);
     int zeros = 0;
     fprintf(out,
-            "columns = %zu; categories = 0; category_letters = 0\narray panel_title[%zu]; array "
-            "panel_y_label[%zu]\n",
+            "columns = %zu; categories = 0; category_letters = 0\n"
+            "array panel_title[%zu]; array panel_y_label[%zu]\n",
             columns, panels, panels);
     for (size_t panel = 0; panel < panels; panel++) {
         const json_t *row = report_first_in_panel(chart, panel);
@@ -215,32 +173,16 @@ static void print_titles(FILE *out, const drawing *d) {
                      count_columns(d->chart) >= 3 ? 170 : 100, "settings_lines");
 }
 
-static void print_blocks(FILE *out, const report_chart *chart) {
-    const report_point *const end = chart->points + chart->point_count;
-    size_t blocks = 0;
-    for (const report_point *point = chart->points; point < end; point++)
-        blocks += starts_block(chart, point);
-    fprintf(out, "curves = %zu; blocks = %zu; b = 0\n", json_array_size(chart->curves), blocks);
-    fputs("array panel[blocks]; array role[blocks]; array curve[blocks]; array length[blocks]\n"
-          "array colour[blocks]; array dash[blocks]; array marker[blocks]\n",
-          out);
-    for (const report_point *point = chart->points, *next = NULL; point < end; point = next) {
-        for (next = point + 1; next < end && !starts_block(chart, next);)
-            next++;
-        const report_pen pen = report_pen_of(chart, point);
-        fprintf(out,
-                "b = b + 1; panel[b] = %d; role[b] = %d; curve[b] = %d; length[b] = %td; colour[b] "
-                "= %zu; dash[b] = %zu; marker[b] = %zu\n",
-                point->panel + 1, point->role, point->curve + 1, next - point, pen.colour, pen.dash,
-                pen.marker);
-    }
+static tb_status write_data(FILE *out, const void *subject) {
+    report_write_blocks(out, ((const drawing *)subject)->chart);
+    return TB_OK;
 }
 
 static void write_settings(FILE *out, const void *subject) {
     const drawing *d = subject;
     print_titles(out, d);
     print_panels(out, d);
-    print_blocks(out, d->chart);
+    report_print_block_styles(out, d->chart);
     report_print_key(out, d->chart);
     if (d->chart->request.look.script)
         fprintf(out, "\n# The recipe's script.\n%s\n", d->chart->request.look.script);
