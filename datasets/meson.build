@@ -1,4 +1,5 @@
 sources += files(
+  'circuit/checks.c',
   'circuit/chow_liu.c',
   'circuit/circuit_file.c',
   'circuit/data_file.c',

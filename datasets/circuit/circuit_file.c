@@ -11,6 +11,7 @@
 #include "core/base/map.h"
 #include "core/circuit/builder.h"
 #include "core/circuit/vectorise.h"
+#include "datasets/circuit/checks.h"
 
 typedef struct {
     const tb_source *source;
@@ -291,58 +292,7 @@ static tb_status take_lines(reader *r, const char *format) {
     if (r->graph->vector_count == 0)
         return FAIL(r, "the file has no nodes");
     circuit_finish_building(r->graph, r->variables);
-    return circuit_check_scopes(r->graph, r->source, r->lines, r->first_variable);
-}
-
-// A file that was cut at the end of a line is a circuit too, but its last node leaves others out.
-static tb_status check_root(const reader *r) {
-    const circuit_graph *graph = r->graph;
-    bool *reached = memset(tb_resize(NULL, (size_t)(graph->vector_count + graph->variables), 1), 0,
-                           (size_t)(graph->vector_count + graph->variables));
-    bool *covered = reached + graph->vector_count;
-    reached[graph->vector_count - 1] = true;
-    for (int64_t v = graph->vector_count - 1; v >= 0; v--) {
-        const circuit_vector *vector = &graph->vectors[v];
-        for (int64_t i = 0; i < vector->children; i++)
-            reached[graph->children[vector->first_child + i]] |= reached[v];
-        if (vector->kind == CIRCUIT_INPUT)
-            covered[vector->variable] |= reached[v];
-    }
-    int64_t variable = 0;
-    while (variable < graph->variables && (covered[variable] || graph->categories[variable] == 0))
-        variable++;
-    free(reached);
-    return variable == graph->variables
-               ? TB_OK
-               : TB_FAIL_AT(r->source, r->lines[graph->vector_count - 1],
-                            "the last node must be the root, but it lacks variable %" PRId64
-                            "; is the file cut short?",
-                            variable + r->first_variable);
-}
-
-static void check_variables(const reader *r, circuit_file *file) {
-    for (int64_t v = r->graph->variables - 1; v >= 0; v--)
-        if (r->graph->categories[v] == 0)
-            snprintf(file->warning, sizeof file->warning,
-                     "%.400s: no input reads variable %" PRId64 ", so column %" PRId64
-                     " of any data is ignored",
-                     r->source->path, v + r->first_variable, v + 1);
-}
-
-static void check_weights(const reader *r, circuit_file *file) {
-    const circuit_graph *graph = r->graph;
-    int64_t matrix = 0, v = 0;
-    if (circuit_normalisation_error(graph, graph->parameters, &matrix) <= 1e-4)
-        return;
-    while (graph->vectors[v].matrix != matrix)
-        v++;
-    double total = 0;
-    circuit_node_totals(graph, &graph->matrices[matrix], graph->parameters, &total);
-    tb_set_reason_at(
-        r->source, r->lines[v],
-        "the weights are not normalised: this node's add up to %.6g. They are used as they are",
-        total);
-    snprintf(file->warning, sizeof file->warning, "%s", tb_reason());
+    return TB_OK;
 }
 
 static void release_graph(void *graph, size_t bytes) {
@@ -361,11 +311,8 @@ tb_status circuit_file_parse(const tb_source *source, tb_pool *pool, circuit_fil
     tb_pool_adopt(pool, r.graph, 0, release_graph);
     tb_status status = take_lines(&r, file->format);
     if (status == TB_OK)
-        status = check_root(&r);
-    if (status == TB_OK) {
-        check_variables(&r, file);
-        check_weights(&r, file);
-    }
+        status = circuit_check_parsed(&(circuit_parsed){r.graph, source, r.lines, r.first_variable},
+                                      file);
     file->graph = *r.graph;
     tb_map_release(&r.ids);
     free(r.lines);

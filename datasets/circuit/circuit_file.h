@@ -25,7 +25,3 @@ tb_status circuit_file_count_vectors(const circuit_file *file, tb_pool *pool, in
 
 // For tb_write_file: a circuit_graph, node by node as .jpc. Ties are not kept.
 tb_status circuit_jpc_write(FILE *file, const void *subject);
-
-// For circuit_file_parse. `lines` has each vector's place in the source.
-tb_status circuit_check_scopes(const circuit_graph *graph, const tb_source *source,
-                               const char *const *lines, int first_variable);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "core/base/map.h"
-#include "datasets/circuit/circuit_file.h"
+#include "datasets/circuit/checks.h"
 
 typedef struct {
     uint64_t hash;
@@ -103,11 +103,11 @@ static tb_status check_all(checker *c, tb_pool *pool) {
     return TB_OK;
 }
 
-tb_status circuit_check_scopes(const circuit_graph *graph, const tb_source *source,
-                               const char *const *lines, int first_variable) {
+tb_status circuit_check_scopes(const circuit_parsed *parsed) {
     tb_pool pool = {0};
-    const tb_status status =
-        check_all(&(checker){graph, source, lines, .first_variable = first_variable}, &pool);
+    checker c = {parsed->graph, parsed->source, parsed->lines,
+                 .first_variable = parsed->first_variable};
+    const tb_status status = check_all(&c, &pool);
     tb_pool_release(&pool);
     return status;
 }
