@@ -1,7 +1,7 @@
 // The Wilson hopping term on a device: what reference/ and gpu/ each provide.
 //
-//     (D psi)(x) = sum_mu w_mu [(1 - g_mu) U_mu(x) psi(x + mu) + (1 + g_mu) U_mu(x - mu)' psi(x -
-//     mu)]
+//     (D psi)(x) = sum_mu w_mu [(1 - g_mu) U_mu(x) psi(x + mu) +
+//                               (1 + g_mu) U_mu(x - mu)' psi(x - mu)]
 //
 // On a device, spinors are in the UKQCD basis: g_k = (0, i s_k; -i s_k, 0) for the Pauli matrices
 // s_k, g_t = diag(1, 1, -1, -1) and g_5 = (0, 1; 1, 0). A hop in space multiplies only

@@ -52,9 +52,9 @@ typedef struct {
 
 // The end of an iteration. `x` is in single precision where the others are in 16 bits.
 //
-//     CG, without t and v:   x += alpha p;                            p = gamma r + beta p
-//     BiCGstab:              x += alpha p + omega r;   r -= omega t;  p = gamma r + beta (p - omega
-//     v)
+//     CG, without t and v:   x += alpha p;             p = gamma r + beta p
+//     BiCGstab:              x += alpha p + omega r;   r -= omega t;
+//                            p = gamma r + beta (p - omega v)
 typedef struct {
     const lattice_field *x, *p, *r, *t, *v;
 } lattice_end_pass;

@@ -1,8 +1,8 @@
 // The linear system of M = A - kappa D in one precision, and the vector operations on it.
 //
 // With even-odd preconditioning a vector is one field on the even sites, and the matrix is the
-// Schur complement A_e - kappa^2 D A_o^-1 D.
-// Without it a vector is a field on each parity, and the matrix is M.
+// Schur complement A_e - kappa^2 D A_o^-1 D. Without it a vector is a field on each parity, and the
+// matrix is M.
 #pragma once
 
 #include "core/lattice/gauge.h"

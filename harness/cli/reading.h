@@ -12,8 +12,8 @@ tb_status cli_apply_where(const cli_arguments *arguments, json_t *cases);
 // Release the set whatever this returns.
 tb_status cli_read_results(const cli_arguments *arguments, results_set *set);
 
-// Appends the names in each comma-separated value of an option,
-// and refuses any that the cases lack.
+// Appends the names in each comma-separated value of an option, and refuses any that the cases
+// lack.
 tb_status cli_read_columns(const cli_arguments *arguments, const char *option,
                            const results_set *set, json_t *names);
 

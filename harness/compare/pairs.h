@@ -23,8 +23,7 @@ typedef struct {
 
 // In the old side's order, and then the new cases. A case that each side ran with one thread count
 // is matched though the counts differ, and so is one that has gained or lost an axis. Refuses sides
-// with nothing in common.
-// Release the pairs whatever this returns.
+// with nothing in common. Release the pairs whatever this returns.
 tb_status compare_match(const compare_side *old, const compare_side *new, compare_pairs *pairs);
 
 // Brings `seconds`, `estimate` and `timed` up to date with the rounds.

@@ -10,8 +10,8 @@ enum { REPORT_COLUMN_MILLIMETRES = 85, REPORT_PAGE_MILLIMETRES = 178 };
 
 // What a paper's figure asks for beyond a standard chart. Lists are comma-separated, or NULL.
 typedef struct {
-    double millimetres; // The page's width. A chart without one grows with its panels, and has
-                        // headings.
+    // The page's width. A chart without one grows with its panels, and has headings.
+    double millimetres;
     const char *panels; // Axes that make panels, even if the rest of the chart would tell them.
     const char *own;    // Of "x" and "y", those whose scale each panel has to itself,
     const char *log, *linear; // and those whose kind of scale is settled.

@@ -15,8 +15,8 @@ void results_sort(double *values, size_t count) {
     qsort(values, count, sizeof *values, ascending);
 }
 
-// The most values that can be dropped from each end: the largest k with P(Binomial(n, 1/2) <= k)
-// <= 2.5%.
+// The most values that can be dropped from each end: the largest k with
+// P(Binomial(n, 1/2) <= k) <= 2.5%.
 static size_t droppable(size_t count) {
     const double n = (double)count;
     double log_term = -n * M_LN2, tail = exp(log_term);

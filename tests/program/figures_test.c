@@ -11,12 +11,10 @@ static void add_row(FILE *file, const char *impl, const char *file_axis, int n, 
     fprintf(
         file,
         "{\"record\": \"case\", \"benchmark\": \"toy/x\", \"impl\": \"%s\", \"device\": \"cpu\", "
-        "\"round\": 1, "
-        "\"axes\": {\"file\": \"%s\", \"n\": %d, \"precision\": \"double\"}, \"status\": \"pass\", "
-        "\"checks\": [{\"error\": %g}], \"answer\": {\"square\": %d}, \"phases\": {\"first\": 1, "
-        "\"second\": %d}, "
-        "\"seconds\": {\"median\": %g, \"low\": %g, \"high\": %g}, \"gflops\": %d, "
-        "\"gbytes_per_second\": 2}\n",
+        "\"round\": 1, \"axes\": {\"file\": \"%s\", \"n\": %d, \"precision\": \"double\"}, "
+        "\"status\": \"pass\", \"checks\": [{\"error\": %g}], \"answer\": {\"square\": %d}, "
+        "\"phases\": {\"first\": 1, \"second\": %d}, \"seconds\": {\"median\": %g, \"low\": %g, "
+        "\"high\": %g}, \"gflops\": %d, \"gbytes_per_second\": 2}\n",
         impl, file_axis, n, n == 1 ? 0 : 1e-3 / n / n / n / n / n / n / n / n / n / n, n * n, n,
         seconds, seconds / 2, seconds * 2, n);
 }

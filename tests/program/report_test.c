@@ -13,10 +13,9 @@ static void add_row(FILE *file, const char *impl, const char *gauge, int size, i
     fprintf(file,
             "{\"record\": \"case\", \"benchmark\": \"toy/x\", \"impl\": \"%s\", \"round\": %d, "
             "\"axes\": {\"gauge\": \"%s\", \"n\": %d}, \"status\": \"pass\", \"error\": 1e-8, "
-            "\"tolerance\": 1e-6, "
-            "\"checks\": [{\"error\": 1e-8}], \"answer\": {\"lnL\": \"-inf\"}, \"size\": %d, "
-            "\"seconds\": {\"median\": %g, \"low\": %g, \"high\": %g}, \"gflops\": %g, \"future\": "
-            "1}\n",
+            "\"tolerance\": 1e-6, \"checks\": [{\"error\": 1e-8}], "
+            "\"answer\": {\"lnL\": \"-inf\"}, \"size\": %d, \"seconds\": {\"median\": %g, "
+            "\"low\": %g, \"high\": %g}, \"gflops\": %g, \"future\": 1}\n",
             impl, round, gauge, size, size, seconds, seconds, seconds, 8 / seconds);
 }
 

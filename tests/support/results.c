@@ -16,18 +16,15 @@ void test_write_results(const char *folder, int day, double factor) {
         day, day, 100 - day);
     for (int round = 1; round <= 3; round++)
         for (int n = 1; n <= 3; n++)
-            fprintf(
-                file,
-                "{\"record\": \"case\", \"benchmark\": \"toy/x\", \"impl\": \"cpu\", \"round\": "
-                "%d, "
-                "\"axes\": {\"n\": %d, \"file\": \"a.dat+G\", \"threads\": 2}, "
-                "\"inputs\": {\"file\": {\"path\": \"a.dat\", \"sha256\": \"f00d\"}}, \"status\": "
-                "\"pass\", "
-                "\"error\": 1e-14, \"tolerance\": 1e-12, \"checks\": [{\"name\": \"y\", \"error\": "
-                "1e-14, "
-                "\"tolerance\": 1e-12}], \"answer\": {\"iterations\": 100}, \"peak_bytes\": 5000, "
-                "\"seconds\": {\"median\": %.9f}}\n",
-                round, n, n * (n == 2 ? factor : 1) * (1 + 0.001 * (round % 3)));
+            fprintf(file,
+                    "{\"record\": \"case\", \"benchmark\": \"toy/x\", \"impl\": \"cpu\", "
+                    "\"round\": %d, \"axes\": {\"n\": %d, \"file\": \"a.dat+G\", \"threads\": 2}, "
+                    "\"inputs\": {\"file\": {\"path\": \"a.dat\", \"sha256\": \"f00d\"}}, "
+                    "\"status\": \"pass\", \"error\": 1e-14, \"tolerance\": 1e-12, "
+                    "\"checks\": [{\"name\": \"y\", \"error\": 1e-14, \"tolerance\": 1e-12}], "
+                    "\"answer\": {\"iterations\": 100}, \"peak_bytes\": 5000, "
+                    "\"seconds\": {\"median\": %.9f}}\n",
+                    round, n, n * (n == 2 ? factor : 1) * (1 + 0.001 * (round % 3)));
     fclose(file);
 }
 

@@ -4,8 +4,9 @@
 #include "core/circuit/job.h"
 #include "harness/api/benchmark.h"
 
-extern const tb_axis *const circuit_forward_axes[], *const circuit_flows_axes[],
-                                                        *const circuit_em_axes[];
+extern const tb_axis *const circuit_forward_axes[];
+extern const tb_axis *const circuit_flows_axes[];
+extern const tb_axis *const circuit_em_axes[];
 
 #define CIRCUIT_VALIDATION_AXES "circuit,variables,categories,save-circuit"
 

@@ -1,6 +1,6 @@
 // lattice/pion: C(t), the sum of |M^-1 e|^2 over the twelve unit sources e at the origin and the
-// sites of slice t. It depends on neither the gamma basis nor the gauge,
-// so other codes can confirm it.
+// sites of slice t. It depends on neither the gamma basis nor the gauge, so other codes can
+// confirm it.
 #include "harness/suites/lattice/solving.h"
 #include "harness/suites/suites.h"
 

@@ -1,5 +1,5 @@
-// What lattice/solve and lattice/pion share:
-// the matrix, the solver's axes, and the judging of solutions.
+// What lattice/solve and lattice/pion share: the matrix, the solver's axes, and the judging of
+// solutions.
 //
 // Problem: "source_even" and "source_odd". Output: "solution_even" and "solution_odd", and for the
 // pion "correlator". Answer: "iterations", "updates" and "restarts" over all sources, and the

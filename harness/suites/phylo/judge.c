@@ -180,8 +180,8 @@ static void name_impossible_columns(const tb_trial *trial, const scales *s) {
         shown = tb_show("%s%s%" PRId64, shown.text, i ? ", " : "", sites[i]);
     char *warning =
         tb_format("lnL is -inf: the likelihood is zero at %s%s %s%s and any copies, which the "
-                  "gradient leaves "
-                  "out. Look for a change across a length of zero, or a state of frequency zero",
+                  "gradient leaves out. Look for a change across a length of zero, or a state of "
+                  "frequency zero",
                   tb_has(trial->axes, "genetic-code") ? "codon" : "column", count > 1 ? "s" : "",
                   shown.text, count > MOST_SHOWN ? ", ..." : "");
     tb_set_text(trial->answer, "warning", warning);

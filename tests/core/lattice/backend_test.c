@@ -122,8 +122,8 @@ static oracle_spinor *plane_wave(const lattice_geometry *geometry, int parity, c
     return wave;
 }
 
-// The DeGrand-Rossi matrices from their blocks: g_mu = (0, b; b', 0) for b = i s_1, -i s_2, i
-// s_3, 1.
+// The DeGrand-Rossi matrices from their blocks: g_mu = (0, b; b', 0) for
+// b = i s_1, -i s_2, i s_3, 1.
 static double complex gamma_entry(int mu, int row, int column) {
     static const double complex blocks[4][2][2] = {
         {{0, I}, {I, 0}}, {{0, -1}, {1, 0}}, {{I, 0}, {0, -I}}, {{1, 0}, {0, 1}}};
