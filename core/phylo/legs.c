@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Fewer saved steps do not pay for the launches.
+// Fewer saved steps do not pay for the launches, nor does less than a quarter of all.
 enum { LEAST_SAVING = 12 };
 
 // A subtree under this share of the limit stays in the trunk, which keeps the hand-overs few.
@@ -71,6 +71,7 @@ static int try_limit(cutter *c, int limit) {
     return c->trunk_steps + deal_out(c);
 }
 
+// Tries limits some 6% apart, down to an eighth of a leg's even share.
 static int cut_best(cutter *c) {
     int best = c->plan->steps, shortest = INT32_MAX;
     for (int limit = best; limit > c->plan->steps / (8 * c->ways); limit -= 1 + limit / 16) {

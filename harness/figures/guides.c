@@ -50,18 +50,19 @@ static void add_front(report_chart *chart, int panel) {
 }
 
 // The highest that was measured on the case's device with its threads. Flops are those of a kernel
-// in its precision, and bandwidth is asked for with a NULL kernel.
+// in the precision of its arithmetic, and bandwidth is asked for with a NULL kernel.
 static double ceiling_for(const results_set *set, const json_t *row, const char *kernel) {
     const json_t *ceiling = NULL, *run = json_object_get(set->runs, tb_json_text_at(row, "source"));
+    const char *stored = tb_json_text_at(json_object_get(row, "axes"), "precision"),
+               *precision = strcmp(stored, "half") == 0 ? "single" : stored;
     double highest = 0;
     size_t i = 0;
     json_array_foreach (json_object_get(run, "ceilings"), i, ceiling) {
         if (tb_json_is(ceiling, "device", tb_json_text_at(row, "device")) &&
             json_integer_value(json_object_get(ceiling, "threads")) ==
                 json_integer_value(results_axis(row, "threads")) &&
-            (!kernel ||
-             (tb_json_is(ceiling, "kernel", kernel) &&
-              json_equal(json_object_get(ceiling, "precision"), results_axis(row, "precision")))))
+            (!kernel || (tb_json_is(ceiling, "kernel", kernel) &&
+                         tb_json_is(ceiling, "precision", precision))))
             highest =
                 fmax(highest, tb_json_number_at(ceiling, kernel ? "gflops" : "gbytes_per_second"));
     }

@@ -1,8 +1,9 @@
 #include "harness/report/panels.h"
-#include "harness/results/axes.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+#include "harness/results/axes.h"
 
 json_t *report_values_of(const json_t *row, const json_t *names) {
     json_t *values = json_array();
@@ -87,6 +88,14 @@ static void add_explanations(const report_chart *chart, const json_t *axes, cons
         report_add_names(known, x);
 }
 
+// An x of "a+b" shows both axes.
+static bool is_along_x(const report_chart *chart, const char *axis) {
+    tb_words parts = tb_show("%s", chart->request.x);
+    for (char *plus = parts.text; (plus = strchr(plus, '+'));)
+        *plus = ',';
+    return strcmp(axis, chart->request.x) == 0 || tb_listed(parts.text, axis);
+}
+
 // Whether the rest of the chart tells what the axis would.
 // Only their names tell runs and input files.
 static bool is_told(const report_chart *chart, const json_t *cases, const json_t *axes,
@@ -95,7 +104,7 @@ static bool is_told(const report_chart *chart, const json_t *cases, const json_t
     const char *axis = json_string_value(name);
     if (tb_listed(chart->request.look.panels, axis))
         return false;
-    if (tb_json_find(chart->by, name) >= 0 || strcmp(axis, chart->request.x) == 0)
+    if (tb_json_find(chart->by, name) >= 0 || is_along_x(chart, axis))
         return true;
     if (chart->request.look.panels && chart->kind == REPORT_DOTS) // Dots are never joined.
         return strcmp(axis, "run") != 0;

@@ -2,7 +2,11 @@
 
 #include <stdlib.h>
 
-enum { MOST_LANES = 16, TAKEN = -1 };
+enum { MOST_LANES = 16 };
+
+// In the node of a diagonal's entry, whose row still groups it. In the row of a patch's entry,
+// whose node still orders it.
+enum { TAKEN = -1 };
 
 // One slice on its way. Each of its three lists has room for all the entries that it could take.
 typedef struct {

@@ -13,10 +13,10 @@ typedef struct {
     uint32_t value_and_row;
 } markov_single;
 
-// A patch is a square with a side of `lanes`, within the submatrix and from a row that is a
-// multiple of that. It has one value, and at most one entry a row. It is stored as the single of
-// its corner, and with `picks` a byte for each row: the column of its entry. Without, it is a full
-// diagonal.
+// A patch is a square with a side of `lanes`, from a row that is a multiple of that. Its columns
+// are within the submatrix, but its rows may overhang the slice. It has one value, and at most one
+// entry a row. It is stored as the single of its corner, and with `picks` a byte for each row: the
+// column of its entry. Without, it is a full diagonal.
 typedef struct {
     int lanes; // A multiple of four, up to 16.
     bool picks;

@@ -14,6 +14,7 @@
 // Below so many states, BLAS loses more by packing its operands than it gains by its blocking.
 enum { FEWEST_STATES_FOR_BLAS = 120 };
 
+// The fastest width by measurement, with both AVX2 and AVX-512.
 enum { FOUR_STATE_ROW_BYTES = 576 };
 
 typedef struct {

@@ -77,6 +77,19 @@ Test(figures, parts_stack) {
                     "# part the rest\n0 1 1 2\n1 2 1 3\n2 3 1 4\n");
 }
 
+Test(figures, input_files_along_a_joined_x_make_no_panels) {
+    assert_exit(program_run("sed -i 's/\"status\"/\"inputs\": {\"file\": {}}, &/' results.jsonl"),
+                0);
+    assert_exit(draw("x: file+n\ny: seconds\nwhere: impl=gpu", "--format svg"), 0);
+    assert_contains(scratch_read("figures/mine.gp", NULL), "array panel_title[1];");
+}
+
+Test(figures, half_has_the_roof_of_single) {
+    assert_exit(program_run("sed -i '1s/double/single/; s/double/half/' results.jsonl"), 0);
+    assert_contains(data_of("x: intensity\ny: gflops\npanels: device\nguide: roofline"),
+                    "\n5 50 50 50\n");
+}
+
 Test(figures, answers_and_marks_are_points) {
     const char *data = data_of("x: answer.square\ny: seconds\nmark: n=2");
     assert_contains(data, "# impl gpu\n1 2 1 4\n9 6 3 12\n");
