@@ -7,10 +7,9 @@ def cases:
   map(select(.status == "pass")) | to_entries
   | group_by(.value | [.benchmark, .impl, .axes]) | sort_by(.[0].key)
   | map(map(.value) as $rounds | $rounds[0]
-        | .answer + .axes + {benchmark, impl, peak_bytes,
-            seconds: ($rounds | map(.seconds.median) | median),
-            gflops: ($rounds | map(.gflops) | median),
-            roofline: ($rounds | map(.roofline) | median)});
+        | ($rounds | map(.seconds.median) | median) as $seconds | (.seconds.median / $seconds) as $scale
+        | .answer + .axes + {benchmark, impl, peak_bytes, seconds: $seconds, gflops: (.gflops * $scale),
+                             roofline: ((.roofline // nan) * $scale)});
 
 def having($wanted): map(select(. as $case | $wanted | to_entries | all($case[.key] == .value)));
 

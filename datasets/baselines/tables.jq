@@ -71,7 +71,7 @@ def chains:
 def built_in_chains:
   table(1; ["model", "states", "`gpu`, µs", "at its best level, µs", "`gpu-paper`, µs", "`cusparse`, µs", "`cpu`, µs", "`cpu-hybrid`, µs"];
     $sweeps | having({benchmark: "markov/jacobi", precision: "double"}) | group_by(.chain)[]
-    | (having({impl: "gpu"}) | min_by(.seconds)) as $best | map(select(.level // "auto" | . == "auto"))
+    | (having({impl: "gpu"}) | min_by(.seconds)) as $best | map(select(.level == "auto" or .impl == "cusparse"))
     | [($best | short_chain, (.states | with_commas)), (the({impl: "gpu"}), $best,
        the({impl: "gpu-paper"}), the({impl: "cusparse"}), (having({impl: "cpu"}) | max_by(.threads)), the({impl: "cpu-hybrid"}) | us)]);
 
