@@ -38,6 +38,7 @@ test_sources = files(
   'harness/results/statistics_test.c',
   'harness/run/plan_test.c',
   'program/ab_test.c',
+  'program/baseline_test.c',
   'program/circuit_test.c',
   'program/commands_test.c',
   'program/compare_test.c',

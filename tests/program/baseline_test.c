@@ -1,0 +1,29 @@
+// The published results are also those that every later release must open whole.
+#include "tests/support/program.h"
+
+#define BASELINES "'" TB_SOURCE_ROOT "/datasets/baselines'"
+
+TestSuite(baseline, .init = scratch_enter, .fini = scratch_leave);
+
+Test(baseline, opens_whole) {
+    const program_result figures = program_run("twinbench report " BASELINES "/h100/figures");
+    assert_exit(figures, 0);
+    assert_contains(figures.out, "577 passed, 0 failed, 8 skipped");
+    cr_assert_str_empty(figures.err);
+    assert_contains(program_run("twinbench report " BASELINES "/h100/headlines").out,
+                    "83 passed, 0 failed, 0 skipped");
+}
+
+Test(baseline, can_be_compared_with) {
+    const program_result result = program_run("twinbench compare " BASELINES
+                                              "/two-cores/avx512 " BASELINES "/two-cores/avx2");
+    assert_exit(result, 1);
+    assert_contains(result.out, "3 slower, 3 undecided");
+}
+
+Test(baseline, has_every_figure) {
+    const program_result result =
+        program_run("twinbench figures --from " BASELINES "/h100/figures --format svg --out all");
+    assert_exit(result, 0);
+    assert_contains(result.err, "figures drawn: 21 of 21");
+}
