@@ -87,10 +87,11 @@ def two_cores:
          ($sets[][$i] | ms, (.roofline | percent))]);
 
 def ceilings:
-  table(1; ["device", "read, GB/s", "copy", "triad", "FMA double, Tflop/s", "FMA single", "gemm double", "single", "tf32", "bf16"];
+  table(2; ["run", "device", "read, GB/s", "copy", "triad", "FMA double, Tflop/s", "FMA single", "gemm double", "single", "tf32", "bf16"];
     (["gpu", null], ["cpu", $figures[0].cpu.processors]) as [$device, $threads]
-    | $figures[0].ceilings | having({device: $device, threads: $threads})
-    | ["`\($device)`", (the({kernel: ("read", "copy", "triad")}).gbytes_per_second | figure),
+    | (["headlines", $headlines[0]], ["figures", $figures[0]]) as [$name, $run]
+    | $run.ceilings | having({device: $device, threads: $threads})
+    | [$name, "`\($device)`", (the({kernel: ("read", "copy", "triad")}).gbytes_per_second | figure),
        (having({kernel: "fma", precision: ("double", "single")}, {kernel: "gemm", precision: ("double", "single", "tf32", "bf16")})[0]
         | if . then .gflops / 1e3 | figure else "" end)]);
 

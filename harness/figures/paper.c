@@ -1,6 +1,7 @@
 #include "harness/figures/paper.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/base/files.h"
 #include "harness/report/grid.h"
@@ -24,9 +25,16 @@ static tb_status write_float(FILE *out, const void *subject) {
     return TB_OK;
 }
 
-static const char *heading_of(const char *column) {
+// The axes that a recipe makes up get plain words.
+static char *heading_of(const char *column) {
     const report_metric *metric = report_metric_named(column);
-    return metric ? metric->heading : column;
+    char *heading = tb_copy(metric                        ? metric->heading
+                            : strcmp(column, "part") == 0 ? "quantity"
+                            : strcmp(column, "over") == 0 ? "baseline"
+                                                          : column);
+    for (char *plus = heading; (plus = strchr(plus, '+'));)
+        *plus = '/';
+    return heading;
 }
 
 // A time's cell has its interval already.
@@ -46,11 +54,11 @@ static json_t *cells_of(const report_chart *chart, const json_t *columns, const 
     json_t *cells = json_array();
     for (size_t i = 0; i < json_array_size(columns); i++) {
         const char *column = json_string_value(json_array_get(columns, i));
-        report_add_cell(cells, row ? report_cell(row, column) : tb_copy(heading_of(column)));
+        report_add_cell(cells, row ? report_cell(row, column) : heading_of(column));
     }
     const bool has_parts = json_object_get(json_array_get(chart->cases, 0), "y");
     report_add_cell(cells, row ? report_cell(row, report_y_of(chart, row))
-                               : tb_copy(has_parts ? "value" : heading_of(chart->request.y)));
+                               : heading_of(has_parts ? "value" : chart->request.y));
     if (wants_intervals(chart))
         report_add_cell(cells, row ? interval_of(chart, row) : tb_copy("interval"));
     if (chart->request.look.mark)

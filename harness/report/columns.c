@@ -92,7 +92,8 @@ static tb_words show_metric(const json_t *row, const report_metric *metric, doub
         return tb_show("%.0f%%%c", 100 * number,
                        json_is_true(json_object_get(row, "fits_in_cache")) ? '*' : ' ');
     case REPORT_FACTOR:
-        return tb_show("%sx", show_measured(number).text);
+        return number < 0.0995 ? tb_show("%#.2gx", number)
+                               : tb_show("%sx", show_measured(number).text);
     case REPORT_ERROR:
         return tb_show(number == 0 ? "%.0f" : "%.1e", number);
     case REPORT_ENERGY:

@@ -26,4 +26,6 @@ Test(baseline, has_every_figure) {
         program_run("twinbench figures --from " BASELINES "/h100/figures --format svg --out all");
     assert_exit(result, 0);
     assert_contains(result.err, "figures drawn: 21 of 21");
+    assert_contains(scratch_read("all/figures/markov-speedup-table.tex", NULL), "0.0035");
+    cr_assert_null(strstr(scratch_read("all/figures/markov-speedup-table.tex", NULL), "0.00$"));
 }

@@ -142,7 +142,7 @@ static tb_status setup_check(const tb_context *context, void *state, const tb_va
 #define ON_GPU .device = TB_GPU, .supports = supports_gpu
 #define CPU                                                                                        \
     .name = "cpu",                                                                                 \
-    .summary = "OpenMP over the injected layout, with neighbouring entries as vectors", ON_CPU
+    .summary = "OpenMP over tiles of rows, with neighbouring entries as vectors", ON_CPU
 #define GPU                                                                                        \
     .name = "gpu", .summary = "a warp gathers for a tile of rows, with update and norm fused",     \
     ON_GPU
@@ -163,7 +163,7 @@ const tb_implementation *const markov_jacobi_implementations[] = {
                                STEP},
     &(const tb_implementation){CPU, .setup = setup_step, STEP},
     &(const tb_implementation){.name = "gpu-paper",
-                               .summary = "the published design: COO into slices in shared memory",
+                               .summary = "the baseline design: COO into slices in shared memory",
                                .setup = setup_paper,
                                ON_GPU,
                                STEP},
