@@ -53,7 +53,7 @@ static int most_vectors(const engine *e) {
 // Wide tiles reuse each matrix more, and narrow ones keep every thread busy to the end.
 static int choose_vectors(const engine *e) {
     const phylo_problem *problem = &e->walk.job->problem;
-    int best = 0;
+    int best = PHYLO_STRIP;
     double least_cost = INFINITY;
     for (int vectors = PHYLO_STRIP; vectors <= most_vectors(e); vectors += PHYLO_STRIP) {
         const int64_t at_once = (int64_t)vectors * e->kernels->lanes * e->threads;
