@@ -129,12 +129,12 @@ static markov_slice packed(const markov_slice *loose, markov_patch_shape shape) 
 
 static markov_slice make_slice(const markov_entry_slice *from, markov_patch_shape shape) {
     const size_t room = (size_t)from->count + 1;
-    cutter c = {shape,
+    cutter c = {.shape = shape,
                 .entries = tb_resize(NULL, room, sizeof *c.entries),
-                from->count,
-                {tb_resize(NULL, room, sizeof(markov_single)),
-                 tb_resize(NULL, room, sizeof(markov_single)),
-                 tb_resize(NULL, room / 2 + 1, markov_patch_bytes(shape))}};
+                .count = from->count,
+                .slice = {.diagonals = tb_resize(NULL, room, sizeof(markov_single)),
+                          .singles = tb_resize(NULL, room, sizeof(markov_single)),
+                          .patches = tb_resize(NULL, room / 2 + 1, markov_patch_bytes(shape))}};
     for (int32_t i = 0; i < c.count; i++) {
         c.entries[i] = from->entries[i];
         c.columns = c.entries[i].column < c.columns ? c.columns : c.entries[i].column + 1;

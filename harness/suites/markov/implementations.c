@@ -141,8 +141,8 @@ static tb_status setup_check(const tb_context *context, void *state, const tb_va
 #define ON_CPU .supports = supports_twin
 #define ON_GPU .device = TB_GPU, .supports = supports_gpu
 #define CPU                                                                                        \
-    .name = "cpu",                                                                                 \
-    .summary = "OpenMP over tiles of rows, with neighbouring entries as vectors", ON_CPU
+    .name = "cpu", .summary = "OpenMP over tiles of rows, with neighbouring entries as vectors",   \
+    ON_CPU
 #define GPU                                                                                        \
     .name = "gpu", .summary = "a warp gathers for a tile of rows, with update and norm fused",     \
     ON_GPU
