@@ -117,6 +117,13 @@ char *tb_trim(char *text) {
     return text;
 }
 
+char *tb_replace(char *text, char from, char to) {
+    for (char *at = text; *at; at++)
+        if (*at == from)
+            *at = to;
+    return text;
+}
+
 static const char *next_item(const char *item) {
     const char *comma = strchr(item, ',');
     return comma ? comma + 1 : NULL;

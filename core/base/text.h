@@ -44,6 +44,9 @@ bool tb_parse_integer(const char *text, int64_t *number);
 // Cuts the blanks from both ends, in place.
 char *tb_trim(char *text);
 
+// Turns every `from` into `to`, in place, and returns `text`.
+char *tb_replace(char *text, char from, char to);
+
 // Whether `word` is an item of a comma-separated list.
 bool tb_listed(const char *list, const char *word);
 

@@ -4,10 +4,7 @@
 #include <string.h>
 
 static char *with_underscores(const char *name) {
-    char *copy = tb_copy(name);
-    for (char *blank = copy; (blank = strchr(blank, ' '));)
-        *blank = '_';
-    return copy;
+    return tb_replace(tb_copy(name), ' ', '_');
 }
 
 // Names as they are spelt come first, so the looser keys never hide one.

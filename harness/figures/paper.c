@@ -32,9 +32,7 @@ static char *heading_of(const char *column) {
                             : strcmp(column, "part") == 0 ? "quantity"
                             : strcmp(column, "over") == 0 ? "baseline"
                                                           : column);
-    for (char *plus = heading; (plus = strchr(plus, '+'));)
-        *plus = '/';
-    return heading;
+    return tb_replace(heading, '+', '/');
 }
 
 // A time's cell has its interval already.

@@ -126,10 +126,8 @@ static void split_parts(json_t *rows, const char *columns, json_t *shaped) {
         json_array_foreach (rows, i, row) {
             json_t *copy = json_deep_copy(row);
             tb_words words = tb_show("%s", json_string_value(name));
-            for (char *at = words.text; (at = strchr(at, '_'));)
-                *at = ' ';
             json_object_set(copy, "y", name);
-            set_axis(copy, "part", tb_json_string(words.text));
+            set_axis(copy, "part", tb_json_string(tb_replace(words.text, '_', ' ')));
             json_array_append_new(shaped, copy);
         }
     }

@@ -91,9 +91,7 @@ static void add_explanations(const report_chart *chart, const json_t *axes, cons
 // An x of "a+b" shows both axes.
 static bool is_along_x(const report_chart *chart, const char *axis) {
     tb_words parts = tb_show("%s", chart->request.x);
-    for (char *plus = parts.text; (plus = strchr(plus, '+'));)
-        *plus = ',';
-    return strcmp(axis, chart->request.x) == 0 || tb_listed(parts.text, axis);
+    return strcmp(axis, chart->request.x) == 0 || tb_listed(tb_replace(parts.text, '+', ','), axis);
 }
 
 // Whether the rest of the chart tells what the axis would.
