@@ -37,7 +37,7 @@ typedef uint32_t real_unsigned;
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("GCC unroll 24")
 
-enum { LANES = VECTOR_BYTES / sizeof(real) };
+enum { LANES = VECTOR_BYTES / sizeof(real), LINE_BYTES = 64 };
 
 typedef real vector __attribute__((vector_size(VECTOR_BYTES)));
 typedef real_bits vector_bits __attribute__((vector_size(VECTOR_BYTES)));
@@ -180,6 +180,11 @@ INLINE double vector_total(vector a) {
     for (int lane = 0; lane < LANES; lane++)
         total += a[lane];
     return total;
+}
+
+INLINE void prefetch(const void *start, size_t bytes) {
+    for (size_t at = 0; at < bytes; at += LINE_BYTES)
+        __builtin_prefetch((const char *)start + at);
 }
 
 // A store that does not first read the line. Call vector_finish_streams before others read it.

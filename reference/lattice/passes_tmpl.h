@@ -29,8 +29,7 @@ INLINE void scale_spinor(spinor *psi, cvector factor) {
 // Asks for the next block too, which the hardware would do too late among so many streams.
 static void read_block(const lattice_field *field, int64_t block, int shift, spinor *psi) {
     const vector *stored = block_of(field, 0, block);
-    for (int at = 0; at < SPINOR_VECTORS * VECTOR_BYTES; at += 64)
-        __builtin_prefetch((const char *)(stored + SPINOR_VECTORS) + at);
+    prefetch(stored + SPINOR_VECTORS, SPINOR_VECTORS * sizeof *stored);
     load_spinor(stored, shift, psi);
 }
 

@@ -16,7 +16,7 @@ INLINE void store(real *to, vector value) {
 
 // What a tile will read or write after its patches. Each patch asks for one line of it, so that
 // memory works during the arithmetic.
-enum { MOST_STREAMS = 12, LINE_BYTES = 64 };
+enum { MOST_STREAMS = 12 };
 
 typedef struct {
     const char *at, *end;

@@ -69,11 +69,6 @@ INLINE four message_of(const child *c, int parts, int v) {
     return parts ? look_up(c->data, parts, c->symbols + v * LANES) : ((const four *)c->data)[v];
 }
 
-INLINE void prefetch(const void *start, size_t bytes) {
-    for (size_t at = 0; at < bytes; at += 64)
-        __builtin_prefetch((const char *)start + at);
-}
-
 // A large tree does not stay in the cache. This asks for a tip's table and symbols, or returns the
 // message to ask for, which is too long for one burst.
 INLINE const four *expect_child(const walker *w, int edge, bool slopes) {
