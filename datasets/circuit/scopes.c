@@ -17,17 +17,14 @@ typedef struct {
 } step;
 
 typedef struct {
-    const circuit_graph *graph;
-    const tb_source *source;
-    const char *const *lines;
-    int first_variable;
+    circuit_parsed parsed;
     scope *scopes;      // [vector]
     step *path;         // Of a walk, from its top down.
     int64_t *places[2]; // [variable], for two walks: where each met it, from 1, or 0.
 } checker;
 
 static int64_t child_of(const checker *c, int64_t vector, int64_t i) {
-    return c->graph->children[c->graph->vectors[vector].first_child + i];
+    return c->parsed.graph->children[c->parsed.graph->vectors[vector].first_child + i];
 }
 
 // The children whose scopes make up the vector's.
@@ -36,21 +33,22 @@ static int64_t count_parts(const circuit_vector *vector) {
 }
 
 static tb_status refuse(const checker *c, int64_t vector, int64_t variable) {
-    return TB_FAIL_AT(c->source, c->lines[vector], "the circuit is not %s variable %" PRId64,
-                      c->graph->vectors[vector].kind == CIRCUIT_SUM
+    return TB_FAIL_AT(c->parsed.source, c->parsed.lines[vector],
+                      "the circuit is not %s variable %" PRId64,
+                      c->parsed.graph->vectors[vector].kind == CIRCUIT_SUM
                           ? "smooth: only some children of this sum have"
                           : "decomposable: two children of this product have",
-                      variable + c->first_variable);
+                      variable + c->parsed.first_variable);
 }
 
 // Fills `places` with the scope of `top`. A variable that it meets twice is the fault of the lowest
 // product on the path that was entered before the first time.
 static tb_status walk(const checker *c, int64_t top, int64_t *places) {
-    memset(places, 0, (size_t)c->graph->variables * sizeof *places);
+    memset(places, 0, (size_t)c->parsed.graph->variables * sizeof *places);
     c->path[0] = (step){.vector = top};
     for (int64_t depth = 0, inputs = 0; depth >= 0;) {
         step *here = &c->path[depth];
-        const circuit_vector *vector = &c->graph->vectors[here->vector];
+        const circuit_vector *vector = &c->parsed.graph->vectors[here->vector];
         if (vector->kind == CIRCUIT_INPUT && places[vector->variable]) {
             while (here->inputs_before >= places[vector->variable])
                 here--;
@@ -77,7 +75,7 @@ static tb_status explain_difference(const checker *c, int64_t sum, int64_t odd) 
 }
 
 static tb_status check_vector(const checker *c, int64_t v) {
-    const circuit_vector *vector = &c->graph->vectors[v];
+    const circuit_vector *vector = &c->parsed.graph->vectors[v];
     scope *own = &c->scopes[v];
     if (vector->kind == CIRCUIT_INPUT)
         *own = (scope){tb_scramble((uint64_t)vector->variable), 1};
@@ -88,12 +86,12 @@ static tb_status check_vector(const checker *c, int64_t v) {
         else if (child.hash != own->hash || child.size != own->size)
             return explain_difference(c, v, i);
     }
-    const bool must_repeat = own->size > c->graph->variables;
-    return must_repeat || v == c->graph->vector_count - 1 ? walk(c, v, c->places[0]) : TB_OK;
+    const bool must_repeat = own->size > c->parsed.graph->variables;
+    return must_repeat || v == c->parsed.graph->vector_count - 1 ? walk(c, v, c->places[0]) : TB_OK;
 }
 
 static tb_status check_all(checker *c, tb_pool *pool) {
-    const circuit_graph *graph = c->graph;
+    const circuit_graph *graph = c->parsed.graph;
     TB_TRY(tb_pool_take(pool, graph->vector_count, sizeof *c->scopes, &c->scopes));
     TB_TRY(tb_pool_take(pool, graph->vector_count, sizeof *c->path, &c->path));
     for (int i = 0; i < TB_COUNT(c->places); i++)
@@ -105,9 +103,7 @@ static tb_status check_all(checker *c, tb_pool *pool) {
 
 tb_status circuit_check_scopes(const circuit_parsed *parsed) {
     tb_pool pool = {0};
-    checker c = {parsed->graph, parsed->source, parsed->lines,
-                 .first_variable = parsed->first_variable};
-    const tb_status status = check_all(&c, &pool);
+    const tb_status status = check_all(&(checker){.parsed = *parsed}, &pool);
     tb_pool_release(&pool);
     return status;
 }
