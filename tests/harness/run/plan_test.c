@@ -1,4 +1,3 @@
-
 #include "harness/run/axes.h"
 #include "harness/run/plan.h"
 #include "harness/suites/suites.h"
