@@ -16,6 +16,7 @@ sources += files(
   'phylo/backend.c',
   'phylo/oracle.c',
   'phylo/tables.c',
+  'phylo/tiling.c',
 )
 
 # A template is compiled for each instruction set and storage width; the program chooses at run time.

@@ -20,6 +20,7 @@ test_sources = files(
   'core/markov/diagram_test.c',
   'core/phylo/backend_test.c',
   'core/phylo/plan_test.c',
+  'core/phylo/tiling_test.c',
   'datasets/circuit/files_test.c',
   'datasets/lattice/gauge_file_test.c',
   'datasets/lattice/generate_test.c',

@@ -1,4 +1,4 @@
-// Threads take tiles of columns through both passes, so a tile's messages never leave the cache.
+// Threads take tiles of columns through both passes, so a tile's messages stay near the core.
 #include "reference/phylo/backend.h"
 
 #include <omp.h>
@@ -10,23 +10,23 @@
 #include "core/phylo/mixture.h"
 #include "reference/blas.h"
 #include "reference/phylo/tables.h"
+#include "reference/phylo/tiling.h"
 
 // Below so many states, BLAS loses more by packing its operands than it gains by its blocking.
 enum { FEWEST_STATES_FOR_BLAS = 120 };
-
-// The fastest width by measurement, with both AVX2 and AVX-512.
-enum { FOUR_STATE_ROW_BYTES = 576 };
 
 typedef struct {
     phylo_cpu_walk walk;
     const phylo_cpu_kernels *kernels;
     phylo_mixture mixture;
-    int threads, tile_columns;
-    phylo_tile *tiles; // [thread]
-    double *rooms;     // [thread][phylo_cpu_tables_room]
+    int threads;
+    phylo_tiling tiling;
+    phylo_tile *tiles;        // [thread]
+    phylo_findings *findings; // [tile] if threads go by category, and otherwise [thread].
+    double *rooms;            // [thread][phylo_cpu_tables_room]
 
     // A chunk is a run of tiles with sums of its own, so the bits do not depend on who takes it.
-    int64_t tile_count, chunks;
+    int64_t chunks;
     double *chunk_sums; // [chunk][edge + 1]
     double *columns;
 } engine;
@@ -42,38 +42,25 @@ static const phylo_cpu_kernels *kernels_for(tb_precision precision) {
     return instances[tb_simd_allowed()][precision];
 }
 
-// With four states there is little to reuse, and a step's vectors should fit the first-level cache.
-static int most_vectors(const engine *e) {
-    const size_t vector_bytes =
-        e->kernels->lanes * tb_precision_bytes(e->walk.job->settings.precision);
-    return e->walk.rows != 4 || vector_bytes < 32 ? PHYLO_MOST_VECTORS
-                                                  : (int)(FOUR_STATE_ROW_BYTES / vector_bytes);
-}
-
-// Wide tiles reuse each matrix more, and narrow ones keep every thread busy to the end.
-static int choose_vectors(const engine *e) {
-    const phylo_problem *problem = &e->walk.job->problem;
-    int best = PHYLO_STRIP;
-    double least_cost = INFINITY;
-    for (int vectors = PHYLO_STRIP; vectors <= most_vectors(e); vectors += PHYLO_STRIP) {
-        const int64_t at_once = (int64_t)vectors * e->kernels->lanes * e->threads;
-        const double cost = (double)tb_round_up(problem->patterns, at_once) * (1 + 1.0 / vectors);
-        best = cost < least_cost ? vectors : best;
-        least_cost = fmin(cost, least_cost);
-    }
-    return best;
+static tb_status take_findings(tb_pool *pool, const engine *e, phylo_findings *found) {
+    const phylo_job *job = e->walk.job;
+    const int64_t roots = (int64_t)job->series.categories * e->tiling.columns;
+    if (job->settings.gradient && job->problem.states != 4)
+        TB_TRY(tb_pool_take(pool, roots * job->plan.steps * PHYLO_STEP_SUMS,
+                            tb_precision_bytes(job->settings.precision), &found->waiting));
+    TB_TRY(tb_pool_take(pool, roots, sizeof(double), &found->roots));
+    return tb_pool_take(pool, roots, sizeof(int32_t), &found->exponents);
 }
 
 static tb_status take_tile(tb_pool *pool, const engine *e, phylo_tile *tile) {
     const phylo_job *job = e->walk.job;
-    const int64_t categories = job->series.categories;
     const size_t block_bytes =
-        (size_t)e->walk.rows * e->tile_columns * tb_precision_bytes(job->settings.precision);
+        (size_t)e->walk.rows * e->tiling.columns * tb_precision_bytes(job->settings.precision);
+    const int64_t messages =
+        (job->series.categories - 1) * e->walk.category_blocks + job->plan.steps;
     if (job->settings.gradient)
-        TB_TRY(tb_pool_take(pool, categories * job->plan.steps, block_bytes, &tile->messages));
+        TB_TRY(tb_pool_take(pool, messages, block_bytes, &tile->messages));
     TB_TRY(tb_pool_take(pool, job->plan.slots + PHYLO_SPARE_BLOCKS, block_bytes, &tile->stack));
-    TB_TRY(tb_pool_take(pool, categories * e->tile_columns, sizeof(double), &tile->roots));
-    TB_TRY(tb_pool_take(pool, categories * e->tile_columns, sizeof(int32_t), &tile->exponents));
     return tb_pool_take(pool, job->plan.edges, e->kernels->lanes * sizeof(double), &tile->sums);
 }
 
@@ -86,6 +73,10 @@ static tb_status take_memory(tb_pool *pool, engine *e) {
     TB_TRY(tb_pool_take(pool, e->threads, sizeof *e->tiles, &e->tiles));
     for (int i = 0; i < e->threads; i++)
         TB_TRY(take_tile(pool, e, &e->tiles[i]));
+    const int64_t findings = e->tiling.by_category ? e->tiling.count : e->threads;
+    TB_TRY(tb_pool_take(pool, findings, sizeof *e->findings, &e->findings));
+    for (int i = 0; i < findings; i++)
+        TB_TRY(take_findings(pool, e, &e->findings[i]));
     TB_TRY(tb_pool_take(pool, e->threads * phylo_cpu_tables_room(&e->walk), sizeof(double),
                         &e->rooms));
     TB_TRY(tb_pool_take(pool, e->chunks * (job->plan.edges + 1), sizeof(double), &e->chunk_sums));
@@ -99,15 +90,22 @@ static tb_status prepare(const tb_context *context, const phylo_job *job, void *
     e->threads = omp_get_max_threads();
     e->mixture = (phylo_mixture){job->series.categories, problem->rates, problem->weights,
                                  problem->counts, job->constants};
+    e->tiling = phylo_choose_tiling(
+        &(phylo_workload){.states = problem->states,
+                          .categories = job->series.categories,
+                          .taxa = problem->taxa,
+                          .patterns = problem->patterns,
+                          .number_bytes = (int)tb_precision_bytes(job->settings.precision),
+                          .lanes = e->kernels->lanes,
+                          .threads = e->threads});
     e->walk = (phylo_cpu_walk){
         .job = job,
         .rows = problem->states == 4 ? 4 : (int)tb_round_up(problem->states, e->kernels->lanes),
+        .vectors = e->tiling.vectors,
+        .padded_patterns = e->tiling.count * e->tiling.columns,
+        .category_blocks = problem->states == 4 ? job->plan.steps : 0,
         .uses_blas = problem->states >= FEWEST_STATES_FOR_BLAS};
-    e->walk.vectors = choose_vectors(e);
-    e->tile_columns = e->walk.vectors * e->kernels->lanes;
-    e->walk.padded_patterns = tb_round_up(problem->patterns, e->tile_columns);
-    e->tile_count = e->walk.padded_patterns / e->tile_columns;
-    e->chunks = e->tile_count < 16 * e->threads ? e->tile_count : 16 * e->threads;
+    e->chunks = e->tiling.count < 16 * e->threads ? e->tiling.count : 16 * e->threads;
     TB_TRY(phylo_cpu_tables_prepare(context, e->kernels->lanes, &e->walk));
     return take_memory(context->host, e);
 }
@@ -119,39 +117,54 @@ static tb_status poison(const tb_context *context, void *state) {
     return tb_poison(context, e->columns, (size_t)job->problem.patterns * sizeof(double));
 }
 
-// Returns the tile's part of lnL.
-static double walk_tile(const engine *e, const phylo_tile *tile) {
+// The tile gets the calling thread's memory.
+static phylo_tile tile_at(const engine *e, int64_t index, double *terms) {
+    phylo_tile tile = e->tiles[omp_get_thread_num()];
+    tile.first = index * e->tiling.columns;
+    tile.found = e->findings[e->tiling.by_category ? index : omp_get_thread_num()];
+    tile.terms = terms;
+    return tile;
+}
+
+// Turns the tile's roots into the categories' weights, and returns its part of lnL.
+static double mix_categories(const engine *e, const phylo_tile *tile) {
     const phylo_job *job = e->walk.job;
+    const int64_t width = e->tiling.columns;
     double log_likelihood = 0;
-    for (int r = 0; r < job->series.categories; r++)
-        e->kernels->up(&e->walk, tile, r);
-    for (int64_t c = 0, pattern = tile->first; c < e->tile_columns; c++, pattern++) {
+    for (int64_t c = 0, pattern = tile->first; c < width; c++, pattern++) {
         if (pattern < job->problem.patterns) {
-            e->columns[pattern] = phylo_mix(&e->mixture, pattern, tile->roots + c,
-                                            tile->exponents + c, e->tile_columns);
+            e->columns[pattern] = phylo_mix(&e->mixture, pattern, tile->found.roots + c,
+                                            tile->found.exponents + c, width);
             log_likelihood += job->problem.counts[pattern] * e->columns[pattern];
         }
         for (int r = 0; r < job->series.categories && pattern >= job->problem.patterns; r++)
-            tile->roots[r * e->tile_columns + c] = 0;
+            tile->found.roots[r * width + c] = 0;
     }
-    for (int r = job->series.categories - 1; r >= 0 && job->settings.gradient; r--)
-        e->kernels->down(&e->walk, tile, r);
     return log_likelihood;
 }
 
-static void walk_chunk(const engine *e, int64_t chunk, phylo_tile tile) {
+// Returns the tile's part of lnL.
+static double finish_tile(const engine *e, phylo_tile tile) {
+    const phylo_job *job = e->walk.job;
+    for (int r = 0; r < job->series.categories && !e->tiling.by_category; r++)
+        e->kernels->before_mixing(&e->walk, &tile, r);
+    const double log_likelihood = mix_categories(e, &tile);
+    for (int r = job->series.categories - 1; r >= 0 && job->settings.gradient; r--)
+        e->kernels->after_mixing(&e->walk, &tile, r);
+    return log_likelihood;
+}
+
+static void finish_chunk(const engine *e, int64_t chunk, double *terms) {
     const int edges = e->walk.job->plan.edges, lanes = e->kernels->lanes;
+    const int64_t tiles = e->tiling.count;
     double *sums = e->chunk_sums + chunk * (edges + 1), log_likelihood = 0;
-    for (int64_t i = chunk * e->tile_count / e->chunks; i < (chunk + 1) * e->tile_count / e->chunks;
-         i++) {
-        tile.first = i * e->tile_columns;
-        log_likelihood += walk_tile(e, &tile);
-    }
+    double *by_lane = e->tiles[omp_get_thread_num()].sums;
+    for (int64_t i = chunk * tiles / e->chunks; i < (chunk + 1) * tiles / e->chunks; i++)
+        log_likelihood += finish_tile(e, tile_at(e, i, terms));
     sums[edges] = log_likelihood;
     for (int edge = 0; edge < edges && e->walk.job->settings.gradient; edge++) {
         sums[edge] = 0;
-        for (double *lane = tile.sums + edge * lanes; lane < tile.sums + (edge + 1) * lanes;
-             lane++) {
+        for (double *lane = by_lane + edge * lanes; lane < by_lane + (edge + 1) * lanes; lane++) {
             sums[edge] += *lane;
             *lane = 0;
         }
@@ -170,13 +183,21 @@ static tb_status make_tables(const tb_context *context, const engine *e, const d
     return phylo_table_patch(context, job, &e->walk.matrices, lengths);
 }
 
-static void walk_chunks(const engine *e, double *sums, double *terms) {
+static void walk_tiles(const engine *e, double *sums, double *terms) {
     const int edges = e->walk.job->plan.edges;
-#pragma omp parallel for schedule(dynamic) num_threads(e->threads)
-    for (int64_t chunk = 0; chunk < e->chunks; chunk++) {
-        phylo_tile tile = e->tiles[omp_get_thread_num()];
-        tile.terms = terms;
-        walk_chunk(e, chunk, tile);
+#pragma omp parallel num_threads(e->threads)
+    {
+        if (e->tiling.by_category) {
+#pragma omp for collapse(2) schedule(dynamic)
+            for (int r = 0; r < e->walk.job->series.categories; r++)
+                for (int64_t i = 0; i < e->tiling.count; i++) {
+                    const phylo_tile tile = tile_at(e, i, terms);
+                    e->kernels->before_mixing(&e->walk, &tile, r);
+                }
+        }
+#pragma omp for schedule(dynamic) nowait
+        for (int64_t chunk = 0; chunk < e->chunks; chunk++)
+            finish_chunk(e, chunk, terms);
     }
     memset(sums, 0, (size_t)(edges + 1) * sizeof *sums);
     for (int64_t chunk = 0; chunk < e->chunks; chunk++)
@@ -191,7 +212,7 @@ static tb_status evaluate(const tb_context *context, void *state, const double *
     const tb_status status = make_tables(context, state, lengths);
     tb_mark(context, "walks");
     if (status == TB_OK)
-        walk_chunks(state, sums, terms);
+        walk_tiles(state, sums, terms);
     tb_mark(context, NULL);
     reference_blas_resume(blas_threads);
     return status;

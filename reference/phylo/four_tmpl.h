@@ -110,7 +110,9 @@ INLINE void four_step_down(const walker *w, int s, int near_parts, int far_parts
     const phylo_step next = w->plan->step[s > 0 ? s - 1 : 0];
     const four *next_near = expect_child(w, next.near, true),
                *next_far = expect_child(w, next.far, true);
-    numerators sums;
+    vector rows[3][PHYLO_MOST_VECTORS];
+    const numerators sums = {rows[0], rows[1], rows[2]};
+    tile_factors factors;
     for (int v = 0; v < w->vectors; v++) {
         four product = four_multiply(matrix, 1, 4, &u[v]);
         four_rescale(&product, &(vector_bits){0});
@@ -122,7 +124,7 @@ INLINE void four_step_down(const walker *w, int s, int near_parts, int far_parts
         const four a = message_of(&near, near_parts, v), b = message_of(&far, far_parts, v);
         const four own = q[v], to_near = four_product(&own, &b), to_far = four_product(&own, &a);
         const four p = four_product(&a, &b);
-        set_factors(w, v, four_dot(&own, &p), &sums);
+        set_factors(w, v, four_dot(&own, &p), factors);
         if (near_parts) {
             const four slope = look_up(near.slopes, near_parts, near.symbols + v * LANES);
             sums.near[v] = four_dot(&to_near, &slope);
@@ -140,7 +142,7 @@ INLINE void four_step_down(const walker *w, int s, int near_parts, int far_parts
         const four change = four_multiply(rates, 4, 1, &p);
         sums.own[v] = four_dot(&own, &change);
     }
-    add_numerators(w, s, &sums);
+    add_numerators(w, s, factors, sums);
 }
 
 // Each kind of step is compiled apart, and again for tables of one vector a row.

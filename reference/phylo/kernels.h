@@ -5,7 +5,7 @@
 #include "core/phylo/table.h"
 
 // A tile is a whole number of strips wide. Both count vectors.
-enum { PHYLO_STRIP = 3, PHYLO_MOST_VECTORS = 8 * PHYLO_STRIP };
+enum { PHYLO_STRIP = 3, PHYLO_MOST_VECTORS = 12 * PHYLO_STRIP };
 
 // A rate matrix by its entries that are not zero.
 typedef struct {
@@ -20,6 +20,7 @@ typedef struct {
     int vectors;         // Across a tile.
     const uint8_t *tips; // [taxon][padded pattern]
     int64_t padded_patterns;
+    int64_t category_blocks; // From one category's messages to the next's.
 
     // A tip's table has its messages and then its slopes. With four states each is
     // [state][symbol, padded to whole vectors], and otherwise [symbol][row].
@@ -29,23 +30,35 @@ typedef struct {
     bool uses_blas;
 } phylo_cpu_walk;
 
-// One thread's memory. A block is a vector of states for each column.
+// A step's u.m, and the u.(Q m) of its own edge and of its two children.
+enum { PHYLO_STEP_SUMS = 4 };
+
+// What a tile's categories leave for the time when they are mixed.
 typedef struct {
-    int64_t first;      // The tile's first pattern.
-    void *messages;     // Blocks: [category][step]. Only for the gradient.
-    void *stack;        // Blocks: the plan's slots, and then PHYLO_SPARE_BLOCKS.
     double *roots;      // [category][column]: phylo_mix's values,
     int32_t *exponents; // and its exponents.
-    double *sums;       // [edge][lane]
-    double *terms;      // As in phylo_backend.
+    void *waiting;      // [category][step][PHYLO_STEP_SUMS][column], unless there are four states.
+} phylo_findings;
+
+// A tile, with the memory of the thread that has it. A block is a vector of states for each column.
+typedef struct {
+    int64_t first;  // The tile's first pattern.
+    void *messages; // Blocks: [step], or [category][step] with four states. Only for the gradient.
+    void *stack;    // Blocks: the plan's slots, and then PHYLO_SPARE_BLOCKS.
+    double *sums;   // [edge][lane]
+    double *terms;  // As in phylo_backend.
+    phylo_findings found;
 } phylo_tile;
 
-enum { PHYLO_SPARE_BLOCKS = 6 };
+enum { PHYLO_SPARE_BLOCKS = 4 };
 
+// A category's derivatives count by its share of the likelihood, which phylo_mix finds. With four
+// states, the way down waits for that. With more, it follows the way up at once, so that only one
+// category's messages need the cache, and it is the much smaller sums of its steps that wait.
 typedef struct {
     int lanes;
-    void (*up)(const phylo_cpu_walk *walk, const phylo_tile *tile, int category);
-    void (*down)(const phylo_cpu_walk *walk, const phylo_tile *tile, int category);
+    void (*before_mixing)(const phylo_cpu_walk *walk, const phylo_tile *tile, int category);
+    void (*after_mixing)(const phylo_cpu_walk *walk, const phylo_tile *tile, int category);
 } phylo_cpu_kernels;
 
 extern const phylo_cpu_kernels phylo_kernels_plain_64, phylo_kernels_plain_32,

@@ -2,24 +2,29 @@
 #include "reference/phylo/four_tmpl.h"
 #include "reference/phylo/many_tmpl.h"
 
-static void up(const phylo_cpu_walk *walk, const phylo_tile *tile, int category) {
+INLINE void many_walks(const walker *w, int span) {
+    many_up(w, span);
+    if (w->walk->job->settings.gradient)
+        many_down(w, span);
+}
+
+static void before_mixing(const phylo_cpu_walk *walk, const phylo_tile *tile, int category) {
     const walker w = walker_of(walk, tile, category);
     if (walk->job->problem.states == 4)
         four_up(&w);
     else if (walk->uses_blas)
-        many_up(&w, w.vectors);
+        many_walks(&w, w.vectors);
     else
-        many_up(&w, PHYLO_STRIP);
+        many_walks(&w, PHYLO_STRIP);
 }
 
-static void down(const phylo_cpu_walk *walk, const phylo_tile *tile, int category) {
+static void after_mixing(const phylo_cpu_walk *walk, const phylo_tile *tile, int category) {
     const walker w = walker_of(walk, tile, category);
     if (walk->job->problem.states == 4)
         four_down(&w);
-    else if (walk->uses_blas)
-        many_down(&w, w.vectors);
     else
-        many_down(&w, PHYLO_STRIP);
+        many_add_up(&w);
 }
 
-const phylo_cpu_kernels INSTANCE(phylo_kernels) = {.lanes = LANES, .up = up, .down = down};
+const phylo_cpu_kernels INSTANCE(phylo_kernels) = {
+    .lanes = LANES, .before_mixing = before_mixing, .after_mixing = after_mixing};

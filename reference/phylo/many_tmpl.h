@@ -3,71 +3,7 @@
 #pragma once
 
 #include "reference/phylo/products_tmpl.h"
-
-// Turns the rows that the columns' symbols pick into a block.
-INLINE const vector *expand_tip(const walker *w, int taxon, bool slopes, vector *block) {
-    const int rows = w->walk->rows;
-    const real *table = tip_table(w, taxon, slopes);
-    const uint8_t *symbols = tip_symbols(w, taxon);
-    for (int v = 0; v < w->vectors; v++, symbols += LANES)
-        for (int first = 0; first < rows; first += LANES) {
-            vector square[LANES];
-            UNROLL
-            for (int lane = 0; lane < LANES; lane++)
-                square[lane] = *(const vector *)(table + symbols[lane] * rows + first);
-            vector_transpose(square);
-            UNROLL
-            for (int s = 0; s < LANES; s++)
-                block[(first + s) * w->vectors + v] = square[s];
-        }
-    return block;
-}
-
-INLINE const vector *child_block(const walker *w, int edge, vector *spare) {
-    return edge < w->plan->taxa ? expand_tip(w, edge, false, spare) : message_block(w, edge);
-}
-
-INLINE int used_vectors(const walker *w) {
-    return w->walk->job->problem.states * w->vectors;
-}
-
-INLINE void block_product(const walker *w, const vector *a, const vector *b, vector *product) {
-    for (int i = 0, count = used_vectors(w); i < count; i++)
-        product[i] = a[i] * b[i];
-}
-
-INLINE void block_dot(const walker *w, const vector *a, const vector *b, vector *dots) {
-    const int count = used_vectors(w);
-    for (int first = 0; first < w->vectors; first += PHYLO_STRIP) {
-        vector sums[PHYLO_STRIP] = {0};
-        for (int i = first; i < count; i += w->vectors) {
-            UNROLL
-            for (int v = 0; v < PHYLO_STRIP; v++)
-                sums[v] += a[i + v] * b[i + v];
-        }
-        memcpy(dots + first, sums, sizeof sums);
-    }
-}
-
-INLINE void block_rescale(const walker *w, vector *block, vector_bits *exponents) {
-    const int count = used_vectors(w), vectors = w->vectors;
-    for (int first = 0; first < vectors; first += PHYLO_STRIP) {
-        vector scales[PHYLO_STRIP] = {0};
-        for (int i = first; i < count; i += vectors) {
-            UNROLL
-            for (int v = 0; v < PHYLO_STRIP; v++)
-                scales[v] = vector_max(scales[v], block[i + v]);
-        }
-        UNROLL
-        for (int v = 0; v < PHYLO_STRIP; v++)
-            scales[v] = vector_scale_for(scales[v], &exponents[first + v]);
-        for (int i = first; i < count; i += vectors) {
-            UNROLL
-            for (int v = 0; v < PHYLO_STRIP; v++)
-                block[i + v] *= scales[v];
-        }
-    }
-}
+#include "reference/phylo/strips_tmpl.h"
 
 // What step s will read that the cache has lost, spread over the panels of one product.
 INLINE errands errands_for(const walker *w, int s, bool downward) {
@@ -98,11 +34,30 @@ INLINE walker first_part(const walker *w, int span) {
     return part;
 }
 
+// Makes p, the rescaled product of the children's messages.
+INLINE void join_children(const walker *w, phylo_step step, int first, vector *p,
+                          vector_bits *exponents) {
+    strip largest = {0};
+    band_room rooms[2];
+    for (int row = 0; row < states_of(w); row += LANES) {
+        const band near = message_band(w, step.near, row, first, rooms[0]);
+        const band far = message_band(w, step.far, row, first, rooms[1]);
+        for (int s = 0, height = band_height(w, row); s < height; s++) {
+            UNROLL
+            for (int v = 0; v < PHYLO_STRIP; v++) {
+                const vector product = band_at(near, s, v) * band_at(far, s, v);
+                p[(row + s) * w->vectors + first + v] = product;
+                largest.at[v] = vector_max(largest.at[v], product);
+            }
+        }
+    }
+    strip_scale(w, p, first, strip_scales_for(largest, exponents + first));
+}
+
 INLINE void many_step_up(const walker *w, int s, vector_bits *exponents, errands *list) {
-    const phylo_step step = w->plan->step[s];
     vector *p = spare_block(w, 0);
-    block_product(w, child_block(w, step.near, p), child_block(w, step.far, spare_block(w, 1)), p);
-    block_rescale(w, p, exponents + w->first_vector);
+    for (int first = 0; first < w->vectors; first += PHYLO_STRIP)
+        join_children(w, w->plan->step[s], first, p, exponents + w->first_vector);
     multiply(w, table_at(w, &w->walk->matrices, s), false, p, message_block(w, w->plan->taxa + s),
              list);
 }
@@ -118,46 +73,100 @@ INLINE void many_up(const walker *w, int span) {
     keep_roots(w, span, exponents);
 }
 
-// Gives a child its u. Of a tip, only the numerator u.(Q m) is wanted.
-INLINE void hand_down(const walker *w, int edge, int slot, const vector *q, const vector *sibling,
-                      vector *numerator) {
-    vector *u = edge < w->plan->taxa ? spare_block(w, 3) : slot_block(w, slot);
-    block_product(w, q, sibling, u);
-    if (edge < w->plan->taxa)
-        block_dot(w, u, expand_tip(w, edge, true, spare_block(w, 4)), numerator);
+// Where a step's sums wait for the categories' weights.
+typedef struct {
+    vector *overlaps;
+    numerators numerators;
+} step_sums;
+
+INLINE step_sums sums_of_step(const walker *w, int s) {
+    const int64_t step = (int64_t)w->category * w->plan->steps + s, width = w->walk->vectors;
+    vector *row =
+        (vector *)w->tile->found.waiting + step * PHYLO_STEP_SUMS * width + w->first_vector;
+    return (step_sums){row, {row + width, row + 2 * width, row + 3 * width}};
 }
 
-INLINE void many_step_down(const walker *w, int s, numerators *sums, errands *list) {
+// Rescales q, makes p, and gives each child its u. Of a tip, only u.(Q m) is wanted. `tips`
+// counts them among the children, and a lone one is `far`.
+INLINE void hand_down(const walker *w, phylo_step step, int tips, int first, vector *q, vector *p,
+                      step_sums sums) {
+    vector *near_u = slot_block(w, -1), *far_u = slot_block(w, step.far_slot);
+    const strip scales =
+        strip_scales_for(strip_largest(w, q, first), (vector_bits[PHYLO_STRIP]){0});
+    strip overlap = {0}, near_sum = {0}, far_sum = {0};
+    band_room rooms[4];
+    for (int row = 0; row < states_of(w); row += LANES) {
+        const band near = message_band(w, step.near, row, first, rooms[0]);
+        const band far = message_band(w, step.far, row, first, rooms[1]);
+        const band near_slopes =
+            tips > 1 ? tip_band(w, step.near, true, row, first, rooms[2]) : near;
+        const band far_slopes = tips > 0 ? tip_band(w, step.far, true, row, first, rooms[3]) : far;
+        for (int s = 0, height = band_height(w, row); s < height; s++) {
+            UNROLL
+            for (int v = 0; v < PHYLO_STRIP; v++) {
+                const int i = (row + s) * w->vectors + first + v;
+                const vector a = band_at(near, s, v), b = band_at(far, s, v);
+                const vector own = q[i] * scales.at[v];
+                q[i] = own;
+                p[i] = a * b;
+                overlap.at[v] += own * (a * b);
+                if (tips > 1)
+                    near_sum.at[v] += own * b * band_at(near_slopes, s, v);
+                else
+                    near_u[i] = own * b;
+                if (tips > 0)
+                    far_sum.at[v] += own * a * band_at(far_slopes, s, v);
+                else
+                    far_u[i] = own * a;
+            }
+        }
+    }
+    strip_store(sums.overlaps + first, overlap);
+    if (tips > 1)
+        strip_store(sums.numerators.near + first, near_sum);
+    if (tips > 0)
+        strip_store(sums.numerators.far + first, far_sum);
+}
+
+INLINE void many_step_down(const walker *w, int s, errands *list) {
     const phylo_step step = w->plan->step[s];
-    vector *q = spare_block(w, 0), *p = spare_block(w, 3), *change = spare_block(w, 4);
-    vector_bits unused[PHYLO_MOST_VECTORS];
-    memset(unused, 0, (size_t)w->vectors * sizeof *unused);
+    const int tips = (step.near < w->plan->taxa) + (step.far < w->plan->taxa);
+    const phylo_sparse *sparse = w->walk->sparse_rates;
+    vector *q = spare_block(w, 0), *p = spare_block(w, 1), *change = spare_block(w, 2);
+    const step_sums sums = sums_of_step(w, s);
     multiply(w, table_at(w, &w->walk->matrices, s), true, slot_block(w, step.own_slot), q, list);
-    block_rescale(w, q, unused);
-    const vector *near = child_block(w, step.near, spare_block(w, 1));
-    const vector *far = child_block(w, step.far, spare_block(w, 2));
-    block_product(w, near, far, p);
-    vector overlaps[PHYLO_MOST_VECTORS];
-    block_dot(w, q, p, overlaps);
-    for (int v = 0; v < w->vectors; v++)
-        set_factors(w, w->first_vector + v, overlaps[v], sums);
-    if (w->walk->sparse_rates)
-        multiply_sparse(w, &w->walk->sparse_rates[w->category], p, change);
-    else
+    // Each kind of step is compiled apart.
+    for (int first = 0; first < w->vectors; first += PHYLO_STRIP)
+        if (tips == 2)
+            hand_down(w, step, 2, first, q, p, sums);
+        else if (tips == 1)
+            hand_down(w, step, 1, first, q, p, sums);
+        else
+            hand_down(w, step, 0, first, q, p, sums);
+    if (!sparse)
         multiply(w, table_at(w, &w->walk->rate_matrices, 0), false, p, change, list);
-    block_dot(w, q, change, sums->own + w->first_vector);
-    hand_down(w, step.near, -1, q, far, sums->near + w->first_vector);
-    hand_down(w, step.far, step.far_slot, q, near, sums->far + w->first_vector);
+    for (int first = 0; first < w->vectors; first += PHYLO_STRIP)
+        strip_store(sums.numerators.own + first,
+                    sparse ? strip_sparse_dot(w, q, sparse + w->category, p, first)
+                           : strip_dot(w, q, change, first));
 }
 
 INLINE void many_down(const walker *w, int span) {
     start_at_root(w, span);
     for (int s = w->plan->steps - 1; s >= 0; s--) {
         errands list = errands_for(w, s - 1, true);
-        numerators sums;
         for (walker part = first_part(w, span); part.first_vector < w->vectors;
              part.first_vector += part.vectors)
-            many_step_down(&part, s, &sums, &list);
-        add_numerators(w, s, &sums);
+            many_step_down(&part, s, &list);
+    }
+}
+
+static void many_add_up(const walker *w) {
+    for (int s = 0; s < w->plan->steps; s++) {
+        const step_sums sums = sums_of_step(w, s);
+        tile_factors factors;
+        for (int v = 0; v < w->vectors; v++)
+            set_factors(w, v, sums.overlaps[v], factors);
+        add_numerators(w, s, factors, sums.numerators);
     }
 }

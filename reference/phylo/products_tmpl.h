@@ -86,21 +86,3 @@ INLINE void multiply(const walker *w, const real *matrix, bool transposed, const
         multiply_strip((oriented){matrix, n, transposed ? 1 : n, transposed ? n : 1}, in, out,
                        list);
 }
-
-// Codon models allow only a sixth of all changes.
-INLINE void multiply_sparse(const walker *w, const phylo_sparse *matrix, const vector *in,
-                            vector *out) {
-    const real *values = matrix->values;
-    for (int s = 0; s < w->walk->job->problem.states; s++)
-        for (int first = 0; first < w->vectors; first += PHYLO_STRIP) {
-            vector sums[PHYLO_STRIP] = {0};
-            for (int i = matrix->row_starts[s]; i < matrix->row_starts[s + 1]; i++) {
-                UNROLL
-                for (int v = 0; v < PHYLO_STRIP; v++)
-                    sums[v] += values[i] * in[matrix->columns[i] * w->vectors + first + v];
-            }
-            UNROLL
-            for (int v = 0; v < PHYLO_STRIP; v++)
-                out[s * w->vectors + first + v] = sums[v];
-        }
-}

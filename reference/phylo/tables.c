@@ -2,8 +2,8 @@
 
 #include <cblas.h>
 
-// So many edges make one product of weights and basis.
-enum { EDGES_AT_ONCE = 32 };
+// The size of one product of weights and basis: it fits the cache, and there are many to share out.
+enum { EDGES_AT_ONCE = 32, ENTRIES_AT_ONCE = 1024 };
 
 static phylo_entry matrix_by_rows(const phylo_table *table, const phylo_job *job, int index) {
     return (phylo_entry){PHYLO_MATRIX, index / table->width, index % table->width};
@@ -87,38 +87,51 @@ tb_status phylo_cpu_tables_prepare(const tb_context *context, int lanes, phylo_c
     return prepare_rates(context, walk);
 }
 
-// No table has more entries than the tips'.
-int64_t phylo_cpu_tables_room(const phylo_cpu_walk *walk) {
-    return (int64_t)EDGES_AT_ONCE * walk->tip_tables.entries;
+static int at_most(int count, int most) {
+    return count < most ? count : most;
 }
 
-static void fill_edges(const phylo_series *series, const phylo_table *table, const double *lengths,
-                       int category, int first, double *room) {
-    const int count = table->edges - first < EDGES_AT_ONCE ? table->edges - first : EDGES_AT_ONCE;
-    double weights[EDGES_AT_ONCE][PHYLO_MOST_TERMS] = {{0}};
+// No table has more entries than the tips'.
+int64_t phylo_cpu_tables_room(const phylo_cpu_walk *walk) {
+    return (int64_t)EDGES_AT_ONCE * at_most(walk->tip_tables.entries, ENTRIES_AT_ONCE);
+}
+
+// Returns the most terms that any of the edges needs.
+static int weigh_terms(const phylo_series *series, int category, const double *lengths, int count,
+                       double (*weights)[PHYLO_MOST_TERMS]) {
     int terms = 0;
     for (int e = 0; e < count; e++) {
-        const double mean =
-            lengths[table->first_edge + first + e] * series->category[category].speed;
-        const int own = phylo_poisson(fmin(mean, series->reach), series->diameter, series->terms,
-                                      weights[e], 1);
+        const double mean = fmin(lengths[e] * series->category[category].speed, series->reach);
+        const int own = phylo_poisson(mean, series->diameter, series->terms, weights[e], 1);
         terms = own > terms ? own : terms;
     }
-    const int64_t at = category * table->category_stride + (int64_t)first * table->entries;
-    const double *basis =
-        table->basis + (int64_t)series->category[category].matrix * series->terms * table->entries;
+    return terms;
+}
+
+static void fill_part(const phylo_series *series, const phylo_table *table, const double *lengths,
+                      int category, int edge, int entry, double *room) {
+    const int edges = at_most(table->edges - edge, EDGES_AT_ONCE);
+    const int entries = at_most(table->entries - entry, ENTRIES_AT_ONCE);
+    double weights[EDGES_AT_ONCE][PHYLO_MOST_TERMS] = {{0}};
+    const int terms =
+        weigh_terms(series, category, lengths + table->first_edge + edge, edges, weights);
+    const int64_t stride = table->entries;
+    const int64_t at = category * table->category_stride + edge * stride + entry;
+    const double *basis = table->basis + stride * series->category[category].matrix * series->terms;
     const bool in_place = table->precision == TB_DOUBLE;
-    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, count, table->entries, terms, 1,
-                weights[0], PHYLO_MOST_TERMS, basis, table->entries, 0,
-                in_place ? (double *)table->data + at : room, table->entries);
-    if (!in_place)
-        tb_round_reals(TB_SINGLE, (float *)table->data + at, room, (int64_t)count * table->entries);
+    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, edges, entries, terms, 1, weights[0],
+                PHYLO_MOST_TERMS, basis + entry, table->entries, 0,
+                in_place ? (double *)table->data + at : room, in_place ? table->entries : entries);
+    for (int64_t e = 0; e < edges && !in_place; e++)
+        tb_round_reals(TB_SINGLE, (float *)table->data + at + e * stride, room + e * entries,
+                       entries);
 }
 
 void phylo_cpu_table_fill(const phylo_job *job, const phylo_table *table, const double *lengths,
                           double *room) {
-#pragma omp for collapse(2) schedule(dynamic) nowait
+#pragma omp for collapse(3) schedule(dynamic) nowait
     for (int r = job->series.categories - 1; r >= 0; r--)
-        for (int first = 0; first < table->edges; first += EDGES_AT_ONCE)
-            fill_edges(&job->series, table, lengths, r, first, room);
+        for (int edge = 0; edge < table->edges; edge += EDGES_AT_ONCE)
+            for (int entry = 0; entry < table->entries; entry += ENTRIES_AT_ONCE)
+                fill_part(&job->series, table, lengths, r, edge, entry, room);
 }

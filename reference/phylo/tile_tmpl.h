@@ -51,7 +51,7 @@ INLINE vector *message_block(const walker *w, int edge) {
     if (!w->tile->messages)
         return slot_block(w, w->plan->step[step].own_slot);
     return (vector *)w->tile->messages +
-           ((int64_t)w->category * w->plan->steps + step) * w->block_vectors +
+           (w->category * w->walk->category_blocks + step) * w->block_vectors +
            w->first_vector * w->walk->rows;
 }
 
@@ -65,8 +65,8 @@ INLINE void keep_roots(const walker *w, int span, const vector_bits *exponents) 
     const vector *root = message_block(w, w->plan->edges);
     for (int v = 0, c = w->category * w->vectors * LANES; v < w->vectors; v++)
         for (int lane = 0; lane < LANES; lane++, c++) {
-            w->tile->roots[c] = root[place_in_block(w, span, 0, v)][lane];
-            w->tile->exponents[c] =
+            w->tile->found.roots[c] = root[place_in_block(w, span, 0, v)][lane];
+            w->tile->found.exponents[c] =
                 (int32_t)(exponents[v][lane] - (int64_t)EXPONENT_BIAS * w->plan->steps);
         }
 }
@@ -90,23 +90,24 @@ INLINE doubles widened(const vector *reals, int part) {
 
 enum { VECTOR_PARTS = LANES / DOUBLE_LANES };
 
-// The numerators of a step's own edge and of its children that are tips, and what turns them into
-// terms of the gradient.
+// The numerators of a step's own edge and of its children that are tips, across the tile.
 typedef struct {
-    vector own[PHYLO_MOST_VECTORS], near[PHYLO_MOST_VECTORS], far[PHYLO_MOST_VECTORS];
-    doubles factors[PHYLO_MOST_VECTORS * VECTOR_PARTS];
+    vector *own, *near, *far;
 } numerators;
 
+// What turns them into terms of the gradient.
+typedef doubles tile_factors[PHYLO_MOST_VECTORS * VECTOR_PARTS];
+
 // The overlap u.m vanishes only in a category that counts for nothing. `v` counts across the tile.
-INLINE void set_factors(const walker *w, int v, vector overlap, numerators *sums) {
+INLINE void set_factors(const walker *w, int v, vector overlap, tile_factors factors) {
     const doubles *weights =
-        (const doubles *)w->tile->roots + w->category * w->walk->vectors * VECTOR_PARTS;
+        (const doubles *)w->tile->found.roots + w->category * w->walk->vectors * VECTOR_PARTS;
     UNROLL
     for (int part = 0; part < VECTOR_PARTS; part++) {
         const doubles divisor = widened(&overlap, part);
         const __typeof__(divisor > 0) counts = divisor > 1e-280;
         const int at = v * VECTOR_PARTS + part;
-        sums->factors[at] = (doubles)((__typeof__(counts))(weights[at] / divisor) & counts);
+        factors[at] = (doubles)((__typeof__(counts))(weights[at] / divisor) & counts);
     }
 }
 
@@ -131,13 +132,12 @@ INLINE void add_to_edge(const walker *w, int edge, int parts, const doubles *fac
         keep_terms(w, edge, parts, factors, numerator);
 }
 
-INLINE void add_numerators(const walker *w, int s, const numerators *sums) {
+INLINE void add_numerators(const walker *w, int s, const doubles *factors, numerators sums) {
     const int parts = w->vectors * VECTOR_PARTS, taxa = w->plan->taxa;
-    const doubles *factors = sums->factors;
     if (s < w->plan->steps - 1)
-        add_to_edge(w, taxa + s, parts, factors, sums->own);
+        add_to_edge(w, taxa + s, parts, factors, sums.own);
     if (w->plan->step[s].near < taxa)
-        add_to_edge(w, w->plan->step[s].near, parts, factors, sums->near);
+        add_to_edge(w, w->plan->step[s].near, parts, factors, sums.near);
     if (w->plan->step[s].far < taxa)
-        add_to_edge(w, w->plan->step[s].far, parts, factors, sums->far);
+        add_to_edge(w, w->plan->step[s].far, parts, factors, sums.far);
 }

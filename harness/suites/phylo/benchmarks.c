@@ -6,17 +6,29 @@
 #include "harness/suites/phylo/judge.h"
 #include "harness/suites/phylo/truth.h"
 #include "harness/suites/suites.h"
+#include "reference/phylo/tiling.h"
+
+// The truth takes them too, in double and on every thread.
+static double cpu_tiles_bytes(phylo_size size) {
+    return phylo_tiles_bytes(&(phylo_workload){.states = size.states,
+                                               .categories = size.categories,
+                                               .taxa = (int64_t)size.taxa,
+                                               .patterns = (int64_t)size.patterns,
+                                               .number_bytes = sizeof(double),
+                                               .lanes = 8,
+                                               .threads = omp_get_max_threads()});
+}
 
 // A GPU's batches fit themselves to the card, so only its tables and symbols count.
 static tb_needs needs(const tb_values *axes, tb_device device) {
     const phylo_size size = phylo_size_of(axes);
-    const double cells = size.taxa * size.patterns, tile_row_bytes = 768;
+    const double cells = size.taxa * size.patterns;
     const double vectors = size.taxa * size.categories * size.states;
     const double tables = 4 * vectors * size.states * sizeof(double);
     const bool tensors = device == TB_GPU && size.states > 4;
     return (tb_needs){
         .host_bytes = (device == TB_GPU ? 3 : 2) * cells + 64 * size.patterns + tables +
-                      omp_get_max_threads() * vectors * tile_row_bytes,
+                      cpu_tiles_bytes(size),
         .device_bytes = 2 * cells + 32 * size.patterns + tables,
         .rate_kernel = tensors ? "gemm" : "fma",
         .rate_precision = tensors || tb_precision_of(axes) != TB_SINGLE ? TB_DOUBLE : TB_SINGLE,

@@ -1,4 +1,6 @@
 // Closed forms and identities of the likelihood, held for the oracle and for every back end.
+#include <omp.h>
+
 #include "core/phylo/evaluation.h"
 #include "gpu/phylo/backend.h"
 #include "gpu/runtime/device.h"
@@ -252,6 +254,31 @@ ParameterizedTest(test_device_name *device, likelihood,
         for (int v = 0; v < TB_COUNT(variants); v++)
             assert_like_oracle(device->name, &problem, variants[v], cases[i].model);
     }
+}
+
+ParameterizedTestParameters(likelihood, is_the_oracles_however_threads_share_the_work) {
+    return twins();
+}
+
+// Two threads take whole tiles of the proteins, and 24 their categories. The codons' tables are
+// made in several parts each way, and 122 states go to BLAS.
+ParameterizedTest(test_device_name *device, likelihood,
+                  is_the_oracles_however_threads_share_the_work) {
+    const phylo_problem problems[] = {test_simulated("LG+I+G3", 5, 900),
+                                      test_simulated("GY94+G2", 35, 30),
+                                      test_simulated("MULTI122_MK+G2", 4, 50)};
+    for (int i = 0; i < TB_COUNT(problems); i++)
+        for (int threads = 2; threads <= 24; threads += 22) {
+            const phylo_problem *problem = &problems[i];
+            const tb_words what = tb_show("%d states, %d threads", problem->states, threads);
+            omp_set_num_threads(threads);
+            assert_like_oracle(device->name, problem, in_double, what.text);
+            assert_like_oracle(device->name, problem, (phylo_settings){TB_SINGLE, .gradient = true},
+                               what.text);
+            cr_assert_arr_eq(evaluate(device->name, *problem).gradient,
+                             evaluate(device->name, *problem).gradient,
+                             problem->branches * sizeof(double), "%s", what.text);
+        }
 }
 
 ParameterizedTestParameters(likelihood, rescales_both_passes_of_a_deep_ladder) {
