@@ -95,6 +95,12 @@ typedef struct {
 
     // Optional, for selftest. Changes the axes so that a solver stops short of what they asked for.
     void (*stop_early)(tb_values *axes);
+
+    // Optional, for the witness run. Adds to `varied` the arrays that a user would vary, drawn from
+    // `seed` in the shapes that they have in `problem`. The rest of the problem stays, and the work
+    // should too. Without this call, the witness's problem is built anew with another seed.
+    tb_status (*vary)(const tb_values *axes, const tb_arrays *problem, uint64_t seed,
+                      tb_arrays *varied);
 } tb_benchmark;
 // </public>
 

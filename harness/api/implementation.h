@@ -36,5 +36,10 @@ typedef struct {
 
     // Optional, for what the context's pools do not own. Called after a failed set-up too.
     void (*teardown)(void *state);
+
+    // Optional. Takes another problem of the same shapes into a state that has run, so that the
+    // next run solves that one. It stays outside the time, and the problem outlives the state.
+    tb_status (*load)(const tb_context *context, void *state, const tb_values *axes,
+                      const tb_arrays *problem);
 } tb_implementation;
 // </public>

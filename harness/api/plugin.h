@@ -5,7 +5,7 @@
 
 // <public>
 // It changes whenever a plug-in has to be compiled again.
-enum { TB_API_VERSION = 1 };
+enum { TB_API_VERSION = 2 };
 
 typedef struct {
     const char *benchmark; // A built-in one, or that of a plug-in that is loaded earlier.

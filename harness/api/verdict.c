@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -11,6 +12,13 @@
 void tb_verdict_add(tb_verdict *verdict, tb_check check) {
     assert(verdict->count < TB_MAX_CHECKS);
     verdict->checks[verdict->count++] = check;
+}
+
+void tb_unconfirmed(tb_verdict *verdict, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(verdict->unconfirmed, sizeof verdict->unconfirmed, format, arguments);
+    va_end(arguments);
 }
 
 double tb_distance(double got, double expected) {

@@ -22,6 +22,8 @@ typedef struct {
     const char *checked_against; // "oracle", unless the judge says otherwise.
     int count;
     tb_check checks[TB_MAX_CHECKS];
+    // Why the checks confirm nothing even if they hold, or empty. See tb_unconfirmed.
+    char unconfirmed[256];
 } tb_verdict;
 
 typedef struct {
@@ -30,6 +32,11 @@ typedef struct {
 } tb_tolerance;
 
 void tb_verdict_add(tb_verdict *verdict, tb_check check);
+
+// Says why the checks cannot confirm the answer. Unless one of them fails, the row is then
+// `unconfirmed`: it keeps its time, and is no pass.
+void tb_unconfirmed(tb_verdict *verdict, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 
 // Adds both checks for the array `name`, of any type. An infinity must be the same on both sides.
 //

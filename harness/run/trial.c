@@ -120,8 +120,12 @@ static void describe_verdict(const trial *t, json_t *outcome) {
     const tb_verdict *verdict = &t->verdict;
     const tb_check *closest = tb_verdict_closest(verdict);
     tb_set_text(outcome, "status", tb_verdict_passes(verdict) ? "pass" : "fail");
-    if (!tb_verdict_passes(verdict))
+    if (!tb_verdict_passes(verdict)) {
         describe_failure(t, closest, outcome);
+    } else if (*verdict->unconfirmed) {
+        tb_set_text(outcome, "status", "unconfirmed");
+        tb_set_text(outcome, "reason", verdict->unconfirmed);
+    }
     tb_set_real(outcome, "error", closest->error);
     tb_set_real(outcome, "tolerance", closest->tolerance);
     tb_set_text(outcome, "checked_against", verdict->checked_against);
