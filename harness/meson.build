@@ -80,7 +80,6 @@ sources += files(
   'results/cases.c',
   'results/file.c',
   'results/inputs.c',
-  'results/outline.c',
   'results/set.c',
   'results/shards.c',
   'results/statistics.c',

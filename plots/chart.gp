@@ -1,5 +1,5 @@
 # Draws panels, with one key below them. A figure has a fixed width, and leaves its headings to its caption.
-plain = 0; marked = 1; level = 2; guide = 3
+plain = 0; marked = 1; level = 2; guide = 3; doubt = 4
 panels = |panel_title|
 rows = (panels + columns - 1) / columns
 labels_differ = y_label eq '' && (sum [p = 1:panels] (panel_y_label[p] ne panel_y_label[1])) > 0
@@ -54,6 +54,7 @@ interval(b) = sprintf("using (at($1, b)):3:(0):($4 - $3) with vectors nohead lin
 part(b) = source(b).(role[b] == guide ? "using 1:2 with lines".stroke(b) \
     : role[b] == level ? "using (x_least):2:(x_most - x_least):(0) with vectors nohead".stroke(b) \
     : role[b] == marked ? "using (at($1, b)):2 with points pointtype 6 pointsize 2.3 * dot linewidth 1.3 linecolor rgb 'black'" \
+    : role[b] == doubt ? "using (valid(1) ? at($1, b) : x_least):2:('?') with labels font small offset has_bars ? 0 : 0.7, 0.45" \
     : kind eq 'stacks' ? bar(b) \
     : kind eq 'bars' ? bar(b).", ".source(b).interval(b) \
     : kind eq 'traces' ? "using 1:2 with linespoints".pen(b).sprintf(" pointinterval %d", length[b] / 5 + curve[b]) \
@@ -90,6 +91,7 @@ if (keys > 0) {
         y0 = key_top + key_row * ((k - 1) / key_columns) + 10
         set label key_text[k] at x0 + 42, y0
         if (key_role[k] == marked) { set label '' at x0 + 26, y0 point pointtype 6 pointsize 2.3 * dot linewidth 1.3 linecolor rgb 'black' }
+        if (key_role[k] == doubt) { set label '?' at x0 + 26, y0 }
         if (key_role[k] == plain && has_bars) {
             eval "set object rectangle from x0 + 12, y0 - 6 to x0 + 36, y0 + 6 fillcolor rgb rgb_of(key_colour[k])" \
                 .hatch(key_colour[k], key_dash[k])." linecolor rgb rgb_of(key_colour[k])"

@@ -39,6 +39,6 @@ open_page = "s = format ne 'png' ? zoom : zoom == 1 ? 2 : 6.25 * zoom; set termi
     .(format eq 'svg' ? "svg size s * width, s * height font sprintf('Arial,%g', 13 * s) linewidth s background 'white'" \
     : format eq 'png' ? "pngcairo size s * width, s * height font 'Arial,10' fontscale s linewidth s pointscale s" \
     : "pdfcairo size s * width / 96.0, s * height / 96.0 font 'Arial,10' fontscale 0.75 * s linewidth 1.3 * s") \
-    ." noenhanced; set output name.'.'.format; data = name.'.dat'; " \
+    ." noenhanced; set output exists('piped') ? '/dev/stdout' : name.'.'.format; data = name.'.dat'; " \
     ."small = sprintf(',%g', format eq 'svg' ? 11 * s : 8); " \
     ."dot = format eq 'png' ? 1.1 : format eq 'svg' ? 0.8 * s : 0.72 * s; set pointsize dot"

@@ -40,6 +40,11 @@ tb_status tb_map_file(const char *path, tb_pool *pool, tb_bytes *bytes) {
     return status;
 }
 
+// A path that is wrong is the user's to mend. A disk that is full is not.
+static tb_status status_of(int error) {
+    return error == ENOSPC || error == EDQUOT || error == EIO ? TB_SYSTEM_ERROR : TB_BAD_INPUT;
+}
+
 // Returns 0 or an errno.
 static int make_with_parents(char *path) {
     for (char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
@@ -60,7 +65,8 @@ tb_status tb_make_folder(const char *path) {
     const int error = make_with_parents(copy);
     free(copy);
     if (error)
-        return TB_FAIL(TB_BAD_INPUT, "cannot write to the folder %s: %s", path, strerror(error));
+        return TB_FAIL(status_of(error), "cannot write to the folder %s: %s", path,
+                       strerror(error));
     return TB_OK;
 }
 
@@ -105,7 +111,8 @@ tb_status tb_write_file(const char *path, tb_status (*write)(FILE *, const void 
     FILE *file = fopen(temporary, "wb");
     tb_status status = TB_OK;
     if (!file) {
-        status = TB_FAIL(TB_BAD_INPUT, "cannot write %s: %s", path, strerror(errno));
+        status = TB_FAIL(errno == ENOENT ? TB_BAD_INPUT : TB_SYSTEM_ERROR, "cannot write %s: %s",
+                         path, strerror(errno));
     } else {
         status = write(file, subject);
         const bool whole = !ferror(file);

@@ -40,11 +40,21 @@ static tb_status write_array(FILE *file, const void *subject) {
     return TB_OK;
 }
 
+static char *path_of(const char *folder, const tb_array *array) {
+    return tb_format("%s/%s.npy", folder, array->name);
+}
+
 tb_status tb_arrays_save(const tb_arrays *arrays, const char *folder) {
-    tb_status status = tb_make_folder(folder);
+    TB_TRY(tb_make_folder(folder));
+    tb_status status = TB_OK;
     for (int i = 0; i < arrays->count && status == TB_OK; i++) {
-        char *path = tb_format("%s/%s.npy", folder, arrays->items[i].name);
+        char *path = path_of(folder, &arrays->items[i]);
         status = tb_write_file(path, write_array, &arrays->items[i]);
+        free(path);
+    }
+    for (int i = 0; i < arrays->count && status != TB_OK; i++) { // All of them, or none.
+        char *path = path_of(folder, &arrays->items[i]);
+        remove(path);
         free(path);
     }
     return status;

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/base/memory.h"
+#include "core/base/map.h"
 
 tb_words tb_show(const char *format, ...) {
     tb_words words;
@@ -122,6 +122,13 @@ char *tb_replace(char *text, char from, char to) {
         if (*at == from)
             *at = to;
     return text;
+}
+
+uint64_t tb_hash_text(const char *text) {
+    uint64_t hash = 0;
+    for (; *text; text++)
+        hash = tb_scramble(hash + (unsigned char)*text);
+    return hash;
 }
 
 static const char *next_item(const char *item) {

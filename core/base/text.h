@@ -47,6 +47,9 @@ char *tb_trim(char *text);
 // Turns every `from` into `to`, in place, and returns `text`.
 char *tb_replace(char *text, char from, char to);
 
+// The same on every machine and in every release, since results and file names hold it.
+uint64_t tb_hash_text(const char *text);
+
 // Whether `word` is an item of a comma-separated list.
 bool tb_listed(const char *list, const char *word);
 

@@ -11,15 +11,15 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with:
-          ref: ${{ github.event.pull_request.base.sha }}
-          path: old
-      - uses: actions/checkout@v4
-        with:
           path: new
+          fetch-depth: 2
+      - name: Take what the pull request was merged into
+        # The merge commit's first parent. The event's own base commit can be older.
+        run: git -C new worktree add --detach ../old HEAD^1
       - name: Build both
         run: old/run build && new/run build
       - name: Run them in alternation
-        # Add --allow 'PATTERN' to waive an intended change.
+        # Add --allow 'PATTERN' to waive an intended change. The step also fails if no time could be judged.
         run: >
           new/build/twinbench ab old/build/twinbench new/build/twinbench
           lattice/dslash phylo/likelihood circuit/forward markov/jacobi

@@ -169,7 +169,8 @@ static cli_exit exit_of(const job *j, const json_t *comparison) {
         cli_say("a larger --budget, or fewer cases, would settle more of them");
     if (tb_json_is(comparison, "result", "regression"))
         return CLI_FAILED;
-    if (tb_listed("empty,cut short", tb_json_text_at(comparison, "result")))
+    if (tb_listed("empty,cut short,unconfirmed,inconclusive",
+                  tb_json_text_at(comparison, "result")))
         return CLI_NOT_RUN;
     if (undecided && cli_has(j->arguments, "bisect"))
         return CLI_UNTESTABLE;

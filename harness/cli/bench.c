@@ -8,9 +8,9 @@ static tb_status plan(const cli_job *job, const cli_arguments *arguments, const 
     return cli_plan_cases(job->catalogue, arguments, preset, cases);
 }
 
-static void draw_charts(const cli_job *job, const cli_arguments *arguments, const char *folder,
-                        const results_set *set) {
-    cli_draw_standard(folder, set);
+static tb_status draw_charts(const cli_job *job, const cli_arguments *arguments, const char *folder,
+                             const results_set *set) {
+    return cli_draw_standard(folder, set);
 }
 
 static tb_status run_bench(const tb_catalogue *catalogue, const cli_arguments *arguments,

@@ -34,11 +34,12 @@ static void print_overview(FILE *out) {
           out);
     for (int i = 0; i < TB_COUNT(commands); i++)
         fprintf(out, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
-    fputs("\n'twinbench COMMAND --help' lists a command's options; 'twinbench --version' names the "
-          "build.\n"
-          "Exit status: 0 passed, 1 a check failed or a case regressed, 2 wrong usage or bad "
-          "input,\n3 a case could not be run.\n",
-          out);
+    fputs(
+        "\n'twinbench COMMAND --help' lists a command's options; 'twinbench --version' names the "
+        "build.\n"
+        "Exit status: 0 passed, 1 a check failed or a case regressed, 2 wrong usage or bad "
+        "input,\n3 a case is unconfirmed or could not be run, or an output could not be written.\n",
+        out);
 }
 
 static void print_help(const cli_command *command) {
@@ -160,6 +161,7 @@ int cli_main(const tb_catalogue *catalogue, int argc, char **argv) {
     }
     if (strcmp(argv[1], RUN_WORKER_COMMAND) == 0)
         return run_worker_main(catalogue);
+    signal(SIGXFSZ, SIG_IGN); // The write then fails, as on a full disk.
     cli_exit exit_status = CLI_PASSED;
     const tb_status status = dispatch(catalogue, argv, &exit_status);
     if (status != TB_OK)

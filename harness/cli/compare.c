@@ -42,9 +42,12 @@ static tb_status run_compare(const tb_catalogue *catalogue, const cli_arguments 
         status =
             cli_run_gate(arguments, &rules, sides, cli_text(arguments, "out", NULL), &comparison);
     const char *result = tb_json_text_at(comparison, "result");
-    *exit_status = tb_listed("pass", result)                   ? CLI_PASSED
-                   : tb_listed("regression,undecided", result) ? CLI_FAILED
-                                                               : CLI_BAD_INPUT;
+    if (tb_listed("regression,undecided", result))
+        *exit_status = CLI_FAILED;
+    else if (tb_listed("unconfirmed,inconclusive", result))
+        *exit_status = CLI_NOT_RUN;
+    else if (!tb_listed("pass", result))
+        *exit_status = CLI_BAD_INPUT;
     json_decref(comparison);
     compare_side_release(&sides[COMPARE_NEW]);
     compare_side_release(&sides[COMPARE_OLD]);
@@ -57,7 +60,9 @@ const cli_command cli_compare = {
     .summary = "find regressions in time and accuracy between two results",
     .details = "Exits 1 if a case is slower, newly fails, is markedly less accurate, needs more "
                "iterations or\n"
-               "memory, has vanished or is now skipped. On a shared machine, use 'twinbench ab'.",
+               "memory, has vanished or is now skipped, and 3 if one is unconfirmed or no time can "
+               "be judged.\n"
+               "On a shared machine, use 'twinbench ab'.",
     .options = (const cli_option *const[]){cli_gate_options, cli_limit_options, options,
                                            cli_where_options, NULL},
     .run = run_compare,

@@ -144,7 +144,11 @@ static tb_status write_files(const char *path, const char *tree_path, const phyl
     printf("simulated   %" PRId64 " %s patterns in %" PRId64 " sites, under %s\n\n",
            parts->patterns.count, phylo_data_type_name(parts->model.alphabet.type),
            parts->patterns.sites, parts->model.text);
-    return tree_path ? tb_write_file(tree_path, phylo_newick_write, &parts->tree) : TB_OK;
+    const tb_status written =
+        tree_path ? tb_write_file(tree_path, phylo_newick_write, &parts->tree) : TB_OK;
+    if (written != TB_OK)
+        remove(path); // Or it would bar another try.
+    return written;
 }
 
 tb_status cli_generate_alignment(const char *path, const cli_arguments *arguments, tb_pool *pool) {

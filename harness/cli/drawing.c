@@ -15,9 +15,9 @@ tb_status cli_check_picture_formats(const cli_arguments *arguments, const char *
     return status;
 }
 
-void cli_tell_of_charts(const report_pictures *pictures, tb_status status) {
+tb_status cli_tell_of_charts(const report_pictures *pictures, tb_status status) {
     const size_t count = json_array_size(pictures->paths);
-    if (status != TB_OK)
+    if (status != TB_OK && status != TB_SYSTEM_ERROR)
         cli_say("warning: %s", tb_reason());
     if (*pictures->font_trouble.text)
         cli_say("warning: the SVG files lack their font: %s", pictures->font_trouble.text);
@@ -27,6 +27,7 @@ void cli_tell_of_charts(const report_pictures *pictures, tb_status status) {
     else if (count > 0)
         cli_say("%zu chart%s in %s", count, count == 1 ? " is" : "s are", pictures->folder);
     json_decref(pictures->paths);
+    return status == TB_SYSTEM_ERROR ? status : TB_OK;
 }
 
 typedef struct {
@@ -40,23 +41,24 @@ static tb_status write_page(FILE *out, const void *subject) {
     return TB_OK;
 }
 
-void cli_write_page(const char *folder, const results_set *set, const json_t *charts) {
+tb_status cli_write_page(const char *folder, const results_set *set, const json_t *charts) {
     char *path = tb_format("%s/" REPORT_PAGE_NAME, folder);
-    if (tb_write_file(path, write_page, &(page){set, charts}) == TB_OK)
+    const tb_status status = tb_write_file(path, write_page, &(page){set, charts});
+    if (status == TB_OK)
         cli_say("the report is %s", path);
-    else
-        cli_say("warning: %s", tb_reason());
     free(path);
+    return status;
 }
 
-void cli_draw_standard(const char *folder, const results_set *set) {
+tb_status cli_draw_standard(const char *folder, const results_set *set) {
     char *own = tb_format("%s/charts", folder);
     report_pictures pictures = {.folder = own, .formats = "svg", .paths = json_array()};
-    const tb_status status =
-        report_plot_standard(&(report_plotter){.set = set, .pictures = &pictures});
+    tb_status status = report_plot_standard(&(report_plotter){.set = set, .pictures = &pictures});
     json_t *charts = report_charts_at(pictures.paths);
-    cli_tell_of_charts(&pictures, status);
-    cli_write_page(folder, set, charts);
+    status = cli_tell_of_charts(&pictures, status);
+    if (status == TB_OK)
+        status = cli_write_page(folder, set, charts);
     json_decref(charts);
     free(own);
+    return status;
 }

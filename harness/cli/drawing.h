@@ -9,11 +9,11 @@
 tb_status cli_check_picture_formats(const cli_arguments *arguments, const char *option);
 
 // Says where the charts are, or what kept them from being drawn, and releases their paths.
-// Charts are extras, so their trouble changes no exit status.
-void cli_tell_of_charts(const report_pictures *pictures, tb_status status);
+// It fails if they could not be written. Any other trouble is only a warning.
+tb_status cli_tell_of_charts(const report_pictures *pictures, tb_status status);
 
-// Leaves the HTML page in a folder, or warns. `charts` are as for report_print_page.
-void cli_write_page(const char *folder, const results_set *set, const json_t *charts);
+// Leaves the HTML page in a folder. `charts` are as for report_print_page.
+tb_status cli_write_page(const char *folder, const results_set *set, const json_t *charts);
 
 // Leaves the standard charts and their page in a results folder.
-void cli_draw_standard(const char *folder, const results_set *set);
+tb_status cli_draw_standard(const char *folder, const results_set *set);

@@ -27,7 +27,7 @@ typedef struct {
     json_t *recipes;
     json_t *skips; // The reasons for skipped cases that have been told; once is enough.
     int drawn;
-    tb_status status; // Of the first figure that failed.
+    tb_status status; // Of a figure that failed.
 } album;
 
 static tb_status find_recipes(const cli_arguments *arguments, json_t *recipes) {
@@ -67,7 +67,8 @@ static json_t *draw_one(album *a, report_pictures *pictures, const results_set *
     if (status != TB_OK)
         report_add_cell(notes, tb_copy(tb_reason()));
     tell_notes(a, tb_json_text_at(recipe, "name"), notes);
-    a->status = a->status == TB_OK ? status : a->status;
+    if (a->status == TB_OK || status == TB_SYSTEM_ERROR)
+        a->status = status;
     a->drawn += json_object_get(entry, "drawn") != NULL;
     return entry;
 }
@@ -81,8 +82,8 @@ static bool would_shrink_page(const cli_arguments *arguments, const char *folder
 }
 
 // Unless they were named, figures without any case are passed over in silence.
-static void draw_all(album *a, const cli_arguments *arguments, const char *folder,
-                     const results_set *set) {
+static tb_status draw_all(album *a, const cli_arguments *arguments, const char *folder,
+                          const results_set *set) {
     char *own = tb_format("%s/figures", folder),
          *formats = tb_format("svg,%s", cli_text(arguments, "format", REPORT_PICTURE_FORMATS));
     report_pictures pictures = {
@@ -106,11 +107,13 @@ static void draw_all(album *a, const cli_arguments *arguments, const char *folde
         cli_say("figures drawn: %d of %zu", a->drawn, json_array_size(entries));
     else
         cli_say("the results have no cases of a built-in figure; name your recipe");
+    tb_status status = TB_OK;
     if (a->drawn > 0 && !would_shrink_page(arguments, own))
-        cli_write_page(own, set, entries);
+        status = cli_write_page(own, set, entries);
     json_decref(entries);
     free(formats);
     free(own);
+    return status;
 }
 
 // The first axis or option that means something only where cases are run, or NULL.
@@ -133,10 +136,10 @@ static tb_status draw_stored(album *a, const cli_arguments *arguments) {
                        "--from runs nothing, so it takes no --%s; --where picks among its cases",
                        stray);
     results_set set;
-    const tb_status status = cli_read_results(&reading, &set);
+    tb_status status = cli_read_results(&reading, &set);
     char *home = cli_folder_of_results(json_string_value(json_array_get(reading.operands, 0)));
     if (status == TB_OK)
-        draw_all(a, arguments, cli_text(arguments, "out", home), &set);
+        status = draw_all(a, arguments, cli_text(arguments, "out", home), &set);
     free(home);
     results_set_release(&set);
     return status;
@@ -150,9 +153,9 @@ static tb_status plan(const cli_job *job, const cli_arguments *arguments, const 
     return cli_plan_recipes(job->catalogue, arguments, preset, a->recipes, cases);
 }
 
-static void draw_run(const cli_job *job, const cli_arguments *arguments, const char *folder,
-                     const results_set *set) {
-    draw_all(job->context, arguments, folder, set);
+static tb_status draw_run(const cli_job *job, const cli_arguments *arguments, const char *folder,
+                          const results_set *set) {
+    return draw_all(job->context, arguments, folder, set);
 }
 
 static tb_status perform(const tb_catalogue *catalogue, const cli_arguments *arguments, album *a,
@@ -183,6 +186,8 @@ static tb_status perform(const tb_catalogue *catalogue, const cli_arguments *arg
                              .context = a};
         TB_TRY(cli_run_job(&job, arguments, exit_status));
     }
+    if (*exit_status != CLI_FAILED && a->status == TB_SYSTEM_ERROR)
+        *exit_status = CLI_NOT_RUN;
     if (*exit_status == CLI_PASSED && a->status != TB_OK)
         *exit_status = CLI_BAD_INPUT;
     return TB_OK;

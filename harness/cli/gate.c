@@ -73,8 +73,7 @@ static tb_status write_folder(const cli_arguments *arguments, const json_t *comp
     report_pictures pictures = {.folder = folder,
                                 .formats = cli_text(arguments, "chart-format", "svg"),
                                 .paths = json_array()};
-    cli_tell_of_charts(&pictures, report_verdicts_chart(&pictures, comparison));
-    return TB_OK;
+    return cli_tell_of_charts(&pictures, report_verdicts_chart(&pictures, comparison));
 }
 
 static void print_comparison(const cli_arguments *arguments, const json_t *comparison) {
@@ -87,8 +86,8 @@ static void print_comparison(const cli_arguments *arguments, const json_t *compa
     for (size_t i = 0; i < json_array_size(warnings); i++)
         cli_say("warning: %s", json_string_value(json_array_get(warnings, i)));
     char *result = report_result(comparison);
-    if (strcmp(name, "table") != 0 ||
-        tb_listed("empty,cut short", tb_json_text_at(comparison, "result")))
+    if (strcmp(name, "table") != 0 || tb_listed("empty,cut short,unconfirmed,inconclusive",
+                                                tb_json_text_at(comparison, "result")))
         cli_say("%s", result);
     free(result);
 }

@@ -54,14 +54,14 @@ static tb_status show(const cli_arguments *arguments, json_t *history, double th
     report_pictures pictures = {.folder = cli_text(arguments, "out", own),
                                 .formats = cli_text(arguments, "chart-format", "svg"),
                                 .paths = json_array()};
-    cli_tell_of_charts(&pictures, report_trend_charts(&pictures, history));
+    const tb_status status = cli_tell_of_charts(&pictures, report_trend_charts(&pictures, history));
     free(own);
     const char *format = cli_text(arguments, "format", "table");
     if (strcmp(format, "json") == 0)
         report_print_json(stdout, history);
     else
         report_steps(stdout, history, strcmp(format, "markdown") == 0);
-    return TB_OK;
+    return status;
 }
 
 static tb_status run_history(const tb_catalogue *catalogue, const cli_arguments *arguments,

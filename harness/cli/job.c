@@ -102,7 +102,9 @@ static cli_exit conclude(const job *j, bool whole) {
     if (results_set_add(&set, j->folder ? j->folder : "run", j->writer.records) != TB_OK)
         cli_say("warning: %s", tb_reason());
     const int passed = results_count(set.cases, "pass"), failed = results_count(set.cases, "fail"),
-              erred = results_count(set.cases, "error");
+              erred = results_count(set.cases, "error"),
+              unconfirmed = results_count(set.cases, "unconfirmed"),
+              doubts = results_count_doubts(set.cases);
     const json_t *obstacle =
         first_with(j->plan.cases, first_with(j->plan.cases, "error") ? "error" : "skipped");
     if (count_admitted(j->plan.cases) == 0 && obstacle)
@@ -114,7 +116,8 @@ static cli_exit conclude(const job *j, bool whole) {
         cli_say("%s", report_tally(set.cases).text);
     fflush(stdout);
     const json_t *trouble = first_with(j->writer.records, erred > 0 ? "error" : "skipped");
-    if (count_admitted(j->plan.cases) > 0 && trouble && (erred > 0 || passed + failed == 0))
+    if (count_admitted(j->plan.cases) > 0 && trouble &&
+        (erred > 0 || passed + unconfirmed + failed == 0))
         cli_say("%s: %s", tb_json_text_at(trouble, "benchmark"),
                 tb_json_text_at(trouble, "reason"));
     if (j->folder && !whole)
@@ -123,14 +126,17 @@ static cli_exit conclude(const job *j, bool whole) {
                 j->writer.path, j->kind->command->name, j->folder);
     else if (j->folder)
         cli_say("the results are in %s", j->writer.path);
-    if (j->folder && whole && j->settings.options.timed && !j->about_shard)
-        j->kind->draw(j->kind, j->arguments, j->folder, &set);
+    const bool unwritten = j->folder && whole && j->settings.options.timed && !j->about_shard &&
+                           j->kind->draw(j->kind, j->arguments, j->folder, &set) != TB_OK;
+    if (unwritten)
+        cli_say("%s", tb_reason());
     results_set_release(&set);
     if (failed == 0 && erred > 0 && has_bad_input(j->writer.records))
         return CLI_BAD_INPUT;
-    return failed > 0                                      ? CLI_FAILED
-           : erred > 0 || (passed == 0 && !j->about_shard) ? CLI_NOT_RUN
-                                                           : CLI_PASSED;
+    if (failed > 0)
+        return CLI_FAILED;
+    const bool is_idle = passed + unconfirmed == 0 && !j->about_shard;
+    return erred > 0 || doubts > 0 || is_idle || unwritten ? CLI_NOT_RUN : CLI_PASSED;
 }
 
 static tb_status read_shard(job *j) {

@@ -13,8 +13,8 @@ typedef struct cli_job {
     tb_status (*plan)(const struct cli_job *job, const cli_arguments *arguments, const char *preset,
                       json_t *cases);
     // Called once a timed run has got to its end.
-    void (*draw)(const struct cli_job *job, const cli_arguments *arguments, const char *folder,
-                 const results_set *set);
+    tb_status (*draw)(const struct cli_job *job, const cli_arguments *arguments, const char *folder,
+                      const results_set *set);
     void *context; // For those two.
 } cli_job;
 

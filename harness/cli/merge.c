@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "core/base/files.h"
 #include "harness/cli/drawing.h"
 #include "harness/cli/reading.h"
 #include "harness/compare/conditions.h"
@@ -59,14 +60,20 @@ static tb_status add_operand(const harvest *h, const char *path) {
     return status;
 }
 
+static tb_status print_records(FILE *out, const void *records) {
+    for (size_t i = 0; i < json_array_size(records); i++) {
+        json_dumpf(json_array_get(records, i), out, 0);
+        fputc('\n', out);
+    }
+    return TB_OK;
+}
+
 static tb_status write_records(const char *folder, const json_t *records) {
-    results_writer writer;
-    tb_status status = results_open(&writer, folder, false, false);
-    for (size_t i = 0; i < json_array_size(records) && status == TB_OK; i++)
-        status = results_append(&writer, json_array_get(records, i));
+    char *path = tb_format("%s/" RESULTS_FILE_NAME, folder);
+    const tb_status status = tb_write_file(path, print_records, records);
     if (status == TB_OK)
-        cli_say("the results are in %s", writer.path);
-    results_close(&writer);
+        cli_say("the results are in %s", path);
+    free(path);
     return status;
 }
 
@@ -84,17 +91,20 @@ static tb_status sum_up(const harvest *h, const char *folder, results_set *set,
                         cli_exit *exit_status) {
     const json_t *run = json_array_get(h->records, 0);
     TB_TRY(results_set_add(set, folder, h->records));
-    TB_TRY(write_records(folder, h->records));
+    TB_TRY(tb_make_folder(folder));
     warn_of_conditions(run);
     for (size_t i = 0; i < json_array_size(h->lacks); i++) {
         cli_say("%s", json_string_value(json_array_get(h->lacks, i)));
         json_object_set(set->gaps, tb_show("%zu", i).text, json_array_get(h->lacks, i));
     }
     if (json_is_true(json_object_get(json_object_get(run, "options"), "timed")))
-        cli_draw_standard(folder, set);
+        TB_TRY(cli_draw_standard(folder, set));
+    TB_TRY(write_records(folder, h->records)); // Last, since it bars another try.
     printf("%zu shards: %s\n", json_object_size(h->parts), report_tally(set->cases).text);
-    const bool whole = json_array_size(h->lacks) == 0 && results_count(set->cases, "error") == 0 &&
-                       results_count(set->cases, "pass") > 0;
+    const bool whole =
+        json_array_size(h->lacks) == 0 && results_count(set->cases, "error") == 0 &&
+        results_count_doubts(set->cases) == 0 &&
+        results_count(set->cases, "pass") + results_count(set->cases, "unconfirmed") > 0;
     *exit_status = results_count(set->cases, "fail") ? CLI_FAILED
                    : whole                           ? CLI_PASSED
                                                      : CLI_NOT_RUN;

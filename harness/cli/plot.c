@@ -44,9 +44,12 @@ static tb_status draw(const cli_arguments *arguments, const results_set *set) {
         .folder = folder, .formats = cli_text(arguments, "format", "svg"), .paths = json_array()};
     report_plotter plotter = {.set = set, .pictures = &pictures};
     const json_t *conditions = json_object_get(arguments->options, "where");
-    for (size_t i = 0; i < json_array_size(conditions); i++)
-        plotter.suffix =
-            tb_show("%s-%s", plotter.suffix.text, json_string_value(json_array_get(conditions, i)));
+    tb_string suffix = {0};
+    for (size_t i = 0; i < json_array_size(conditions); i++) {
+        tb_append(&suffix, "-");
+        tb_append(&suffix, json_string_value(json_array_get(conditions, i)));
+    }
+    plotter.suffix = suffix.text;
     tb_status status =
         cli_has(arguments, "x")
             ? report_plot_custom(&plotter, cli_text(arguments, "x", NULL),
@@ -63,6 +66,7 @@ static tb_status draw(const cli_arguments *arguments, const results_set *set) {
         status = TB_FAIL(TB_BAD_INPUT, "nothing to draw: no passed case has numbers for both "
                                        "coordinates; only bench records times");
     json_decref(pictures.paths);
+    free(suffix.text);
     free(folder);
     return status;
 }

@@ -15,33 +15,36 @@ static const cli_option options[] = {
     {0},
 };
 
-static void print_html(FILE *out, const results_set *set, const json_t *columns) {
+static tb_status print_html(const results_set *set, const json_t *columns) {
     char *folder = tb_temporary_folder();
+    if (!folder)
+        return TB_FAIL(TB_SYSTEM_ERROR, "there is no temporary folder for the charts");
     report_pictures pictures = {.folder = folder, .formats = "svg", .paths = json_array()};
-    if (!folder ||
-        report_plot_standard(&(report_plotter){.set = set, .pictures = &pictures}) != TB_OK)
-        cli_say("warning: %s",
-                folder ? tb_reason() : "there is no temporary folder for the charts");
+    const tb_status status =
+        report_plot_standard(&(report_plotter){.set = set, .pictures = &pictures});
+    if (status != TB_OK && status != TB_SYSTEM_ERROR)
+        cli_say("warning: %s", tb_reason());
     if (pictures.lacks_gnuplot)
         cli_say("gnuplot is not installed, so the page has no charts");
     json_t *charts = report_charts_at(pictures.paths);
-    report_print_page(out, set, columns, charts);
+    if (status != TB_SYSTEM_ERROR)
+        report_print_page(stdout, set, columns, charts);
     json_decref(charts);
     json_decref(pictures.paths);
-    if (folder)
-        tb_remove_folder(folder);
+    tb_remove_folder(folder);
     free(folder);
+    return status == TB_SYSTEM_ERROR ? status : TB_OK;
 }
 
 typedef struct {
     const char *name;
-    report_format *print;
+    report_format *print; // NULL for the page, which has charts to draw.
     bool takes_columns, needs_times;
 } format;
 
 static const format formats[] = {
     {"table", report_table, true, false},   {"markdown", report_markdown, true, false},
-    {"latex", report_latex, true, false},   {"html", print_html, true, false},
+    {"latex", report_latex, true, false},   {"html", NULL, true, false},
     {"csv", report_csv, true, false},       {"junit", report_junit, false, false},
     {"gbench", report_gbench, false, true}, {"action", report_action, false, true},
 };
@@ -74,8 +77,10 @@ static tb_status run_report(const tb_catalogue *catalogue, const cli_arguments *
         status = cli_read_columns(arguments, "columns", &set, columns);
     if (status == TB_OK && chosen->needs_times)
         status = check_times(&set, name);
-    if (status == TB_OK)
+    if (status == TB_OK && chosen->print)
         chosen->print(stdout, &set, columns);
+    else if (status == TB_OK)
+        status = print_html(&set, columns);
     json_decref(columns);
     results_set_release(&set);
     return status;

@@ -41,7 +41,7 @@ compare_case compare_case_start(char *identity) {
 }
 
 static compare_status status_of_row(const json_t *row) {
-    static const char *const words[] = {"", "skipped", "pass", "error", "fail"};
+    static const char *const words[] = {"", "skipped", "pass", "unconfirmed", "error", "fail"};
     const char *word = tb_json_text_at(row, "status");
     int status = TB_COUNT(words) - 1;
     while (status > 0 && strcmp(words[status], word) != 0)
@@ -82,9 +82,9 @@ tb_status compare_case_add(compare_case *c, json_t *row) {
         c->row = json_incref(row);
         c->status = status;
     }
-    if (status == COMPARE_PASSED)
+    if (results_has_answer(row))
         add_figures(c, row);
-    if (status == COMPARE_PASSED || status == COMPARE_FAILED) {
+    if (results_has_answer(row) || status == COMPARE_FAILED) {
         c->rounds = tb_grow(c->rounds, c->round_count, sizeof *c->rounds);
         c->rounds[c->round_count++] = (compare_round){number, log(results_seconds(row))};
     }

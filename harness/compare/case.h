@@ -8,6 +8,7 @@ typedef enum {
     COMPARE_ABSENT,
     COMPARE_SKIPPED,
     COMPARE_PASSED,
+    COMPARE_UNCONFIRMED,
     COMPARE_ERRED,
     COMPARE_FAILED
 } compare_status;
@@ -48,6 +49,10 @@ void compare_case_release(compare_case *c);
 // This and the next take NULL for a case that is absent.
 static inline compare_status compare_status_of(const compare_case *c) {
     return c ? c->status : COMPARE_ABSENT;
+}
+
+static inline bool compare_has_answer(const compare_case *c) {
+    return c && (c->status == COMPARE_PASSED || c->status == COMPARE_UNCONFIRMED);
 }
 
 // A new array of the logarithms of a case's times, and their count. One that failed has none.

@@ -43,10 +43,12 @@ static const char *untimed_verdict(const compare_pair *pair) {
                          after = compare_status_of(pair->cases[COMPARE_NEW]);
     if (after == COMPARE_ABSENT)
         return before == COMPARE_SKIPPED ? "skipped" : "vanished";
-    if (after != COMPARE_PASSED)
+    if (!compare_has_answer(pair->cases[COMPARE_NEW]))
         return after == COMPARE_SKIPPED ? "skipped" : "failing";
-    if (before != COMPARE_PASSED)
-        return before == COMPARE_ERRED ? "undecided" : before == COMPARE_FAILED ? "fixed" : "added";
+    if (before == COMPARE_ERRED)
+        return "undecided";
+    if (!compare_has_answer(pair->cases[COMPARE_OLD]))
+        return before == COMPARE_FAILED && after == COMPARE_PASSED ? "fixed" : "added";
     return isnan(pair->seconds[0]) && isnan(pair->seconds[1]) ? "untimed" : "undecided";
 }
 
@@ -69,13 +71,19 @@ static const char *outcome_of(const compare_rules *rules, const json_t *entry) {
     }
     if (regressed)
         return "regression";
+    const bool unconfirmed = json_object_get(entry, "unconfirmed");
+    if (unconfirmed && !is_allowed(rules, entry, "unconfirmed"))
+        return "unconfirmed";
     if (tb_json_is(entry, "verdict", "undecided"))
         return is_allowed(rules, entry, "slower") ? "allowed" : "undecided";
-    return json_array_size(findings) ? "allowed" : "ok";
+    return json_array_size(findings) || unconfirmed ? "allowed" : "ok";
 }
 
 json_t *compare_judge_pair(const compare_pairs *pairs, const compare_pair *pair,
                            const compare_rules *rules) {
+    static const char *const fates[] = {[COMPARE_UNCONFIRMED] = "was unconfirmed",
+                                        [COMPARE_ERRED] = "could not be run",
+                                        [COMPARE_FAILED] = "failed"};
     const compare_case *latest = pair->cases[pair->cases[COMPARE_NEW] ? COMPARE_NEW : COMPARE_OLD];
     json_t *entry = compare_entry_of(latest),
            *findings = tb_json_member(entry, "findings", json_array);
@@ -92,10 +100,10 @@ json_t *compare_judge_pair(const compare_pairs *pairs, const compare_pair *pair,
         latest->status == COMPARE_PASSED)
         json_object_set_new(entry, "reason",
                             json_sprintf("the old side %s: %s",
-                                         pair->cases[COMPARE_OLD]->status == COMPARE_ERRED
-                                             ? "could not be run"
-                                             : "failed",
+                                         fates[pair->cases[COMPARE_OLD]->status],
                                          tb_json_text_at(pair->cases[COMPARE_OLD]->row, "reason")));
+    if (compare_status_of(pair->cases[COMPARE_NEW]) == COMPARE_UNCONFIRMED)
+        json_object_set_new(entry, "unconfirmed", json_true());
     json_object_set_new(entry, "verdict", json_string(verdict));
     json_object_set_new(entry, "outcome", json_string(outcome_of(rules, entry)));
     return entry;
@@ -146,11 +154,24 @@ static json_t *describe_side(const compare_side *side) {
 
 static bool any_passed_twice(const compare_pairs *pairs) {
     for (const compare_pair *pair = pairs->items; pair < pairs->items + pairs->count; pair++)
-        if (compare_is_timed(pair) ||
-            (compare_status_of(pair->cases[COMPARE_OLD]) == COMPARE_PASSED &&
-             compare_status_of(pair->cases[COMPARE_NEW]) == COMPARE_PASSED))
+        if (compare_is_timed(pair) || (compare_has_answer(pair->cases[COMPARE_OLD]) &&
+                                       compare_has_answer(pair->cases[COMPARE_NEW])))
             return true;
     return false;
+}
+
+// Whether there are times that nobody waived, and none got a verdict.
+static bool is_inconclusive(const json_t *cases) {
+    bool has_times = false;
+    for (size_t i = 0; i < json_array_size(cases); i++) {
+        const json_t *entry = json_array_get(cases, i);
+        if (tb_listed("faster,same,slower", tb_json_text_at(entry, "verdict")))
+            return false;
+        has_times |=
+            !tb_json_is(entry, "outcome", "allowed") &&
+            (json_object_get(entry, "old_seconds") || json_object_get(entry, "new_seconds"));
+    }
+    return has_times;
 }
 
 // A comparison that rests on a broken file, or on no case that both sides passed, must not pass.
@@ -163,6 +184,10 @@ static const char *result_of(const compare_pairs *pairs, const compare_rules *ru
     for (int side = 0; side < 2; side++)
         if (pairs->sides[side]->cut_short || (rules->strict && *pairs->sides[side]->gap.text))
             return "cut short";
+    if (compare_count(document, "outcome", "unconfirmed") > 0)
+        return "unconfirmed";
+    if (is_inconclusive(json_object_get(document, "cases")))
+        return "inconclusive";
     return rules->strict && compare_count(document, "outcome", "undecided") > 0 ? "undecided"
                                                                                 : "pass";
 }

@@ -27,12 +27,16 @@ static void add_change(const search *s, const char *loss, const char *gain, cons
                                   s->backward ? from.text : to.text));
 }
 
-// Errors under this are the luck of the last rounding.
+// Errors under this are the luck of the last roundings: two units in the last place. A check that
+// is tighter than the case's precision is of something that is computed in double.
 static double error_floor(const compare_case *c, const json_t *check) {
     const char *precision = tb_json_text_at(json_object_get(c->row, "axes"), "precision");
     const double roundoff = tb_unit_roundoff(
         tb_listed(TB_PRECISION_NAMES, precision) ? tb_precision_named(precision) : TB_DOUBLE);
-    return fmin(2 * roundoff, tb_json_number_at(check, "tolerance") / 25);
+    const double tolerance = tb_json_number_at(check, "tolerance");
+    if (tolerance < roundoff)
+        return fmax(4 * tb_unit_roundoff(TB_DOUBLE), tolerance / 25);
+    return 4 * roundoff;
 }
 
 // `check` has the earlier tolerance, and perhaps a name.
@@ -59,7 +63,7 @@ static int find_check(const compare_case *c, const json_t *check) {
 }
 
 char *compare_weakened_check(const compare_case *old, const compare_case *new) {
-    if (compare_status_of(old) != COMPARE_PASSED || compare_status_of(new) != COMPARE_PASSED)
+    if (!compare_has_answer(old) || !compare_has_answer(new))
         return NULL;
     for (int i = 0; i < old->check_count; i++) {
         const json_t *check = check_at(old, i);
@@ -89,7 +93,7 @@ static void find_in_errors(const search *s) {
 }
 
 static void find_in_numbers(const search *s) {
-    if (compare_status_of(s->from) != COMPARE_PASSED || compare_status_of(s->to) != COMPARE_PASSED)
+    if (!compare_has_answer(s->from) || !compare_has_answer(s->to))
         return;
     find_in_errors(s);
     const double allowed = 1 + s->limits.growth;
@@ -107,7 +111,9 @@ void compare_find(const compare_case *old, const compare_case *new, compare_limi
                   json_t *findings) {
     const compare_status before = compare_status_of(old), after = compare_status_of(new);
     const char *reason = new ? tb_json_text_at(new->row, "reason") : "";
-    if (after > COMPARE_PASSED && after > before)
+    if (before == COMPARE_PASSED && after == COMPARE_UNCONFIRMED)
+        compare_add_finding(findings, "unconfirmed", tb_format("is now unconfirmed: %s", reason));
+    if (after > COMPARE_UNCONFIRMED && after > before)
         compare_add_finding(findings, "fails", tb_format("newly fails: %s", reason));
     if (before >= COMPARE_PASSED && after == COMPARE_ABSENT)
         compare_add_finding(findings, "vanished", tb_format("is not in the new results"));

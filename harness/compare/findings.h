@@ -3,7 +3,8 @@
 
 #include "harness/compare/case.h"
 
-#define COMPARE_FINDINGS "slower,fails,less-accurate,more-iterations,more-memory,vanished,skipped"
+#define COMPARE_FINDINGS                                                                           \
+    "slower,fails,unconfirmed,less-accurate,more-iterations,more-memory,vanished,skipped"
 
 typedef struct {
     double error_factor; // By which an error must grow to count.

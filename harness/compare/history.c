@@ -30,7 +30,7 @@ static json_t *point_of(const compare_case *c, size_t run) {
     const double error = c->check_count > 0 ? c->check_errors->most : c->error.most;
     json_t *point = json_pack("{sI sO so*}", "run", (json_int_t)run, "status",
                               json_object_get(c->row, "status"), "error",
-                              c->status == COMPARE_PASSED ? json_real(error) : NULL);
+                              compare_has_answer(c) ? json_real(error) : NULL);
     int count = 0;
     double *values = compare_log_seconds(c, &count);
     if (count > 0) {

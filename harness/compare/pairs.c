@@ -174,8 +174,7 @@ static void estimate(compare_pair *pair, bool alternated) {
     double *values[2];
     int counts[2];
     for (int side = 0; side < 2; side++) {
-        const bool is_sound =
-            side == COMPARE_OLD || compare_status_of(pair->cases[side]) == COMPARE_PASSED;
+        const bool is_sound = side == COMPARE_OLD || compare_has_answer(pair->cases[side]);
         values[side] = compare_log_seconds(is_sound ? pair->cases[side] : NULL, &counts[side]);
         pair->seconds[side] =
             counts[side] ? exp(compare_centre_of(values[side], counts[side]).mean) : NAN;

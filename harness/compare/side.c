@@ -7,14 +7,14 @@
 
 typedef struct {
     compare_side *side;
-    json_t *by_key, *by_address; // Each leads to a case's number.
-    json_t *copies;              // From each identity to the number of cases that have it.
-    json_t *parts;               // Those whose addresses are in use.
+    json_t *by_key; // Leads to a case's number.
+    json_t *copies; // From each identity to the number of cases that have it.
+
 } builder;
 
 static builder start(compare_side *side, const char *name) {
     *side = (compare_side){.name = name};
-    return (builder){side, json_object(), json_object(), json_object(), json_array()};
+    return (builder){side, json_object(), json_object()};
 }
 
 // Two copies of one input make two cases, which are told apart by their order.
@@ -41,18 +41,9 @@ static json_t *number_by_key(const builder *b, const json_t *row) {
     return number;
 }
 
-// Rounds that were read in outline share the parts of their key, which is slow to make.
 static compare_case *case_of(const builder *b, const json_t *row) {
-    json_t *const parts[] = {json_object_get(row, "benchmark"), json_object_get(row, "impl"),
-                             json_object_get(row, "axes"), json_object_get(row, "inputs")};
-    json_t *number = json_object_getn(b->by_address, (const char *)parts, sizeof parts);
-    if (!number) {
-        number = number_by_key(b, row);
-        json_object_setn_nocheck(b->by_address, (const char *)parts, sizeof parts, number);
-        for (int i = 0; i < TB_COUNT(parts); i++)
-            json_array_append(b->parts, parts[i]);
-    }
-    return &b->side->cases[json_integer_value(number)];
+    const json_int_t number = json_integer_value(number_by_key(b, row));
+    return &b->side->cases[number];
 }
 
 static tb_status add_record(void *context, json_t *record) {
@@ -70,7 +61,7 @@ static void find_gap(compare_side *side) {
     int first = 0, last = 0;
     bool falls = true;
     for (const compare_case *c = side->cases; c < side->cases + side->count; c++) {
-        if (c->status != COMPARE_PASSED)
+        if (!compare_has_answer(c))
             continue;
         falls &= first == 0 || c->round_count <= last;
         last = c->round_count;
@@ -86,7 +77,7 @@ static void find_gap(compare_side *side) {
 }
 
 static tb_status finish(const builder *b, tb_status status) {
-    json_t *const tables[] = {b->by_key, b->by_address, b->copies, b->parts};
+    json_t *const tables[] = {b->by_key, b->copies};
     for (int i = 0; i < TB_COUNT(tables); i++)
         json_decref(tables[i]);
     TB_TRY(status);

@@ -65,7 +65,7 @@ static tb_status draw(report_pictures *pictures, const results_set *set, const j
                       report_chart *chart, json_t *entry) {
     const char *name = tb_json_text_at(recipe, "name");
     figures_add_guides(chart, set, tb_json_text_at(recipe, "guide"));
-    TB_TRY(report_draw_chart(pictures, set, chart, tb_show("%s", name)));
+    TB_TRY(report_draw_chart(pictures, set, chart, name));
     char *caption = figures_caption(set, recipe, chart);
     json_object_update_new(entry,
                            json_pack("{sb so}", "drawn", true, "caption", tb_json_string(caption)));

@@ -38,7 +38,7 @@ static void add_front(report_chart *chart, int panel) {
     const report_point *points = report_panel_points(chart, panel, &count);
     double(*corners)[2] = tb_resize(NULL, count + 1, sizeof *corners);
     for (const report_point *point = points; point < points + count; point++)
-        if (!isnan(point->x))
+        if (!isnan(point->x) && !point->unconfirmed)
             memcpy(corners[pairs++], (double[]){point->x, point->y}, sizeof *corners);
     qsort(corners, pairs, sizeof *corners, by_x_then_y);
     for (size_t i = 0; i < pairs; i++)

@@ -3,15 +3,14 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "core/base/map.h"
+#include "core/base/memory.h"
 #include "core/base/text.h"
 #include "harness/figures/recipe.h"
+#include "harness/results/axes.h"
 
 static tb_words hash_of(const json_t *recipe) {
     char *sweeps = tb_json_key(json_object_get(recipe, "sweep"));
-    uint64_t hash = 0;
-    for (const char *at = sweeps; *at; at++)
-        hash = tb_scramble(hash + (unsigned char)*at);
+    const uint64_t hash = tb_hash_text(sweeps);
     free(sweeps);
     return tb_show("%08x", (unsigned)(hash >> 32));
 }
@@ -20,6 +19,11 @@ void figures_claim(const json_t *recipe, int place, json_t *record) {
     json_object_set_new(tb_json_member(record, "figures", json_object),
                         tb_json_text_at(recipe, "name"),
                         json_pack("{ss si}", "sweeps", hash_of(recipe).text, "place", place));
+    json_t *alone = json_pack("[O]", record);
+    if (json_object_get(recipe, "unconfirmed") &&
+        results_filter(alone, tb_json_text_at(recipe, "unconfirmed")) == TB_OK)
+        json_object_set_new(record, "may_be_unconfirmed", json_true());
+    json_decref(alone);
 }
 
 // NaN if the case is not the figure's.

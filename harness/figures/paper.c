@@ -63,6 +63,8 @@ static json_t *cells_of(const report_chart *chart, const json_t *columns, const 
         report_add_cell(cells, tb_copy(!row                             ? chart->request.look.mark
                                        : json_object_get(row, "marked") ? "yes"
                                                                         : ""));
+    if (chart->has_doubts)
+        report_add_cell(cells, row ? report_cell(row, "status") : heading_of("status"));
     return cells;
 }
 

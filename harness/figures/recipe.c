@@ -13,7 +13,7 @@
 // The files of plots/figures/, built into the program: a name, its text, and so on to a NULL.
 extern const char *const embedded_recipes[];
 
-#define TEXT_KEYS "title,caption,x,y,by,panels,mark"
+#define TEXT_KEYS "title,caption,x,y,by,panels,mark,unconfirmed"
 #define LIST_KEYS "where,over,rename"
 #define SWEEP_KEYS "sweep,quick,full"
 
@@ -98,14 +98,14 @@ static tb_status set_value(json_t *recipe, const char *key, const char *value) {
         return TB_FAIL(TB_BAD_INPUT, "'%s' has no value", key);
     if (tb_listed(SWEEP_KEYS, key))
         return add_to_sweep(recipe, key, value);
-    if (tb_listed(LIST_KEYS ",mark", key) && !strchr(value, '='))
+    if (tb_listed(LIST_KEYS ",mark,unconfirmed", key) && !strchr(value, '='))
         return TB_FAIL(TB_BAD_INPUT, "write '%s: %s'", key,
                        strcmp(key, "rename") == 0 ? "AXIS VALUE = TEXT" : "AXIS=VALUE");
     if (tb_listed(LIST_KEYS, key))
         json_array_append_new(tb_json_member(recipe, key, json_array), json_string(value));
     else if (json_object_get(recipe, key))
         return TB_FAIL(TB_BAD_INPUT, "'%s' is given twice", key);
-    else if (tb_listed("title,caption,mark", key))
+    else if (tb_listed("title,caption,mark,unconfirmed", key))
         json_object_set_new(recipe, key, json_string(value));
     else
         return set_names(recipe, key, value);
@@ -178,9 +178,11 @@ static tb_status add_new(json_t *recipes, json_t *recipe) {
 static tb_status add_recipe(const tb_source *source, json_t *recipes) {
     const char *file = strrchr(source->path, '/') ? strrchr(source->path, '/') + 1 : source->path,
                *dot = strrchr(file, '.');
-    const tb_words name =
-        tb_show("%.*s", dot && dot > file ? (int)(dot - file) : (int)strlen(file), file);
-    json_t *recipe = json_pack("{ss}", "name", report_file_name(name).text);
+    char *stem = tb_format("%.*s", dot && dot > file ? (int)(dot - file) : (int)strlen(file), file),
+         *name = report_file_name(stem);
+    json_t *recipe = json_pack("{ss}", "name", name);
+    free(name);
+    free(stem);
     tb_status status = parse(source, recipe);
     if (status == TB_OK)
         status = add_new(recipes, recipe);

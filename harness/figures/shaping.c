@@ -73,6 +73,7 @@ static const json_t *fastest_twin(const json_t *row, const json_t *baselines, co
     size_t i = 0;
     json_array_foreach (baselines, i, other) {
         if (results_seconds(other) > 0 && !(results_seconds(other) > results_seconds(fastest)) &&
+            (results_is_unconfirmed(row) || !results_is_unconfirmed(other)) &&
             are_twins(row, other, axis))
             fastest = other;
     }

@@ -37,7 +37,8 @@ void report_write_blocks(FILE *out, const report_chart *chart) {
             char *text = describe_block(chart, point);
             fputs(point > chart->points ? "\n\n# " : "# ", out);
             report_put_plain(out, text);
-            fputs(point->role == REPORT_MARKED ? " (marked)\n" : "\n", out);
+            fputs(point->role == REPORT_MARKED ? " (marked)" : "", out);
+            fputs(point->role == REPORT_DOUBT ? " (unconfirmed)\n" : "\n", out);
             free(text);
         }
         fprintf(out, "%.9g %.9g %.9g %.9g\n", point->role == REPORT_LEVEL ? 0 : point->x, point->y,

@@ -22,7 +22,7 @@ static void choose_kind(report_chart *chart, const json_t *cases) {
     bool numeric = !chart->request.as_bars, traced = false;
     for (size_t i = 0; i < json_array_size(cases); i++) {
         const json_t *row = json_array_get(cases, i), *x = report_value(row, chart->request.x);
-        numeric &= !x || json_is_number(x) || !tb_json_is(row, "status", "pass");
+        numeric &= !x || json_is_number(x) || !results_has_answer(row);
         traced |= series_of(row, chart->request.y) != NULL;
     }
     const bool measured = metric && metric->style != REPORT_TEXT;
@@ -40,7 +40,7 @@ static void choose_cases(report_chart *chart, const json_t *cases) {
     json_array_foreach (cases, i, row) {
         const bool has_x = report_value(row, chart->request.x),
                    has_y = isfinite(tb_json_number(report_value(row, report_y_of(chart, row))));
-        if (!tb_json_is(row, "status", "pass") ||
+        if (!results_has_answer(row) ||
             !(chart->kind == REPORT_TRACES ? series_of(row, chart->request.y) != NULL
                                            : has_y && (has_x || takes_levels)))
             continue;
@@ -110,12 +110,14 @@ static void add_trace(report_chart *chart, const json_t *series, report_point po
         point.y = point.low = point.high = tb_json_number(json_array_get(ys, i));
         if (isfinite(point.x) && isfinite(point.y))
             add_point(chart, point);
+        point.unconfirmed &= !isfinite(point.x + point.y); // One mark does for a trace.
     }
 }
 
 static void add_to_panel(report_chart *chart, const json_t *row, int panel, json_t *places) {
     report_point point = report_y_point(chart, row);
     point.panel = panel;
+    point.unconfirmed = results_is_unconfirmed(row);
     point.curve = curve_of(chart, row, places);
     if (chart->kind == REPORT_TRACES) {
         add_trace(chart, series_of(row, chart->request.y), point);
@@ -168,6 +170,20 @@ static int in_drawing_order(const void *first, const void *second) {
     return a->x != b->x ? (a->x > b->x) - (a->x < b->x) : (a->y > b->y) - (a->y < b->y);
 }
 
+static void add_doubts(report_chart *chart) {
+    for (size_t i = chart->point_count; i-- > 0;) {
+        report_point doubt = chart->points[i];
+        if (!doubt.unconfirmed)
+            continue;
+        doubt.role = REPORT_DOUBT;
+        if (chart->kind == REPORT_BARS)
+            doubt.y = doubt.high;
+        add_point(chart, doubt);
+        chart->has_doubts = true;
+    }
+    qsort(chart->points, chart->point_count, sizeof *chart->points, in_drawing_order);
+}
+
 static tb_status check_size(const report_chart *chart) {
     if (json_array_size(chart->by) > REPORT_MOST_STYLES)
         return TB_FAIL(TB_BAD_INPUT, "--by takes at most %d axes", REPORT_MOST_STYLES);
@@ -208,6 +224,7 @@ tb_status report_chart_build(report_chart *chart, const report_chart_request *re
     qsort(chart->points, chart->point_count, sizeof *chart->points, in_drawing_order);
     if (chart->kind == REPORT_BARS && request->look.stacked)
         stack_bars(chart);
+    add_doubts(chart);
     return TB_OK;
 }
 
@@ -217,7 +234,8 @@ void report_add_guide(report_chart *chart, int panel, const char *name, const do
     const int guide = tb_json_intern(chart->guides, text);
     json_decref(text);
     for (const double *at = corners; at < corners + 2 * count; at += 2)
-        add_point(chart, (report_point){at[0], at[1], at[1], at[1], panel, guide, REPORT_GUIDE});
+        add_point(chart,
+                  (report_point){at[0], at[1], at[1], at[1], panel, guide, REPORT_GUIDE, false});
     qsort(chart->points, chart->point_count, sizeof *chart->points, in_drawing_order);
 }
 

@@ -38,12 +38,14 @@ typedef enum {
     REPORT_MARKED, // A ring around a point.
     REPORT_LEVEL,  // A line across the panel, for a figure's case to which x does not apply.
     REPORT_GUIDE,  // A corner of a grey line. Its `curve` is an index into the chart's guides.
+    REPORT_DOUBT,  // A question mark beside the point of an unconfirmed case.
 } report_role;
 
 typedef struct {
     double x, y, low, high;
     int panel, curve;
     report_role role;
+    bool unconfirmed;
 } report_point;
 
 typedef struct {
@@ -60,6 +62,7 @@ typedef struct {
     json_t *guides;     // Their names.
     report_point *points; // Sorted by panel, role, curve and x.
     size_t point_count;
+    bool has_doubts;
     char *settings; // The axes that do not vary.
 } report_chart;
 
@@ -71,8 +74,8 @@ static inline bool report_fits_a_column(const report_chart *chart) {
     return chart->request.look.millimetres == REPORT_COLUMN_MILLIMETRES;
 }
 
-// Uses the passed cases that have both coordinates. No two of them are ever averaged: each axis
-// that still varies makes panels. Release the chart whatever this returns.
+// Uses the passed and unconfirmed cases that have both coordinates. No two of them are ever
+// averaged: each axis that still varies makes panels. Release the chart whatever this returns.
 tb_status report_chart_build(report_chart *chart, const report_chart_request *request,
                              const json_t *cases, const char *size_axes);
 

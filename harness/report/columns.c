@@ -28,6 +28,10 @@ static const report_metric metrics[] = {
     {"rounds", "rounds", "rounds", REPORT_TEXT, NULL, NULL},
     {"fits_in_cache", "in cache", "fits in cache", REPORT_TEXT, NULL, NULL},
     {"throttled_samples", "throttled", "throttled samples", REPORT_TEXT, NULL, NULL},
+    {"checked_runs", "checked runs", "runs that were checked", REPORT_TEXT, NULL, NULL},
+    {"bit_for_bit", "bit for bit", "agree bit for bit", REPORT_TEXT, NULL, NULL},
+    {"witness", "witness", "witness", REPORT_TEXT, NULL, NULL},
+    {"witness_seconds", "witness time", "time of the run on unseen input", REPORT_TIME, NULL, NULL},
     {"checked_against", "checked against", "checked against", REPORT_TEXT, NULL, NULL},
     {"status", "verdict", "verdict", REPORT_TEXT, NULL, NULL},
     {"reason", "reason", "reason", REPORT_TEXT, NULL, NULL},
@@ -65,7 +69,8 @@ report_style report_style_of(const json_t *row, const char *name) {
 }
 
 // The median, and the farther end of its interval.
-static tb_words show_time(const json_t *seconds) {
+static tb_words show_time(const json_t *row) {
+    const json_t *seconds = json_object_get(row, "seconds");
     const double median = tb_json_number_at(seconds, "median");
     const double percent = 100 *
                            fmax(median - tb_json_number_at(seconds, "low"),
@@ -73,7 +78,8 @@ static tb_words show_time(const json_t *seconds) {
                            median;
     const tb_words spread =
         percent > 0 ? tb_show("±%.*f%%", percent < 9.95, percent) : (tb_words){""};
-    return tb_show("%s %*s", tb_show_seconds(median).text, percent > 0 ? 6 : 5, spread.text);
+    return tb_show("%s%s %*s", tb_show_seconds(median).text, results_is_unconfirmed(row) ? "?" : "",
+                   percent > 0 ? 6 : 5, spread.text);
 }
 
 static tb_words show_measured(double number) {
@@ -83,8 +89,7 @@ static tb_words show_measured(double number) {
 static tb_words show_metric(const json_t *row, const report_metric *metric, double number) {
     switch (metric->style) {
     case REPORT_TIME:
-        return strcmp(metric->name, "seconds") == 0 ? show_time(json_object_get(row, "seconds"))
-                                                    : tb_show_seconds(number);
+        return strcmp(metric->name, "seconds") == 0 ? show_time(row) : tb_show_seconds(number);
     case REPORT_RATE:
     case REPORT_RATIO:
         return show_measured(number);
@@ -124,6 +129,8 @@ char *report_cell(const json_t *row, const char *name) {
     const json_t *value = report_value(row, name);
     if (value && metric && metric->style != REPORT_TEXT)
         return tb_copy(show_metric(row, metric, tb_json_number(value)).text);
+    if (value == json_object_get(row, "status") && results_is_unconfirmed(row))
+        return tb_copy("UNCONFIRMED");
     if (value == json_object_get(row, "status") && !tb_json_is(row, "status", "pass") &&
         !tb_json_is(row, "status", "skipped"))
         return tb_copy(tb_json_is(row, "status", "fail") ? "FAIL" : "ERROR");

@@ -21,7 +21,8 @@ static json_t *every_column(const results_set *set) {
                      "seconds_high,gflops,gbytes_per_second,model_gbytes_per_second,roofline,fits_"
                      "in_cache,speedup,setup_seconds,transfer_seconds,peak_bytes,size,joules");
     add_keys(columns, set->cases, "answer");
-    report_add_names(columns, "reason");
+    report_add_names(columns,
+                     "reason,throttled_samples,checked_runs,bit_for_bit,witness,witness_seconds");
     return columns;
 }
 
@@ -37,6 +38,8 @@ static void print_case(FILE *out, const json_t *row, const json_t *columns) {
 
 void report_csv(FILE *out, const results_set *set, const json_t *columns) {
     json_t *names = json_array_size(columns) ? json_deep_copy(columns) : every_column(set);
+    if (results_count(set->cases, "unconfirmed") > 0)
+        report_add_names(names, "status");
     report_print_csv_line(out, names);
     for (size_t i = 0; i < json_array_size(set->cases); i++)
         print_case(out, json_array_get(set->cases, i), names);

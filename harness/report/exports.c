@@ -10,15 +10,28 @@
 #include "harness/results/statistics.h"
 
 // It has every axis, so that a case keeps its name whatever is run beside it.
-static json_t *name_of(const results_set *set, const json_t *row) {
+static json_t *name_of(const results_set *set, const json_t *row, const char *mark) {
     const bool several = json_object_size(set->runs) > 1;
     char *own = results_case_name(row),
-         *text = tb_format("%s%s%s", own, several ? " run=" : "",
-                           several ? tb_json_text_at(row, "run") : "");
+         *text = tb_format("%s%s%s%s", own, several ? " run=" : "",
+                           several ? tb_json_text_at(row, "run") : "", mark);
     json_t *name = tb_json_string(text);
     free(text);
     free(own);
     return name;
+}
+
+// Tools that know only times get an unconfirmed one under another name than a confirmed one.
+static json_t *name_of_time(const results_set *set, const json_t *row) {
+    return name_of(set, row, results_is_unconfirmed(row) ? " (unconfirmed)" : "");
+}
+
+static const char *problem_of(const json_t *row) {
+    if (tb_json_is(row, "status", "pass"))
+        return NULL;
+    if (tb_json_is(row, "status", "fail"))
+        return "failure";
+    return tb_json_is(row, "status", "skipped") ? "skipped" : "error";
 }
 
 static tb_words accuracy_of(const json_t *row) {
@@ -30,16 +43,15 @@ void report_junit(FILE *out, const results_set *set, const json_t *columns) {
     json_t *suites = json_object(), *row = NULL;
     size_t i = 0;
     json_array_foreach (set->cases, i, row) {
-        json_t *name = name_of(set, row);
+        json_t *name = name_of(set, row, "");
         const tb_words accuracy = accuracy_of(row);
-        const char *status = tb_json_text_at(row, "status"),
-                   *problem = tb_listed("pass", status)   ? NULL
-                              : tb_listed("fail", status) ? "failure"
-                                                          : status;
-        report_add_test(suites,
-                        (report_test){tb_json_text_at(row, "benchmark"), json_string_value(name),
-                                      results_seconds(row), problem,
-                                      problem ? tb_json_text_at(row, "reason") : accuracy.text});
+        const char *problem = problem_of(row);
+        char *reason = tb_format("%s%s", results_is_unconfirmed(row) ? "unconfirmed: " : "",
+                                 tb_json_text_at(row, "reason"));
+        report_add_test(suites, (report_test){tb_json_text_at(row, "benchmark"),
+                                              json_string_value(name), results_seconds(row),
+                                              problem, problem ? reason : accuracy.text});
+        free(reason);
         json_decref(name);
     }
     const char *file = NULL;
@@ -58,7 +70,7 @@ static void add_repetitions(json_t *rows, const results_set *set, const json_t *
     for (size_t i = 0; i < count; i++)
         seconds[i] = tb_json_number(json_array_get(rounds, i));
     results_sort(seconds, count);
-    json_t *name = name_of(set, row);
+    json_t *name = name_of_time(set, row);
     for (size_t i = 0; i < count; i++) {
         const double nanoseconds = 1e9 * seconds[(i + 1 + (count - 1) / 2) % count];
         json_array_append_new(
@@ -103,8 +115,8 @@ void report_action(FILE *out, const results_set *set, const json_t *columns) {
         const double median = results_seconds(row),
                      reach = fmax(median - tb_json_number_at(seconds, "low"),
                                   tb_json_number_at(seconds, "high") - median);
-        json_array_append_new(rows, json_pack("{so ss sf ss ss}", "name", name_of(set, row), "unit",
-                                              "ns", "value", 1e9 * median, "range",
+        json_array_append_new(rows, json_pack("{so ss sf ss ss}", "name", name_of_time(set, row),
+                                              "unit", "ns", "value", 1e9 * median, "range",
                                               tb_show("± %.4g", 1e9 * reach).text, "extra",
                                               accuracy_of(row).text));
     }

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/base/files.h"
 #include "core/base/text.h"
 #include "harness/report/escape.h"
 #include "harness/report/tool.h"
@@ -11,88 +10,68 @@
 // As in plots/style.gp.
 #define FAMILY "Arial"
 
-typedef struct {
-    tb_bytes file, font;
-    size_t at, length; // Of what is replaced.
-} edit;
-
-static bool find(edit *e, const char *text) {
-    const unsigned char *found =
-        e->file.size ? memmem(e->file.data, e->file.size, text, strlen(text)) : NULL;
-    e->at = found ? (size_t)(found - e->file.data) : 0;
-    return found;
+static unsigned char *find(tb_bytes picture, const char *text) {
+    return memmem(picture.data, picture.size, text, strlen(text));
 }
 
-static tb_status write_edited(FILE *out, const void *subject) {
-    const edit *e = subject;
-    fwrite(e->file.data, 1, e->at, out);
-    if (e->font.size > 0) {
-        fputs("<style>@font-face { font-family: " FAMILY "; src: url(data:font/ttf;base64,", out);
-        report_put_base64(out, e->font.data, e->font.size);
-        fputs("); }</style>\n", out);
+// The option that asks hb-subset for the picture's characters. The caller frees it.
+static char *letters_of(tb_bytes picture) {
+    tb_string option = {0};
+    tb_append(&option, "--text= ");
+    for (size_t i = 0, length = 0; i < picture.size; i += length) {
+        for (length = 1; i + length < picture.size && (picture.data[i + length] & 0xc0) == 0x80;)
+            length++;
+        const tb_words letter = tb_show("%.*s", (int)length, (const char *)picture.data + i);
+        if (picture.data[i] > ' ' && !strstr(option.text + strlen("--text="), letter.text))
+            tb_append(&option, letter.text);
     }
-    fprintf(out, "%*s", (int)e->length, "");
-    fwrite(e->file.data + e->at + e->length, 1, e->file.size - e->at - e->length, out);
-    return TB_OK;
+    return option.text;
 }
 
-static tb_status write_bytes(FILE *out, const void *subject) {
-    const tb_bytes *bytes = subject;
-    fwrite(bytes->data, 1, bytes->size, out);
-    return TB_OK;
-}
-
-static const char *path_in(tb_pool *pool, const char *folder, const char *name) {
-    char *path = tb_format("%s/%s", folder, name);
-    tb_pool_own(pool, path);
-    return path;
-}
-
-static tb_status load_font(tb_pool *pool, const char *scratch, edit *e) {
+static tb_status load_font(tb_pool *pool, tb_bytes picture, tb_bytes *font) {
     tb_bytes found;
-    TB_TRY(report_run_tool(scratch, (const char *[]){"fc-match", "-f", "%{file}", FAMILY, NULL},
-                           "found"));
-    TB_TRY(tb_map_file(path_in(pool, scratch, "found"), pool, &found));
+    TB_TRY(report_run_tool(".", (const char *[]){"fc-match", "-f", "%{file}", FAMILY, NULL}, pool,
+                           &found));
     if (found.size == 0)
         return TB_FAIL(TB_UNSUPPORTED, "no font is installed");
-    char *font = tb_format("%.*s", (int)found.size, (const char *)found.data);
-    tb_pool_own(pool, font);
-    TB_TRY(tb_write_file(path_in(pool, scratch, "text"), write_bytes, &e->file));
+    char *path = tb_format("%.*s", (int)found.size, (const char *)found.data),
+         *letters = letters_of(picture);
+    tb_pool_own(pool, path);
+    tb_pool_own(pool, letters);
     const char *const subset[] = {
-        "hb-subset", "--no-hinting", "--text-file=text", "--output-file=subset", font, NULL};
-    return tb_map_file(
-        report_run_tool(scratch, subset, NULL) == TB_OK ? path_in(pool, scratch, "subset") : font,
-        pool, &e->font);
+        "hb-subset", "--no-hinting", letters, "--output-file=/dev/stdout", path, NULL};
+    return report_run_tool(".", subset, pool, font) == TB_OK ? TB_OK
+                                                             : tb_map_file(path, pool, font);
 }
 
-tb_status report_embed_font(const char *path) {
-    tb_pool pool = {0};
-    edit e = {0};
-    char *scratch = tb_temporary_folder();
-    if (!scratch)
-        return TB_FAIL(TB_SYSTEM_ERROR, "there is no temporary folder");
-    tb_status status = tb_map_file(path, &pool, &e.file);
-    if (status == TB_OK)
-        status = load_font(&pool, scratch, &e);
-    if (status == TB_OK && find(&e, "<title>"))
-        status = tb_write_file(path, write_edited, &e);
-    tb_pool_release(&pool);
-    tb_remove_folder(scratch);
-    free(scratch);
-    return status;
+tb_status report_embed_font(tb_pool *pool, tb_bytes *picture) {
+    const unsigned char *title = find(*picture, "<title>");
+    tb_bytes font;
+    if (!title)
+        return TB_OK;
+    TB_TRY(load_font(pool, *picture, &font));
+    const size_t before = (size_t)(title - picture->data);
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&text, &size);
+    if (!out)
+        return TB_FAIL(TB_NO_MEMORY, "out of memory");
+    fwrite(picture->data, 1, before, out);
+    fputs("<style>@font-face { font-family: " FAMILY "; src: url(data:font/ttf;base64,", out);
+    report_put_base64(out, font.data, font.size);
+    fputs("); }</style>\n", out);
+    fwrite(title, 1, picture->size - before, out);
+    fclose(out);
+    tb_pool_own(pool, text);
+    *picture = (tb_bytes){(unsigned char *)text, size};
+    return TB_OK;
 }
 
 // Blanks keep the offsets of the file's objects.
-tb_status report_remove_date(const char *path) {
-    tb_pool pool = {0};
-    edit e = {0};
-    tb_status status = tb_map_file(path, &pool, &e.file);
-    if (status == TB_OK && find(&e, "/CreationDate (")) {
-        const unsigned char *start = e.file.data + e.at,
-                            *end = memchr(start, ')', e.file.size - e.at);
-        e.length = end ? (size_t)(end + 1 - start) : 0;
-        status = tb_write_file(path, write_edited, &e);
-    }
-    tb_pool_release(&pool);
-    return status;
+void report_remove_date(tb_bytes picture) {
+    unsigned char *start = find(picture, "/CreationDate (");
+    const unsigned char *end =
+        start ? memchr(start, ')', picture.size - (size_t)(start - picture.data)) : NULL;
+    if (end)
+        memset(start, ' ', (size_t)(end + 1 - start));
 }

@@ -1,11 +1,11 @@
-// What gnuplot leaves undone in a picture's file.
+// What gnuplot leaves undone in a picture.
 #pragma once
 
-#include "core/base/status.h"
+#include "core/base/files.h"
 
-// Puts the font into an SVG file: the letters that it uses, or all if hb-subset is not installed.
-// It takes fc-match to find the font.
-tb_status report_embed_font(const char *path);
+// Puts the font into an SVG picture: the letters that it uses, or all if hb-subset is not
+// installed. It takes fc-match to find the font.
+tb_status report_embed_font(tb_pool *pool, tb_bytes *picture);
 
-// Blanks the time at which a PDF file was made.
-tb_status report_remove_date(const char *path);
+// Blanks, in place, the time at which a PDF was made.
+void report_remove_date(tb_bytes picture);

@@ -189,7 +189,7 @@ static void write_settings(FILE *out, const void *subject) {
 }
 
 tb_status report_draw_chart(report_pictures *pictures, const results_set *set,
-                            const report_chart *chart, tb_words name) {
+                            const report_chart *chart, const char *name) {
     return report_draw(pictures, (report_picture){name, &(drawing){set, chart}, write_data,
                                                   write_settings, embedded_chart});
 }

@@ -5,4 +5,4 @@
 #include "harness/report/picture.h"
 
 tb_status report_draw_chart(report_pictures *pictures, const results_set *set,
-                            const report_chart *chart, tb_words name);
+                            const report_chart *chart, const char *name);

@@ -36,11 +36,17 @@ static void print_note(FILE *out, const json_t *note) {
 }
 
 static const char *trouble_of(const results_set *set) {
-    return results_count(set->cases, "fail")    ? "Failed"
-           : results_count(set->cases, "error") ? "Some cases could not be run"
-           : json_object_size(set->gaps)        ? "Cut short"
-           : results_count(set->cases, "pass")  ? NULL
-                                                : "Nothing ran";
+    if (results_count(set->cases, "fail"))
+        return "Failed";
+    if (results_count(set->cases, "error"))
+        return "Some cases could not be run";
+    if (json_object_size(set->gaps))
+        return "Cut short";
+    if (results_count_doubts(set->cases))
+        return "Some cases are unconfirmed";
+    if (results_count(set->cases, "pass"))
+        return NULL;
+    return results_count(set->cases, "unconfirmed") ? "Nothing is confirmed" : "Nothing ran";
 }
 
 static void print_verdict(FILE *out, const results_set *set, json_t *groups) {
@@ -56,7 +62,8 @@ static void print_verdict(FILE *out, const results_set *set, json_t *groups) {
         put(out, "<p>", json_string_value(item), "</p>\n");
     fputs("<nav>\n", out);
     json_object_foreach (groups, name, item) {
-        const int lost = results_count(item, "fail") + results_count(item, "error");
+        const int lost = results_count(item, "fail") + results_count(item, "error") +
+                         results_count(item, "unconfirmed");
         fprintf(out, "<a href=\"#table-%d\"%s>", ++number, lost ? " class=\"bad\"" : "");
         put(out, "", name, lost ? tb_show(" (%d not passed)</a>\n", lost).text : "</a>\n");
     }

@@ -93,7 +93,7 @@ static void print_style(FILE *out, const report_chart *chart, size_t style) {
 }
 
 void report_print_key(FILE *out, const report_chart *chart) {
-    size_t room = json_array_size(chart->guides) + 1;
+    size_t room = json_array_size(chart->guides) + 2;
     for (size_t style = 0; style < json_array_size(chart->by); style++)
         room += json_array_size(json_array_get(chart->style_values, style));
     fprintf(out,
@@ -107,4 +107,6 @@ void report_print_key(FILE *out, const report_chart *chart) {
                     tb_json_show(json_array_get(chart->guides, i)));
     if (chart->request.look.mark)
         print_entry(out, REPORT_MARKED, (report_pen){0, 1, 1}, tb_copy(chart->request.look.mark));
+    if (chart->has_doubts)
+        print_entry(out, REPORT_DOUBT, (report_pen){0, 1, 1}, tb_copy("unconfirmed"));
 }

@@ -155,9 +155,11 @@ static json_t *note_of(const results_set *set, const json_t *rows) {
     const json_t *row = json_array_get(rows, 0), *worst = json_object_get(row, "worst");
     const size_t count = json_array_size(rows);
     const bool skipped = tb_json_is(row, "status", "skipped");
-    const char *fate = skipped                             ? "skipped"
-                       : tb_json_is(row, "status", "fail") ? "FAILED"
-                                                           : "could not be run";
+    const char *fate = tb_json_text_at(row, "status");
+    if (tb_json_is(row, "status", "fail"))
+        fate = "FAILED";
+    if (tb_json_is(row, "status", "error"))
+        fate = "could not be run";
     return json_pack("{sI so so* so*}", "cases", (json_int_t)count, "text",
                      json_sprintf("%zu %s case%s %s: %s", count, tb_json_text_at(row, "impl"),
                                   count == 1 ? "" : "s", fate, tb_json_text_at(row, "reason")),
@@ -191,8 +193,10 @@ json_t *report_notes(const results_set *set, const json_t *cases) {
 }
 
 tb_words report_tally(const json_t *cases) {
-    const int errors = results_count(cases, "error");
-    return tb_show("%d passed, %d failed, %d skipped%s", results_count(cases, "pass"),
+    const int errors = results_count(cases, "error"),
+              unconfirmed = results_count(cases, "unconfirmed");
+    return tb_show("%d passed, %d failed, %d skipped%s%s", results_count(cases, "pass"),
                    results_count(cases, "fail"), results_count(cases, "skipped"),
+                   unconfirmed ? tb_show(", %d unconfirmed", unconfirmed).text : "",
                    errors ? tb_show(", %d could not be run", errors).text : "");
 }

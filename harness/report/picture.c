@@ -38,16 +38,16 @@ void report_set_lines(FILE *out, const char *variable, char *text, size_t width,
 static tb_status write_script(FILE *out, const void *subject) {
     const report_picture *picture = subject;
     fprintf(out, "# Run in this folder: gnuplot -e \"format='png'\" %s.gp\n\n%s\n# This chart.\n",
-            picture->name.text, embedded_style);
-    report_set_text(out, "name", tb_copy(picture->name.text));
+            picture->name, embedded_style);
+    report_set_text(out, "name", tb_copy(picture->name));
     picture->write_settings(out, picture->subject);
     fprintf(out, "\n%s", picture->script);
     return TB_OK;
 }
 
 static tb_status write_sources(const char *folder, const report_picture *picture) {
-    char *data = tb_format("%s/%s.dat", folder, picture->name.text),
-         *script = tb_format("%s/%s.gp", folder, picture->name.text);
+    char *data = tb_format("%s/%s.dat", folder, picture->name),
+         *script = tb_format("%s/%s.gp", folder, picture->name);
     tb_status status = tb_write_file(data, picture->write_data, picture->subject);
     if (status == TB_OK)
         status = tb_write_file(script, write_script, picture);
@@ -56,30 +56,45 @@ static tb_status write_sources(const char *folder, const report_picture *picture
     return status;
 }
 
-// A picture without its font is still of use.
-static tb_status finish(report_pictures *pictures, const char *name, const char *format) {
-    char *path = tb_format("%s/%s.%s", pictures->folder, name, format);
-    const tb_status status = access(path, F_OK) != 0
-                                 ? TB_FAIL(TB_BAD_INPUT, "its script did not draw %s", path)
-                             : strcmp(format, "pdf") == 0 ? report_remove_date(path)
-                                                          : TB_OK;
-    if (status == TB_OK && strcmp(format, "svg") == 0 && pictures->embeds_fonts &&
-        report_embed_font(path) != TB_OK)
-        pictures->font_trouble = tb_show("%s", tb_reason());
-    free(path);
-    return status;
+static tb_status write_bytes(FILE *out, const void *subject) {
+    const tb_bytes *bytes = subject;
+    fwrite(bytes->data, 1, bytes->size, out);
+    return TB_OK;
 }
 
-// Fails with TB_UNSUPPORTED if there is no gnuplot.
+// A picture without its font is still of use. A recipe's script may have written its own file.
+static tb_status save(report_pictures *pictures, const char *path, const char *format,
+                      tb_bytes picture, tb_pool *pool) {
+    if (picture.size == 0)
+        return access(path, F_OK) == 0 ? TB_OK
+                                       : TB_FAIL(TB_NO_ANSWER, "its script did not draw %s", path);
+    if (strcmp(format, "pdf") == 0)
+        report_remove_date(picture);
+    if (strcmp(format, "svg") == 0 && pictures->embeds_fonts &&
+        report_embed_font(pool, &picture) != TB_OK)
+        pictures->font_trouble = tb_show("%s", tb_reason());
+    return tb_write_file(path, write_bytes, &picture);
+}
+
+// The picture comes through a pipe, since gnuplot does not notice a full disk. Fails with
+// TB_UNSUPPORTED if there is no gnuplot.
 static tb_status run_gnuplot(report_pictures *pictures, const char *name, const char *format) {
-    const tb_words choice = tb_show("format='%s'", format);
-    char *script = tb_format("./%s.gp", name);
-    const tb_status status = report_run_tool(
-        pictures->folder, (const char *[]){"gnuplot", "-d", "-e", choice.text, script, NULL}, NULL);
+    const tb_words choice = tb_show("format='%s'; piped=1", format);
+    char *script = tb_format("./%s.gp", name),
+         *path = tb_format("%s/%s.%s", pictures->folder, name, format);
+    tb_pool pool = {0};
+    tb_bytes picture;
+    tb_status status = report_run_tool(
+        pictures->folder, (const char *[]){"gnuplot", "-d", "-e", choice.text, script, NULL}, &pool,
+        &picture);
+    if (status == TB_NO_ANSWER)
+        tb_set_reason("gnuplot failed on %s/%s.gp", pictures->folder, name);
+    if (status == TB_OK)
+        status = save(pictures, path, format, picture, &pool);
+    tb_pool_release(&pool);
+    free(path);
     free(script);
-    if (status == TB_SYSTEM_ERROR)
-        return TB_FAIL(status, "gnuplot failed on %s/%s.gp", pictures->folder, name);
-    return status == TB_OK ? finish(pictures, name, format) : status;
+    return status;
 }
 
 static void add_path(const report_pictures *pictures, const char *name, const char *extension) {
@@ -88,30 +103,40 @@ static void add_path(const report_pictures *pictures, const char *name, const ch
     free(path);
 }
 
-tb_words report_file_name(tb_words name) {
-    for (char *at = name.text; *at; at++)
+char *report_file_name(const char *name) {
+    enum { MAX_LENGTH = 95, HASH_LENGTH = 9 };
+    char *safe = strlen(name) <= MAX_LENGTH ? tb_copy(name)
+                                            : tb_format("%.*s-%08x", MAX_LENGTH - HASH_LENGTH, name,
+                                                        (unsigned)tb_hash_text(name));
+    for (char *at = safe; *at; at++)
         if (!isalnum((unsigned char)*at) && *at != '_')
-            *at = at == name.text ? '_' : '-';
-    return name;
+            *at = at == safe ? '_' : '-';
+    return safe;
 }
 
-tb_status report_draw(report_pictures *pictures, report_picture picture) {
+static tb_status draw(report_pictures *pictures, const report_picture *picture) {
     static const char *const formats[] = {"svg", "png", "pdf"};
-    picture.name = report_file_name(picture.name);
-    const char *name = picture.name.text;
     TB_TRY(tb_make_folder(pictures->folder));
-    TB_TRY(write_sources(pictures->folder, &picture));
+    TB_TRY(write_sources(pictures->folder, picture));
     for (int i = 0; i < TB_COUNT(formats) && !pictures->lacks_gnuplot; i++) {
         if (!tb_listed(pictures->formats, formats[i]))
             continue;
-        const tb_status status = run_gnuplot(pictures, name, formats[i]);
+        const tb_status status = run_gnuplot(pictures, picture->name, formats[i]);
         pictures->lacks_gnuplot = status == TB_UNSUPPORTED;
         if (status == TB_OK)
-            add_path(pictures, name, formats[i]);
+            add_path(pictures, picture->name, formats[i]);
         else if (!pictures->lacks_gnuplot)
             return status;
     }
     if (pictures->lacks_gnuplot)
-        add_path(pictures, name, "gp");
+        add_path(pictures, picture->name, "gp");
     return TB_OK;
+}
+
+tb_status report_draw(report_pictures *pictures, report_picture picture) {
+    char *name = report_file_name(picture.name);
+    picture.name = name;
+    const tb_status status = draw(pictures, &picture);
+    free(name);
+    return status;
 }

@@ -19,17 +19,20 @@ typedef struct {
 } report_pictures;
 
 typedef struct {
-    tb_words name; // Of the files, after report_file_name.
+    const char *name; // Of the files, after report_file_name.
     const void *subject;
     tb_status (*write_data)(FILE *out, const void *subject);
     void (*write_settings)(FILE *out, const void *subject); // The variables that the script reads.
     const char *script;                                     // One of plots/, after style.gp.
 } report_picture;
 
-// Replaces what is not safe in the name of a file.
-tb_words report_file_name(tb_words name);
+// Replaces what is not safe in the name of a file, and the end of a long one by a hash of the
+// whole. The caller frees it.
+char *report_file_name(const char *name);
 
-// Writes NAME.dat and NAME.gp, and has gnuplot draw NAME.FORMAT from them.
+// Writes NAME.dat and NAME.gp, and has gnuplot draw NAME.FORMAT from them. Each appears whole or
+// not at all. TB_NO_ANSWER says that gnuplot failed, and any other failure that a file could not be
+// written.
 tb_status report_draw(report_pictures *pictures, report_picture picture);
 
 // Sets a script's variable to the text, and frees that.

@@ -1,12 +1,33 @@
 #include "harness/report/plot.h"
 
+#include <ctype.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "harness/report/gnuplot.h"
 #include "harness/report/labels.h"
 #include "harness/results/axes.h"
 
 #define USUAL_STYLES "precision,impl"
+
+// File names keep only letters and digits. A hash keeps them apart where that loses more than the
+// usual separators, or where it makes two alike. The caller frees it.
+static char *name_of(report_plotter *plotter, const report_chart_request *request) {
+    char *whole = tb_format("%s-%s%s", request->benchmark, request->name,
+                            plotter->suffix ? plotter->suffix : ""),
+         *name = report_file_name(whole);
+    bool is_unclear = tb_listed(plotter->taken, name) || strstr(whole, "=-") || strstr(whole, ",-");
+    for (const char *at = whole; *at; at++)
+        is_unclear |= !isalnum((unsigned char)*at) && !strchr("_-/ =,", *at);
+    if (is_unclear) {
+        free(name);
+        name = tb_format("%s-%08x", whole,
+                         (unsigned)(tb_hash_text(whole) + tb_hash_text(request->title)));
+    }
+    tb_list_add(&plotter->taken, name);
+    free(whole);
+    return name;
+}
 
 // A chart without points is passed over. `*worst` keeps any other failure.
 static void plot(report_plotter *plotter, const report_chart_request *request, const json_t *cases,
@@ -15,10 +36,11 @@ static void plot(report_plotter *plotter, const report_chart_request *request, c
     report_chart chart;
     tb_status status = report_chart_build(
         &chart, request, cases, results_describe(plotter->set, request->benchmark, "size_axes"));
-    if (status == TB_OK)
-        status = report_draw_chart(
-            plotter->pictures, plotter->set, &chart,
-            tb_show("%s-%s%s", request->benchmark, request->name, plotter->suffix.text));
+    if (status == TB_OK) {
+        char *name = name_of(plotter, request);
+        status = report_draw_chart(plotter->pictures, plotter->set, &chart, name);
+        free(name);
+    }
     report_chart_release(&chart);
     if (*worst != TB_OK)
         tb_set_reason("%s", earlier);
@@ -35,7 +57,7 @@ static bool varies(const json_t *cases, const char *column) {
         const json_t *row = json_array_get(cases, i),
                      *earlier = json_object_get(seen, tb_json_text_at(row, "impl"));
         json_t *value = report_value(row, column);
-        if (!value || !tb_json_is(row, "status", "pass"))
+        if (!value || !results_has_answer(row))
             continue;
         found = earlier && !json_equal(earlier, value);
         json_object_set(seen, tb_json_text_at(row, "impl"), value);
@@ -111,6 +133,7 @@ tb_status report_plot_standard(report_plotter *plotter) {
     tb_status status = TB_OK;
     json_object_foreach (groups, benchmark, cases)
         plot_benchmark(plotter, benchmark, cases, &status);
+    free(plotter->taken);
     json_decref(groups);
     return status;
 }
@@ -119,13 +142,15 @@ tb_status report_plot_custom(report_plotter *plotter, const char *x, const char 
                              const char *by) {
     json_t *groups = labelled_groups(plotter->set->cases), *cases = NULL;
     const char *benchmark = NULL;
-    const tb_words title = tb_show("%s against %s", y, x);
+    char *title = tb_format("%s against %s", y, x);
     tb_status status = TB_OK;
     json_object_foreach (groups, benchmark, cases)
         plot(plotter,
-             &(report_chart_request){benchmark, title.text, title.text, x, y, by ? by : "impl",
+             &(report_chart_request){benchmark, title, title, x, y, by ? by : "impl",
                                      .as_bars = false},
              cases, &status);
+    free(plotter->taken);
+    free(title);
     json_decref(groups);
     return status;
 }

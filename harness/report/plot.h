@@ -7,7 +7,8 @@
 typedef struct {
     const results_set *set;
     report_pictures *pictures;
-    tb_words suffix; // For the files' names.
+    const char *suffix; // For the files' names, or NULL.
+    char *taken;        // The names so far, comma-separated.
 } report_plotter;
 
 // For each benchmark: throughput against size, error against time, and each series that it

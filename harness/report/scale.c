@@ -152,7 +152,8 @@ bool report_is_logarithmic(report_scale scale) {
 int report_lost_zeros(report_scale scale) {
     int zeros = 0;
     for (size_t i = 0; i < scale.count; i++)
-        zeros += (scale.letter == 'x' ? scale.points[i].x : scale.points[i].y) == 0;
+        zeros += scale.points[i].role != REPORT_DOUBT &&
+                 (scale.letter == 'x' ? scale.points[i].x : scale.points[i].y) == 0;
     return report_is_logarithmic(scale) ? zeros : 0;
 }
 

@@ -42,15 +42,20 @@ static json_t *cells_of(const results_set *set, const json_t *row, const json_t 
 }
 
 static json_t *footnotes_of(const json_t *cases) {
-    bool cached = false, sampled = false;
+    bool cached = false, sampled = false, doubted = false, varied = false;
     double throttled = 0;
     for (size_t i = 0; i < json_array_size(cases); i++) {
         const json_t *row = json_array_get(cases, i);
         cached |= json_is_true(json_object_get(row, "fits_in_cache"));
         sampled |= strstr(tb_json_text_at(row, "checked_against"), "sample") != NULL;
+        doubted |= results_is_unconfirmed(row) && json_object_get(row, "seconds");
+        varied |= json_is_false(json_object_get(row, "bit_for_bit")) && results_has_answer(row);
         throttled += json_number_value(json_object_get(row, "throttled_samples"));
     }
     json_t *footnotes = json_array();
+    if (doubted)
+        report_add_cell(footnotes,
+                        tb_copy("? The time is that of an answer which nothing confirmed."));
     if (cached)
         report_add_cell(
             footnotes,
@@ -58,6 +63,9 @@ static json_t *footnotes_of(const json_t *cases) {
     if (sampled)
         report_add_cell(footnotes,
                         tb_copy("Some outputs were checked on a sample; see --oracle-seconds."));
+    if (varied)
+        report_add_cell(footnotes,
+                        tb_copy("Some outputs differ from run to run, within their tolerance."));
     if (throttled > 0)
         report_add_cell(footnotes, tb_format("The GPU was throttled in %.0f samples.", throttled));
     return footnotes;
@@ -80,6 +88,8 @@ report_sheet report_sheet_of(const results_set *set, const char *benchmark, cons
     sheet.settings = report_fixed_settings(axes, "run,impl");
     sheet.columns =
         json_array_size(chosen) ? json_deep_copy(chosen) : usual_columns(set, &sheet, axes, brief);
+    if (results_count(sheet.cases, "unconfirmed") > 0)
+        report_add_names(sheet.columns, "status");
     sheet.footnotes = footnotes_of(sheet.cases);
     json_array_append_new(sheet.grid, cells_of(set, NULL, sheet.columns));
     json_array_foreach (sheet.cases, i, row)

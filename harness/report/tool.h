@@ -1,9 +1,9 @@
 // Other programs that help to draw.
 #pragma once
 
-#include "core/base/status.h"
+#include "core/base/files.h"
 
-// Runs a program from the PATH in a folder, and waits for it. What it prints goes to the file
-// `output` in that folder, or to stderr if that is NULL. TB_UNSUPPORTED says that it is not
-// installed.
-tb_status report_run_tool(const char *folder, const char *const *arguments, const char *output);
+// Runs a program from the PATH in a folder, and gives what it printed. TB_UNSUPPORTED says that it
+// is not installed, and TB_NO_ANSWER that it failed.
+tb_status report_run_tool(const char *folder, const char *const *arguments, tb_pool *pool,
+                          tb_bytes *output);

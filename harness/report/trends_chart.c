@@ -108,7 +108,7 @@ static void write_settings(FILE *out, const void *subject) {
     write_steps(out, d, "slower,faster");
     fputs("END\n$error_panel << END\n", out);
     write_scale(out, d, "error", "error", "error");
-    write_steps(out, d, "less-accurate,more-accurate,fails,fixed");
+    write_steps(out, d, "less-accurate,more-accurate,fails,unconfirmed,fixed");
     write_failures(out, d);
     write_ticks(out, d);
     fprintf(out, "END\nruns = %zu; has_times = %d\n", json_array_size(d->runs), has_times);
@@ -116,9 +116,7 @@ static void write_settings(FILE *out, const void *subject) {
 
 // The label, and a hash that tells cases apart where their labels do not.
 static tb_words file_name(const json_t *trend, const json_t *label_axes, tb_map *taken) {
-    uint64_t hash = 0;
-    for (const char *at = tb_json_text_at(trend, "name"); *at; at++)
-        hash = tb_scramble(hash + (unsigned char)*at);
+    uint64_t hash = tb_hash_text(tb_json_text_at(trend, "name"));
     while (tb_map_get(taken, hash >> 32) >= 0)
         hash = tb_scramble(hash + 1);
     tb_map_intern(taken, hash >> 32, 0);
@@ -138,7 +136,7 @@ tb_status report_trend_charts(report_pictures *pictures, json_t *history) {
         const drawing d = {json_object_get(history, "runs"), trend,
                            json_object_get(trend, "points"), json_object_get(trend, "steps")};
         status =
-            report_draw(pictures, (report_picture){file_name(trend, label_axes, &taken), &d,
+            report_draw(pictures, (report_picture){file_name(trend, label_axes, &taken).text, &d,
                                                    write_data, write_settings, embedded_trend});
         if (status == TB_OK)
             json_object_set(trend, "chart",

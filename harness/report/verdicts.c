@@ -5,6 +5,7 @@
 
 char *report_result(const json_t *comparison) {
     const int regressions = compare_count(comparison, "outcome", "regression"),
+              unconfirmed = compare_count(comparison, "outcome", "unconfirmed"),
               undecided = compare_count(comparison, "outcome", "undecided");
     if (regressions > 0)
         return tb_format("FAILED: %d case%s regressed", regressions, regressions == 1 ? "" : "s");
@@ -12,13 +13,13 @@ char *report_result(const json_t *comparison) {
         return tb_format("NOT PASSED: no case passed on both sides");
     if (tb_json_is(comparison, "result", "cut short"))
         return tb_format("NOT PASSED: the results are cut short");
+    if (tb_json_is(comparison, "result", "unconfirmed"))
+        return tb_format("NOT PASSED: no regression found, but %d case%s unconfirmed", unconfirmed,
+                         unconfirmed == 1 ? " is" : "s are");
+    if (tb_json_is(comparison, "result", "inconclusive"))
+        return tb_format("Inconclusive: no regression found, but no case's time could be judged");
     if (undecided == 0)
         return tb_format("Passed: no regression");
-    if (compare_count(comparison, "verdict", "same") +
-                compare_count(comparison, "verdict", "faster") ==
-            0 &&
-        tb_json_is(comparison, "result", "pass"))
-        return tb_format("Inconclusive: no regression found, but no case's time could be judged");
     return tb_format("%s: no regression found, but %d case%s undecided",
                      tb_json_is(comparison, "result", "pass") ? "Passed" : "FAILED", undecided,
                      undecided == 1 ? " is" : "s are");
@@ -39,6 +40,9 @@ char *report_verdict_counts(const json_t *comparison) {
         if (count > 0)
             append(&text, ", ", tb_show("%d %s", count, verdicts[i]).text);
     }
+    const int unconfirmed = compare_count(comparison, "outcome", "unconfirmed");
+    if (unconfirmed > 0)
+        append(&text, "; ", tb_show("%d unconfirmed", unconfirmed).text);
     const int allowed = compare_count(comparison, "outcome", "allowed");
     if (allowed > 0)
         append(&text, "; ", tb_show("%d allowed", allowed).text);
@@ -58,7 +62,9 @@ static tb_words what_would_settle(const json_t *entry) {
 char *report_remarks(const json_t *entry) {
     const json_t *findings = json_object_get(entry, "findings");
     tb_string text = {0};
-    tb_append(&text, json_array_size(findings) ? "" : tb_json_text_at(entry, "reason"));
+    tb_append(&text, json_object_get(entry, "unconfirmed") ? "UNCONFIRMED" : "");
+    if (json_array_size(findings) == 0 && *tb_json_text_at(entry, "reason"))
+        append(&text, ": ", tb_json_text_at(entry, "reason"));
     for (size_t i = 0; i < json_array_size(findings); i++) {
         append(&text, "; ", tb_json_text_at(json_array_get(findings, i), "text"));
         if (json_is_true(json_object_get(json_array_get(findings, i), "allowed")))

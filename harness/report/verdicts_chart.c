@@ -88,6 +88,11 @@ static void write_settings(FILE *out, const void *subject) {
     fputs("set ytics ()\n", out);
     for (size_t i = 0; i < f->drawn; i++) {
         char *label = report_label(label_axes, f->rows[i], LONGEST_LABEL);
+        if (json_object_get(f->rows[i], "unconfirmed")) {
+            char *marked = tb_format("%s (unconfirmed)", label);
+            free(label);
+            label = marked;
+        }
         longest = strlen(label) > longest ? strlen(label) : longest;
         report_print_tick(out, 'y', (double)i + 1, label);
         free(label);
@@ -107,11 +112,9 @@ tb_status report_verdicts_chart(report_pictures *pictures, const json_t *compari
     qsort(f.rows, f.count, sizeof(json_t *), most_interesting_first);
     qsort(f.rows, f.drawn, sizeof(json_t *), slowest_first);
     const tb_status status =
-        f.drawn == 0
-            ? TB_OK
-            : report_draw(pictures,
-                          (report_picture){
-                              {"comparison"}, &f, write_data, write_settings, embedded_comparison});
+        f.drawn == 0 ? TB_OK
+                     : report_draw(pictures, (report_picture){"comparison", &f, write_data,
+                                                              write_settings, embedded_comparison});
     free(f.rows);
     return status;
 }

@@ -9,6 +9,8 @@
 static const char *problem_of(const json_t *entry, bool strict) {
     if (tb_json_is(entry, "outcome", "regression"))
         return "failure";
+    if (tb_json_is(entry, "outcome", "unconfirmed"))
+        return "error";
     if (tb_json_is(entry, "outcome", "undecided"))
         return strict ? "failure" : "skipped";
     return tb_listed("skipped,failing,vanished", tb_json_text_at(entry, "verdict")) ? "skipped"
@@ -39,7 +41,7 @@ void report_verdicts_junit(FILE *out, const json_t *comparison) {
         add_case(suites, json_array_get(cases, i),
                  json_is_true(json_object_get(comparison, "strict")));
     char *result = report_result(comparison);
-    if (tb_listed("empty,cut short", tb_json_text_at(comparison, "result")))
+    if (tb_listed("empty,cut short,inconclusive", tb_json_text_at(comparison, "result")))
         report_add_test(suites, (report_test){"comparison", "results", NAN, "error", result});
     report_print_junit(out, suites);
     free(result);

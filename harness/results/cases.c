@@ -58,12 +58,25 @@ char *results_case_name(const json_t *row) {
     return name.text;
 }
 
-// Higher is worse: a failure, an error, a pass by its share of the tolerance, a skip.
+// Higher is worse: a failure, an error, an unconfirmed answer, a pass by its share of the
+// tolerance, a skip.
 static double badness(const json_t *row) {
     if (tb_json_is(row, "status", "pass"))
         return fmin(1,
                     fmax(0, tb_json_number_at(row, "error") / tb_json_number_at(row, "tolerance")));
-    return tb_json_is(row, "status", "fail") ? 3 : tb_json_is(row, "status", "error") ? 2 : -1;
+    if (tb_json_is(row, "status", "fail"))
+        return 4;
+    if (tb_json_is(row, "status", "error"))
+        return 3;
+    return results_is_unconfirmed(row) ? 2 : -1;
+}
+
+bool results_is_unconfirmed(const json_t *row) {
+    return tb_json_is(row, "status", "unconfirmed");
+}
+
+bool results_has_answer(const json_t *row) {
+    return tb_json_is(row, "status", "pass") || results_is_unconfirmed(row);
 }
 
 double results_seconds(const json_t *row) {
@@ -129,19 +142,24 @@ static void set_worst_error(json_t *row) {
 }
 
 static json_t *pool_rounds(json_t *rounds, const char *run_name) {
-    static const char *const of_first_round[] = {"series", "joules"};
+    static const char *const of_first_round[] = {"series", "joules", "witness", "witness_seconds"};
     json_t *worst = NULL, *row = NULL;
     const char *number = NULL;
     json_object_foreach (rounds, number, row)
         worst = !worst || badness(row) > badness(worst) ? row : worst;
     json_t *pooled = json_copy(worst);
-    double throttled = 0;
+    double throttled = 0, checked = 0;
     json_object_foreach (rounds, number, row) {
         for (int i = 0; i < TB_COUNT(of_first_round); i++)
             if (!json_object_get(pooled, of_first_round[i]))
                 json_object_set(pooled, of_first_round[i], json_object_get(row, of_first_round[i]));
         throttled += json_number_value(json_object_get(row, "throttled_samples"));
+        checked += json_number_value(json_object_get(row, "checked_runs"));
+        if (json_is_false(json_object_get(row, "bit_for_bit")))
+            json_object_set(pooled, "bit_for_bit", json_false());
     }
+    if (checked > 0)
+        json_object_set_new(pooled, "checked_runs", json_integer((json_int_t)checked));
     set_worst_error(pooled);
     json_object_del(pooled, "round");
     json_object_set_new(pooled, "rounds", json_integer((json_int_t)json_object_size(rounds)));
@@ -170,7 +188,8 @@ static tb_status add_round(json_t *by_case, json_t *row) {
     json_t *rounds = tb_json_member(by_case, key, json_object);
     free(key);
     const tb_words round = tb_show("%g", tb_json_number_at(row, "round"));
-    if (tb_listed("pass,fail", tb_json_text_at(json_object_get(rounds, round.text), "status")))
+    if (tb_listed("pass,unconfirmed,fail",
+                  tb_json_text_at(json_object_get(rounds, round.text), "status")))
         return results_refuse_repeat(row);
     json_object_set(rounds, round.text, row);
     return TB_OK;
@@ -204,11 +223,13 @@ static char *twin_key(const json_t *row, const json_t *shared) {
     return key;
 }
 
-void results_add_speedups(json_t *cases, const char *baseline) {
+// The unconfirmed cases, or else the others, get their speed-ups.
+static void add_speedups(json_t *cases, const char *baseline, bool unconfirmed) {
     json_t *shared = json_object(), *fastest = json_object(), *row = NULL;
     size_t i = 0;
     json_array_foreach (cases, i, row) {
-        if (!tb_json_is(row, "impl", baseline) || !json_object_get(row, "seconds"))
+        if (!tb_json_is(row, "impl", baseline) || !json_object_get(row, "seconds") ||
+            (results_is_unconfirmed(row) && !unconfirmed))
             continue;
         json_object_update(shared, json_object_get(row, "axes"));
         char *key = twin_key(row, shared);
@@ -217,10 +238,17 @@ void results_add_speedups(json_t *cases, const char *baseline) {
         free(key);
     }
     json_array_foreach (cases, i, row) {
+        if (results_is_unconfirmed(row) != unconfirmed)
+            continue;
         char *key = twin_key(row, shared);
         set_if_finite(row, "speedup", tb_json_number_at(fastest, key) / results_seconds(row));
         free(key);
     }
     json_decref(fastest);
     json_decref(shared);
+}
+
+void results_add_speedups(json_t *cases, const char *baseline) {
+    add_speedups(cases, baseline, false);
+    add_speedups(cases, baseline, true);
 }

@@ -13,6 +13,11 @@ char *results_case_key(const json_t *row);
 // Such as "lattice/dslash cpu gauge=random volume=8x8x8x8". The caller frees it.
 char *results_case_name(const json_t *row);
 
+bool results_is_unconfirmed(const json_t *row);
+
+// Whether it ran to its end and failed no check: it passed, or is unconfirmed.
+bool results_has_answer(const json_t *row);
+
 // The median time of one run, or NaN.
 double results_seconds(const json_t *row);
 
@@ -25,4 +30,5 @@ tb_status results_pool(const json_t *records, const char *run_name, json_t *case
 
 // Gives "speedup" to each timed case that has a twin of implementation `baseline` in its run: one
 // that agrees in all of the baseline's axes. Among counts of threads and ranks, the fastest counts.
+// A case that passed is never held against an unconfirmed one.
 void results_add_speedups(json_t *cases, const char *baseline);

@@ -11,7 +11,6 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
-#include "harness/results/outline.h"
 
 enum { MOST_AXES = 256 };
 
@@ -30,7 +29,7 @@ static tb_status check_record(const json_t *record, bool first) {
     if (!*tb_json_text_at(record, "benchmark") || !*tb_json_text_at(record, "impl") ||
         !json_is_object(json_object_get(record, "axes")))
         return TB_FAIL(TB_BAD_INPUT, "a case without its benchmark, impl or axes");
-    if (!tb_listed("pass,fail,skipped,error", tb_json_text_at(record, "status")))
+    if (!tb_listed("pass,unconfirmed,fail,skipped,error", tb_json_text_at(record, "status")))
         return TB_FAIL(TB_BAD_INPUT, "a case with the unknown status '%s'",
                        tb_json_text_at(record, "status"));
     const json_t *seconds = json_object_get(record, "seconds");
@@ -48,7 +47,7 @@ static size_t trimmed_length(const char *text, size_t length) {
 typedef struct {
     results_visitor *visit;
     void *context;
-    json_t *seen; // For reading cases in outline, or NULL.
+
     json_t *axes; // A member for each that some case has.
     bool first_only;
     bool started; // Whether a record has been read.
@@ -68,21 +67,11 @@ static tb_status take_record(reader *r, json_t *record) {
     return status;
 }
 
-// NULL unless the line is a sound case record.
-static json_t *parse_outline(const reader *r, const char *line, size_t length) {
-    json_t *record = results_outline(line, length, r->seen);
-    if (tb_json_is(record, "record", "case"))
-        return record;
-    json_decref(record);
-    return NULL;
-}
-
 static tb_status parse_line(reader *r, const char *line, size_t length, bool is_last) {
     if (length == 0)
         return TB_OK;
     json_error_t error;
-    json_t *record = r->seen ? parse_outline(r, line, length) : NULL;
-    record = record ? record : json_loadb(line, length, 0, &error);
+    json_t *record = json_loadb(line, length, 0, &error);
     if (record)
         return take_record(r, record);
     const bool cut_short =
@@ -143,9 +132,9 @@ tb_status results_read_start(const char *path, json_t **records) {
 }
 
 tb_status results_scan(const char *path, results_visitor *visit, void *context, bool *torn) {
-    reader r = {.visit = visit, .context = context, .seen = json_object()};
+    reader r = {.visit = visit, .context = context};
     const tb_status status = read_file(&r, path);
-    json_decref(r.seen);
+
     *torn = r.torn;
     return status;
 }

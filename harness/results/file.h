@@ -23,8 +23,7 @@ static inline const json_t *results_run_fact(const json_t *run, const char *part
 
 typedef tb_status results_visitor(void *context, json_t *record);
 
-// Shows the visitor each record in turn, the cases in outline (see outline.h). `torn` tells of a
-// last line that was left out.
+// Shows the visitor each record in turn. `torn` tells of a last line that was left out.
 tb_status results_scan(const char *path, results_visitor *visit, void *context, bool *torn);
 
 typedef struct {

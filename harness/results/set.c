@@ -34,6 +34,14 @@ int results_count(const json_t *cases, const char *status) {
     return count;
 }
 
+int results_count_doubts(const json_t *cases) {
+    int count = 0;
+    for (size_t i = 0; i < json_array_size(cases); i++)
+        count += results_is_unconfirmed(json_array_get(cases, i)) &&
+                 !json_is_true(json_object_get(json_array_get(cases, i), "may_be_unconfirmed"));
+    return count;
+}
+
 void results_set_release(results_set *set) {
     json_decref(set->runs);
     json_decref(set->benchmarks);

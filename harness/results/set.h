@@ -21,4 +21,7 @@ const char *results_describe(const results_set *set, const char *benchmark, cons
 
 int results_count(const json_t *cases, const char *status);
 
+// The unconfirmed cases, but for those that a figure's recipe expects to be so.
+int results_count_doubts(const json_t *cases);
+
 void results_set_release(results_set *set);

@@ -71,8 +71,8 @@ Test(ab, exit_statuses_suit_git_bisect) {
     } cases[] = {
         {"./old --budget 1e6", 0, 0},
         {"./slow --budget 1e6", 1, 1},
-        {"./slow --budget 0", 0, 125},
-        {"./slow --budget 0 --strict", 1, 125},
+        {"./slow --budget 0", 3, 125},
+        {"./slow --budget 0 --strict", 3, 125},
         {"./fewer --budget 0", 1, 1},
         {"./crashing --budget 0", 1, 1},
         {"./absent", 2, 125},
@@ -102,7 +102,7 @@ Test(ab, an_interrupted_run_does_not_pass) {
 Test(ab, real_builds_check_and_time_their_own_cases) {
     const program_result result = program_run("twinbench ab fixture fixture toy --impl cpu,wrong "
                                               "--length 8 --budget 0 --label pr=12 --out r --json");
-    assert_exit(result, 0);
+    assert_exit(result, 3); // One round gets no verdict.
     const json_t *comparison = program_json(result);
     cr_assert(tb_json_is(case_at(comparison, 0), "verdict", "failing"));
     cr_assert_gt(tb_json_number_at(case_at(comparison, 1), "new_seconds"), 0.0);
@@ -121,6 +121,6 @@ Test(ab, the_slowed_build_gives_the_same_answers) {
         "SLOWED_CASE='lattice/dslash cpu' SLOWED_PERCENT=15 twinbench ab twinbench slowed "
         "lattice/dslash "
         "--impl cpu --volume 4 --precision single --recon 12 --threads 1 --budget 0 --json");
-    assert_exit(result, 0);
+    assert_exit(result, 3); // One round gets no verdict.
     cr_assert_gt(tb_json_number_at(case_at(program_json(result), 0), "ratio"), 0.0);
 }

@@ -102,6 +102,43 @@ Test(compare, a_comparison_without_a_verdict_is_not_called_passed) {
     const program_result result = compare_edited("s/\"seconds\"/\"s\"/", "--format markdown");
     assert_contains(result.out, "### Inconclusive");
     cr_assert_null(strstr(result.out, "no change found"));
+    assert_exit(result, 3);
+}
+
+Test(compare, a_gate_that_judged_no_time_is_red) {
+    const program_result result = program_run(
+        "sed '/\"round\": [23]/d; s/\"rounds\": 3/\"rounds\": 1/' old/results.jsonl >a; "
+        "sed 's/\"median\": /&1/' a >b; twinbench compare a b --format junit");
+    assert_exit(result, 3);
+    assert_contains(result.out, "errors=\"1\" skipped=\"3\"");
+    assert_exit(program_run("twinbench compare a b --strict"), 3);
+    assert_exit(program_run("twinbench compare a b --allow slower"), 0);
+    assert_exit(program_run("sed -i 's/\"seconds\"/\"s\"/' a b; twinbench compare a b"), 0);
+}
+
+Test(compare, an_error_that_leaves_zero_counts_beyond_two_roundings) {
+    const char *const command =
+        "sed 's/1e-14/0/g; s/1e-12/%s/g; s/\"n\":/\"precision\": \"%s\", &/' old/results.jsonl >a; "
+        "sed 's/\"error\": 0/\"error\": %s/g' a >b; twinbench compare a b";
+    assert_exit(program_run(command, "1e-15", "double", "1.1e-16"), 0);
+    assert_exit(program_run(command, "1e-15", "double", "4.4e-16"), 0);
+    assert_exit(program_run(command, "1e-15", "double", "9e-16"), 1);
+    assert_exit(program_run(command, "5e-7", "single", "1.2e-7"), 0);
+    assert_exit(program_run(command, "1e-10", "half", "9e-11"), 1);
+}
+
+Test(compare, every_command_refuses_a_damaged_file_alike) {
+    static const char *const commands[] = {
+        "compare old bad",    "compare bad old",   "report bad", "plot bad",
+        "figures --from bad", "merge bad --out m", "history .",  "verify --resume --out bad"};
+    assert_exit(program_run("mkdir bad; sed '3s/\"median\"/\"samples\": [oops, 1], &/' "
+                            "old/results.jsonl >bad/results.jsonl"),
+                0);
+    for (int i = 0; i < TB_COUNT(commands); i++) {
+        const program_result result = program_run("twinbench %s", commands[i]);
+        assert_exit(result, 2);
+        assert_contains(result.err, "bad/results.jsonl, line 3: not a results record");
+    }
 }
 
 Test(compare, changed_axes_and_checks_bring_warnings) {

@@ -21,7 +21,7 @@ static const tb_axis judge_axis = {.name = "judge",
                                    .summary = "how strict",
                                    .kind = TB_NAMES,
                                    .fallback = "strict",
-                                   .choices = "strict,lax"};
+                                   .choices = "strict,lax,unsure"};
 
 static tb_needs needs(const tb_values *axes, tb_device device) {
     return (tb_needs){.host_bytes = 24 * tb_real(axes, "length"), .rate_kernel = "fma"};
@@ -63,6 +63,8 @@ static tb_status shape_output(const tb_values *axes, const tb_arrays *problem, t
 static tb_status judge(const tb_trial *trial, tb_verdict *verdict) {
     const double limit = tb_is(trial->axes, "judge", "lax") ? 10 : 1e-15;
     tb_compare(verdict, trial->output, trial->truth, "y", (tb_tolerance){limit, limit});
+    if (tb_is(trial->axes, "judge", "unsure"))
+        tb_unconfirmed(verdict, "the oracle is unsure");
     return TB_OK;
 }
 
