@@ -28,6 +28,12 @@ tb_status check(cublasStatus_t status, const char *action) {
                    "cuBLAS failed %s, with status %d", action, static_cast<int>(status));
 }
 
+cublasComputeType_t compute_type(tb_precision precision) {
+    if (precision == TB_DOUBLE)
+        return CUBLAS_COMPUTE_64F;
+    return precision == TB_TF32 ? CUBLAS_COMPUTE_32F_FAST_TF32 : CUBLAS_COMPUTE_32F;
+}
+
 } // namespace
 
 tb_status gpu_open_blas() {
@@ -41,6 +47,11 @@ tb_status gpu_open_blas() {
     TB_TRY(check(create(&blas.handle), "to start"));
     TB_TRY(check(set_stream(blas.handle, static_cast<cudaStream_t>(gpu_stream())),
                  "to take the stream"));
+    // By default, partial sums of a bf16 product may be added in bf16.
+    decltype(&cublasSetMathMode) set_math_mode;
+    TB_TRY(gpu_library_function(library, "cublasSetMathMode", &set_math_mode));
+    TB_TRY(check(set_math_mode(blas.handle, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION),
+                 "to take its math mode"));
     // With a workspace of its own, a recorded graph allocates nothing.
     constexpr size_t workspace_bytes = 32 << 20;
     decltype(&cublasSetWorkspace_v2) set_workspace;
@@ -63,9 +74,7 @@ tb_status gpu_multiply(const gpu_products *p) {
     const cudaDataType sums = wide ? CUDA_R_64F : CUDA_R_32F;
     const cudaDataType in = p->precision == TB_BF16 ? CUDA_R_16BF : sums,
                        out = p->keeps_precision ? in : sums;
-    const cublasComputeType_t compute = wide                      ? CUBLAS_COMPUTE_64F
-                                        : p->precision == TB_TF32 ? CUBLAS_COMPUTE_32F_FAST_TF32
-                                                                  : CUBLAS_COMPUTE_32F;
+    const cublasComputeType_t compute = compute_type(p->precision);
     // cuBLAS is column-major, so it is asked for C' = B' A'.
     const auto call = [&](auto gemm, auto a, auto b, auto c, auto... count) {
         return check(gemm(blas.handle, p->transposes_b ? CUBLAS_OP_T : CUBLAS_OP_N,
