@@ -21,6 +21,8 @@ sources += files(
   'circuit/graph.c',
   'circuit/layout.c',
   'circuit/node_plan.c',
+  'circuit/range.c',
+  'circuit/runner.c',
   'circuit/vectorise.c',
   'lattice/backend.c',
   'lattice/clover.c',

@@ -4,6 +4,8 @@ sources += files(
   'circuit/circuit_file.c',
   'circuit/data_file.c',
   'circuit/draw.c',
+  'circuit/fields.c',
+  'circuit/header.c',
   'circuit/jpc_writer.c',
   'circuit/recipe.c',
   'circuit/scopes.c',

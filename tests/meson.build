@@ -11,6 +11,7 @@ endif
 test_sources = files(
   'core/base/base_test.c',
   'core/circuit/engine_test.c',
+  'core/circuit/range_test.c',
   'core/lattice/backend_test.c',
   'core/lattice/gauge_test.c',
   'core/lattice/solver_test.c',
@@ -37,6 +38,7 @@ test_sources = files(
   'harness/compare/ratio_test.c',
   'harness/results/statistics_test.c',
   'harness/run/plan_test.c',
+  'harness/suites/circuit_test.c',
   'program/ab_test.c',
   'program/baseline_test.c',
   'program/circuit_test.c',
@@ -59,6 +61,7 @@ test_sources = files(
   'support/markov.c',
   'support/phylo.c',
   'support/program.c',
+  'support/reload.c',
   'support/results.c',
   'support/scratch.c',
   'walls_test.c',

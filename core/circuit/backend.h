@@ -24,6 +24,8 @@ typedef struct {
     tb_status (*multiply)(const tb_context *, const circuit_job *, const circuit_multiplication *);
     tb_status (*read_root)(const tb_context *, const circuit_job *, const circuit_root *);
     tb_status (*collect)(const tb_context *, const circuit_job *, const circuit_collection *);
+    // Flags a value under the job's range, in a sample that counts.
+    tb_status (*check_values)(const tb_context *, const circuit_job *, const circuit_value_check *);
 
     // The node path's memory, and a batch through it, which adds to the flows if `backward`.
     tb_status (*open_nodes)(const tb_context *, const circuit_job *, const circuit_node_plan *,
@@ -36,6 +38,7 @@ typedef struct {
     // Shares each table's flow of missing values out among its categories.
     tb_status (*share_missing)(const tb_context *, const circuit_job *);
     // w <- (1 - step) w + step (G + a / C) / (sum G + a), in the masters and the weights.
+    // Flags a node's flow, or a new parameter, that is under the job's range.
     tb_status (*update)(const tb_context *, const circuit_job *);
 } circuit_backend;
 
@@ -51,7 +54,7 @@ TB_SHARED circuit_blend circuit_blend_for(const circuit_settings *settings, doub
     const double mass = flow + settings->pseudocount, step = settings->step;
     const circuit_blend same = {1, 0, 0}, blend = {1 - step, step / mass,
                                                    step / mass * settings->pseudocount / count};
-    return mass > (settings->precision == TB_DOUBLE ? 1e-300 : 1e-35) ? blend : same;
+    return mass > (settings->precision == TB_DOUBLE ? 1e-290 : 1e-35) ? blend : same;
 }
 
 TB_END_C

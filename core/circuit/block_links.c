@@ -114,8 +114,8 @@ tb_status circuit_plan_gathering(circuit_planner *p, const circuit_sum *first,
     for (const circuit_piece *piece = pieces; piece < pieces + count; piece++) {
         if (piece->width > gathering->widest)
             gathering->widest = piece->width;
-        if (piece->factors > gathering->most_factors)
-            gathering->most_factors = piece->factors;
+        if (piece->factors > gathering->max_factors)
+            gathering->max_factors = piece->factors;
     }
     tb_status status = tb_device_copy(p->context, pieces, count, sizeof *pieces, &gathering->piece);
     if (status == TB_OK)

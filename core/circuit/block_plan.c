@@ -8,6 +8,14 @@ static int sign_of(int64_t number) {
     return (number > 0) - (number < 0);
 }
 
+// Orders two records by the first of their `count` differences that is not zero.
+static int first_sign(const int64_t *differences, int count) {
+    int i = 0;
+    while (i < count - 1 && differences[i] == 0)
+        i++;
+    return sign_of(differences[i]);
+}
+
 static int by_matrix(const void *first, const void *second) {
     const circuit_sum *a = first, *b = second;
     return sign_of(a->matrix != b->matrix ? a->matrix - b->matrix : a->vector - b->vector);
@@ -15,10 +23,9 @@ static int by_matrix(const void *first, const void *second) {
 
 static int by_layer(const void *first, const void *second) {
     const circuit_sum *a = first, *b = second;
-    return sign_of(a->layer != b->layer       ? a->layer - b->layer
-                   : a->rows != b->rows       ? a->rows - b->rows
-                   : a->columns != b->columns ? a->columns - b->columns
-                                              : a->vector - b->vector);
+    return first_sign((const int64_t[]){a->layer - b->layer, a->rows - b->rows,
+                                        a->columns - b->columns, a->vector - b->vector},
+                      4);
 }
 
 static const circuit_sum *end_of_layer(const circuit_planner *p, const circuit_sum *first) {
@@ -116,11 +123,9 @@ typedef struct {
 
 static int by_call(const void *first, const void *second) {
     const product *a = first, *b = second;
-    return sign_of(a->round != b->round               ? a->round - b->round
-                   : a->accumulates != b->accumulates ? a->accumulates - b->accumulates
-                   : a->m != b->m                     ? a->m - b->m
-                   : a->n != b->n                     ? a->n - b->n
-                                                      : a->k - b->k);
+    return first_sign((const int64_t[]){a->round - b->round, a->accumulates - b->accumulates,
+                                        a->m - b->m, a->n - b->n, a->k - b->k},
+                      5);
 }
 
 static tb_status add_calls(const circuit_planner *p, product_kind kind, product *products,
@@ -238,10 +243,21 @@ static tb_status list_sums(circuit_planner *p, tb_pool *scratch) {
     return take_layer_buffers(p);
 }
 
+static tb_status plan_check(const circuit_planner *p, tb_pool *scratch,
+                            circuit_value_check *check) {
+    circuit_sum_values *list = NULL;
+    TB_TRY(tb_pool_take(scratch, p->sum_count, sizeof *list, &list));
+    for (const circuit_sum *sum = p->sums; sum < p->sums + p->sum_count; sum++)
+        list[check->sums++] = (circuit_sum_values){sum->values, (int32_t)sum->rows,
+                                                   (int32_t)p->graph->vectors[sum->vector].width};
+    return tb_device_copy(p->context, list, check->sums, sizeof *list, &check->sum);
+}
+
 static tb_status make(circuit_planner *p, tb_pool *scratch, circuit_block_plan *plan) {
     product *products = NULL;
     int64_t *earlier = NULL;
     TB_TRY(list_sums(p, scratch));
+    TB_TRY(plan_check(p, scratch, &plan->check));
     TB_TRY(tb_pool_take(scratch, p->graph->vector_count, sizeof *products, &products));
     TB_TRY(tb_pool_take(scratch, p->graph->matrix_count, sizeof *earlier, &earlier));
     for (const circuit_sum *first = p->sums; first < p->sums + p->sum_count;

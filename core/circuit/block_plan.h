@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
     circuit_steps forward, backward;
     circuit_root root;
+    circuit_value_check check;
 } circuit_block_plan;
 
 // Takes the buffers too. The job's root must be a sum.

@@ -14,10 +14,6 @@ TB_BEGIN_C
 // Wide vectors are cut into pieces of at most so many nodes.
 enum { CIRCUIT_PIECE = 256 };
 
-// A longer product keeps an exponent for each node until its end, since a node that falls far
-// behind the others may still overtake them.
-enum { CIRCUIT_SHORT_PRODUCT = 3 };
-
 // An input or a sum, as a factor of one piece. For sample b, an input's values are the table's row
 // index[b]; a sum's are row b, with the exponent index[b].
 typedef struct {
@@ -37,7 +33,7 @@ typedef struct {
 // Makes the operands of `sums` sum vectors, each of `pieces` pieces with one exponent between them.
 typedef struct {
     int sums, pieces;
-    int widest, most_factors;   // Of the pieces.
+    int widest, max_factors;    // Of the pieces.
     const circuit_piece *piece; // [sum][piece]
     const circuit_factor *factors;
 } circuit_gathering;
@@ -75,6 +71,17 @@ typedef struct {
     const circuit_target *target;
     const circuit_use *uses;
 } circuit_collection;
+
+// The S of one sum vector.
+typedef struct {
+    const void *values;
+    int32_t stride, width; // With and without the padding.
+} circuit_sum_values;
+
+typedef struct {
+    int sums;
+    const circuit_sum_values *sum;
+} circuit_value_check;
 
 // Gives each sample's log-likelihood, and the root's R unless that is NULL.
 typedef struct {

@@ -4,24 +4,8 @@
 
 #include "core/base/map.h"
 #include "core/circuit/block_plan.h"
+#include "core/circuit/range.h"
 #include "core/circuit/vectorise.h"
-
-// One scale for a whole vector is safe only if no weight is so small that the largest child could
-// count for nothing. A table's zeros are exact, and do no harm.
-static bool shares_scales_safely(const circuit_graph *graph, tb_precision precision) {
-    const double least = precision == TB_DOUBLE ? 1e-140 : 1e-17;
-    bool safe = true;
-#pragma omp parallel for schedule(guided) reduction(&& : safe)
-    for (int64_t m = 0; m < graph->matrix_count; m++) {
-        const circuit_matrix *matrix = &graph->matrices[m];
-        const circuit_block *first = graph->blocks + matrix->first_block;
-        for (const circuit_block *b = first; b < first + matrix->blocks; b++)
-            for (int64_t i = b->offset; i < b->offset + b->rows * b->columns; i++)
-                safe = safe && (graph->parameters[i] >= least ||
-                                (matrix->is_table && graph->parameters[i] == 0));
-    }
-    return safe;
-}
 
 // Matrix products pay if the matrices are not tiny, and not nearly all padding.
 static bool has_dense_blocks(const circuit_layout *layout) {
@@ -30,27 +14,46 @@ static bool has_dense_blocks(const circuit_layout *layout) {
            layout->sum_entries <= 16 * census.weights;
 }
 
+// Sets the path, and if that is the block path the layout.
+static tb_status consider_blocks(const tb_context *context, const circuit_graph *graph,
+                                 circuit_job *job) {
+    circuit_settings *settings = &job->settings;
+    const bool ends_in_sum = graph->vectors[graph->vector_count - 1].kind == CIRCUIT_SUM;
+    if (settings->path == CIRCUIT_BLOCKS && !ends_in_sum)
+        return TB_FAIL(TB_UNSUPPORTED, "the block path needs a sum at the root");
+    circuit_graph wide;
+    TB_TRY(circuit_vectorise(graph, context->host, &wide));
+    TB_TRY(circuit_layout_make(&wide, CIRCUIT_BLOCK_PADDING, context->host, &job->layout));
+    const circuit_survey survey = circuit_take_survey(&wide);
+    const bool suits =
+        ends_in_sum && has_dense_blocks(&job->layout) && survey.least_weight > 0 &&
+        circuit_is_within(&survey, circuit_range_of(CIRCUIT_BLOCKS, settings->precision));
+    if (settings->path == CIRCUIT_ANY_PATH)
+        settings->path = suits ? CIRCUIT_BLOCKS : CIRCUIT_NODES;
+    // A zero in a third factor could leave only the nodes that the first two had put far behind.
+    const bool may_have_zeros =
+        survey.has_zeros_in_tables || (settings->task == CIRCUIT_EM && settings->pseudocount == 0);
+    job->short_product = may_have_zeros ? 2 : 3;
+    return TB_OK;
+}
+
+static bool needs_double(const circuit_graph *graph) {
+    const circuit_survey survey = circuit_take_survey(graph);
+    return !circuit_is_within(&survey, circuit_range_of(CIRCUIT_NODES, TB_SINGLE));
+}
+
 static tb_status choose_path(const tb_context *context, const circuit_graph *graph,
                              circuit_job *job) {
     circuit_settings *settings = &job->settings;
-    if (settings->path == CIRCUIT_ANY_PATH || settings->path == CIRCUIT_BLOCKS) {
-        const bool ends_in_sum = graph->vectors[graph->vector_count - 1].kind == CIRCUIT_SUM;
-        circuit_graph wide;
-        TB_TRY(circuit_vectorise(graph, context->host, &wide));
-        TB_TRY(circuit_layout_make(&wide, CIRCUIT_BLOCK_PADDING, context->host, &job->layout));
-        if (settings->path == CIRCUIT_BLOCKS && !ends_in_sum)
-            return TB_FAIL(TB_UNSUPPORTED, "the block path needs a sum at the root");
-        if (settings->path == CIRCUIT_ANY_PATH)
-            settings->path = ends_in_sum && has_dense_blocks(&job->layout) &&
-                                     shares_scales_safely(graph, settings->precision)
-                                 ? CIRCUIT_BLOCKS
-                                 : CIRCUIT_NODES;
-    }
+    if (settings->path == CIRCUIT_ANY_PATH || settings->path == CIRCUIT_BLOCKS)
+        TB_TRY(consider_blocks(context, graph, job));
+    const bool blocks = settings->path == CIRCUIT_BLOCKS;
+    if (!blocks && settings->precision != TB_DOUBLE && needs_double(graph))
+        settings->precision = TB_DOUBLE;
     job->real = tb_arithmetic_precision(settings->precision);
-    job->stored = settings->path == CIRCUIT_BLOCKS ? settings->precision : job->real;
-    return settings->path == CIRCUIT_BLOCKS
-               ? TB_OK
-               : circuit_layout_make(graph, 1, context->host, &job->layout);
+    job->stored = blocks ? settings->precision : job->real;
+    job->range = circuit_range_of(settings->path, settings->precision);
+    return blocks ? TB_OK : circuit_layout_make(graph, 1, context->host, &job->layout);
 }
 
 static tb_status list_distributions(const tb_context *context, const circuit_layout *layout,
@@ -116,5 +119,6 @@ tb_status circuit_compile(const tb_context *context, const circuit_graph *graph,
         job->settings.products = needed <= settings.room_bytes ? CIRCUIT_KEPT : CIRCUIT_RECOMPUTED;
     TB_TRY(tb_pool_take(context->device, (graph->variables + 1) * settings.batch, sizeof(int32_t),
                         &job->rows));
+    TB_TRY(tb_pool_take(context->device, 1, sizeof(int32_t), &job->out_of_range));
     return tb_pool_take(context->device, settings.batch, sizeof(double), &job->log_likelihoods);
 }

@@ -1,5 +1,7 @@
 #include "core/circuit/engine.h"
 
+#include <string.h>
+
 #include "core/circuit/compile.h"
 
 static size_t parameter_bytes(const circuit_job *job, tb_precision precision) {
@@ -63,8 +65,32 @@ tb_status circuit_engine_load(const tb_context *context, circuit_engine *engine,
     TB_TRY(tb_pool_take(context->device, batches, batch_bytes(job), &dataset->batch_rows));
     TB_TRY(tb_pool_take(context->device, batches * job->settings.batch, sizeof(double),
                         &dataset->log_likelihoods));
-    return tb_upload(context, "upload_data", dataset->batch_rows, batches * batch_bytes(job),
-                     cut_into_batches, &(batcher){job, data});
+    return circuit_engine_reload(context, engine, data, dataset);
+}
+
+// The first missing value adds a step to what was recorded.
+tb_status circuit_engine_reload(const tb_context *context, circuit_engine *engine,
+                                circuit_data data, const circuit_dataset *dataset) {
+    circuit_job *job = &engine->job;
+    const bool had_missing = job->has_missing;
+    engine->loaded = NULL;
+    TB_TRY(tb_upload(context, "upload_data", dataset->batch_rows,
+                     dataset->batches * batch_bytes(job), cut_into_batches, &(batcher){job, data}));
+    if (job->has_missing != had_missing)
+        memset(engine->recordings, 0, sizeof engine->recordings);
+    return TB_OK;
+}
+
+// The naive design has no replay.
+static bool replays(const circuit_engine *engine) {
+    return engine->backend->replay && engine->job.settings.path != CIRCUIT_NAIVE;
+}
+
+bool circuit_engine_lacks_recordings(const circuit_engine *engine) {
+    bool lacks = replays(engine);
+    for (int i = 0; i < TB_COUNT(engine->recordings); i++)
+        lacks = lacks && !engine->recordings[i];
+    return lacks;
 }
 
 // All that happens to one batch.
@@ -114,6 +140,8 @@ static tb_status take_steps(const tb_context *context, const batch_work *work,
 static tb_status pass_blocks(const tb_context *context, const batch_work *work) {
     const circuit_engine *e = work->engine;
     TB_TRY(take_steps(context, work, &e->blocks.forward));
+    if (e->checks_values)
+        TB_TRY(e->backend->check_values(context, &e->job, &e->blocks.check));
     TB_TRY(e->backend->read_root(context, &e->job, &e->blocks.root));
     if (work->backward)
         TB_TRY(take_steps(context, work, &e->blocks.backward));
@@ -143,9 +171,9 @@ static tb_status do_batch(const tb_context *context, const void *subject) {
     return e->backend->update(context, job);
 }
 
-// Marks cannot be replayed, and the naive design has no replay.
+// Marks cannot be replayed, and a trial has a step of its own.
 static tb_status run_batch(const tb_context *context, circuit_engine *e, const batch_work *work) {
-    if (!e->backend->replay || context->observer || e->job.settings.path == CIRCUIT_NAIVE)
+    if (!replays(e) || context->observer || e->checks_values)
         return do_batch(context, work);
     const int kind = work->backward + 2 * work->first + 4 * work->last + 8 * work->updates;
     return e->backend->replay(context, &e->recordings[kind], do_batch, work);
@@ -170,6 +198,20 @@ tb_status circuit_engine_pass(const tb_context *context, circuit_engine *e,
         TB_TRY(e->backend->copy(context, dataset->log_likelihoods + i * job->settings.batch,
                                 job->log_likelihoods, job->settings.batch * sizeof(double)));
     }
+    return TB_OK;
+}
+
+tb_status circuit_engine_try_pass(const tb_context *context, circuit_engine *engine,
+                                  const circuit_dataset *dataset, circuit_task task, bool *fits) {
+    int32_t out_of_range = 0;
+    TB_TRY(engine->backend->clear(context, engine->job.out_of_range, sizeof out_of_range));
+    engine->checks_values = true;
+    const tb_status status = circuit_engine_pass(context, engine, dataset, task);
+    engine->checks_values = false;
+    TB_TRY(status);
+    TB_TRY(tb_device_memory(context)->copy(&out_of_range, engine->job.out_of_range,
+                                           sizeof out_of_range));
+    *fits = !out_of_range;
     return TB_OK;
 }
 

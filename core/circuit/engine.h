@@ -19,6 +19,7 @@ typedef struct {
     void *node_memory;
     void *first_weights, *first_masters; // For EM to start from again.
     const int32_t *loaded;               // The batch that is in the job's rows.
+    bool checks_values;                  // In a trial.
     void *recordings[16];
 } circuit_engine;
 
@@ -31,10 +32,21 @@ tb_status circuit_engine_open(const tb_context *context, const circuit_backend *
 tb_status circuit_engine_load(const tb_context *context, circuit_engine *engine, circuit_data data,
                               circuit_dataset *dataset);
 
+// Replaces a data set's rows with as many others.
+tb_status circuit_engine_reload(const tb_context *context, circuit_engine *engine,
+                                circuit_data data, const circuit_dataset *dataset);
+
+// Whether the next pass would be the first to record its batches for replay.
+bool circuit_engine_lacks_recordings(const circuit_engine *engine);
+
 // One pass over the data: forward alone, with the flows of all rows, or an epoch of EM.
 // The task may be the engine's own, or CIRCUIT_FORWARD.
 tb_status circuit_engine_pass(const tb_context *context, circuit_engine *engine,
                               const circuit_dataset *dataset, circuit_task task);
+
+// The same, and finds whether all its numbers were in the job's range.
+tb_status circuit_engine_try_pass(const tb_context *context, circuit_engine *engine,
+                                  const circuit_dataset *dataset, circuit_task task, bool *fits);
 
 // Undoes all training.
 tb_status circuit_engine_restart(const tb_context *context, circuit_engine *engine);

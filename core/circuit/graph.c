@@ -50,13 +50,17 @@ tb_status circuit_graph_store(const circuit_graph *source, tb_arrays *problem,
 
 void circuit_node_totals(const circuit_graph *graph, const circuit_matrix *matrix,
                          const double *values, double *totals) {
-    memset(totals, 0, (size_t)circuit_matrix_nodes(matrix) * sizeof *totals);
+    const size_t nodes = (size_t)circuit_matrix_nodes(matrix);
+    long double *sums = memset(tb_resize(NULL, nodes, sizeof *sums), 0, nodes * sizeof *sums);
     const circuit_block *first = graph->blocks + matrix->first_block;
     for (const circuit_block *b = first; b < first + matrix->blocks; b++)
         for (int64_t r = 0; r < b->rows; r++)
             for (int64_t c = 0; c < b->columns; c++)
-                totals[matrix->is_table ? b->column + c : b->row + r] +=
+                sums[matrix->is_table ? b->column + c : b->row + r] +=
                     values[b->offset + r * b->columns + c];
+    for (size_t n = 0; n < nodes; n++)
+        totals[n] = (double)sums[n];
+    free(sums);
 }
 
 double circuit_normalisation_error(const circuit_graph *graph, const double *parameters,
@@ -90,14 +94,14 @@ static int64_t larger(int64_t a, int64_t b) {
 typedef struct {
     int64_t depth, sum_layers, tree_size;
     bool read_by[CIRCUIT_KINDS];
-} standing;
+} vector_census;
 
-static void place_vector(const circuit_graph *graph, int64_t v, standing *of,
+static void place_vector(const circuit_graph *graph, int64_t v, vector_census *of,
                          circuit_census *census) {
     const circuit_vector *vector = &graph->vectors[v];
-    standing own = {0};
+    vector_census own = {0};
     for (int64_t i = 0; i < vector->children; i++) {
-        standing *child = &of[graph->children[vector->first_child + i]];
+        vector_census *child = &of[graph->children[vector->first_child + i]];
         own.depth = larger(own.depth, child->depth + 1);
         own.sum_layers = larger(own.sum_layers, child->sum_layers);
         own.tree_size = vector->kind == CIRCUIT_SUM ? larger(own.tree_size, child->tree_size)
@@ -113,13 +117,13 @@ static void place_vector(const circuit_graph *graph, int64_t v, standing *of,
 
 circuit_census circuit_take_census(const circuit_graph *graph) {
     circuit_census census = {0};
-    standing *of = tb_resize(NULL, (size_t)graph->vector_count, sizeof *of);
+    vector_census *of = tb_resize(NULL, (size_t)graph->vector_count, sizeof *of);
     int64_t *uses = tb_resize(NULL, (size_t)graph->matrix_count, sizeof *uses);
     memset(uses, 0, (size_t)graph->matrix_count * sizeof *uses);
     for (int64_t v = 0; v < graph->vector_count; v++) {
         const circuit_vector *vector = &graph->vectors[v];
         if (vector->kind != CIRCUIT_PRODUCT)
-            census.most_uses = larger(census.most_uses, ++uses[vector->matrix]);
+            census.max_uses = larger(census.max_uses, ++uses[vector->matrix]);
         place_vector(graph, v, of, &census);
         census.nodes[vector->kind] += vector->width;
         census.edges[vector->kind] += vector->kind == CIRCUIT_SUM

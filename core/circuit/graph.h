@@ -8,7 +8,7 @@
 
 TB_BEGIN_C
 
-enum { CIRCUIT_MOST_VARIABLES = 1 << 16, CIRCUIT_MOST_CATEGORIES = 1 << 24 };
+enum { CIRCUIT_MAX_VARIABLES = 1 << 16, CIRCUIT_MAX_CATEGORIES = 1 << 24 };
 
 typedef enum { CIRCUIT_INPUT, CIRCUIT_PRODUCT, CIRCUIT_SUM, CIRCUIT_KINDS } circuit_kind;
 
@@ -82,7 +82,7 @@ typedef struct {
     int64_t children[CIRCUIT_KINDS]; // The distinct nodes that each kind reads.
     int64_t weights, table_entries;  // Tied ones count once.
     int64_t sum_vectors, widest_sum;
-    int64_t most_uses; // Of one matrix.
+    int64_t max_uses; // Of one matrix.
     int64_t depth, sum_layers;
     int64_t tree_size; // The most inputs and sums that one term of the polynomial passes through.
 } circuit_census;

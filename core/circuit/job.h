@@ -26,7 +26,14 @@ typedef struct {
     double room_bytes; // For CIRCUIT_KEPT_IF_ROOM.
     double step, pseudocount;
     bool full_batch; // One update an epoch.
+    int64_t epochs;  // That the numbers must stay in range for.
 } circuit_settings;
+
+typedef struct {
+    // Of those that are not zero. The lower bound also holds for a node's flow in an update.
+    double least_parameter, max_parameter;
+    double least_value; // Of a sum on the block path, beside the scale of its vector.
+} circuit_range;
 
 // The distribution of one sum, or those of neighbouring nodes of a table.
 typedef struct {
@@ -38,8 +45,12 @@ typedef struct {
 enum { CIRCUIT_TABLE_NODES = 32 };
 
 typedef struct {
-    circuit_settings settings; // With the path and the products settled.
+    circuit_settings settings; // With the path, the precision and the products settled.
     circuit_layout layout;
+    circuit_range range;
+    // A longer product keeps an exponent for each node until its end, since a node that falls far
+    // behind the others may still overtake them.
+    int short_product;
     tb_precision stored; // Of weights and values: the settings', but single off the block path.
     tb_precision real;   // Of the flows and the masters: double or single.
 
@@ -48,6 +59,7 @@ typedef struct {
     void *masters; // For EM: the parameters unrounded, and -1 where absent.
     int32_t *rows; // [variable][sample]: a table's row. After them, 1 for a sample that counts.
     double *log_likelihoods; // [sample]
+    int32_t *out_of_range;   // A flag, which an update or a check of the values may set.
 
     int64_t sum_count, table_count;
     const circuit_distribution *sums, *tables;

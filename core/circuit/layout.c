@@ -3,20 +3,20 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_GROUPS = 16, MOST_LENGTHS = 256 };
+enum { MAX_GROUPS = 16, MAX_LENGTHS = 256 };
 
 // cost[g][i] is the least padded size of lengths 0 to i in g + 1 groups, the last from start[g][i].
 void circuit_group_lengths(int64_t *lengths, const int64_t *counts, int count, double waste) {
-    double cost[MOST_GROUPS][MOST_LENGTHS], rows[MOST_LENGTHS + 1] = {0}, size = 0;
-    int start[MOST_GROUPS][MOST_LENGTHS] = {{0}}, g = 0;
-    if (count < 2 || count > MOST_LENGTHS)
+    double cost[MAX_GROUPS][MAX_LENGTHS], rows[MAX_LENGTHS + 1] = {0}, size = 0;
+    int start[MAX_GROUPS][MAX_LENGTHS] = {{0}}, g = 0;
+    if (count < 2 || count > MAX_LENGTHS)
         return;
     for (int i = 0; i < count; i++) {
         rows[i + 1] = rows[i] + (double)counts[i];
         size += (double)(lengths[i] * counts[i]);
         cost[0][i] = (double)lengths[i] * rows[i + 1];
     }
-    for (; g + 1 < MOST_GROUPS && cost[g][count - 1] > (1 + waste) * size; g++)
+    for (; g + 1 < MAX_GROUPS && cost[g][count - 1] > (1 + waste) * size; g++)
         for (int i = 0; i < count; i++) {
             cost[g + 1][i] = cost[0][i];
             for (int j = 1; j <= i; j++) {
@@ -45,12 +45,12 @@ static int compare_shapes(const void *first, const void *second) {
 
 // Pads the run of shapes with the first one's layer and rows, and returns its end.
 static const shape *pad_run(const shape *first, const shape *end) {
-    int64_t lengths[MOST_LENGTHS], counts[MOST_LENGTHS] = {0};
+    int64_t lengths[MAX_LENGTHS], counts[MAX_LENGTHS] = {0};
     int count = 0;
     const shape *s = first;
     for (; s < end && s->layer == first->layer && s->rows == first->rows; s++) {
         const bool is_new = s == first || s->columns != s[-1].columns;
-        if (is_new && count == MOST_LENGTHS)
+        if (is_new && count == MAX_LENGTHS)
             break;
         count += is_new;
         lengths[count - 1] = s->columns;

@@ -4,7 +4,7 @@
 #include "datasets/circuit/structures.h"
 
 // Beyond these, neighbouring categories share a bin, and rows are taken at even steps.
-enum { BINS = 16, MOST_ROWS = 20000 };
+enum { BINS = 16, MAX_ROWS = 20000 };
 
 // Over the rows that have both. The last bin is for missing values.
 static double mutual_information(const uint8_t *a, const uint8_t *b, int64_t rows) {
@@ -80,7 +80,7 @@ static void root_at_centre(int64_t *parents, int64_t variables) {
 }
 
 void circuit_learn_tree(const circuit_structure *s, int64_t *parents) {
-    const int64_t rows = s->data.rows < MOST_ROWS ? s->data.rows : MOST_ROWS;
+    const int64_t rows = s->data.rows < MAX_ROWS ? s->data.rows : MAX_ROWS;
     const int64_t span_of_bins = s->categories > BINS ? s->categories : BINS;
     uint8_t *bins = tb_resize(NULL, (size_t)(s->variables * rows), 1);
     for (int64_t row = 0; row < rows; row++)

@@ -2,6 +2,7 @@
 #include "datasets/circuit/circuit_file.h"
 
 #include <ctype.h>
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -23,10 +24,11 @@ typedef struct {
     int64_t *domains;   // What a .spn file declares.
     int64_t variables;
     int64_t *pending; // The children of the current sum.
+    int64_t *underflows, underflow_count;
 } reader;
 
 // A binomial's line is short, and its table can be long.
-enum { SPARE_PARAMETERS = 1 << 22, MOST_PARAMETERS_PER_BYTE = 32 };
+enum { SPARE_PARAMETERS = 1 << 22, MAX_PARAMETERS_PER_BYTE = 32 };
 
 #define FAIL(r, ...) TB_FAIL_AT((r)->source, (r)->at, __VA_ARGS__)
 
@@ -71,10 +73,20 @@ static void put_parameter(reader *r, int64_t index, double value) {
     r->graph->parameters[at] = value;
 }
 
+// Programs that cannot write -inf write a huge number in its place.
+static void put_logarithm(reader *r, int64_t index, double logarithm) {
+    const double value = exp(logarithm), stands_for_zero = -1e9;
+    put_parameter(r, index, value < DBL_MIN ? 0 : value);
+    if (value < DBL_MIN && logarithm > stands_for_zero) {
+        r->underflows = tb_grow(r->underflows, r->underflow_count, sizeof *r->underflows);
+        r->underflows[r->underflow_count++] = r->graph->parameter_count + index;
+    }
+}
+
 static tb_status take_weight(reader *r, int64_t index) {
     double logarithm = 0;
     TB_TRY(take_logarithm(r, &logarithm));
-    put_parameter(r, index, exp(logarithm));
+    put_logarithm(r, index, logarithm);
     return TB_OK;
 }
 
@@ -104,12 +116,12 @@ static void add_input(reader *r, int64_t variable, int64_t first, int64_t count,
 
 static tb_status take_variable(reader *r, int64_t *variable) {
     return take_integer(r, "a variable", r->first_variable,
-                        r->domains ? r->variables - 1 : CIRCUIT_MOST_VARIABLES, variable);
+                        r->domains ? r->variables - 1 : CIRCUIT_MAX_VARIABLES, variable);
 }
 
 static tb_status take_literal(reader *r) {
     int64_t literal = 0;
-    TB_TRY(take_integer(r, "a literal", -CIRCUIT_MOST_VARIABLES, CIRCUIT_MOST_VARIABLES, &literal));
+    TB_TRY(take_integer(r, "a literal", -CIRCUIT_MAX_VARIABLES, CIRCUIT_MAX_VARIABLES, &literal));
     if (literal == 0)
         return FAIL(r, "a literal cannot be 0; variables start at 1");
     put_parameter(r, 0, 1);
@@ -120,7 +132,7 @@ static tb_status take_literal(reader *r) {
 static tb_status take_indicator(reader *r) {
     int64_t variable = 0, value = 0;
     TB_TRY(take_variable(r, &variable));
-    const int64_t limit = r->domains ? r->domains[variable] : CIRCUIT_MOST_CATEGORIES;
+    const int64_t limit = r->domains ? r->domains[variable] : CIRCUIT_MAX_CATEGORIES;
     TB_TRY(take_integer(r, "a category", 0, limit - 1, &value));
     put_parameter(r, 0, 1);
     add_input(r, variable, value, 1, r->domains ? limit : value < 2 ? 2 : value + 1);
@@ -138,16 +150,16 @@ static tb_status take_trials(reader *r, bool counted) {
     if (log_yes > 0)
         return FAIL(r, "the chance exp(%g) is over 1", log_yes);
     if (r->graph->parameter_count + trials >
-        SPARE_PARAMETERS + MOST_PARAMETERS_PER_BYTE * (r->at - r->source->text))
+        SPARE_PARAMETERS + MAX_PARAMETERS_PER_BYTE * (r->at - r->source->text))
         return FAIL(
             r,
             "the binomials' tables would hold over %d numbers for each byte of the file, the limit",
-            MOST_PARAMETERS_PER_BYTE);
+            MAX_PARAMETERS_PER_BYTE);
     const double n = (double)trials, log_no = log(-expm1(log_yes)), orders = lgamma(n + 1);
     for (int64_t k = 0; k <= trials; k++) {
         const double yes = (double)k, ways = orders - lgamma(yes + 1) - lgamma(n - yes + 1);
-        put_parameter(
-            r, k, exp(ways + (k > 0 ? yes * log_yes : 0) + (k < trials ? (n - yes) * log_no : 0)));
+        put_logarithm(r, k,
+                      ways + (k > 0 ? yes * log_yes : 0) + (k < trials ? (n - yes) * log_no : 0));
     }
     add_input(r, variable, 0, trials + 1, trials + 1);
     return TB_OK;
@@ -158,7 +170,7 @@ static tb_status take_table(reader *r) {
     TB_TRY(take_variable(r, &variable));
     do
         TB_TRY(take_weight(r, count++));
-    while (!line_ends(r) && count < CIRCUIT_MOST_CATEGORIES);
+    while (!line_ends(r) && count < CIRCUIT_MAX_CATEGORIES);
     add_input(r, variable, 0, count, count);
     return TB_OK;
 }
@@ -271,10 +283,10 @@ static tb_status take_domains(reader *r) {
     r->at++;
     do {
         r->domains = tb_grow(r->domains, r->variables, sizeof *r->domains);
-        TB_TRY(take_integer(r, "a domain's size", 1, CIRCUIT_MOST_CATEGORIES,
+        TB_TRY(take_integer(r, "a domain's size", 1, CIRCUIT_MAX_CATEGORIES,
                             &r->domains[r->variables++]));
-    } while (!line_ends(r) && *r->at != ')' && r->variables < CIRCUIT_MOST_VARIABLES);
-    return *r->at == ')' ? TB_OK : FAIL(r, "the limit is %d variables", CIRCUIT_MOST_VARIABLES);
+    } while (!line_ends(r) && *r->at != ')' && r->variables < CIRCUIT_MAX_VARIABLES);
+    return *r->at == ')' ? TB_OK : FAIL(r, "the limit is %d variables", CIRCUIT_MAX_VARIABLES);
 }
 
 // A header's count of nodes is often wrong, and is not used.
@@ -314,6 +326,9 @@ tb_status circuit_file_parse(const tb_source *source, tb_pool *pool, circuit_fil
         status = circuit_check_parsed(&(circuit_parsed){r.graph, source, r.lines, r.first_variable},
                                       file);
     file->graph = *r.graph;
+    file->underflows = r.underflows;
+    file->underflow_count = r.underflow_count;
+    tb_pool_own(pool, r.underflows);
     tb_map_release(&r.ids);
     free(r.lines);
     free(r.domains);

@@ -10,6 +10,7 @@ typedef struct {
     const char *format;
     circuit_graph graph; // The pool owns its arrays.
     char warning[600];   // About weights that do not add up to 1, or a variable that is not used.
+    int64_t *underflows, underflow_count; // Parameters that are zero only for want of range.
 } circuit_file;
 
 bool circuit_looks_like_file(const tb_source *source);

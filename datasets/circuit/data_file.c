@@ -3,69 +3,10 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "core/circuit/graph.h"
-
-enum { MISSING = -1, NOT_A_NUMBER = -2, NOT_A_CATEGORY = -3 };
-
-typedef struct {
-    const char *start, *end; // Without blanks and quotes.
-    const char *next;        // NULL after a line's last field.
-} field;
-
-static field take_field(const char *at, char separator) {
-    const char *blanks = separator == '\t' ? " " : " \t";
-    const char ends[] = {'\n', separator, separator == ' ' ? '\t' : '\0', '\0'};
-    field f = {.start = at + strspn(at, blanks)};
-    const char *closing = *f.start == '"' ? f.start + 1 + strcspn(f.start + 1, "\"\n") : NULL;
-    const bool quoted = closing && *closing == '"';
-    at = quoted ? closing : f.start;
-    at += strcspn(at, ends);
-    f.end = quoted ? closing : at;
-    f.start += quoted;
-    while (f.end > f.start && (f.end[-1] == ' ' || f.end[-1] == '\t'))
-        f.end--;
-    at += separator == ' ' ? strspn(at, blanks) : 0;
-    f.next = *at == '\n' ? NULL : at + (separator != ' ');
-    return f;
-}
-
-static int32_t value_of(field f) {
-    static const char *const missing[] = {"", "?", "-1", "NA", "N/A", "#N/A", "NaN"};
-    const size_t length = (size_t)(f.end - f.start);
-    if (length == 1 && *f.start >= '0' && *f.start <= '9')
-        return *f.start - '0';
-    for (int i = 0; i < TB_COUNT(missing) && (length == 0 || *f.start < '0' || *f.start > '9'); i++)
-        if (strlen(missing[i]) == length && strncasecmp(f.start, missing[i], length) == 0)
-            return MISSING;
-    char *end = NULL;
-    const double number = strtod(f.start, &end);
-    if (end != f.end)
-        return NOT_A_NUMBER;
-    return number == floor(number) && number >= -1 && number < CIRCUIT_MOST_CATEGORIES
-               ? (int32_t)number
-               : NOT_A_CATEGORY;
-}
-
-// Spreadsheets write errors such as #N/A and #DIV/0! in place of values.
-static bool is_comment(const char *line) {
-    const size_t length = strcspn(line, ",; \t\n");
-    return *line == '#' && strcspn(line, "/!?") >= length;
-}
-
-// A line of tabs alone is a row of missing values.
-static const char *next_row(const char *at) {
-    while (at[strspn(at, " ")] == '\n' || is_comment(at))
-        at += strcspn(at, "\n") + 1;
-    return at;
-}
-
-static const char *after_row(const char *row) {
-    return next_row(strchr(row, '\n') + 1);
-}
+#include "datasets/circuit/header.h"
 
 static char find_separator(const char *row) {
     const size_t length = strcspn(row, "\n");
@@ -75,46 +16,30 @@ static char find_separator(const char *row) {
     return ' ';
 }
 
-// A header has a name in it, and no number; a row with both is a row with a slip.
-static bool is_header(const char *row, char separator, int64_t *columns) {
-    bool names = false, numbers = false;
-    *columns = 0;
-    for (field f = {.next = row}; f.next; ++*columns) {
-        f = take_field(f.next, separator);
-        names |= value_of(f) == NOT_A_NUMBER;
-        numbers |= value_of(f) >= 0;
-    }
-    return names && !numbers;
-}
-
-static tb_status take_row(circuit_table *table, const char *row, char separator) {
+static tb_status take_row(circuit_table *table, const char *row, char separator,
+                          int64_t index_columns) {
     int32_t *values = table->values + table->rows * table->columns;
-    int64_t count = 0;
-    for (field f = {.next = row}; f.next; count++) {
-        f = take_field(f.next, separator);
-        const int32_t value = value_of(f);
-        if (value < MISSING)
-            return TB_FAIL_AT(
-                &table->source, row,
-                "column %" PRId64
-                ": '%.*s' is not a category: a whole number from 0, or -1, ?, NA or nothing",
-                count + 1, (int)fmin(40, (double)(f.end - f.start)), f.start);
+    int64_t count = -index_columns;
+    for (circuit_field f = {.next = row}; f.next; count++) {
+        f = circuit_take_field(f.next, separator);
+        if (count < 0)
+            continue;
+        const int32_t value = circuit_field_value(f);
+        if (value < CIRCUIT_MISSING)
+            return TB_FAIL_AT(&table->source, row,
+                              "column %" PRId64 ": '%.*s' is not a category: a whole number from "
+                              "0, true, false, or -1, ?, NA or nothing",
+                              index_columns + count + 1, (int)fmin(40, (double)(f.end - f.start)),
+                              f.start);
         if (count < table->columns)
             values[count] = value;
     }
     if (count != table->columns)
         return TB_FAIL_AT(&table->source, row,
-                          "this row has %" PRId64 " values, but the first has %" PRId64, count,
-                          table->columns);
+                          "this row has %" PRId64 " values, but the first has %" PRId64,
+                          index_columns + count, index_columns + table->columns);
     table->lines[table->rows++] = row;
     return TB_OK;
-}
-
-static int32_t largest_value(const circuit_table *table, int64_t first_row) {
-    int32_t largest = 0;
-    for (int64_t i = first_row * table->columns; i < table->rows * table->columns; i++)
-        largest = table->values[i] > largest ? table->values[i] : largest;
-    return largest;
 }
 
 static void warn(circuit_table *table, const char *line, const char *text) {
@@ -122,21 +47,21 @@ static void warn(circuit_table *table, const char *line, const char *text) {
     snprintf(table->warning, sizeof table->warning, "%s", tb_reason());
 }
 
-// Data frames number their columns from 0 or 1, and so mostly go beyond the values below them.
-static void drop_numbered_header(circuit_table *table) {
-    bool numbered =
-        table->columns >= 3 && table->rows > 1 && table->values[0] >= 0 && table->values[0] <= 1;
-    for (int64_t c = 1; c < table->columns; c++)
-        numbered = numbered && table->values[c] == table->values[0] + c;
-    if (!numbered)
+#define NUMBERED_HEADER "this row labels the columns with numbers, and is taken as a header"
+
+static void drop_header_of_numbers(circuit_table *table) {
+    const circuit_row_kind kind =
+        circuit_first_row_kind(table->values, table->rows, table->columns);
+    if (kind == CIRCUIT_DOUBTFUL_SAMPLE)
+        warn(table, table->lines[0],
+             "this row could number the columns, but is taken as a sample; if it is a header, "
+             "put a # before it");
+    if (kind != CIRCUIT_LABELS)
         return;
-    const bool is_header = table->values[table->columns - 1] > largest_value(table, 1);
-    warn(table, table->lines[0],
-         is_header ? "this row numbers the columns, and is taken as a header"
-                   : "this row could number the columns, but is taken as a sample");
-    table->values += is_header * table->columns;
-    table->lines += is_header;
-    table->rows -= is_header;
+    warn(table, table->lines[0], NUMBERED_HEADER);
+    table->values += table->columns;
+    table->lines++;
+    table->rows--;
 }
 
 static void check_empty_rows(circuit_table *table) {
@@ -148,33 +73,51 @@ static void check_empty_rows(circuit_table *table) {
 
 tb_status circuit_table_parse(const tb_source *source, tb_pool *pool, circuit_table *table) {
     *table = (circuit_table){.source = *source};
-    const char *row = next_row(source->text), *last = row;
+    const char *row = circuit_next_row(source->text), *last = row;
     int64_t rows = 0;
-    for (const char *at = row; *at; at = after_row(at), rows++)
+    for (const char *at = row; *at; at = circuit_row_after(at), rows++)
         last = at;
     // The last row decides if it can, since names in a header may hold anything.
     const bool last_is_one_value = strchr("\n", last[strcspn(last, ",; \t\n")]);
     const char separator = find_separator(last_is_one_value ? row : last);
-    if (*row && is_header(row, separator, &table->columns))
-        row = after_row(row);
-    if (!*row)
+    const circuit_header header =
+        *row ? circuit_find_header(row, separator) : (circuit_header){.first_row = row};
+    if (header.is_numbered)
+        warn(table, row, NUMBERED_HEADER ", and the first column as an index");
+    row = header.first_row;
+    table->columns = *row ? circuit_count_fields(row, separator) - header.index_columns : 0;
+    if (table->columns < 1)
         return TB_FAIL_AT(source, last, "there are no rows of numbers");
-    is_header(row, separator, &table->columns);
-    if (table->columns > CIRCUIT_MOST_VARIABLES)
-        return TB_FAIL_AT(source, row, "the limit is %d columns", CIRCUIT_MOST_VARIABLES);
+    if (table->columns > CIRCUIT_MAX_VARIABLES)
+        return TB_FAIL_AT(source, row, "the limit is %d columns", CIRCUIT_MAX_VARIABLES);
     // Every value takes a byte of text, so a row beyond this many must be too short.
     rows = (int64_t)fmin((double)rows, (double)source->size / (double)table->columns + 2);
     TB_TRY(tb_pool_take(pool, rows * table->columns, sizeof *table->values, &table->values));
     TB_TRY(tb_pool_take(pool, rows, sizeof *table->lines, &table->lines));
-    for (; *row; row = after_row(row))
-        TB_TRY(take_row(table, row, separator));
-    drop_numbered_header(table);
+    for (; *row; row = circuit_row_after(row))
+        TB_TRY(take_row(table, row, separator, header.index_columns));
+    if (!header.labels_columns)
+        drop_header_of_numbers(table);
     check_empty_rows(table);
-    table->categories = largest_value(table, 0) + 1;
+    table->has_row_numbers = header.index_columns == 0 &&
+                             circuit_has_row_numbers(table->values, table->rows, table->columns);
+    table->categories = 1 + circuit_largest_value(table->values, table->rows, table->columns,
+                                                  table->has_row_numbers);
     return TB_OK;
 }
 
+void circuit_table_drop_row_numbers(circuit_table *table) {
+    const int64_t columns = --table->columns;
+    for (int64_t row = 0; row < table->rows; row++)
+        memmove(table->values + row * columns, table->values + row * (columns + 1) + 1,
+                (size_t)columns * sizeof *table->values);
+    table->has_row_numbers = false;
+    warn(table, table->lines[0], "the first column numbers the rows, and is left out");
+}
+
 tb_status circuit_table_fit(circuit_table *table, int64_t variables, const int64_t *categories) {
+    if (table->has_row_numbers && table->columns == variables + 1)
+        circuit_table_drop_row_numbers(table);
     const bool ends_empty = strchr(",;\t", strchr(table->lines[0], '\n')[-1]);
     if (table->columns != variables)
         return TB_FAIL_AT(
@@ -185,7 +128,7 @@ tb_status circuit_table_fit(circuit_table *table, int64_t variables, const int64
     for (int64_t i = 0; i < table->rows * variables; i++) {
         const int64_t count = categories[i % variables];
         if (count == 0)
-            table->values[i] = MISSING;
+            table->values[i] = CIRCUIT_MISSING;
         if (table->values[i] >= count)
             return TB_FAIL_AT(&table->source, table->lines[i / variables],
                               "column %" PRId64

@@ -5,7 +5,13 @@
 #include "core/base/random.h"
 #include "datasets/circuit/structures.h"
 
-enum { FOR_PARAMETERS = 0x7061, FOR_DATA = 0x6461, RUN = 4096 };
+enum {
+    FOR_PARAMETERS = 0x7061,
+    FOR_DATA = 0x6461,
+    FOR_RESAMPLING = 0x7265,
+    FOR_HIDING = 0x6869,
+    RUN = 4096
+};
 
 static void normalise(const circuit_graph *graph, const circuit_matrix *matrix) {
     double *totals = tb_resize(NULL, (size_t)circuit_matrix_nodes(matrix), sizeof *totals);
@@ -41,5 +47,30 @@ void circuit_draw_data(const circuit_graph *graph, double missing, uint64_t seed
             const bool left_out = tb_random_uniform(&random) < missing || graph->categories[v] == 0;
             values[row * graph->variables + v] = left_out ? -1 : (int32_t)category;
         }
+    }
+}
+
+void circuit_resample_data(const circuit_graph *graph, circuit_data data, uint64_t seed,
+                           int32_t *values) {
+#pragma omp parallel for schedule(static)
+    for (int64_t row = 0; row < data.rows; row++) {
+        tb_random random = tb_random_stream(seed, FOR_RESAMPLING, (uint64_t)row);
+        const int64_t drawn = (int64_t)(tb_random_bits(&random) % (uint64_t)data.rows);
+        for (int64_t v = 0; v < graph->variables; v++) {
+            int32_t value = data.values[drawn * graph->variables + v];
+            if (row % 4 == 0 && value >= 0)
+                value = (int32_t)(tb_random_bits(&random) % (uint64_t)graph->categories[v]);
+            values[row * graph->variables + v] = value;
+        }
+    }
+}
+
+void circuit_hide_values(int64_t rows, int64_t variables, uint64_t seed, int32_t *values) {
+#pragma omp parallel for schedule(static)
+    for (int64_t row = 0; row < rows; row += 2) {
+        tb_random random = tb_random_stream(seed, FOR_HIDING, (uint64_t)row);
+        for (int64_t v = 0; v < variables; v++)
+            if (tb_random_bits(&random) % 8 == 0)
+                values[row * variables + v] = -1;
     }
 }

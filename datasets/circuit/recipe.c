@@ -60,6 +60,11 @@ static tb_status store(const circuit_recipe *recipe, const parts *p, const circu
         snprintf(array.name, sizeof array.name, "%s", names[i]);
         TB_TRY(tb_arrays_add_copy(problem, array));
     }
+    if (p->file.underflow_count > 0)
+        TB_TRY(tb_arrays_add_copy(problem, (tb_array){"underflows",
+                                                      TB_INT64,
+                                                      {p->file.underflow_count},
+                                                      .data = p->file.underflows}));
     if (!recipe->data)
         circuit_draw_data(&graph, recipe->missing, recipe->seed, recipe->rows,
                           tb_arrays_data(problem, "data"));
@@ -75,6 +80,8 @@ static tb_status make(const circuit_recipe *recipe, parts *p, tb_arrays *problem
     }
     TB_TRY(read_table(recipe->data, &p->pool, &p->tables[0]));
     TB_TRY(read_table(recipe->test_data, &p->pool, &p->tables[1]));
+    if (!is_file && p->tables[0].has_row_numbers)
+        circuit_table_drop_row_numbers(&p->tables[0]);
     if (!is_file)
         TB_TRY(build_structure(recipe, !problem, p));
     const circuit_graph *graph = is_file ? &p->file.graph : &p->built;

@@ -15,6 +15,7 @@ typedef struct {
     uint64_t seed;
 } circuit_recipe;
 
-// Adds the arrays of core/circuit/graph.h, "data" and any "test_data". If `problem` is NULL, it
-// only finds what it would refuse. `warning` gets the first doubt about the files.
+// Adds the arrays of core/circuit/graph.h, "data", and any "test_data" and "underflows". If
+// `problem` is NULL, it only finds what it would refuse. `warning` gets the first doubt about the
+// files.
 tb_status circuit_make_problem(const circuit_recipe *recipe, tb_arrays *problem, char warning[600]);

@@ -95,7 +95,7 @@ static void build_tree(const circuit_structure *s, int64_t side, circuit_graph *
     free(parents);
 }
 
-enum { CELL = 4, BANDS = 8, CUTS_SEEN = 4, MOST_CELLS = 16 };
+enum { CELL = 4, BANDS = 8, CUTS_SEEN = 4, MAX_CELLS = 16 };
 
 // A cell's sums are in bands that each see their own products. A larger rectangle's bands each see
 // the products of four of its cuts.
@@ -120,12 +120,12 @@ typedef struct {
 } rectangle;
 
 static int64_t *sum_of(int64_t *sums, int64_t top, int64_t left, int64_t height, int64_t width) {
-    return &sums[((top * MOST_CELLS + left) * MOST_CELLS + height - 1) * MOST_CELLS + width - 1];
+    return &sums[((top * MAX_CELLS + left) * MAX_CELLS + height - 1) * MAX_CELLS + width - 1];
 }
 
 static int64_t add_rectangle(const circuit_structure *s, int64_t side, rectangle r, int64_t *sums,
                              circuit_graph *graph) {
-    int64_t cuts[2 * MOST_CELLS], count = 0;
+    int64_t cuts[2 * MAX_CELLS], count = 0;
     for (int64_t h = 1; h < r.height; h++)
         cuts[count++] = add_pair(graph, *sum_of(sums, r.top, r.left, h, r.width),
                                  *sum_of(sums, r.top + h, r.left, r.height - h, r.width));
@@ -144,7 +144,7 @@ static int64_t add_rectangle(const circuit_structure *s, int64_t side, rectangle
 
 static void build_pd(const circuit_structure *s, int64_t side, circuit_graph *graph) {
     const int64_t cells = side / CELL;
-    int64_t *sums = new_list((int64_t)MOST_CELLS * MOST_CELLS * MOST_CELLS * MOST_CELLS);
+    int64_t *sums = new_list((int64_t)MAX_CELLS * MAX_CELLS * MAX_CELLS * MAX_CELLS);
     add_inputs(s, graph);
     for (int64_t shape = 0; shape < cells * cells; shape++)
         for (int64_t place = 0; place < cells * cells; place++) {
@@ -201,10 +201,10 @@ tb_status circuit_build_structure(const circuit_structure *s, circuit_graph *gra
         return TB_FAIL(TB_BAD_INPUT,
                        "--circuit %s is for a square image, not for %" PRId64 " variables", s->name,
                        s->variables);
-    if (is_pd && (side % CELL || side > (int64_t)CELL * MOST_CELLS))
+    if (is_pd && (side % CELL || side > (int64_t)CELL * MAX_CELLS))
         return TB_FAIL(TB_BAD_INPUT,
                        "--circuit pd needs a side that is a multiple of %d up to %d, not %" PRId64,
-                       CELL, CELL * MOST_CELLS, side);
+                       CELL, CELL * MAX_CELLS, side);
     if (is_pd)
         build_pd(s, side, graph);
     else if (strcmp(s->name, "hmm") == 0)

@@ -41,6 +41,7 @@ const circuit_backend circuit_gpu_backend = {
     .multiply = multiply,
     .read_root = circuit_gpu_read_root,
     .collect = circuit_gpu_collect,
+    .check_values = circuit_gpu_check_values,
     .open_nodes = open_nodes,
     .pass_nodes = circuit_gpu_nodes,
     .weigh_flows = circuit_gpu_weigh_flows,

@@ -1,4 +1,5 @@
-// The backward kernel of the block path, which collects each vector's flow, and the start of it.
+// The backward kernel of the block path, which collects each vector's flow, and the kernels
+// that read the sums' values before it.
 #include "gpu/circuit/share.cuh"
 
 namespace {
@@ -67,6 +68,19 @@ __global__ void read_root(const circuit_root root, const int32_t *counts, int ba
             F::rounded(ratio<typename F::Real>(counts[sample], value));
 }
 
+// Blocks are (sum, group of samples), and a warp takes a sample.
+template <class F>
+__global__ void check_values(const circuit_value_check work, const int32_t *counts, int batch,
+                             typename F::Real least, int32_t *out_of_range) {
+    const circuit_sum_values sum = work.sum[blockIdx.x];
+    const auto *values = static_cast<const typename F::Stored *>(sum.values);
+    for (int64_t sample = blockIdx.y * blockDim.y + threadIdx.y; sample < batch;
+         sample += gridDim.y * blockDim.y)
+        for (int k = threadIdx.x; k < sum.width && counts[sample]; k += blockDim.x)
+            if (F::widened(values[sample * sum.stride + k]) < least)
+                *out_of_range = 1;
+}
+
 } // namespace
 
 tb_status circuit_gpu_collect(const tb_context *context, const circuit_job *job,
@@ -90,5 +104,20 @@ tb_status circuit_gpu_read_root(const tb_context *context, const circuit_job *jo
                            read_root<decltype(format)>, *root,
                            job->rows + job->layout.graph.variables * batch, batch,
                            job->log_likelihoods);
+    });
+}
+
+tb_status circuit_gpu_check_values(const tb_context *context, const circuit_job *job,
+                                   const circuit_value_check *work) {
+    constexpr int warps = block_threads / gpu::warp_lanes;
+    constexpr unsigned max_groups = 256;
+    const int batch = job->settings.batch;
+    const dim3 blocks(work->sums, min(gpu::blocks_for(batch, warps), max_groups));
+    return in_format(job->stored, [&](auto format) {
+        using F = decltype(format);
+        return gpu::launch({context->stream, blocks, dim3(gpu::warp_lanes, warps)}, check_values<F>,
+                           *work, job->rows + job->layout.graph.variables * batch, batch,
+                           static_cast<typename F::Real>(job->range.least_value),
+                           job->out_of_range);
     });
 }

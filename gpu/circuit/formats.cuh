@@ -64,10 +64,16 @@ struct Format {
 // Calls `work` with the Format of a precision.
 template <class Work>
 tb_status in_format(tb_precision precision, Work work) {
-    return precision == TB_DOUBLE ? work(Format<TB_DOUBLE>{})
-           : precision == TB_TF32 ? work(Format<TB_TF32>{})
-           : precision == TB_BF16 ? work(Format<TB_BF16>{})
-                                  : work(Format<TB_SINGLE>{});
+    switch (precision) {
+    case TB_DOUBLE:
+        return work(Format<TB_DOUBLE>{});
+    case TB_TF32:
+        return work(Format<TB_TF32>{});
+    case TB_BF16:
+        return work(Format<TB_BF16>{});
+    default:
+        return work(Format<TB_SINGLE>{});
+    }
 }
 
 } // namespace circuit

@@ -7,7 +7,7 @@ namespace {
 
 using namespace circuit;
 
-constexpr int most_warps = 16, usual_warps = 4;
+constexpr int max_warps = 16, usual_warps = 4;
 
 // The exponent of a piece that is all zeros.
 constexpr int no_exponent = INT32_MIN / 4;
@@ -99,10 +99,10 @@ struct Product {
 // Blocks are (lane, piece, group of samples). With MANY pieces, the others are made twice: first
 // for their exponents alone.
 template <class F, int LANES, int SIZE, bool LONG, bool MANY>
-__global__ void __launch_bounds__(most_warps *gpu::warp_lanes)
+__global__ void __launch_bounds__(max_warps *gpu::warp_lanes)
     gather(const circuit_gathering work, int batch, int first_sample) {
     constexpr int samples = gpu::warp_lanes / LANES;
-    __shared__ int tops[most_warps][samples];
+    __shared__ int tops[max_warps][samples];
     const int ways = blockDim.y, within = threadIdx.x / LANES;
     const int own_sample =
         first_sample + (blockIdx.y * blockDim.z + threadIdx.z) * samples + within;
@@ -136,7 +136,7 @@ __global__ void __launch_bounds__(most_warps *gpu::warp_lanes)
 template <class F, int LANES, int SIZE, bool LONG = false, bool MANY = false>
 tb_status launch_gather(const tb_context *context, const circuit_job *job,
                         const circuit_gathering &work) {
-    const int ways = min(work.pieces, most_warps), groups = max(1, usual_warps / ways);
+    const int ways = min(work.pieces, max_warps), groups = max(1, usual_warps / ways);
     return launch_over_samples(context, job, gather<F, LANES, SIZE, LONG, MANY>, work, work.sums,
                                dim3(gpu::warp_lanes, ways, groups),
                                groups * gpu::warp_lanes / LANES);
@@ -150,9 +150,9 @@ tb_status circuit_gpu_gather(const tb_context *context, const circuit_job *job,
         using F = decltype(format);
         constexpr int size = sizeof(typename F::Real) == 8 ? 8 : 16, lanes = CIRCUIT_PIECE / size;
         constexpr int warp_share = CIRCUIT_PIECE / gpu::warp_lanes;
-        if (work->pieces > most_warps)
+        if (work->pieces > max_warps)
             return launch_gather<F, gpu::warp_lanes, warp_share, true, true>(context, job, *work);
-        if (work->most_factors > CIRCUIT_SHORT_PRODUCT)
+        if (work->max_factors > job->short_product)
             return 2 * work->widest > CIRCUIT_PIECE
                        ? launch_gather<F, gpu::warp_lanes, warp_share, true>(context, job, *work)
                        : launch_gather<F, gpu::warp_lanes / 2, warp_share, true>(context, job,

@@ -1,4 +1,6 @@
 // The streaming passes over the parameters: finishing the flows, and the update of EM.
+#include <cfloat>
+
 #include "gpu/circuit/formats.cuh"
 
 namespace {
@@ -10,20 +12,33 @@ constexpr int block_warps = 8;
 template <class F>
 struct Parameters {
     typename F::Stored *weights;
-    typename F::Real *flows, *masters;
+    typename F::Real *flows, *masters, least;
+    int32_t *out_of_range;
 
     explicit Parameters(const circuit_job *job)
         : weights(static_cast<typename F::Stored *>(job->weights)),
           flows(static_cast<typename F::Real *>(job->flows)),
-          masters(static_cast<typename F::Real *>(job->masters)) {}
+          masters(static_cast<typename F::Real *>(job->masters)), least(job->range.least_parameter),
+          out_of_range(job->out_of_range) {}
+
+    __device__ circuit_blend blend_for(const circuit_settings &settings, double flow,
+                                       double count) const {
+        if (count > 0 && flow + settings.pseudocount < least)
+            *out_of_range = 1;
+        return circuit_blend_for(&settings, flow, count);
+    }
 
     // The update is linear in an entry's weight and flow. Returns the new weight.
     __device__ typename F::Real update(int64_t at, const circuit_blend &blend) const {
         using Real = typename F::Real;
-        const Real old = masters[at], fresh = Real(blend.kept) * old +
-                                              Real(blend.per_flow) * flows[at] + Real(blend.added);
+        const Real old = masters[at];
+        Real fresh = Real(blend.kept) * old + Real(blend.per_flow) * flows[at] + Real(blend.added);
         if (old < 0)
             return 0;
+        if (fresh < least && fresh > 0)
+            *out_of_range = 1;
+        if constexpr (sizeof(Real) == 8)
+            fresh = fresh < DBL_MIN ? 0 : fresh;
         masters[at] = fresh;
         weights[at] = F::rounded(fresh);
         return fresh;
@@ -94,7 +109,7 @@ __global__ void __launch_bounds__(table_warps *gpu::warp_lanes)
         count += p.masters[at] >= 0;
     }
     flow = sum_over_warps(flow);
-    const circuit_blend blend = circuit_blend_for(&settings, flow, sum_over_warps(count));
+    const circuit_blend blend = p.blend_for(settings, flow, sum_over_warps(count));
     for (int64_t at = start; at < last; at += step)
         total += p.update(at, blend);
     total = sum_over_warps(total);
@@ -117,8 +132,7 @@ __global__ void update_sums(const Parameters<F> p, const circuit_distribution *s
         flow += p.flows[at];
         count += p.masters[at] >= 0;
     }
-    const circuit_blend blend =
-        circuit_blend_for(&settings, gpu::warp_sum(flow), gpu::warp_sum(count));
+    const circuit_blend blend = p.blend_for(settings, gpu::warp_sum(flow), gpu::warp_sum(count));
     for (int64_t at = start; at < end; at += gpu::warp_lanes)
         p.update(at, blend);
 }

@@ -10,10 +10,10 @@ namespace circuit {
 template <class Kernel, class Work>
 tb_status launch_over_samples(const tb_context *context, const circuit_job *job, Kernel kernel,
                               const Work &work, int items, dim3 threads, int samples) {
-    constexpr unsigned most_grid_rows = 65535;
+    constexpr unsigned max_grid_rows = 65535;
     const int batch = job->settings.batch;
-    for (int first = 0; first < batch; first += most_grid_rows * samples) {
-        const dim3 blocks(items, min(gpu::blocks_for(batch - first, samples), most_grid_rows));
+    for (int first = 0; first < batch; first += max_grid_rows * samples) {
+        const dim3 blocks(items, min(gpu::blocks_for(batch - first, samples), max_grid_rows));
         TB_TRY(gpu::launch({context->stream, blocks, threads}, kernel, work, batch, first));
     }
     return TB_OK;

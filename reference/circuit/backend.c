@@ -101,6 +101,12 @@ static tb_status collect(const tb_context *context, const circuit_job *job,
     return TB_OK;
 }
 
+static tb_status check_values(const tb_context *context, const circuit_job *job,
+                              const circuit_value_check *work) {
+    kernels_of(job)->check_values(job, work);
+    return TB_OK;
+}
+
 typedef struct {
     int threads;
     char *memory;
@@ -145,6 +151,7 @@ const circuit_backend circuit_cpu_backend = {
     .multiply = multiply,
     .read_root = read_root,
     .collect = collect,
+    .check_values = check_values,
     .open_nodes = open_nodes,
     .pass_nodes = pass_nodes,
     .weigh_flows = weigh_flows,

@@ -89,10 +89,10 @@ INLINE int multiply_many(const circuit_factor *factors, int count, int64_t sampl
 }
 
 // Returns the product's exponent.
-INLINE int multiply_factors(const circuit_piece *piece, const circuit_factor *all, int64_t sample,
-                            real *product) {
+INLINE int multiply_factors(const circuit_piece *piece, const circuit_factor *all,
+                            int short_product, int64_t sample, real *product) {
     const circuit_factor *factors = all + piece->first_factor;
-    int exponent = piece->factors > CIRCUIT_SHORT_PRODUCT
+    int exponent = piece->factors > short_product
                        ? multiply_many(factors, piece->factors, sample, piece->width, product)
                        : multiply_few(factors, piece->factors, sample, piece->width, product);
     for (int i = 0; i < piece->factors && exponent != NO_EXPONENT; i++)
@@ -106,10 +106,11 @@ INLINE real *operand_of(const circuit_piece *piece, int64_t sample) {
 
 // A piece that has a larger exponent than all before it scales those down.
 INLINE void gather_sample(const circuit_piece *pieces, int count, const circuit_factor *factors,
-                          int64_t sample) {
+                          int short_product, int64_t sample) {
     int top = NO_EXPONENT;
     for (const circuit_piece *piece = pieces; piece < pieces + count && piece->width; piece++) {
-        const int exponent = multiply_factors(piece, factors, sample, operand_of(piece, sample));
+        const int exponent =
+            multiply_factors(piece, factors, short_product, sample, operand_of(piece, sample));
         if (exponent < top)
             scale_run(operand_of(piece, sample), piece->width, power_of_two(exponent - top));
         for (const circuit_piece *earlier = pieces; earlier < piece && exponent > top; earlier++)
@@ -123,7 +124,22 @@ static void gather(const circuit_job *job, const circuit_gathering *work) {
 #pragma omp parallel for collapse(2) schedule(static)
     for (int64_t sum = 0; sum < work->sums; sum++)
         for (int64_t sample = 0; sample < job->settings.batch; sample++)
-            gather_sample(work->piece + sum * work->pieces, work->pieces, work->factors, sample);
+            gather_sample(work->piece + sum * work->pieces, work->pieces, work->factors,
+                          job->short_product, sample);
+}
+
+static void check_values(const circuit_job *job, const circuit_value_check *work) {
+    const int32_t *counts = job->rows + job->layout.graph.variables * job->settings.batch;
+    const real least = (real)job->range.least_value;
+    int32_t too_small = 0;
+#pragma omp parallel for collapse(2) schedule(static) reduction(| : too_small)
+    for (int i = 0; i < work->sums; i++)
+        for (int64_t sample = 0; sample < job->settings.batch; sample++) {
+            const real *values = (const real *)work->sum[i].values + sample * work->sum[i].stride;
+            for (int k = 0; k < work->sum[i].width; k++)
+                too_small |= counts[sample] & (values[k] < least);
+        }
+    *job->out_of_range |= too_small;
 }
 
 // A value this small beside its vector's largest has no flow that could matter.

@@ -20,6 +20,10 @@ typedef struct {
     int samples;
 } tile;
 
+// A sum's terms are scaled up by so many bits, so that a child far below the largest is not lost
+// where the largest has the least weight of the range.
+enum { HEADROOM = MANTISSA_BITS + 10 };
+
 INLINE vector_bits bits_max(vector_bits a, vector_bits b) {
     return (a & (a > b)) | (b & (a <= b));
 }
@@ -62,6 +66,7 @@ INLINE scaled value_of(const tile *t, circuit_kind kind, const circuit_node *nod
         for (int j = 0; j < node->children; j++)
             if (weights[j] > 0)
                 own.exponent = bits_max(own.exponent, t->values[children[j]].exponent);
+        own.exponent -= HEADROOM;
         for (int j = 0; j < node->children; j++) {
             const scaled *child = &t->values[children[j]];
             own.mantissa +=

@@ -1,10 +1,14 @@
 #include "reference/circuit/oracle.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { INPUT, PRODUCT, SUM };
+
+// Less than this is too near the end of the doubles to be shared out among parameters.
+#define LEAST_FLOW 1e-290
 
 // One sample on its way through the circuit. Nodes are numbered vector by vector.
 typedef struct {
@@ -12,11 +16,12 @@ typedef struct {
     const double *parameters;
     const int64_t *first_node; // [vector + 1]
     const int32_t *row;
-    long double *logs;        // [node]: its logarithm,
-    double *flows;            // and its flow.
-    int64_t *columns;         // The nodes that are the current sum's children.
-    double *largest, *totals; // For each node of the current vector.
-    double *counts;           // The parameters' flows.
+    long double *logs;             // [node]: its logarithm,
+    long double *flows;            // and its flow.
+    int64_t *columns;              // The nodes that are the current sum's children.
+    long double *largest, *totals; // For each node of the current vector.
+    double *counts;                // The parameters' flows,
+    double *roundings;             // and what adding them up has rounded away.
 } sample;
 
 // One parameter of a node: an edge to a child, or a category.
@@ -57,14 +62,20 @@ static long double log_of(const sample *s, const oracle_vector *vector, int64_t 
 static void find_largest(const sample *s, const oracle_vector *vector, int64_t lane, int64_t option,
                          int64_t parameter) {
     if (s->parameters[parameter] > 0 && log_of(s, vector, option) > s->largest[lane])
-        s->largest[lane] = (double)log_of(s, vector, option);
+        s->largest[lane] = log_of(s, vector, option);
+}
+
+// As good as the double that it rounds to, however large x is, and much quicker than expl.
+static long double exponential(long double x) {
+    const double leading = (double)x;
+    return isinf(leading) ? exp(leading) : exp(leading) * (1 + (x - leading));
 }
 
 static void add_term(const sample *s, const oracle_vector *vector, int64_t lane, int64_t option,
                      int64_t parameter) {
     if (s->parameters[parameter] > 0 && s->largest[lane] > -INFINITY)
         s->totals[lane] +=
-            s->parameters[parameter] * exp((double)(log_of(s, vector, option) - s->largest[lane]));
+            s->parameters[parameter] * exponential(log_of(s, vector, option) - s->largest[lane]);
 }
 
 static void go_up(const sample *s, const oracle_vector *vector) {
@@ -81,7 +92,23 @@ static void go_up(const sample *s, const oracle_vector *vector) {
     visit(s, vector, find_largest);
     visit(s, vector, add_term);
     for (int64_t lane = 0; lane < vector->width; lane++)
-        logs[lane] = (long double)log(s->totals[lane]) + s->largest[lane];
+        logs[lane] = logl(s->totals[lane]) + s->largest[lane];
+}
+
+// Threads share the counts, so each finds its own rounding error by Knuth's two-sum.
+static void add_to_count(const sample *s, int64_t parameter, double flow) {
+    double before = 0;
+#pragma omp atomic capture
+    {
+        before = s->counts[parameter];
+        s->counts[parameter] += flow;
+    }
+    const double after = before + flow, taken = after - before;
+    const double rounding = (before - (after - taken)) + (flow - taken);
+    if (rounding != 0) {
+#pragma omp atomic
+        s->roundings[parameter] += rounding;
+    }
 }
 
 // F w p_child / p_node
@@ -90,12 +117,11 @@ static void send_flow(const sample *s, const oracle_vector *vector, int64_t lane
     const int64_t node = node_of(s, vector, lane);
     if (s->flows[node] == 0 || s->parameters[parameter] == 0)
         return;
-    const double flow = s->flows[node] * s->parameters[parameter] *
-                        exp((double)(log_of(s, vector, option) - s->logs[node]));
+    const long double flow = s->flows[node] * s->parameters[parameter] *
+                             exponential(log_of(s, vector, option) - s->logs[node]);
     if (vector->kind == SUM)
         s->flows[option] += flow;
-#pragma omp atomic
-    s->counts[parameter] += flow;
+    add_to_count(s, parameter, (double)flow);
 }
 
 static void go_down(const sample *s, const oracle_vector *vector) {
@@ -129,19 +155,23 @@ static bool evaluate_rows(sample shared, const int32_t *data, int64_t rows,
     for (int64_t m = 0; m < shared.circuit->matrix_count; m++)
         if ((size_t)shared.circuit->matrices[m].columns > columns)
             columns = (size_t)shared.circuit->matrices[m].columns;
+    size_t widest = 1;
+    for (int64_t v = 0; v < shared.circuit->vector_count; v++)
+        if ((size_t)shared.circuit->vectors[v].width > widest)
+            widest = (size_t)shared.circuit->vectors[v].width;
     bool had_memory = true;
 #pragma omp parallel reduction(&& : had_memory)
     {
         sample s = shared;
         s.logs = malloc(nodes * sizeof *s.logs);
-        s.flows = malloc(3 * nodes * sizeof *s.flows);
+        s.flows = malloc((nodes + 2 * widest) * sizeof *s.flows);
         s.columns = calloc(columns, sizeof *s.columns);
         had_memory = s.logs && s.flows && s.columns;
 #pragma omp for schedule(dynamic)
         for (int64_t row = 0; row < rows; row++)
             if (had_memory) {
                 s.largest = s.flows + nodes;
-                s.totals = s.flows + 2 * nodes;
+                s.totals = s.largest + widest;
                 s.row = data + row * s.circuit->variables;
                 log_likelihoods[row] = evaluate_sample(&s);
             }
@@ -152,6 +182,18 @@ static bool evaluate_rows(sample shared, const int32_t *data, int64_t rows,
     return had_memory;
 }
 
+static bool evaluate_flows(sample shared, const int32_t *data, int64_t rows,
+                           double *log_likelihoods) {
+    const size_t count = (size_t)shared.circuit->parameter_count;
+    memset(shared.counts, 0, count * sizeof *shared.counts);
+    shared.roundings = calloc(count, sizeof *shared.roundings);
+    const bool done = shared.roundings && evaluate_rows(shared, data, rows, log_likelihoods);
+    for (size_t i = 0; i < count && done; i++)
+        shared.counts[i] += shared.roundings[i];
+    free(shared.roundings);
+    return done;
+}
+
 bool oracle_evaluate(const oracle_circuit *circuit, const double *parameters, const int32_t *data,
                      int64_t rows, double *log_likelihoods, double *flows) {
     int64_t *first_node = calloc((size_t)circuit->vector_count + 1, sizeof *first_node);
@@ -159,44 +201,73 @@ bool oracle_evaluate(const oracle_circuit *circuit, const double *parameters, co
         return false;
     for (int64_t v = 0; v < circuit->vector_count; v++)
         first_node[v + 1] = first_node[v] + circuit->vectors[v].width;
-    if (flows)
-        memset(flows, 0, (size_t)circuit->parameter_count * sizeof *flows);
-    const bool done = evaluate_rows((sample){circuit, parameters, first_node, .counts = flows},
-                                    data, rows, log_likelihoods);
+    const sample shared = {circuit, parameters, first_node, .counts = flows};
+    const bool done = (flows ? evaluate_flows : evaluate_rows)(shared, data, rows, log_likelihoods);
     free(first_node);
     return done;
 }
 
 // `sums` is zeroed room for each node's total flow and number of parameters.
 static void update_matrix(const oracle_circuit *circuit, const oracle_matrix *matrix,
-                          const double *flows, double step, double pseudocount, double (*sums)[2],
-                          double *parameters) {
+                          const double *flows, const oracle_training *training,
+                          long double (*sums)[2], double *parameters) {
+    const long double step = training->step, pseudocount = training->pseudocount;
     const oracle_block *blocks = circuit->blocks + matrix->first_block;
     for (int round = 0; round < 2; round++)
         for (const oracle_block *b = blocks; b < blocks + matrix->blocks; b++)
             for (int64_t i = 0, at = b->offset; i < b->rows * b->columns; i++, at++) {
-                double *node =
+                long double *node =
                     sums[matrix->is_table ? b->column + i % b->columns : b->row + i / b->columns];
                 if (round == 0) {
                     node[0] += flows[at];
                     node[1]++;
-                } else if (node[0] + pseudocount > 0) {
-                    parameters[at] =
-                        (1 - step) * parameters[at] +
-                        step * (flows[at] + pseudocount / node[1]) / (node[0] + pseudocount);
+                } else if (node[0] + pseudocount > LEAST_FLOW) {
+                    const long double share =
+                        (flows[at] + pseudocount / node[1]) / (node[0] + pseudocount);
+                    const long double fresh = (1 - step) * parameters[at] + step * share;
+                    parameters[at] = fresh < DBL_MIN ? 0 : (double)fresh;
                 }
             }
 }
 
-bool oracle_update(const oracle_circuit *circuit, const double *flows, double step,
-                   double pseudocount, double *parameters) {
+static bool update(const oracle_circuit *circuit, const double *flows,
+                   const oracle_training *training, double *parameters) {
     for (const oracle_matrix *m = circuit->matrices; m < circuit->matrices + circuit->matrix_count;
          m++) {
-        double(*sums)[2] = calloc((size_t)(m->is_table ? m->columns : m->rows), sizeof *sums);
+        long double(*sums)[2] = calloc((size_t)(m->is_table ? m->columns : m->rows), sizeof *sums);
         if (!sums)
             return false;
-        update_matrix(circuit, m, flows, step, pseudocount, sums, parameters);
+        update_matrix(circuit, m, flows, training, sums, parameters);
         free(sums);
     }
     return true;
+}
+
+bool oracle_train(const oracle_circuit *circuit, const oracle_training *training,
+                  const int32_t *data, int64_t rows, double *log_likelihoods, double *parameters) {
+    double *flows = malloc((size_t)circuit->parameter_count * sizeof *flows);
+    bool done = flows;
+    for (int64_t first = 0; first < rows && done; first += training->batch) {
+        const int64_t count = rows - first < training->batch ? rows - first : training->batch;
+        done = oracle_evaluate(circuit, parameters, data + first * circuit->variables, count,
+                               log_likelihoods + first, flows) &&
+               update(circuit, flows, training, parameters);
+    }
+    free(flows);
+    return done;
+}
+
+double oracle_flow_entropy(const double *parameters, const double *flows, int64_t count) {
+    enum { PARTS = 256 };
+    long double parts[PARTS] = {0}, total = 0;
+#pragma omp parallel for
+    for (int part = 0; part < PARTS; part++) {
+        long double sum = 0;
+        for (int64_t i = count * part / PARTS; i < count * (part + 1) / PARTS; i++)
+            sum -= flows[i] == 0 ? 0 : flows[i] * log(parameters[i]);
+        parts[part] = sum;
+    }
+    for (int part = 0; part < PARTS; part++)
+        total += parts[part];
+    return (double)total;
 }

@@ -1,4 +1,5 @@
-// Circuits node by node, with a log-sum-exp for each sum, and EM as its formula reads.
+// Circuits node by node, with a log-sum-exp for each sum, and EM as its formula reads. Every
+// sum has more digits than a double.
 #pragma once
 
 #include <stdbool.h>
@@ -31,6 +32,15 @@ typedef struct {
 bool oracle_evaluate(const oracle_circuit *circuit, const double *parameters, const int32_t *data,
                      int64_t rows, double *log_likelihoods, double *flows);
 
-// w <- (1 - step) w + step (G + a / C) / (sum G + a), for each node with its C parameters.
-bool oracle_update(const oracle_circuit *circuit, const double *flows, double step,
-                   double pseudocount, double *parameters);
+typedef struct {
+    int64_t batch; // The rows between updates.
+    double step, pseudocount;
+} oracle_training;
+
+// One epoch of w <- (1 - step) w + step (G + a / C) / (sum G + a), for each node with its C
+// parameters. A row's log-likelihood is the one that its batch met.
+bool oracle_train(const oracle_circuit *circuit, const oracle_training *training,
+                  const int32_t *data, int64_t rows, double *log_likelihoods, double *parameters);
+
+// -sum(G log w)
+double oracle_flow_entropy(const double *parameters, const double *flows, int64_t count);

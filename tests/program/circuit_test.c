@@ -52,3 +52,21 @@ Test(circuits, a_timed_row_has_its_layers_and_the_documented_work) {
     cr_assert_eq(answer_of(row, "sum_reloaded_bytes"), 8 * 11 * (2 * 64 + 8));
     cr_assert_gt(tb_json_number_at(json_object_get(row, "phases"), "product_layers"), 0);
 }
+
+Test(circuits, a_check_that_cannot_fail_confirms_nothing) {
+    const char *const commands[][2] = {
+        {"printf 'jpc 1\\nC 0 0 1 0 -800\\n' >c.jpc; echo 1 >d.csv; twinbench verify "
+         "circuit/forward --circuit c.jpc --data d.csv" ONE_CASE,
+         "under 2e-308"},
+        {"twinbench verify circuit/em --circuit hmm --latents 8 --variables 6 --categories 4 "
+         "--batch 1 --rows 600 --step 0.9 --pseudocount 1e-7 --threads 1 --impl cpu --precision "
+         "single --json",
+         "would pass too"}};
+    for (int i = 0; i < TB_COUNT(commands); i++) {
+        const program_result result = program_run(commands[i][0]);
+        assert_contains(result.out, "\"status\": \"unconfirmed\"");
+        assert_contains(result.out, commands[i][1]);
+    }
+    only_row(program_run(
+        "echo 0 >d.csv; twinbench verify circuit/forward --circuit c.jpc --data d.csv" ONE_CASE));
+}

@@ -1,6 +1,7 @@
 // Problems for the circuit tests. Their memory is the scratch pool's.
 #pragma once
 
+#include "core/circuit/job.h"
 #include "datasets/circuit/recipe.h"
 #include "tests/support/scratch.h"
 
@@ -16,3 +17,16 @@ test_circuit test_make_circuit(circuit_recipe recipe);
 // From the texts of a circuit and its data, which are written to "c" and "d".
 tb_status test_try_circuit_texts(const char *circuit, const char *data, test_circuit *made);
 test_circuit test_circuit_texts(const char *circuit, const char *data);
+
+test_circuit test_structure(const char *name, int latents, int variables, int categories, int rows,
+                            double missing);
+
+typedef struct {
+    double *log_likelihoods, *result;
+    circuit_path path;
+    tb_precision precision;
+} test_outcome;
+
+// On a device of tests/support/device.h, for the settings' epochs, or one. A batch of 0 is all
+// rows.
+test_outcome test_evaluate(const char *device, const test_circuit *c, circuit_settings settings);

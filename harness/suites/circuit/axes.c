@@ -50,7 +50,7 @@ static const tb_axis variables = {"variables",
                                   TB_INTEGERS,
                                   TB_PROBLEM_AXIS,
                                   .least = 1,
-                                  .most = CIRCUIT_MOST_VARIABLES,
+                                  .most = CIRCUIT_MAX_VARIABLES,
                                   .applies = has_free_shape};
 
 static const tb_axis categories = {"categories",
@@ -58,7 +58,7 @@ static const tb_axis categories = {"categories",
                                    TB_INTEGERS,
                                    TB_PROBLEM_AXIS,
                                    .least = 2,
-                                   .most = CIRCUIT_MOST_CATEGORIES,
+                                   .most = CIRCUIT_MAX_CATEGORIES,
                                    .applies = has_free_shape};
 
 static const tb_axis batch = {"batch",        "the samples that go through the circuit together",
@@ -105,13 +105,14 @@ static const tb_axis pseudocount = {
 static const tb_axis save_circuit = {
     "save-circuit", "a new .jpc file, for the first case that passes to write", .kind = TB_TEXTS};
 
-static const tb_axis path = {"path",
-                             "matrix products, or node by node; auto goes by the circuit",
-                             TB_NAMES,
-                             TB_VARIANT_AXIS,
-                             "auto",
-                             "auto,blocks,nodes",
-                             .applies = is_compiled};
+static const tb_axis path = {
+    "path",
+    "matrix products, or node by node; auto goes by the circuit and the data",
+    TB_NAMES,
+    TB_VARIANT_AXIS,
+    "auto",
+    "auto,blocks,nodes",
+    .applies = is_compiled};
 
 static const tb_axis products = {
     "products",
@@ -176,6 +177,29 @@ tb_status circuit_build(const tb_values *axes, tb_arrays *problem) {
     return circuit_make_problem(&recipe, problem, warning);
 }
 
+tb_status circuit_vary(const tb_values *axes, const tb_arrays *problem, uint64_t seed,
+                       tb_arrays *varied) {
+    const circuit_graph graph = circuit_graph_of(problem);
+    const circuit_data given = circuit_data_of(problem, "data");
+    int32_t *values = NULL;
+    TB_TRY(tb_arrays_add(varied, *tb_arrays_find(problem, "data"), &values));
+    if (has_random_data(axes))
+        circuit_draw_data(&graph, tb_real(axes, "missing"), seed, given.rows, values);
+    else
+        circuit_resample_data(&graph, given, seed, values);
+    return TB_OK;
+}
+
+// Under a wide circuit with random weights, bf16 can hardly tell one random row from another.
+// A missing value moves a row's likelihood far, and costs a forward pass nothing.
+tb_status circuit_vary_forward(const tb_values *axes, const tb_arrays *problem, uint64_t seed,
+                               tb_arrays *varied) {
+    TB_TRY(circuit_vary(axes, problem, seed, varied));
+    const tb_array *table = tb_arrays_find(varied, "data");
+    circuit_hide_values(table->shape[0], table->shape[1], seed, table->data);
+    return TB_OK;
+}
+
 // What comes from a file is in proportion to it, and is not counted.
 tb_needs circuit_needs(const tb_values *axes, tb_device device) {
     const tb_precision precision = tb_precision_of(axes);
@@ -201,19 +225,28 @@ tb_needs circuit_needs(const tb_values *axes, tb_device device) {
                       .rate_precision = has_ceiling ? precision : TB_SINGLE};
 }
 
+static circuit_path path_of(const tb_values *axes) {
+    if (tb_is(axes, "path", "blocks"))
+        return CIRCUIT_BLOCKS;
+    return tb_is(axes, "path", "nodes") ? CIRCUIT_NODES : CIRCUIT_ANY_PATH;
+}
+
+static circuit_products products_of(const tb_values *axes) {
+    if (tb_is(axes, "products", "kept"))
+        return CIRCUIT_KEPT;
+    return tb_is(axes, "products", "recomputed") ? CIRCUIT_RECOMPUTED : CIRCUIT_KEPT_IF_ROOM;
+}
+
 circuit_settings circuit_settings_of(const tb_values *axes, int64_t row_count) {
     const int64_t asked = tb_integer(axes, "batch");
     return (circuit_settings){
         .precision = tb_precision_of(axes),
         .batch = asked < row_count ? asked : row_count,
-        .path = tb_is(axes, "path", "blocks")  ? CIRCUIT_BLOCKS
-                : tb_is(axes, "path", "nodes") ? CIRCUIT_NODES
-                                               : CIRCUIT_ANY_PATH,
-        .products = tb_is(axes, "products", "kept")         ? CIRCUIT_KEPT
-                    : tb_is(axes, "products", "recomputed") ? CIRCUIT_RECOMPUTED
-                                                            : CIRCUIT_KEPT_IF_ROOM,
+        .path = path_of(axes),
+        .products = products_of(axes),
         .step = tb_real(axes, "step"),
         .pseudocount = tb_real(axes, "pseudocount"),
         .full_batch = tb_is(axes, "update", "epoch"),
+        .epochs = tb_integer(axes, "epochs"),
     };
 }

@@ -73,6 +73,7 @@ const tb_benchmark circuit_forward_benchmark = {
     .full = {full_problems, EVERY_PRECISION},
     .truth = true_forward,
     .shape_output = shape_forward,
+    .vary = circuit_vary_forward,
     SHARED_MEMBERS,
 };
 
@@ -88,6 +89,7 @@ const tb_benchmark circuit_flows_benchmark = {
     .full = {full_problems, EVERY_PRECISION},
     .truth = true_flows,
     .shape_output = shape_flows,
+    .vary = circuit_vary,
     SHARED_MEMBERS,
 };
 
@@ -103,5 +105,6 @@ const tb_benchmark circuit_em_benchmark = {
     .full = {full_em_problems, EVERY_PRECISION},
     .truth = true_em,
     .shape_output = shape_em,
+    .vary = circuit_vary,
     SHARED_MEMBERS,
 };

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/circuit/engine.h"
+#include "core/circuit/runner.h"
 #include "gpu/circuit/backend.h"
 #include "gpu/runtime/device.h"
 #include "harness/suites/circuit/axes.h"
@@ -20,67 +20,56 @@ static tb_status supports_gpu(const tb_values *axes) {
                : TB_FAIL(TB_UNSUPPORTED, "circuits are in double, single, tf32 or bf16");
 }
 
-typedef struct {
-    circuit_engine engine;
-    circuit_dataset data, test_data;
-    int64_t epochs;
-} twin_state;
+static tb_status load_twin(const tb_context *context, void *state, const tb_values *axes,
+                           const tb_arrays *problem) {
+    return circuit_runner_load(context, state, circuit_data_of(problem, "data"));
+}
 
 // gpu-naive is the one that has no choice of path.
-static tb_status setup_twin(const tb_context *context, twin_state *state, const tb_values *axes,
-                            const tb_arrays *problem, circuit_task task) {
+static tb_status setup_twin(const tb_context *context, circuit_runner *runner,
+                            const tb_values *axes, const tb_arrays *problem, circuit_task task) {
     const bool on_gpu = context->device != context->host;
-    const circuit_graph graph = circuit_graph_of(problem);
-    const circuit_data data = circuit_data_of(problem, "data"),
-                       test_data = circuit_data_of(problem, "test_data");
-    circuit_settings settings = circuit_settings_of(axes, data.rows);
+    circuit_settings settings = circuit_settings_of(axes, circuit_data_of(problem, "data").rows);
     settings.task = task;
     settings.path = on_gpu && !tb_has(axes, "path") ? CIRCUIT_NAIVE : settings.path;
     settings.room_bytes = 0.8 * (on_gpu ? gpu_opened()->memory_bytes : tb_available_bytes());
-    state->epochs = tb_integer(axes, "epochs");
-    TB_TRY(circuit_engine_open(context,
-                               on_gpu ? GPU_ONLY(circuit_gpu_backend) : &circuit_cpu_backend,
-                               &graph, settings, &state->engine));
-    TB_TRY(circuit_engine_load(context, &state->engine, data, &state->data));
-    return test_data.rows
-               ? circuit_engine_load(context, &state->engine, test_data, &state->test_data)
-               : TB_OK;
+    *runner = (circuit_runner){on_gpu ? GPU_ONLY(circuit_gpu_backend) : &circuit_cpu_backend,
+                               circuit_graph_of(problem), settings,
+                               .test_data = circuit_data_of(problem, "test_data")};
+    return load_twin(context, runner, axes, problem);
 }
 
 static tb_status poison_twin(const tb_context *context, void *state) {
-    twin_state *s = state;
-    return circuit_engine_poison(context, &s->engine, &s->data);
+    circuit_instance *active = ((circuit_runner *)state)->active;
+    return circuit_engine_poison(context, &active->engine, &active->data);
 }
 
-// So that every run has the same result, each starts from the given parameters.
 static tb_status run_twin(const tb_context *context, void *state) {
-    twin_state *s = state;
-    if (s->engine.job.settings.task == CIRCUIT_EM)
-        TB_TRY(circuit_engine_restart(context, &s->engine));
-    return circuit_engine_pass(context, &s->engine, &s->data, s->engine.job.settings.task);
+    return circuit_runner_run(context, state);
 }
 
-static tb_status evaluate(const tb_context *context, twin_state *s, const circuit_dataset *data,
-                          circuit_task task, double *log_likelihoods) {
+static tb_status evaluate(const tb_context *context, circuit_instance *s,
+                          const circuit_dataset *data, circuit_task task, double *log_likelihoods) {
     TB_TRY(circuit_engine_pass(context, &s->engine, data, task));
     return circuit_read_log_likelihoods(context, data, log_likelihoods);
 }
 
 static void record_epoch(const tb_context *context, int64_t epoch, const double *log_likelihoods,
                          int64_t rows) {
-    double total = 0;
+    long double total = 0;
     for (int64_t i = 0; i < rows; i++)
         total += log_likelihoods[i];
-    tb_record(context, "log_likelihood", (double)epoch, total / (double)rows);
+    tb_record(context, "log_likelihood", (double)epoch, (double)(total / rows));
 }
 
-static tb_status finish_training(const tb_context *context, twin_state *s,
+static tb_status finish_training(const tb_context *context, const circuit_runner *runner,
                                  const tb_arrays *output) {
+    circuit_instance *s = runner->active;
     tb_context unobserved = *context;
     unobserved.observer = NULL;
     double *log_likelihoods = tb_arrays_data(output, "trained_log_likelihoods");
     record_epoch(context, 1, tb_arrays_data(output, "log_likelihoods"), s->data.rows);
-    for (int64_t epoch = 2; epoch <= s->epochs; epoch++) {
+    for (int64_t epoch = 2; epoch <= runner->settings.epochs; epoch++) {
         TB_TRY(evaluate(&unobserved, s, &s->data, CIRCUIT_EM, log_likelihoods));
         record_epoch(context, epoch, log_likelihoods, s->data.rows);
     }
@@ -90,17 +79,25 @@ static tb_status finish_training(const tb_context *context, twin_state *s,
         TB_TRY(evaluate(&unobserved, s, &s->test_data, CIRCUIT_FORWARD,
                         tb_arrays_data(output, "test_log_likelihoods")));
     TB_TRY(evaluate(&unobserved, s, &s->data, CIRCUIT_FORWARD, log_likelihoods));
-    return run_twin(&unobserved, s); // Leaves all as a run does, for another fetch.
+    return circuit_runner_run(&unobserved, runner); // Leaves all as a run does, for another fetch.
+}
+
+static const char *design_of(const circuit_runner *runner) {
+    const circuit_settings *settled = &runner->active->engine.job.settings;
+    if (settled->path == CIRCUIT_BLOCKS)
+        return "blocks";
+    return settled->precision == runner->settings.precision ? "nodes" : "nodes in double";
 }
 
 static tb_status fetch_twin(const tb_context *context, void *state, const tb_arrays *output,
                             tb_values *answer) {
-    twin_state *s = state;
+    const circuit_runner *runner = state;
+    const circuit_instance *s = runner->active;
     const circuit_settings *settings = &s->engine.job.settings;
     const bool blocks = settings->path == CIRCUIT_BLOCKS;
-    tb_set_text(answer, "design", blocks ? "blocks" : "nodes");
+    tb_set_text(answer, "design", design_of(runner));
     tb_set_text(answer, "values",
-                !blocks && s->engine.backend->nodes_are_logarithms ? "logarithms" : "scaled");
+                !blocks && runner->backend->nodes_are_logarithms ? "logarithms" : "scaled");
     TB_TRY(
         circuit_read_log_likelihoods(context, &s->data, tb_arrays_data(output, "log_likelihoods")));
     if (settings->task == CIRCUIT_FORWARD)
@@ -109,27 +106,31 @@ static tb_status fetch_twin(const tb_context *context, void *state, const tb_arr
                 !blocks || settings->products == CIRCUIT_KEPT ? "yes" : "no");
     TB_TRY(circuit_read_result(context, &s->engine,
                                tb_arrays_data(output, circuit_result_name(settings->task))));
-    return settings->task == CIRCUIT_EM ? finish_training(context, s, output) : TB_OK;
+    return settings->task == CIRCUIT_EM ? finish_training(context, runner, output) : TB_OK;
 }
 
 typedef struct {
     circuit_graph graph;
     circuit_data data, test_data;
     circuit_settings settings;
-    int64_t epochs;
     double *log_likelihoods, *result;
 } oracle_state;
 
 static tb_status setup_oracle(const tb_context *context, oracle_state *s, const tb_values *axes,
                               const tb_arrays *problem, circuit_task task) {
-    *s =
-        (oracle_state){circuit_graph_of(problem), circuit_data_of(problem, "data"),
-                       circuit_data_of(problem, "test_data"), .epochs = tb_integer(axes, "epochs")};
+    *s = (oracle_state){circuit_graph_of(problem), circuit_data_of(problem, "data"),
+                        .test_data = circuit_data_of(problem, "test_data")};
     s->settings = circuit_settings_of(axes, s->data.rows);
     s->settings.task = task;
     if (task != CIRCUIT_FORWARD)
         TB_TRY(tb_pool_take(context->host, s->graph.parameter_count, sizeof(double), &s->result));
     return tb_pool_take(context->host, s->data.rows, sizeof(double), &s->log_likelihoods);
+}
+
+static tb_status load_oracle(const tb_context *context, void *state, const tb_values *axes,
+                             const tb_arrays *problem) {
+    ((oracle_state *)state)->data = circuit_data_of(problem, "data");
+    return TB_OK;
 }
 
 static tb_status run_oracle(const tb_context *context, void *state) {
@@ -153,7 +154,7 @@ static tb_status fetch_oracle(const tb_context *context, void *state, const tb_a
     double *log_likelihoods = tb_arrays_data(output, "trained_log_likelihoods");
     circuit_graph trained = s->graph;
     trained.parameters = memcpy(tb_arrays_data(output, "trained_parameters"), s->result, bytes);
-    for (int64_t epoch = 2; epoch <= s->epochs; epoch++)
+    for (int64_t epoch = 2; epoch <= s->settings.epochs; epoch++)
         TB_TRY(circuit_ask_oracle(&trained, s->data, &s->settings, log_likelihoods,
                                   trained.parameters));
     if (s->test_data.rows)
@@ -163,8 +164,8 @@ static tb_status fetch_oracle(const tb_context *context, void *state, const tb_a
 }
 
 #define TWIN(task)                                                                                 \
-    .state_bytes = sizeof(twin_state), .setup = setup_twin_##task, .poison = poison_twin,          \
-    .run = run_twin, .fetch = fetch_twin
+    .state_bytes = sizeof(circuit_runner), .setup = setup_twin_##task, .poison = poison_twin,      \
+    .run = run_twin, .fetch = fetch_twin, .load = load_twin
 
 // The three benchmarks differ only in the task that their set-up passes on.
 #define IMPLEMENTATIONS(list, task)                                                                \
@@ -181,7 +182,7 @@ static tb_status fetch_oracle(const tb_context *context, void *state, const tb_a
             "oracle", "a log-sum-exp for each node; its own rows are checked against cpu", TB_CPU, \
             .on_request = true, .state_bytes = sizeof(oracle_state),                               \
             .supports = suites_supports_oracle, .setup = setup_oracle_##task, .run = run_oracle,   \
-            .fetch = fetch_oracle},                                                                \
+            .fetch = fetch_oracle, .load = load_oracle},                                           \
         &(const tb_implementation){"cpu", "OpenMP and OpenBLAS", TB_CPU,                           \
                                    .supports = supports_floats, TWIN(task)},                       \
         &(const tb_implementation){"gpu-naive", "a thread for each node and sample", TB_GPU,       \

@@ -1,6 +1,7 @@
 // docs/circuit.md gives the formulas of the tolerances.
 #include "harness/suites/circuit/judge.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <unistd.h>
 
@@ -8,6 +9,7 @@
 #include "datasets/circuit/circuit_file.h"
 #include "harness/suites/circuit/axes.h"
 #include "harness/suites/circuit/truth.h"
+#include "reference/circuit/oracle.h"
 
 typedef struct {
     circuit_graph graph;
@@ -45,7 +47,7 @@ static double log_likelihood_tolerance(const scales *s, double size) {
 
 // Relative. A difference of logarithms is only as good as they are large.
 static double flow_tolerance(const scales *s, double size) {
-    const double depth = (double)s->census.depth, terms = s->rows * (double)s->census.most_uses;
+    const double depth = (double)s->census.depth, terms = s->rows * (double)s->census.max_uses;
     return s->u * (4 + sqrt(depth) + (s->logarithms ? size * (2 + sqrt(depth)) : 0)) +
            s->sum_u * (16 + depth * (1 + (double)s->census.widest_sum / 16) + 2 * sqrt(terms) +
                        terms / 32);
@@ -101,22 +103,6 @@ static void answer_log_likelihoods(const tb_trial *trial, const char *name) {
                  array->shape[0] < 32 ? array->shape[0] : 32);
     if (impossible > 0)
         tb_set_integer(trial->answer, "impossible_rows", impossible);
-}
-
-static double flow_entropy(const scales *s, const double *flows) {
-    enum { PARTS = 256 };
-    const int64_t count = s->graph.parameter_count;
-    long double parts[PARTS] = {0}, total = 0;
-#pragma omp parallel for
-    for (int part = 0; part < PARTS; part++) {
-        long double sum = 0;
-        for (int64_t i = count * part / PARTS; i < count * (part + 1) / PARTS; i++)
-            sum -= flows[i] == 0 ? 0 : flows[i] * log(s->graph.parameters[i]);
-        parts[part] = sum;
-    }
-    for (int part = 0; part < PARTS; part++)
-        total += parts[part];
-    return (double)total / s->rows;
 }
 
 // The oracle evaluates the case's own trained circuit, on as many rows as it can in a second or so.
@@ -185,17 +171,29 @@ static void judge_stand_in(const tb_trial *trial, scales s, double growth, tb_ve
     verdict->checked_against = "oracle (sample), and cpu in double for the sums";
 }
 
+// With a relative tolerance of 1, an output of zeros would pass.
+static void note_blind_checks(const tb_trial *trial, double tolerance, tb_verdict *verdict) {
+    const tb_array *underflowed = tb_arrays_find(trial->truth, "underflowed_rows");
+    if (tolerance >= 1)
+        tb_unconfirmed(verdict,
+                       "rounding alone could explain a relative error of %.2g here, so a wrong "
+                       "result would pass too; take more digits%s",
+                       tolerance,
+                       tb_has(trial->axes, "step") ? ", larger batches or a smaller step" : "");
+    if (underflowed && *(const int64_t *)underflowed->data > 0)
+        tb_unconfirmed(verdict,
+                       "the circuit has probabilities under 2e-308, which are read as zero, and "
+                       "the likelihood of %" PRId64 " of the rows depends on them",
+                       *(const int64_t *)underflowed->data);
+}
+
 tb_status circuit_judge(const tb_trial *trial, tb_verdict *verdict) {
     const scales s = scales_of(trial);
     const bool trains = s.updates > 0, has_flows = tb_arrays_find(trial->output, "flows");
     const double growth = trains ? growth_in_training(trial, &s) : 1;
     const double tolerance =
         growth * flow_tolerance(&s, tb_spread_of(trial->truth, "log_likelihoods").rms);
-    if (trains && tolerance > 1)
-        tb_set_text(
-            trial->answer, "warning",
-            "this training amplifies rounding so much that its first epoch can hardly be checked; "
-            "take larger batches, a smaller step or more digits");
+    note_blind_checks(trial, trains || has_flows ? tolerance : 0, verdict);
     if (trains || has_flows) {
         compare_result(trial, trains ? "parameters" : "flows", tolerance, verdict);
         tb_set_real(trial->answer, trains ? "parameter_error" : "flow_error",
@@ -209,7 +207,9 @@ tb_status circuit_judge(const tb_trial *trial, tb_verdict *verdict) {
     answer_log_likelihoods(trial, trains ? "trained_log_likelihoods" : "log_likelihoods");
     if (has_flows)
         tb_set_real(trial->answer, "flow_entropy",
-                    flow_entropy(&s, tb_arrays_data(trial->output, "flows")));
+                    oracle_flow_entropy(s.graph.parameters, tb_arrays_data(trial->output, "flows"),
+                                        s.graph.parameter_count) /
+                        s.rows);
     circuit_describe_work(trial);
     if (trains)
         TB_TRY(judge_training(trial, &s, verdict));

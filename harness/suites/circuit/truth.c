@@ -1,11 +1,12 @@
 #include "harness/suites/circuit/truth.h"
 
+#include <float.h>
 #include <math.h>
 #include <omp.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "core/circuit/engine.h"
+#include "core/circuit/runner.h"
 #include "harness/suites/circuit/axes.h"
 #include "reference/circuit/backend.h"
 #include "reference/circuit/oracle.h"
@@ -16,7 +17,8 @@ _Static_assert(sizeof(oracle_vector) == sizeof(circuit_vector) &&
                "the oracle reads the problem's arrays as they are");
 
 const char *circuit_result_name(circuit_task task) {
-    return task == CIRCUIT_FORWARD ? NULL : task == CIRCUIT_FLOWS ? "flows" : "parameters";
+    static const char *const names[] = {[CIRCUIT_FLOWS] = "flows", [CIRCUIT_EM] = "parameters"};
+    return names[task];
 }
 
 static tb_status add_list(tb_arrays *arrays, const char *name, int64_t length, const char *index) {
@@ -40,19 +42,6 @@ tb_status circuit_shape_output(const tb_arrays *problem, circuit_task task, tb_a
                     "row");
 }
 
-static bool train_one_epoch(const oracle_circuit *circuit, circuit_data data,
-                            const circuit_settings *settings, double *log_likelihoods,
-                            double *flows, double *parameters) {
-    const int64_t batch = settings->full_batch ? data.rows : settings->batch;
-    bool done = true;
-    for (int64_t first = 0; first < data.rows && done; first += batch)
-        done = oracle_evaluate(circuit, parameters, data.values + first * circuit->variables,
-                               data.rows - first < batch ? data.rows - first : batch,
-                               log_likelihoods + first, flows) &&
-               oracle_update(circuit, flows, settings->step, settings->pseudocount, parameters);
-    return done;
-}
-
 tb_status circuit_ask_oracle(const circuit_graph *graph, circuit_data data,
                              const circuit_settings *settings, double *log_likelihoods,
                              double *result) {
@@ -64,15 +53,13 @@ tb_status circuit_ask_oracle(const circuit_graph *graph, circuit_data data,
                                     graph->children,
                                     (const void *)graph->matrices,
                                     (const void *)graph->blocks};
-    tb_pool pool = {0};
-    double *flows = NULL;
-    if (settings->task == CIRCUIT_EM)
-        TB_TRY(tb_pool_take(&pool, graph->parameter_count, sizeof *flows, &flows));
+    const oracle_training training = {settings->full_batch ? data.rows : settings->batch,
+                                      settings->step, settings->pseudocount};
     const bool done =
-        flows ? train_one_epoch(&circuit, data, settings, log_likelihoods, flows, result)
-              : oracle_evaluate(&circuit, graph->parameters, data.values, data.rows,
-                                log_likelihoods, result);
-    tb_pool_release(&pool);
+        settings->task == CIRCUIT_EM
+            ? oracle_train(&circuit, &training, data.values, data.rows, log_likelihoods, result)
+            : oracle_evaluate(&circuit, graph->parameters, data.values, data.rows, log_likelihoods,
+                              result);
     return done ? TB_OK : TB_FAIL(TB_NO_MEMORY, "out of memory for the oracle");
 }
 
@@ -99,14 +86,12 @@ tb_status circuit_gather_rows(const circuit_graph *graph, circuit_data data, con
 static tb_status run_stand_in(const tb_context *context, const circuit_graph *graph,
                               circuit_data data, circuit_settings settings, double *log_likelihoods,
                               double *result) {
-    circuit_engine engine;
-    circuit_dataset dataset;
-    TB_TRY(circuit_engine_open(context, &circuit_cpu_backend, graph, settings, &engine));
-    TB_TRY(circuit_engine_load(context, &engine, data, &dataset));
-    TB_TRY(circuit_engine_pass(context, &engine, &dataset, settings.task));
+    circuit_runner runner = {&circuit_cpu_backend, *graph, .settings = settings};
+    TB_TRY(circuit_runner_load(context, &runner, data));
+    TB_TRY(circuit_runner_run(context, &runner));
     if (log_likelihoods)
-        TB_TRY(circuit_read_log_likelihoods(context, &dataset, log_likelihoods));
-    return circuit_read_result(context, &engine, result);
+        TB_TRY(circuit_read_log_likelihoods(context, &runner.active->data, log_likelihoods));
+    return result ? circuit_read_result(context, &runner.active->engine, result) : TB_OK;
 }
 
 // Where it may, it takes other batches than the cases do, so a fault there cannot agree with
@@ -116,7 +101,8 @@ static tb_status ask_stand_in(const circuit_graph *graph, circuit_data data,
     settings.precision = TB_DOUBLE;
     settings.path = CIRCUIT_ANY_PATH;
     settings.products = CIRCUIT_RECOMPUTED;
-    if (settings.task == CIRCUIT_FLOWS || settings.full_batch)
+    settings.epochs = 1;
+    if (settings.task != CIRCUIT_EM || settings.full_batch)
         settings.batch = (int64_t)fmin(499, ceil((double)data.rows / 2));
     tb_pool pool = {0};
     const tb_status status = run_stand_in(&(tb_context){.host = &pool, .device = &pool}, graph,
@@ -198,6 +184,43 @@ static tb_status find_sensitivity(const circuit_graph *graph, circuit_data data,
     return status;
 }
 
+// Counts the rows whose likelihood changes when the file's underflowed probabilities are raised
+// from zero to the least double. The true likelihood lies between the two.
+static tb_status count_underflowed_rows(circuit_graph graph, circuit_data data,
+                                        const tb_array *underflows, tb_pool *pool, int64_t *count) {
+    double *raised = NULL, *low = NULL, *high = NULL;
+    TB_TRY(tb_pool_take(pool, graph.parameter_count, sizeof *raised, &raised));
+    TB_TRY(tb_pool_take(pool, data.rows, sizeof *low, &low));
+    TB_TRY(tb_pool_take(pool, data.rows, sizeof *high, &high));
+    TB_TRY(ask_stand_in(&graph, data, (circuit_settings){0}, low, NULL));
+    graph.parameters =
+        memcpy(raised, graph.parameters, (size_t)graph.parameter_count * sizeof *raised);
+    for (int64_t i = 0; i < underflows->shape[0]; i++)
+        raised[((const int64_t *)underflows->data)[i]] = DBL_MIN;
+    TB_TRY(ask_stand_in(&graph, data, (circuit_settings){0}, high, NULL));
+    for (int64_t row = 0; row < data.rows; row++)
+        *count += tb_distance(low[row], high[row]) > 1e-12 * (1 + fabs(high[row]));
+    return TB_OK;
+}
+
+static tb_status find_underflowed_rows(const tb_arrays *problem, tb_arrays *truth) {
+    static const char *const names[] = {"data", "test_data"};
+    const tb_array *underflows = tb_arrays_find(problem, "underflows");
+    if (!underflows)
+        return TB_OK;
+    int64_t *count = NULL;
+    TB_TRY(tb_arrays_add(truth, (tb_array){"underflowed_rows", TB_INT64, .shape = {1}}, &count));
+    tb_pool pool = {0};
+    tb_status status = TB_OK;
+    for (int i = 0; i < TB_COUNT(names) && status == TB_OK; i++)
+        if (tb_arrays_find(problem, names[i]))
+            status = count_underflowed_rows(circuit_graph_of(problem),
+                                            circuit_data_of(problem, names[i]), underflows, &pool,
+                                            count);
+    tb_pool_release(&pool);
+    return status;
+}
+
 tb_status circuit_find_truth(const tb_values *axes, const tb_arrays *problem, circuit_task task,
                              double oracle_seconds, tb_arrays *truth) {
     const circuit_graph graph = circuit_graph_of(problem);
@@ -208,6 +231,7 @@ tb_status circuit_find_truth(const tb_values *axes, const tb_arrays *problem, ci
     const int64_t count = affordable < data.rows ? affordable : data.rows;
     TB_TRY(add_list(truth, "log_likelihoods", task == CIRCUIT_EM ? data.rows : count, "row"));
     TB_TRY(add_list(truth, circuit_result_name(task), graph.parameter_count, "parameter"));
+    TB_TRY(find_underflowed_rows(problem, truth));
     if (task == CIRCUIT_EM && !settings.full_batch &&
         settings.step * (double)data.rows > 4 * (double)settings.batch)
         TB_TRY(find_sensitivity(&graph, data, settings, truth));

@@ -33,6 +33,7 @@ tb_status circuit_gather_rows(const circuit_graph *graph, circuit_data data, con
 
 // Where the oracle has time for only a sample of the rows, cpu in double stands in for what is
 // summed over them. The truth then has "stand_in_error": its norm-wise error on the sample.
-// An epoch whose steps add up to over 4 also has its "sensitivity" to them.
+// An epoch whose steps add up to over 4 also has its "sensitivity" to them. A problem with
+// "underflows" has "underflowed_rows": how many rows depend on them.
 tb_status circuit_find_truth(const tb_values *axes, const tb_arrays *problem, circuit_task task,
                              double oracle_seconds, tb_arrays *truth);

@@ -5,8 +5,10 @@
 
 static double stored_bytes(const tb_trial *trial) {
     const tb_precision precision = tb_precision_of(trial->axes);
-    const bool blocks = tb_is(trial->answer, "design", "blocks");
-    return precision == TB_DOUBLE || blocks ? (double)tb_precision_bytes(precision) : sizeof(float);
+    if (precision == TB_DOUBLE || tb_is(trial->answer, "design", "nodes in double"))
+        return sizeof(double);
+    return tb_is(trial->answer, "design", "blocks") ? (double)tb_precision_bytes(precision)
+                                                    : sizeof(float);
 }
 
 // A batch reads each weight once, and no more table entries than it has inputs.

@@ -1,60 +1,10 @@
 // Identities of circuits, held for the oracle and for both paths of every back end.
 #include <math.h>
 
-#include "core/circuit/engine.h"
+#include "core/base/files.h"
 #include "core/circuit/vectorise.h"
-#include "gpu/circuit/backend.h"
-#include "gpu/runtime/device.h"
-#include "harness/suites/circuit/truth.h"
-#include "reference/circuit/backend.h"
 #include "tests/support/circuit.h"
 #include "tests/support/device.h"
-
-typedef struct {
-    double *log_likelihoods, *result;
-    circuit_path path;
-} outcome;
-
-// The pass is made twice, so that a GPU also replays it.
-static outcome evaluate(const char *name, const test_circuit *c, circuit_settings settings) {
-    outcome got = {scratch_take(c->data.rows, sizeof(double)),
-                   .result = scratch_take(c->graph.parameter_count, sizeof(double))};
-    settings.batch = settings.batch ? settings.batch : c->data.rows;
-    settings.room_bytes = 1e9;
-    test_device device;
-    test_device_open(&device, name);
-    const tb_context *context = &device.context;
-    if (device.is_oracle) {
-        memcpy(got.result, c->graph.parameters, (size_t)c->graph.parameter_count * sizeof(double));
-        assert_ok(circuit_ask_oracle(&c->graph, c->data, &settings, got.log_likelihoods,
-                                     settings.task == CIRCUIT_FORWARD ? NULL : got.result));
-        return got;
-    }
-    circuit_engine engine;
-    circuit_dataset dataset;
-    assert_ok(circuit_engine_open(
-        context, device.is_gpu ? GPU_ONLY(circuit_gpu_backend) : &circuit_cpu_backend, &c->graph,
-        settings, &engine));
-    assert_ok(circuit_engine_load(context, &engine, c->data, &dataset));
-    for (int i = 0; i < 2; i++) {
-        assert_ok(circuit_engine_poison(context, &engine, &dataset));
-        if (settings.task == CIRCUIT_EM)
-            assert_ok(circuit_engine_restart(context, &engine));
-        assert_ok(circuit_engine_pass(context, &engine, &dataset, settings.task));
-    }
-    assert_ok(circuit_read_log_likelihoods(context, &dataset, got.log_likelihoods));
-    if (settings.task != CIRCUIT_FORWARD)
-        assert_ok(circuit_read_result(context, &engine, got.result));
-    got.path = engine.job.settings.path;
-    test_device_close(&device);
-    return got;
-}
-
-static test_circuit structure(const char *name, int latents, int variables, int categories,
-                              int rows, double missing) {
-    return test_make_circuit(
-        (circuit_recipe){name, NULL, NULL, latents, variables, categories, rows, missing, 1});
-}
 
 static double total_of(const double *values, int64_t count) {
     double total = 0;
@@ -72,11 +22,11 @@ ParameterizedTestParameters(circuit, sums_out_missing_values) {
 }
 
 ParameterizedTest(test_device_name *device, circuit, sums_out_missing_values) {
-    test_circuit c = structure("rat", 5, 3, 2, 1, 0);
+    test_circuit c = test_structure("rat", 5, 3, 2, 1, 0);
     c.data = (circuit_data){4, (const int32_t[]){0, 1, 1, 1, 1, 1, -1, 1, 1, -1, -1, -1}};
     for (int p = 0; p < TB_COUNT(paths); p++) {
         const double *got =
-            evaluate(device->name, &c, (circuit_settings){.path = paths[p]}).log_likelihoods;
+            test_evaluate(device->name, &c, (circuit_settings){.path = paths[p]}).log_likelihoods;
         cr_assert_float_eq(exp(got[0]) + exp(got[1]), exp(got[2]), 1e-15);
         cr_assert_float_eq(got[3], 0, 1e-14);
     }
@@ -89,11 +39,11 @@ ParameterizedTestParameters(circuit, conserves_flow) {
 // Each sample sends a flow of 1 into every variable's tables, and through the root's edges.
 ParameterizedTest(test_device_name *device, circuit, conserves_flow) {
     enum { LATENTS = 9, VARIABLES = 64, CATEGORIES = 3, ROWS = 17, TABLE = LATENTS * CATEGORIES };
-    const test_circuit c = structure("pd", LATENTS, VARIABLES, CATEGORIES, ROWS, 0.3);
+    const test_circuit c = test_structure("pd", LATENTS, VARIABLES, CATEGORIES, ROWS, 0.3);
     for (int p = 0; p < TB_COUNT(paths); p++) {
         const double *flows =
-            evaluate(device->name, &c,
-                     (circuit_settings){CIRCUIT_FLOWS, .batch = 5, .path = paths[p]})
+            test_evaluate(device->name, &c,
+                          (circuit_settings){CIRCUIT_FLOWS, .batch = 5, .path = paths[p]})
                 .result;
         for (int v = 0; v < VARIABLES; v++)
             cr_assert_float_eq(total_of(flows + v * TABLE, TABLE), ROWS, 1e-11);
@@ -108,19 +58,20 @@ ParameterizedTestParameters(circuit, has_flows_that_are_derivatives) {
 
 // G = d LL / d log w.
 ParameterizedTest(test_device_name *device, circuit, has_flows_that_are_derivatives) {
-    const test_circuit c = structure("rat", 3, 5, 2, 3, 0.2);
+    const test_circuit c = test_structure("rat", 3, 5, 2, 3, 0.2);
     for (int p = 0; p < TB_COUNT(paths); p++) {
         const double *flows =
-            evaluate(device->name, &c, (circuit_settings){CIRCUIT_FLOWS, .path = paths[p]}).result;
+            test_evaluate(device->name, &c, (circuit_settings){CIRCUIT_FLOWS, .path = paths[p]})
+                .result;
         for (int64_t i = 0; i < c.graph.parameter_count; i += 7 + i / 2) {
             const double weight = c.graph.parameters[i], step = 1e-5;
             double change = 0;
             for (int sign = -1; sign <= 1; sign += 2) {
                 c.graph.parameters[i] = weight * exp(sign * step);
-                change +=
-                    sign * total_of(evaluate(device->name, &c, (circuit_settings){.path = paths[p]})
-                                        .log_likelihoods,
-                                    3);
+                change += sign * total_of(test_evaluate(device->name, &c,
+                                                        (circuit_settings){.path = paths[p]})
+                                              .log_likelihoods,
+                                          3);
             }
             c.graph.parameters[i] = weight;
             cr_assert_float_eq(flows[i], change / (2 * step), 1e-8);
@@ -167,7 +118,7 @@ ParameterizedTestParameters(circuit, ties_weights_as_forward_backward_does) {
 }
 
 ParameterizedTest(test_device_name *device, circuit, ties_weights_as_forward_backward_does) {
-    const test_circuit c = structure("hmm", STATES, STEPS, SYMBOLS, 3, 0);
+    const test_circuit c = test_structure("hmm", STATES, STEPS, SYMBOLS, 3, 0);
     double counts[HMM_PARAMETERS] = {0};
     cr_assert_eq(c.graph.parameter_count, HMM_PARAMETERS);
     for (int row = 0; row < 3; row++)
@@ -175,7 +126,7 @@ ParameterizedTest(test_device_name *device, circuit, ties_weights_as_forward_bac
     for (int i = 0; i < 4; i++) {
         const circuit_settings settings = {CIRCUIT_FLOWS, .batch = 2, .path = paths[i / 2],
                                            .products = i % 2 ? CIRCUIT_KEPT : CIRCUIT_RECOMPUTED};
-        cr_assert_lt(test_relative_error(evaluate(device->name, &c, settings).result, counts,
+        cr_assert_lt(test_relative_error(test_evaluate(device->name, &c, settings).result, counts,
                                          HMM_PARAMETERS),
                      1e-14);
     }
@@ -187,13 +138,13 @@ ParameterizedTestParameters(circuit, never_loses_likelihood_in_full_batch_em) {
 
 ParameterizedTest(test_device_name *device, circuit, never_loses_likelihood_in_full_batch_em) {
     for (int p = 0; p < TB_COUNT(paths); p++) {
-        test_circuit c = structure("hclt-comb", 4, 9, 5, 23, 0.1);
+        test_circuit c = test_structure("hclt-comb", 4, 9, 5, 23, 0.1);
         double before = -INFINITY, first = 0;
         for (int epoch = 0; epoch < 12; epoch++) {
-            const outcome got =
-                evaluate(device->name, &c,
-                         (circuit_settings){CIRCUIT_EM, .batch = 10, .path = paths[p], .step = 1,
-                                            .full_batch = true});
+            const test_outcome got =
+                test_evaluate(device->name, &c,
+                              (circuit_settings){CIRCUIT_EM, .batch = 10, .path = paths[p],
+                                                 .step = 1, .full_batch = true});
             cr_assert_geq(total_of(got.log_likelihoods, 23), before);
             before = total_of(got.log_likelihoods, 23);
             first = epoch == 0 ? before : first;
@@ -213,9 +164,10 @@ ParameterizedTest(test_device_name *device, circuit, gives_impossible_rows_no_fl
                                               "3 0 2 -1 1 3 -0.4586751453870819 0 3 -inf\n",
                                               "0,1\n1,0\n1,1\n");
     for (int i = 0; i < 4; i++) {
-        const outcome got = evaluate(device->name, &c,
-                                     (circuit_settings){i % 2 ? CIRCUIT_EM : CIRCUIT_FLOWS,
-                                                        .path = paths[i / 2], .step = 1});
+        const test_outcome got =
+            test_evaluate(device->name, &c,
+                          (circuit_settings){i % 2 ? CIRCUIT_EM : CIRCUIT_FLOWS,
+                                             .path = paths[i / 2], .step = 1});
         cr_assert(got.log_likelihoods[0] == -INFINITY && got.log_likelihoods[1] == -INFINITY);
         cr_assert_float_eq(got.log_likelihoods[2], -1, 1e-15);
         cr_assert_lt(test_relative_error(got.result, (double[]){1, i % 2, 1, i % 2, 1, 0, 0}, 7),
@@ -232,18 +184,18 @@ ParameterizedTest(test_device_name *device, circuit, is_the_oracles_for_any_widt
         test_circuit c;
         int batch;
     } cases[] = {
-        {structure("hmm", 300, 3, 4, 3, 0.3), 1},
-        {structure("hclt-heap", 37, 12, 5, 20, 0.1), 17},
-        {structure("pd", 12, 256, 2, 3, 0), 3},
-        {structure("rat", 7, 1100, 2, 2, 0.1), 2},
-        {structure("rat", 520, 1, 3, 40, 0.1), 33},
+        {test_structure("hmm", 300, 3, 4, 3, 0.3), 1},
+        {test_structure("hclt-heap", 37, 12, 5, 20, 0.1), 17},
+        {test_structure("pd", 12, 256, 2, 3, 0), 3},
+        {test_structure("rat", 7, 1100, 2, 2, 0.1), 2},
+        {test_structure("rat", 520, 1, 3, 40, 0.1), 33},
     };
     const bool on_gpu = strcmp(device->name, "gpu") == 0;
     for (int i = 0; i < TB_COUNT(cases) * 3; i++) {
         const test_circuit *c = &cases[i / 3].c;
         circuit_settings s = {(circuit_task)(i % 3), .batch = cases[i / 3].batch, .step = 0.5,
                               .pseudocount = 0.3};
-        const outcome truth = evaluate("oracle", c, s);
+        const test_outcome truth = test_evaluate("oracle", c, s);
         const struct {
             tb_precision precision;
             circuit_path path;
@@ -258,7 +210,7 @@ ParameterizedTest(test_device_name *device, circuit, is_the_oracles_for_any_widt
         for (int f = 0; f < (on_gpu ? 6 : 4); f++) {
             s.precision = forms[f].precision, s.path = forms[f].path,
             s.products = forms[f].products;
-            const outcome got = evaluate(device->name, c, s);
+            const test_outcome got = test_evaluate(device->name, c, s);
             const double errors[] = {
                 test_relative_error(got.log_likelihoods, truth.log_likelihoods, c->data.rows),
                 i % 3 ? test_relative_error(got.result, truth.result, c->graph.parameter_count)
@@ -273,7 +225,7 @@ ParameterizedTest(test_device_name *device, circuit, is_the_oracles_for_any_widt
 Test(circuit, finds_the_vectors_of_a_saved_structure) {
     const char *const names[] = {"hclt-comb", "pd", "hmm"};
     for (int i = 0; i < TB_COUNT(names); i++) {
-        const test_circuit c = structure(names[i], 16, i == 1 ? 256 : 9, 3, 4, 0.2);
+        const test_circuit c = test_structure(names[i], 16, i == 1 ? 256 : 9, 3, 4, 0.2);
         assert_ok(tb_write_file("saved.jpc", circuit_jpc_write, &c.graph));
         test_circuit saved = test_make_circuit((circuit_recipe){"saved.jpc", .rows = 1});
         saved.data = c.data;
@@ -281,22 +233,23 @@ Test(circuit, finds_the_vectors_of_a_saved_structure) {
         assert_ok(circuit_vectorise(&saved.graph, scratch_pool(), &wide));
         cr_assert_eq(wide.vector_count, c.graph.vector_count, "%s", names[i]);
         const circuit_settings settings = {.task = CIRCUIT_EM, .step = 1, .pseudocount = 1};
-        const outcome got = evaluate("plain", &saved, settings);
+        const test_outcome got = test_evaluate("plain", &saved, settings);
         cr_assert_eq(got.path, CIRCUIT_BLOCKS);
         cr_assert_lt(test_relative_error(got.log_likelihoods,
-                                         evaluate("oracle", &c, settings).log_likelihoods, 4),
+                                         test_evaluate("oracle", &c, settings).log_likelihoods, 4),
                      1e-14);
-        cr_assert_lt(test_relative_error(got.result, evaluate("oracle", &saved, settings).result,
+        cr_assert_lt(test_relative_error(got.result,
+                                         test_evaluate("oracle", &saved, settings).result,
                                          saved.graph.parameter_count),
                      1e-14);
     }
 }
 
 Test(circuit, a_zero_weight_keeps_a_circuit_off_the_block_path) {
-    const test_circuit c = structure("hmm", 16, 4, 3, 2, 0);
-    cr_assert_eq(evaluate("plain", &c, (circuit_settings){0}).path, CIRCUIT_BLOCKS);
+    const test_circuit c = test_structure("hmm", 16, 4, 3, 2, 0);
+    cr_assert_eq(test_evaluate("plain", &c, (circuit_settings){0}).path, CIRCUIT_BLOCKS);
     c.graph.parameters[16 * 3] = 0;
-    cr_assert_eq(evaluate("plain", &c, (circuit_settings){0}).path, CIRCUIT_NODES);
+    cr_assert_eq(test_evaluate("plain", &c, (circuit_settings){0}).path, CIRCUIT_NODES);
 }
 
 Test(circuit, lengths_are_padded_into_the_fewest_groups) {
@@ -335,7 +288,7 @@ ParameterizedTest(test_device_name *device, circuit, lets_a_node_that_fell_behin
     for (int i = 0; i < 4; i++) {
         const circuit_settings settings = {.precision = i % 2 ? TB_SINGLE : TB_DOUBLE,
                                            .path = paths[i / 2]};
-        cr_assert_float_eq(*evaluate(device->name, &c, settings).log_likelihoods,
+        cr_assert_float_eq(*test_evaluate(device->name, &c, settings).log_likelihoods,
                            log(0.5) + 200 * log(0.01) + 210 * log(0.99), i % 2 ? 0.02 : 1e-10);
     }
 }

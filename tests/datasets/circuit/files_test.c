@@ -41,12 +41,49 @@ Test(circuit_files, untidy_data_reads_like_clean) {
         "# note\n1\t1\n0\t0\n\t0",
         " 1  1 \n0 0\n? 0\n",
         "\"1\", 1.0\n0, 0\n#N/A, 0\n",
+        ",a,b\n0,1,1\n1,0,0\n2,,0\n",
+        ",a,b\n17,1.0,1\n4,0.0,0\n9,,0\n",
+        ",0,1\n2,1,1\n0,0,0\n1,,0\n",
+        ",Unnamed: 0,a,b\n0,0,1,1\n1,1,0,0\n2,2,,0\n",
+        "\"\",\"a\",\"b\"\n\"Ann\",TRUE,1\n\"Bo\",FALSE,0\n\"Cy\",NA,0\n",
+        "\"a\" \"b\"\n\"1\" 1 1\n\"2\" 0 0\n\"3\" NA 0\n",
+        "id,a,b\n1,1,1\n2,0,0\n3,,0\n",
+        "0,1,1\n1,0,0\n2,,0\n",
+        "a,b\nTrue,true\nFalse,FALSE\n,False\n",
+        "2019,2020\n1,1\n0,0\n,0\n",
+        "50;10\n1;1\n0;0\n;0\n",
+        "country,2019,2020\nPeru,1,1\nChad,0,0\nFiji,,0\n",
+        "Survey of 2021,\n\na,b\n1,1\n0,0\n,0\n",
+        "Survey\n2019,2020\n1,1\n0,0\n,0\n",
     };
     for (int i = 0; i < TB_COUNT(texts); i++) {
         const test_circuit c = test_circuit_texts(PSDD, texts[i]);
         cr_assert_eq(c.data.rows, 3, "%s", texts[i]);
         cr_assert_arr_eq(c.data.values, ((int32_t[]){1, 1, 0, 0, -1, 0}), 6 * sizeof(int32_t), "%s",
                          texts[i]);
+    }
+}
+
+Test(circuit_files, a_structure_trains_on_no_index_and_drops_no_sample) {
+    const struct {
+        const char *text;
+        int64_t rows, variables, categories;
+    } cases[] = {
+        {",a,b\n0,1,1\n1,0,0\n2,1,0\n3,0,1\n", 4, 2, 2},
+        {"0,1,1\n1,0,0\n2,1,0\n3,0,1\n", 4, 2, 2},
+        {"2019,2020,2021\n0,1,1\n1,0,1\n", 2, 3, 2},
+        {"0,1,2,3,4,5,6,7\n9,9,9,9,9,9,9,9\n", 1, 8, 10},
+        {",0,1\n1,0,0\n1,1,0\n", 3, 3, 2},
+        {"255,255,255\n0,1,0\n", 2, 3, 256},
+        {"1990,1995\n1980,2001\n", 2, 2, 2002},
+        {"0,2\n1,0\n2,1\n", 3, 2, 3},
+    };
+    for (int i = 0; i < TB_COUNT(cases); i++) {
+        scratch_write("d", cases[i].text, strlen(cases[i].text));
+        const test_circuit c = test_make_circuit((circuit_recipe){"hclt", "d", .latents = 2});
+        cr_assert(c.data.rows == cases[i].rows && c.graph.variables == cases[i].variables &&
+                      c.graph.categories[0] == cases[i].categories,
+                  "%s", cases[i].text);
     }
 }
 
