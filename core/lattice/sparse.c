@@ -2,6 +2,9 @@
 
 #include "core/lattice/field.h"
 
+// Two spins of three colours from each of six neighbours in space, and one spin from one in time.
+enum { NEIGHBOUR_ENTRIES = 2 * 3, MAX_ROW_ENTRIES = 6 * NEIGHBOUR_ENTRIES + 3 };
+
 typedef struct {
     const lattice_gauge *gauge;
     const lattice_operator *op;
@@ -16,10 +19,24 @@ typedef struct {
 
 typedef struct {
     int count;
-    entry entries[LATTICE_ROW_ENTRIES];
+    entry entries[MAX_ROW_ENTRIES];
 } row;
 
+// Along an extent of 2 both neighbours are one site. In time they give different spins.
+static int row_entries(const lattice_geometry *geometry) {
+    int count = MAX_ROW_ENTRIES;
+    for (int mu = 0; mu < LATTICE_DIMENSIONS; mu++)
+        count -= mu != LATTICE_T && geometry->extent[mu] == 2 ? NEIGHBOUR_ENTRIES : 0;
+    return count;
+}
+
+// A column that is there already takes the value too.
 static void insert(row *into, entry item) {
+    for (int i = 0; i < into->count; i++)
+        if (into->entries[i].column == item.column) {
+            into->entries[i].value += item.value;
+            return;
+        }
     int at = into->count++;
     for (; at > 0 && into->entries[at - 1].column > item.column; at--)
         into->entries[at] = into->entries[at - 1];
@@ -64,6 +81,7 @@ static void write_entry(const sparse_job *job, entry item, int64_t at, int32_t *
 // Writes either the columns or the values.
 static void write_rows(const sparse_job *job, int32_t *columns, void *values) {
     const lattice_geometry *geometry = &job->gauge->geometry;
+    const int length = row_entries(geometry);
 #pragma omp parallel for schedule(static)
     for (int64_t half = 0; half < geometry->sites / 2; half++) {
         row rows[12] = {{0}};
@@ -71,9 +89,9 @@ static void write_rows(const sparse_job *job, int32_t *columns, void *values) {
             lattice_point_of(geometry, lattice_site_of(geometry, job->parity, half));
         for (int hop = 0; hop < 2 * LATTICE_DIMENSIONS; hop++)
             add_hop(job, site, hop / 2, hop % 2 ? -1 : 1, rows);
-        for (int i = 0; i < 12 * LATTICE_ROW_ENTRIES; i++)
-            write_entry(job, rows[i / LATTICE_ROW_ENTRIES].entries[i % LATTICE_ROW_ENTRIES],
-                        half * 12 * LATTICE_ROW_ENTRIES + i, columns, values);
+        for (int i = 0; i < 12 * length; i++)
+            write_entry(job, rows[i / length].entries[i % length], half * 12 * length + i, columns,
+                        values);
     }
 }
 
@@ -85,9 +103,10 @@ static void write_values(void *values, const void *job) {
     write_rows(job, NULL, values);
 }
 
-static void write_row_starts(void *starts, const void *rows) {
-    for (int64_t i = 0; i <= *(const int64_t *)rows; i++)
-        ((int32_t *)starts)[i] = (int32_t)(i * LATTICE_ROW_ENTRIES);
+static void write_row_starts(void *starts, const void *subject) {
+    const lattice_sparse *matrix = subject;
+    for (int64_t i = 0; i <= matrix->rows; i++)
+        ((int32_t *)starts)[i] = (int32_t)(i * (matrix->entries / matrix->rows));
 }
 
 tb_status lattice_sparse_create(const tb_context *context, const lattice_gauge *gauge,
@@ -96,7 +115,8 @@ tb_status lattice_sparse_create(const tb_context *context, const lattice_gauge *
     op->layout = (lattice_layout){
         .precision = op->precision, .lanes = 1, .chunk = 1, .blocks = gauge->geometry.sites / 2};
     matrix->rows = 12 * op->layout.blocks;
-    const size_t entries = (size_t)matrix->rows * LATTICE_ROW_ENTRIES;
+    matrix->entries = matrix->rows * row_entries(&gauge->geometry);
+    const size_t entries = (size_t)matrix->entries;
     if (entries > INT32_MAX)
         return TB_FAIL(TB_UNSUPPORTED, "the matrix has %zu entries, too many for 32-bit indices",
                        entries);
@@ -107,7 +127,7 @@ tb_status lattice_sparse_create(const tb_context *context, const lattice_gauge *
     TB_TRY(tb_pool_take(context->device, 1, entries * sizeof(int32_t), &matrix->columns));
     TB_TRY(tb_pool_take(context->device, 1, value_bytes, &matrix->values));
     TB_TRY(tb_upload(context, "upload_links", matrix->row_starts, start_bytes, write_row_starts,
-                     &matrix->rows));
+                     matrix));
     TB_TRY(tb_upload(context, "upload_links", matrix->columns, entries * sizeof(int32_t),
                      write_columns, &job));
     return tb_upload(context, "upload_links", matrix->values, value_bytes, write_values, &job);

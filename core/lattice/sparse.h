@@ -6,12 +6,9 @@
 
 TB_BEGIN_C
 
-// Two spins of three colours from each of six neighbours in space, and one spin from one in time.
-enum { LATTICE_ROW_ENTRIES = 6 * 2 * 3 + 3 };
-
 typedef struct {
-    int64_t rows;
-    int32_t *row_starts, *columns; // On the device. A row's columns ascend.
+    int64_t rows, entries;
+    int32_t *row_starts, *columns; // On the device. A row's columns ascend strictly.
     void *values;                  // Complex, in the operator's precision.
 } lattice_sparse;
 

@@ -105,19 +105,6 @@ static tb_status expand(const tb_context *context, expander *e, gpu_sparse_produ
     return tb_device_copy(context, e->starts, p->rows + 1, sizeof *e->starts, &p->row_starts);
 }
 
-// The algorithms are tried on vectors that last no longer.
-static tb_status prepare(const tb_context *context, csr_matrix *m) {
-    gpu_sparse_product *p = &m->product;
-    tb_pool vectors = {.memory = context->device->memory};
-    tb_status status = tb_pool_take(&vectors, p->rows, tb_precision_bytes(p->precision), &p->in);
-    if (status == TB_OK)
-        status = tb_pool_take(&vectors, p->rows, tb_precision_bytes(p->precision), &p->out);
-    if (status == TB_OK)
-        status = gpu_sparse_prepare_fastest(context, p, &m->plan);
-    tb_pool_release(&vectors);
-    return status;
-}
-
 static tb_status open_matrix(const tb_context *context, const markov_layout *layout,
                              tb_precision precision, void **matrix, markov_bytes *bytes) {
     const markov_labelled *diagram = layout->diagram;
@@ -134,7 +121,7 @@ static tb_status open_matrix(const tb_context *context, const markov_layout *lay
     expander e = {.layout = layout};
     const tb_status status = expand(context, &e, &m->product);
     tb_pool_release(&e.pool);
-    return status == TB_OK ? prepare(context, m) : status;
+    return status == TB_OK ? gpu_sparse_prepare(context, &m->product, &m->plan) : status;
 }
 
 // The product cannot be skipped, so this serves no sweeps that stop.

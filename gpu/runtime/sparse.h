@@ -19,15 +19,12 @@ typedef struct {
 
 typedef struct gpu_sparse_plan gpu_sparse_plan;
 
-// Has cuSPARSE analyse the matrix. The plan lasts as long as the context's pools.
+// Has cuSPARSE analyse the matrix, which must have no column twice in a row, and takes its fastest
+// algorithm that repeats bit for bit. The vectors are left alone, and may be NULL until they are
+// redirected. The plan lasts as long as the context's pools.
 tb_status gpu_sparse_prepare(const tb_context *context, const gpu_sparse_product *product,
                              gpu_sparse_plan **plan);
 
-// The same for one vector, with whichever of cuSPARSE's algorithms turns out faster on this matrix.
-tb_status gpu_sparse_prepare_fastest(const tb_context *context, const gpu_sparse_product *product,
-                                     gpu_sparse_plan **plan);
-
-// Changes the vectors of a plan for one.
 tb_status gpu_sparse_redirect(const gpu_sparse_plan *plan, const void *in, void *out);
 
 tb_status gpu_sparse_multiply(const gpu_sparse_plan *plan);

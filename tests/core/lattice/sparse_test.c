@@ -4,9 +4,10 @@
 TestSuite(sparse, .init = scratch_enter, .fini = scratch_leave);
 
 static void multiply(const lattice_sparse *matrix, const double complex *in, double complex *out) {
+    cr_assert_eq(matrix->row_starts[matrix->rows], matrix->entries);
     for (int64_t row = 0; row < matrix->rows; row++)
         for (int32_t i = matrix->row_starts[row]; i < matrix->row_starts[row + 1]; i++) {
-            cr_assert(i == matrix->row_starts[row] || matrix->columns[i - 1] <= matrix->columns[i]);
+            cr_assert(i == matrix->row_starts[row] || matrix->columns[i - 1] < matrix->columns[i]);
             out[row] += ((const double complex *)matrix->values)[i] * in[matrix->columns[i]];
         }
 }
