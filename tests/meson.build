@@ -39,6 +39,7 @@ test_sources = files(
   'harness/results/statistics_test.c',
   'harness/run/plan_test.c',
   'harness/suites/circuit_test.c',
+  'harness/suites/markov_test.c',
   'program/ab_test.c',
   'program/baseline_test.c',
   'program/circuit_test.c',

@@ -109,9 +109,11 @@ static tb_status check_next(checker *c, markov_bounds *bounds) {
     const double rounding = (f->bits + 2) * DBL_EPSILON;
     const dd lower = dd_apply(f, DD_TIMES, share, with_value(c, mixed, 1 - rounding, DD_ONE));
     const dd upper = dd_apply(f, DD_TIMES, share, with_value(c, mixed, 1 + rounding, DD_ONE));
-    const dd ceiling = with_value(c, mixed, below_one, DD_ONE);
-    return markov_bounds_start(&c->solver, c->chain, lower, dd_apply(f, DD_MINIMUM, upper, ceiling),
-                               bounds);
+    const dd capped = dd_apply(f, DD_MINIMUM, upper, with_value(c, mixed, below_one, DD_ONE));
+    return markov_bounds_start(
+        &c->solver, c->chain,
+        dd_apply(f, DD_MAXIMUM, lower, with_value(c, mixed, above_zero, DD_ZERO)),
+        dd_apply(f, DD_MAXIMUM, capped, with_value(c, mixed, 2 * above_zero, DD_ZERO)), bounds);
 }
 
 static tb_status check_reward_until(checker *c, markov_bounds *bounds) {
@@ -133,8 +135,9 @@ static tb_status check_timed_reward(checker *c, markov_bounds *bounds) {
         markov_reaching(c->chain, c->chain->states, dd_support(c->forest, p->reward));
     double range[2];
     dd_range(c->forest, p->reward, c->chain->states, range);
+    const double ceiling = range[1] * (cumulative ? time * (1 + DBL_EPSILON) : 1);
     TB_TRY(start_between(c, earning, c->chain->continuous ? above_zero : 0,
-                         range[1] * (cumulative ? time * (1 + DBL_EPSILON) : 1), DD_ZERO, bounds));
+                         fmax(ceiling, 2 * above_zero), DD_ZERO, bounds));
     const markov_horizon horizon = {
         relevant(c, earning, bounds), time, cumulative, c->tail, p->reward, NULL};
     return markov_solve_transient(&c->solver, c->chain, &horizon, bounds);
@@ -235,9 +238,43 @@ static tb_status dispatch(checker *c, markov_bounds *bounds) {
     }
 }
 
+static bool has_time_bound(const markov_query *query) {
+    return query->from > 0 || isfinite(query->to);
+}
+
+// The states in which a DTMC's value within a bound of steps is not zero.
+static dd positive_within_steps(const checker *c) {
+    const markov_problem *p = c->problem;
+    const dd all = c->chain->states, earning = dd_support(c->forest, p->reward);
+    if (p->query.question == MARKOV_INSTANT)
+        return markov_reaching_exactly(c->chain, all, earning, p->query.to);
+    const bool is_until = p->query.question == MARKOV_UNTIL;
+    const markov_partition part =
+        is_until ? markov_partition_steps(c->chain, p->hold, p->target, p->query.to - p->query.from)
+                 : markov_partition_steps(c->chain, all, earning, p->query.to - 1);
+    return markov_reaching_exactly(c->chain, p->hold, dd_or(c->forest, part.unknown, part.certain),
+                                   p->query.from);
+}
+
+// Following the graph step by step takes long, so it waits for an interval that reaches down to 0.
+static tb_status tell_zeros_from_underflows(checker *c, markov_bounds *bounds) {
+    bool is_in_doubt = false;
+    for (int64_t i = 0; i < bounds->count; i++)
+        is_in_doubt |= bounds->lower[i] == 0 && bounds->upper[i] > 0;
+    if (!is_in_doubt || c->solver.tally.iterations == c->solver.settings.max_iterations)
+        return TB_OK;
+    markov_bounds graph = {.set = bounds->set};
+    TB_TRY(start_between(c, positive_within_steps(c), above_zero, INFINITY, DD_ZERO, &graph));
+    for (int64_t i = 0; i < bounds->count; i++)
+        if (bounds->lower[i] == 0 && bounds->upper[i] > 0) {
+            bounds->lower[i] = graph.lower[i];
+            bounds->upper[i] = fmin(bounds->upper[i], graph.upper[i]);
+        }
+    return TB_OK;
+}
+
 static bool is_worth_longer_tails(const checker *c, const markov_bounds *bounds) {
-    const markov_query *query = &c->problem->query;
-    return c->chain->continuous && (query->from > 0 || isfinite(query->to)) &&
+    return c->chain->continuous && has_time_bound(&c->problem->query) &&
            !markov_is_settled(bounds) && markov_summarise(bounds).least[0] < 1e6 * small_value &&
            c->solver.tally.iterations < c->solver.settings.max_iterations / 2;
 }
@@ -257,6 +294,8 @@ tb_status markov_check(const tb_context *context, const markov_settings *setting
         c.tail = least_tail;
         status = dispatch(&c, &bounds);
     }
+    if (status == TB_OK && !c.chain->continuous && has_time_bound(&problem->query))
+        status = tell_zeros_from_underflows(&c, &bounds);
     tb_mark(context, NULL);
     if (status == TB_OK && (status = dd_status(c.forest)) == TB_OK) {
         const markov_summary summary = markov_summarise(&bounds);

@@ -5,7 +5,7 @@
 
 #include "core/base/map.h"
 
-enum { FIRST_ROOM = 1 << 14, MOST_ROOM = 1 << 30, MOST_MEMOS = 1 << 24, FIRST_TIDY = 1 << 21 };
+enum { FIRST_ROOM = 1 << 14, MAX_ROOM = 1 << 30, MAX_MEMOS = 1 << 24, FIRST_TIDY = 1 << 21 };
 
 static dd *bucket_of(const dd_forest *forest, const dd_node *node) {
     return &forest->buckets[dd_hash(node->variable, node->children[0], node->children[1]) &
@@ -34,7 +34,7 @@ static void resize_memos(dd_forest *forest, uint32_t count) {
 // Only while no node is free.
 static void resize(dd_forest *forest, uint32_t room) {
     const double bytes = (double)room * (sizeof(dd_node) + sizeof(dd));
-    forest->exhausted = room > MOST_ROOM || (room > FIRST_TIDY && bytes > tb_available_bytes());
+    forest->exhausted = room > MAX_ROOM || (room > FIRST_TIDY && bytes > tb_available_bytes());
     if (forest->exhausted)
         return;
     forest->room = room;
@@ -43,7 +43,7 @@ static void resize(dd_forest *forest, uint32_t room) {
     memset(forest->buckets, 0, room * sizeof *forest->buckets);
     for (dd f = DD_ONE; f < forest->used; f++)
         link_node(forest, f, bucket_of(forest, &forest->nodes[f]));
-    if (room <= MOST_MEMOS)
+    if (room <= MAX_MEMOS)
         resize_memos(forest, room);
 }
 

@@ -1,5 +1,7 @@
 #include "core/markov/graph.h"
 
+#include <math.h>
+
 #include "core/markov/operations.h"
 
 dd markov_moves(const markov_chain *chain) {
@@ -43,6 +45,24 @@ markov_partition markov_partition_steps(const markov_chain *chain, dd hold, dd t
         grew = possible != before[0] || certain != before[1];
     }
     return (markov_partition){dd_unless(f, possible, certain), certain};
+}
+
+// The sets soon repeat, and Brent's search for the cycle then skips its whole turns.
+dd markov_reaching_exactly(const markov_chain *chain, dd through, dd goal, double steps) {
+    dd_forest *f = chain->forest;
+    dd set = goal, earlier = goal;
+    for (int64_t period = 1, limit = 1; steps > 0 && !f->exhausted; period++) {
+        set = dd_and(f, through, dd_image(f, set, chain->matrix, DD_BACKWARD));
+        steps--;
+        if (set == earlier)
+            steps = fmod(steps, (double)period);
+        if (period == limit) {
+            earlier = set;
+            limit *= 2;
+            period = 0;
+        }
+    }
+    return set;
 }
 
 // A state lies in a bottom component if all that it reaches reach it. If not, what it reaches and

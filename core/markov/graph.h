@@ -22,6 +22,9 @@ markov_partition markov_partition_reward(const markov_chain *chain, dd reward, d
 markov_partition markov_partition_steps(const markov_chain *chain, dd hold, dd target,
                                         double steps);
 
+// The states from which exactly so many steps, each from a state of `through`, may lead to `goal`.
+dd markov_reaching_exactly(const markov_chain *chain, dd through, dd goal, double steps);
+
 // Takes a bottom strongly connected component out of `*candidates`, along with the states that
 // reach it. DD_ZERO once none is left. No step may lead out of the candidates.
 dd markov_next_component(const markov_chain *chain, dd *candidates);

@@ -15,13 +15,14 @@ static uint32_t earlier(uint32_t a, uint32_t b) {
 }
 
 static double modulo(double a, double b) {
-    const double rest = fmod(a, b);
+    const bool is_exact = a == floor(a) && b == floor(b) && fmax(fabs(a), fabs(b)) <= 0x1p53;
+    const double rest = is_exact ? fmod(a, b) : NAN;
     return rest < 0 ? rest + fabs(b) : rest;
 }
 
 // Exact at whole powers, where floor(log(8, 2)) would otherwise depend on rounding.
 static double logarithm(double a, double base) {
-    const double quotient = log(a) / log(base);
+    const double quotient = base > 0 && base != 1 ? log(a) / log(base) : NAN;
     return pow(base, round(quotient)) == a && isfinite(quotient) ? round(quotient) : quotient;
 }
 
@@ -77,10 +78,12 @@ static dd shortcut(const dd_forest *forest, dd_operator op, dd a, dd b) {
         return b == DD_ZERO ? a : DD_ZERO;
     if (op == DD_DIVIDE && b == DD_ONE)
         return a;
-    const dd neutral = op == DD_AND || op == DD_TIMES ? DD_ONE
-                       : op == DD_OR || op == DD_PLUS ? DD_ZERO
-                                                      : DD_NONE;
-    return a == neutral ? b : b == neutral ? a : DD_NONE;
+    if (op != DD_AND && op != DD_TIMES && op != DD_OR && op != DD_PLUS)
+        return DD_NONE;
+    const dd neutral = op == DD_AND || op == DD_TIMES ? DD_ONE : DD_ZERO;
+    if (a == neutral)
+        return b;
+    return b == neutral ? a : DD_NONE;
 }
 
 dd dd_apply(dd_forest *forest, dd_operator op, dd a, dd b) {

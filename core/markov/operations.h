@@ -13,7 +13,7 @@ typedef enum {
     DD_DIVIDE,
     DD_POWER,
     DD_LOGARITHM, // Of a, to the base b.
-    DD_MODULO,    // Never negative.
+    DD_MODULO,    // Never negative. NaN unless both are exact integers, and b is not 0.
     DD_MINIMUM,   // A NaN wins, here and in the maximum.
     DD_MAXIMUM,
     DD_EQUAL,

@@ -1,8 +1,10 @@
 #include "core/markov/problem.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "core/base/map.h"
+#include "core/base/random.h"
 #include "core/markov/operations.h"
 
 markov_counts markov_count_chain(const markov_chain *chain) {
@@ -12,7 +14,10 @@ markov_counts markov_count_chain(const markov_chain *chain) {
                            dd_count_states(f, chain->deadlocks)};
 }
 
-enum { ROOTS = 10 };
+enum { MATRIX_ROOT = 0, REWARD_ROOT = 7, ROOTS = 10 };
+
+// Places in the array "query".
+enum { QUERY_CONTINUOUS = 1, QUERY_FROM = 7, QUERY_TO = 8 };
 
 typedef struct {
     dd *at[ROOTS];
@@ -28,7 +33,7 @@ typedef struct {
     tb_map numbers;
     int32_t (*nodes)[3];
     double *values;
-    int64_t value_count;
+    int64_t node_count, value_count;
 } exporter;
 
 static int32_t export_node(exporter *e, dd f) { // NOLINT(misc-no-recursion)
@@ -44,9 +49,18 @@ static int32_t export_node(exporter *e, dd f) { // NOLINT(misc-no-recursion)
         for (int i = 0; i < 2; i++)
             node[1 + i] = export_node(e, e->forest->nodes[f].children[i]);
     }
-    e->nodes = tb_grow(e->nodes, e->numbers.count, sizeof node);
-    memcpy(e->nodes[e->numbers.count], node, sizeof node);
-    return (int32_t)tb_map_intern(&e->numbers, f, e->numbers.count);
+    e->nodes = tb_grow(e->nodes, e->node_count, sizeof node);
+    memcpy(e->nodes[e->node_count], node, sizeof node);
+    return (int32_t)tb_map_intern(&e->numbers, f, e->node_count++);
+}
+
+// Later diagrams will share none of its nodes but the leaf 0.
+static int32_t export_apart(exporter *e, dd f) {
+    const int32_t root = export_node(e, f);
+    tb_map_release(&e->numbers);
+    e->numbers = (tb_map){0};
+    tb_map_intern(&e->numbers, DD_ZERO, 0);
+    return root;
 }
 
 tb_status markov_problem_store(const markov_problem *problem, tb_arrays *arrays) {
@@ -57,14 +71,17 @@ tb_status markov_problem_store(const markov_problem *problem, tb_arrays *arrays)
     exporter e = {.forest = chain->forest};
     int32_t roots[ROOTS];
     export_node(&e, DD_ZERO);
+    roots[MATRIX_ROOT] = export_apart(&e, chain->matrix);
+    roots[REWARD_ROOT] = export_apart(&e, problem->reward);
     for (int i = 0; i < ROOTS; i++)
-        roots[i] = export_node(&e, *roots_of(&copy).at[i]);
+        if (i != MATRIX_ROOT && i != REWARD_ROOT)
+            roots[i] = export_node(&e, *roots_of(&copy).at[i]);
     double query[] = {e.forest->bits,    chain->continuous, q->question, q->filter, q->relation,
                       q->is_probability, q->threshold,      q->from,     q->to};
     const markov_counts c = markov_count_chain(chain);
     int64_t counts[] = {(int64_t)c.states, (int64_t)c.transitions, (int64_t)c.initial,
                         (int64_t)c.deadlocks};
-    const tb_array parts[] = {{"nodes", TB_INT32, {e.numbers.count, 3}, "node,part", e.nodes},
+    const tb_array parts[] = {{"nodes", TB_INT32, {e.node_count, 3}, "node,part", e.nodes},
                               {"values", TB_FLOAT64, {e.value_count}, NULL, e.values},
                               {"roots", TB_INT32, {ROOTS}, NULL, roots},
                               {"query", TB_FLOAT64, {TB_COUNT(query)}, NULL, query},
@@ -81,9 +98,10 @@ tb_status markov_problem_store(const markov_problem *problem, tb_arrays *arrays)
 markov_problem markov_problem_peek(const tb_arrays *arrays, int *bits) {
     const double *q = tb_arrays_data(arrays, "query");
     const int32_t *roots = tb_arrays_data(arrays, "roots");
-    markov_problem problem = {.chain.continuous = q[1] != 0,
+    markov_problem problem = {.chain.continuous = q[QUERY_CONTINUOUS] != 0,
                               .query = {(markov_question)q[2], (markov_filter)q[3],
-                                        (markov_relation)q[4], q[5] != 0, q[6], q[7], q[8]}};
+                                        (markov_relation)q[4], q[5] != 0, q[6], q[QUERY_FROM],
+                                        q[QUERY_TO]}};
     for (int i = 0; i < ROOTS; i++)
         *roots_of(&problem).at[i] = (dd)roots[i];
     *bits = (int)q[0];
@@ -109,11 +127,41 @@ tb_status markov_problem_load(const tb_arrays *arrays, tb_pool *pool, markov_pro
     return dd_status(forest);
 }
 
+tb_status markov_problem_perturb(const tb_arrays *arrays, uint64_t seed, tb_arrays *varied) {
+    TB_TRY(tb_arrays_add_copy(varied, *tb_arrays_find(arrays, "values")));
+    TB_TRY(tb_arrays_add_copy(varied, *tb_arrays_find(arrays, "query")));
+    const int32_t(*nodes)[3] = (const int32_t(*)[3])tb_arrays_data(arrays, "nodes");
+    double *values = tb_arrays_data(varied, "values"), *query = tb_arrays_data(varied, "query");
+    const markov_problem p = markov_problem_peek(arrays, &(int){0});
+    const bool counts_steps = !p.chain.continuous && (p.query.from > 0 || isfinite(p.query.to));
+    tb_random random = tb_random_stream(seed, 1, 0);
+    for (dd node = 1; node <= p.chain.matrix && !counts_steps; node++)
+        if (nodes[node][0] < 0)
+            values[nodes[node][1]] *=
+                1 + (tb_random_bits(&random) % 2 ? 0.01 : -0.01) * (1 + tb_random_uniform(&random));
+    const double growth = 0.06 + 0.03 * tb_random_uniform(&random);
+    for (dd node = p.chain.matrix + 1; node <= p.reward && !p.query.is_probability; node++)
+        if (nodes[node][0] < 0)
+            values[nodes[node][1]] *= 1 + growth;
+    query[QUERY_CONTINUOUS] = !counts_steps;
+    if (counts_steps && p.query.is_probability) {
+        query[QUERY_FROM] += ceil(growth * p.query.from);
+        query[QUERY_TO] += ceil(growth * p.query.to);
+    }
+    return TB_OK;
+}
+
 static bool meets(const markov_query *query, double value) {
-    return query->relation == MARKOV_BELOW      ? value < query->threshold
-           : query->relation == MARKOV_AT_MOST  ? value <= query->threshold
-           : query->relation == MARKOV_AT_LEAST ? value >= query->threshold
-                                                : value > query->threshold;
+    switch (query->relation) {
+    case MARKOV_BELOW:
+        return value < query->threshold;
+    case MARKOV_AT_MOST:
+        return value <= query->threshold;
+    case MARKOV_AT_LEAST:
+        return value >= query->threshold;
+    default:
+        return value > query->threshold;
+    }
 }
 
 markov_truth markov_compare(const markov_query *query, double lower, double upper) {

@@ -59,7 +59,8 @@ typedef struct {
 
 // Adds these arrays:
 //   nodes   int32 [node][variable, low, high]. Children come before their parents, and node 0 is
-//           the leaf 0. A leaf's variable is -1, and its `low` indexes the values.
+//           the leaf 0. A leaf's variable is -1, and its `low` indexes the values. The matrix's
+//           nodes come next and then the reward's, and neither shares any but node 0.
 //   values  float64
 //   roots   int32: the nodes of the chain's four diagrams and the problem's six, in the order above
 //   query   float64: the bits of a state, `continuous`, and the query's members in their order
@@ -71,6 +72,11 @@ markov_problem markov_problem_peek(const tb_arrays *arrays, int *bits);
 
 // The problem in a new forest, which the pool owns.
 tb_status markov_problem_load(const tb_arrays *arrays, tb_pool *pool, markov_problem *problem);
+
+// Adds "values" and "query" for a problem that has another answer and takes about the same work:
+// weights and rewards move by a few hundredths. A DTMC's weights then count as rates, unless the
+// question counts its steps; for a probability, their number grows instead.
+tb_status markov_problem_perturb(const tb_arrays *arrays, uint64_t seed, tb_arrays *varied);
 
 typedef enum { MARKOV_FALSE, MARKOV_TRUE, MARKOV_UNDECIDED } markov_truth;
 

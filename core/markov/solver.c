@@ -129,14 +129,12 @@ bool markov_stage_is_done(const markov_stage *stage, const markov_bounds *bounds
     return is_within(bounds, fmax(bounds->epsilon, floor), 4 * underflow_of(stage));
 }
 
-// In double, a zero stands unless the graph rules it out. A NaN is let in, so that it fails the
-// check.
+// Only the graph can tell a zero from an underflow. A NaN is let in, so that it fails the check.
 void markov_stage_narrow(const markov_stage *stage, markov_bounds *bounds, int64_t i, double lower,
                          double upper) {
     const int32_t at = stage->in_bounds.numbers[i];
     lower -= underflow_of(stage);
-    if (upper > 0 || bounds->lower[at] > 0 || stage->system.method.precision == TB_SINGLE)
-        upper += underflow_of(stage);
+    upper += underflow_of(stage);
     if (!(lower <= bounds->lower[at]))
         bounds->lower[at] = lower;
     if (!(upper >= bounds->upper[at]))

@@ -45,7 +45,9 @@ static tb_status upload(markov_system *system, const char *phase, transfer t, vo
 }
 
 static int class_bytes_of(const markov_table *table) {
-    return table->count <= 1 << 8 ? 1 : table->count <= 1 << 16 ? 2 : 0;
+    if (table->count <= 1 << 8)
+        return 1;
+    return table->count <= 1 << 16 ? 2 : 0;
 }
 
 static void pack_classes(void *packed, const void *subject) {
@@ -186,11 +188,28 @@ tb_status markov_system_vector(markov_system *system, const double *entries, voi
                   (transfer){.entries = (double *)entries, .count = system->sweep.rows}, vector);
 }
 
+tb_status markov_system_write(markov_system *system, const double *entries, void *vector) {
+    const transfer t = {system->method.precision, NULL, (double *)entries, system->sweep.rows};
+    return tb_upload(&system->context, "upload_vectors", vector,
+                     (size_t)t.count * tb_precision_bytes(t.precision), pack_reals, &t);
+}
+
+// Single must leave room for the sums of a vector's entries.
+static tb_status check_vector_range(const markov_table *table, tb_precision precision) {
+    for (int64_t i = 0; precision == TB_SINGLE && i < table->count; i++)
+        if (table->values[i] > 1e30)
+            return TB_FAIL(TB_UNSUPPORTED, "a state earns %g, and single takes up to 1e30",
+                           table->values[i]);
+    return TB_OK;
+}
+
 tb_status markov_system_expand(markov_system *system, const markov_chain *chain, dd entries,
                                void **vector) {
     tb_pool scratch = {0};
     markov_table table;
     tb_status status = markov_tabulate(chain->forest, entries, system->set, &scratch, &table);
+    if (status == TB_OK)
+        status = check_vector_range(&table, system->method.precision);
     if (status == TB_OK)
         status = upload(system, "upload_vectors",
                         (transfer){.table = &table, .count = table.length}, vector);

@@ -49,6 +49,9 @@ void markov_system_close(markov_system *system);
 // A device vector with these entries, or with zeros if there are none.
 tb_status markov_system_vector(markov_system *system, const double *entries, void **vector);
 
+// Overwrites such a vector.
+tb_status markov_system_write(markov_system *system, const double *entries, void *vector);
+
 // A device vector of a diagram's entries in the set.
 tb_status markov_system_expand(markov_system *system, const markov_chain *chain, dd entries,
                                void **vector);

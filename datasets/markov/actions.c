@@ -27,6 +27,22 @@ static void note_hazard(translator *t, markov_hazard hazard) {
     a->hazards[a->hazard_count++] = hazard;
 }
 
+// An expression that must be defined in the states `used`. A guard counts as true where it is not,
+// so that its action is enabled there and the hazard shows.
+static tb_status evaluate(translator *t, const markov_expression *e, markov_type type,
+                          const char *what, dd used, dd *value) {
+    markov_term term;
+    TB_TRY(markov_evaluate_as(t->scope, t->view, e, type, what, &term));
+    note_hazard(
+        t, (markov_hazard){.where = dd_and(t->forest, used, dd_support(t->forest, term.undefined)),
+                           .value = term.undefined,
+                           .is_undefined = true});
+    *value = type == MARKOV_BOOL
+                 ? dd_or(t->forest, term.value, dd_support(t->forest, term.undefined))
+                 : term.value;
+    return TB_OK;
+}
+
 // v' = value, bit by bit: comparing the two whole would pair every value with every other.
 static dd assignment(translator *t, const markov_assignment *a, const markov_variable *v, dd value,
                      dd active) {
@@ -35,10 +51,11 @@ static dd assignment(translator *t, const markov_assignment *a, const markov_var
     const dd width = dd_constant(f, (double)(v->high - v->low));
     const dd clamped = dd_apply(f, DD_MAXIMUM, DD_ZERO, dd_apply(f, DD_MINIMUM, code, width));
     dd relation = dd_apply(f, DD_EQUAL, code, dd_apply(f, DD_FLOOR, clamped, DD_ZERO));
-    note_hazard(t, (markov_hazard){
-                       a->place, 0, dd_unless(f, active, relation), value,
-                       tb_show("the update sets %.60s to ", v->name),
-                       tb_show(", outside its range [%" PRId64 "..%" PRId64 "]", v->low, v->high)});
+    note_hazard(t,
+                (markov_hazard){a->place, 0, dd_unless(f, active, relation), value,
+                                tb_show("the update sets %.60s to ", v->name),
+                                .after = tb_show(", outside its range [%" PRId64 "..%" PRId64 "]",
+                                                 v->low, v->high)});
     for (int k = 0; k < v->bits; k++) {
         const uint32_t column = 2 * (uint32_t)(v->first_bit + v->bits - 1 - k) + 1;
         const dd bit = dd_apply(f, DD_BIT, code, dd_constant(f, k));
@@ -63,8 +80,8 @@ static tb_status assign(translator *t, const markov_assignment *a, dd active) {
     dd value = DD_ZERO, *relation = &t->assigned[v - t->scope->variables];
     if (*relation != DD_NONE)
         return MARKOV_FAIL(a->place, "the update sets %s twice", name);
-    TB_TRY(markov_evaluate_as(t->scope, t->view, a->value, v->type,
-                              tb_show("the new value of %s", name).text, &value));
+    TB_TRY(
+        evaluate(t, a->value, v->type, tb_show("the new value of %s", name).text, active, &value));
     *relation = t->scope->types_only ? DD_ONE : assignment(t, a, v, value, active);
     return TB_OK;
 }
@@ -100,7 +117,7 @@ static void note_wrong_sum(translator *t, const markov_command *command, dd guar
                                    dd_and(f, guard, dd_or(f, low, high)),
                                    sum,
                                    {"the command's probabilities add up to "},
-                                   {" and not to 1"}});
+                                   .after = {" and not to 1"}});
 }
 
 // Adds the command to a module's matrix, and its guard to the set where that is enabled.
@@ -109,19 +126,16 @@ static tb_status translate_command(translator *t, const markov_command *command,
     dd_forest *f = t->forest;
     const bool continuous = t->modules->model->continuous;
     dd guard = DD_ZERO, sum = DD_ZERO;
-    TB_TRY(markov_evaluate_as(t->scope, t->view, command->guard, MARKOV_BOOL, "a guard", &guard));
+    TB_TRY(evaluate(t, command->guard, MARKOV_BOOL, "a guard", DD_ONE, &guard));
     for (const markov_update *update = command->updates; update; update = update->next) {
         dd weight = DD_ZERO, relation = DD_ZERO;
-        TB_TRY(markov_evaluate_as(t->scope, t->view, update->weight, MARKOV_DOUBLE,
-                                  continuous ? "a rate" : "a probability", &weight));
+        TB_TRY(evaluate(t, update->weight, MARKOV_DOUBLE, continuous ? "a rate" : "a probability",
+                        guard, &weight));
         weight = dd_and(f, guard, weight);
         const dd improper = markov_improper(f, weight);
-        note_hazard(t, (markov_hazard){update->weight->place,
-                                       0,
-                                       improper,
-                                       weight,
+        note_hazard(t, (markov_hazard){update->weight->place, 0, improper, weight,
                                        tb_show("the %s is ", continuous ? "rate" : "probability"),
-                                       {", but must be finite and not negative"}});
+                                       .after = {", but must be finite and not negative"}});
         weight = dd_unless(f, weight, improper);
         TB_TRY(translate_update(t, update, dd_support(f, weight), &relation));
         *matrix = dd_apply(f, DD_PLUS, *matrix, dd_and(f, relation, weight));

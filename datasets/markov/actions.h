@@ -9,6 +9,7 @@ typedef struct {
     int action;
     dd where, value;
     tb_words before, after; // What a message says around the value.
+    bool is_undefined;      // The value is then a term's `undefined`, which has its own message.
 } markov_hazard;
 
 // The diagrams are kept. The scope's pool owns the arrays.

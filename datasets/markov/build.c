@@ -24,14 +24,18 @@ static tb_status start_of(markov_scope *scope, const markov_variable *v, bool ha
 }
 
 static tb_status find_initial(markov_scope *scope, const markov_expression *block, dd *initial) {
+    markov_term condition = {.value = DD_ONE};
     *initial = DD_ONE;
     if (block)
-        TB_TRY(markov_evaluate_as(scope, NULL, block, MARKOV_BOOL, "the init block", initial));
+        TB_TRY(markov_evaluate_as(scope, NULL, block, MARKOV_BOOL, "the init block", &condition));
     for (int i = scope->variable_count - 1; i >= 0; i--) {
         dd set = DD_ZERO;
         TB_TRY(start_of(scope, &scope->variables[i], block, &set));
         *initial = dd_and(scope->forest, set, *initial);
     }
+    if (!scope->types_only)
+        TB_TRY(markov_refuse_undefined(scope, condition.undefined, *initial));
+    *initial = dd_and(scope->forest, condition.value, *initial);
     TB_TRY(dd_status(scope->forest));
     if (block && *initial == DD_ZERO && !scope->types_only)
         return MARKOV_FAIL(block->place, "no state meets the init block");
@@ -51,8 +55,9 @@ static tb_status find_states(markov_built *b) {
         const markov_hazard *h = &b->actions.hazards[i];
         const dd where =
             dd_and(f, dd_and(f, h->where, b->actions.enabled[h->action]), b->chain.states);
-        TB_TRY(markov_refuse_states(b->scope, h->place, where, h->before.text, h->value,
-                                    h->after.text));
+        TB_TRY(h->is_undefined ? markov_refuse_undefined(b->scope, h->value, where)
+                               : markov_refuse_states(b->scope, h->place, where, h->before.text,
+                                                      h->value, h->after.text));
     }
     return TB_OK;
 }
@@ -101,7 +106,8 @@ static tb_status add_item(const markov_built *b, const markov_reward_item *item,
     markov_scope *scope = b->scope;
     dd_forest *f = scope->forest;
     const int action = item->action ? markov_find_action(&b->modules, item->action) : 0;
-    dd guard = DD_ZERO, value = DD_ZERO, weight = b->chain.states;
+    markov_term guard, value;
+    dd weight = b->chain.states;
     if (action < 0)
         return MARKOV_FAIL(item->place, "no command has the action '%s'", item->action);
     TB_TRY(markov_evaluate_as(scope, NULL, item->guard, MARKOV_BOOL, "a guard", &guard));
@@ -110,7 +116,10 @@ static tb_status add_item(const markov_built *b, const markov_reward_item *item,
         weight =
             dd_apply(f, DD_DIVIDE, dd_row_sums(f, dd_and(f, weight, b->actions.matrices[action])),
                      b->row_sums);
-    *reward = dd_apply(f, DD_PLUS, *reward, dd_and(f, dd_and(f, guard, weight), value));
+    TB_TRY(markov_refuse_undefined(scope, guard.undefined, dd_support(f, weight)));
+    weight = dd_and(f, guard.value, weight);
+    TB_TRY(markov_refuse_undefined(scope, value.undefined, dd_support(f, weight)));
+    *reward = dd_apply(f, DD_PLUS, *reward, dd_and(f, weight, value.value));
     return TB_OK;
 }
 

@@ -12,12 +12,15 @@ tb_status markov_convert(const markov_expression *e, markov_type type, const cha
 
 tb_status markov_evaluate_as(markov_scope *scope, const markov_view *view,
                              const markov_expression *e, markov_type type, const char *what,
-                             dd *value);
+                             markov_term *term);
 
 // The same for an expression that must be a finite constant.
 tb_status markov_evaluate_number(markov_scope *scope, const markov_view *view,
                                  const markov_expression *e, markov_type type, const char *what,
                                  double *number);
+
+// Fails if a term is undefined in any of the states, and names the operation and such a state.
+tb_status markov_refuse_undefined(markov_scope *scope, dd undefined, dd states);
 
 // The set where a vector is negative, infinite or NaN.
 dd markov_improper(dd_forest *forest, dd vector);

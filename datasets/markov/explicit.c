@@ -1,5 +1,6 @@
 #include "datasets/markov/explicit.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -7,9 +8,8 @@
 
 #include "core/markov/operations.h"
 #include "datasets/markov/lines.h"
-#include "datasets/markov/transitions.h"
 
-enum { MOST_VARIABLES = MARKOV_MOST_BITS, MOST_LABELS = 1024 };
+enum { MAX_VARIABLES = MARKOV_MAX_BITS, MAX_LABELS = 1024 };
 
 typedef struct {
     markov_scope *scope;
@@ -18,6 +18,18 @@ typedef struct {
     int width;       // The variables.
     int32_t *values; // [state][variable]
 } loader;
+
+// Tries the letters from `ending` on, which lies within `path`, in every case, lower first.
+static bool exists_in_some_case(const char *path, char *ending) {
+    const size_t length = strlen(ending);
+    for (unsigned capitals = 0; capitals < 1u << length; capitals++) {
+        for (size_t i = 0; i < length; i++)
+            ending[i] = (char)(capitals >> i & 1 ? toupper : tolower)((unsigned char)ending[i]);
+        if (access(path, F_OK) == 0)
+            return true;
+    }
+    return false;
+}
 
 char *markov_companion(const char *path, const char *extension) {
     const char *slash = strrchr(path, '/');
@@ -29,7 +41,7 @@ char *markov_companion(const char *path, const char *extension) {
         return NULL;
     for (int zipped = 0; zipped < 2; zipped++) {
         char *companion = tb_format("%.*s.%s%s", (int)stem, path, extension, zipped ? ".gz" : "");
-        if (access(companion, F_OK) == 0)
+        if (exists_in_some_case(companion, companion + stem + 1))
             return companion;
         free(companion);
     }
@@ -72,7 +84,8 @@ static tb_status read_value(markov_cursor *c, markov_variable *v, bool is_first,
     else
         TB_TRY(markov_read_integer(c, "a variable's value", INT32_MIN, INT32_MAX, &number));
     v->type = type;
-    v->low = type == MARKOV_BOOL ? 0 : is_first || number < v->low ? number : v->low;
+    if (type == MARKOV_INT && (is_first || number < v->low))
+        v->low = number;
     v->high = is_first || number > v->high ? number : v->high;
     *value = (int32_t)number;
     return TB_OK;
@@ -100,12 +113,12 @@ static tb_status read_states(loader *l, const tb_source *source) {
     markov_variable *variables = NULL;
     markov_find_line(&c);
     const markov_place place = markov_place_of(&c);
-    TB_TRY(tb_pool_take(l->scope->pool, MOST_VARIABLES, sizeof *variables, &variables));
+    TB_TRY(tb_pool_take(l->scope->pool, MAX_VARIABLES, sizeof *variables, &variables));
     TB_TRY(expect(&c, '('));
     do {
         markov_at_line_end(&c);
         variables[l->width++].name = take_text(l, &c, ",) \t\n");
-    } while (l->width < MOST_VARIABLES && markov_read_char(&c, ','));
+    } while (l->width < MAX_VARIABLES && markov_read_char(&c, ','));
     TB_TRY(expect(&c, ')'));
     markov_skip_line(&c);
     if (l->list.states * l->width > (int64_t)source->size)
@@ -180,7 +193,7 @@ typedef struct {
 static tb_status read_label_names(const loader *l, markov_cursor *c, label *labels) {
     for (markov_find_line(c); !markov_at_line_end(c);) {
         int64_t id = 0;
-        TB_TRY(markov_read_integer(c, "a label's number", 0, MOST_LABELS - 1, &id));
+        TB_TRY(markov_read_integer(c, "a label's number", 0, MAX_LABELS - 1, &id));
         TB_TRY(expect(c, '='));
         TB_TRY(expect(c, '"'));
         labels[id].name = take_text(l, c, "\"\n");
@@ -196,7 +209,7 @@ static tb_status read_members(const loader *l, markov_cursor *c, label *labels) 
         TB_TRY(expect(c, ':'));
         while (!markov_at_line_end(c)) {
             const markov_place place = markov_place_of(c);
-            TB_TRY(markov_read_integer(c, "a label's number", 0, MOST_LABELS - 1, &id));
+            TB_TRY(markov_read_integer(c, "a label's number", 0, MAX_LABELS - 1, &id));
             label *it = &labels[id];
             if (!it->name)
                 return MARKOV_FAIL(place, "the first line names no label %" PRId64, id);
@@ -209,11 +222,11 @@ static tb_status read_members(const loader *l, markov_cursor *c, label *labels) 
 
 static tb_status read_labels(const loader *l, const tb_source *source, markov_chain *chain) {
     markov_cursor c = {source, source->text};
-    label labels[MOST_LABELS] = {0};
+    label labels[MAX_LABELS] = {0};
     tb_status status = read_label_names(l, &c, labels);
     if (status == TB_OK)
         status = read_members(l, &c, labels);
-    for (label *it = labels; it < labels + MOST_LABELS; it++) {
+    for (label *it = labels; it < labels + MAX_LABELS; it++) {
         if (status == TB_OK && it->name) {
             const dd set = set_of(l, it->members, it->count);
             chain->initial = strcmp(it->name, "init") == 0 && it->count ? set : chain->initial;
@@ -239,11 +252,12 @@ static tb_status find_states(const loader *l, const tb_source *valuations, marko
     return TB_OK;
 }
 
-tb_status markov_build_explicit(const tb_source *source, markov_built *built, const char **format) {
+tb_status markov_build_explicit(const tb_source *source, markov_chain_type type,
+                                markov_built *built, const char **format) {
     loader l = {.scope = built->scope, .source = source};
     markov_chain *chain = &built->chain;
     tb_source *valuations = NULL, *labels = NULL;
-    TB_TRY(markov_read_transitions(source, l.scope->pool, &l.list));
+    TB_TRY(markov_read_transitions(source, type, l.scope->pool, &l.list));
     TB_TRY(read_companion(&l, "sta", &valuations));
     TB_TRY(read_companion(&l, "lab", &labels));
     TB_TRY(valuations ? read_states(&l, valuations) : number_states(&l));

@@ -2,11 +2,13 @@
 #pragma once
 
 #include "datasets/markov/build.h"
+#include "datasets/markov/transitions.h"
 
 // Without a .sta file the one variable is x, the state's number from 0. Without initial states in
 // a .lab file, the first is. States that cannot be reached stay.
-tb_status markov_build_explicit(const tb_source *source, markov_built *built, const char **format);
+tb_status markov_build_explicit(const tb_source *source, markov_chain_type type,
+                                markov_built *built, const char **format);
 
-// For chain.tra or chain.mtx, gzipped or not, and "sta": the path of chain.sta or chain.sta.gz, or
-// NULL if there is neither. The caller frees it.
+// For chain.tra or chain.mtx, gzipped or not, and "sta": the path of chain.sta or chain.sta.gz,
+// with its endings in any letter case, or NULL if there is neither. The caller frees it.
 char *markov_companion(const char *path, const char *extension);

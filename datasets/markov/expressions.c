@@ -5,7 +5,7 @@
 
 // NOLINTBEGIN(misc-no-recursion): the parser's `nesting` is limited.
 
-enum { MOST_NESTING = 2000 };
+enum { MAX_NESTING = 2000 };
 
 // Loosest first.
 typedef enum {
@@ -35,8 +35,8 @@ static const markov_expression *make(markov_parser *p, markov_expression e) {
     for (e.count = 0; e.count < 3 && e.operands[e.count]; e.count++)
         if (e.operands[e.count]->depth >= e.depth)
             e.depth = e.operands[e.count]->depth + 1;
-    if (e.depth > MARKOV_MOST_DEPTH)
-        markov_reject(p, e.place, "the expression is over %d operations deep", MARKOV_MOST_DEPTH);
+    if (e.depth > MARKOV_MAX_DEPTH)
+        markov_reject(p, e.place, "the expression is over %d operations deep", MARKOV_MAX_DEPTH);
     return memcpy(markov_allocate(p, sizeof e), &e, sizeof e);
 }
 
@@ -51,6 +51,8 @@ static const markov_expression *parse_number(markov_parser *p) {
     const markov_expression *number = markov_literal(p, type, strtod(text, NULL));
     if (type == MARKOV_INT ? number->value > 0x1p53 : isinf(number->value))
         markov_reject(p, number->place, "the number %.40s is too large", text);
+    if (number->value == 0 && strcspn(text, "123456789") < strcspn(text, "eE"))
+        markov_reject(p, number->place, "the number %.40s is too small", text);
     markov_advance(p);
     return number;
 }
@@ -118,8 +120,8 @@ static const markov_expression *parse_operand(markov_parser *p) {
 }
 
 static const markov_expression *parse_from(markov_parser *p, binding loosest) {
-    if (++p->nesting > MOST_NESTING)
-        markov_reject(p, markov_here(p), "the expression is nested over %d deep", MOST_NESTING);
+    if (++p->nesting > MAX_NESTING)
+        markov_reject(p, markov_here(p), "the expression is nested over %d deep", MAX_NESTING);
     const markov_expression *left = parse_operand(p);
     for (int i = 0; i < TB_COUNT(infixes); i++) {
         const binding own = infixes[i].binding;
@@ -150,8 +152,18 @@ const markov_expression *markov_parse_sum(markov_parser *p) {
 
 // NOLINTEND(misc-no-recursion)
 
+// Older models write `rate` or `prob` for `const double`. Neither is a keyword.
+static bool accept_old_type(markov_parser *p) {
+    markov_parser next = *p;
+    if ((!markov_accept(&next, "rate") && !markov_accept(&next, "prob")) ||
+        next.token != MARKOV_WORD)
+        return false;
+    *p = next;
+    return true;
+}
+
 static markov_type parse_type(markov_parser *p) {
-    if (markov_accept(p, "double"))
+    if (markov_accept(p, "double") || accept_old_type(p))
         return MARKOV_DOUBLE;
     if (markov_accept(p, "bool"))
         return MARKOV_BOOL;
@@ -163,6 +175,8 @@ markov_declaration *markov_parse_definition(markov_parser *p) {
     markov_declaration d = {0};
     if (markov_accept(p, "const"))
         d = (markov_declaration){.role = MARKOV_CONSTANT, .type = parse_type(p)};
+    else if (accept_old_type(p))
+        d = (markov_declaration){.role = MARKOV_CONSTANT, .type = MARKOV_DOUBLE};
     else if (markov_accept(p, "formula"))
         d.role = MARKOV_FORMULA;
     else if (markov_accept(p, "label"))

@@ -2,7 +2,7 @@
 
 #include "datasets/markov/evaluate.h"
 
-enum { MOST_COPIES_DEEP = 64 };
+enum { MAX_COPIES_DEEP = 64 };
 
 static const markov_instance *find_module(const markov_modules *m, const char *name) {
     for (int i = 0; i < m->module_count; i++)
@@ -14,9 +14,9 @@ static const markov_instance *find_module(const markov_modules *m, const char *n
 static tb_status check_renamings(const markov_module *module) {
     int count = 0;
     for (const markov_renaming *r = module->renamings; r; r = r->next) {
-        if (++count > MARKOV_MOST_NAMES)
+        if (++count > MARKOV_MAX_NAMES)
             return MARKOV_FAIL(r->place, "there are over %d renamings, the limit",
-                               MARKOV_MOST_NAMES);
+                               MARKOV_MAX_NAMES);
         for (const markov_renaming *earlier = module->renamings; earlier != r;
              earlier = earlier->next)
             if (strcmp(r->from, earlier->from) == 0)
@@ -34,9 +34,9 @@ static tb_status resolve_copy(markov_modules *m, markov_instance *copy, markov_v
             return MARKOV_FAIL(text->place, "there is no module '%s' to copy", text->original);
         if (steps == m->module_count || original == copy)
             return MARKOV_FAIL(text->place, "the module %s is a copy of itself", text->name);
-        if (steps == MOST_COPIES_DEEP)
+        if (steps == MAX_COPIES_DEEP)
             return MARKOV_FAIL(copy->own->place, "copies of copies go over %d deep, the limit",
-                               MOST_COPIES_DEEP);
+                               MAX_COPIES_DEEP);
         if (steps == 0)
             views[copy - m->modules] = (markov_view){original->view, text->renamings};
         text = original->own;
@@ -49,9 +49,9 @@ static tb_status list_modules(markov_modules *m, tb_pool *pool) {
     int count = 0;
     markov_view *views = NULL;
     for (const markov_module *module = m->model->modules; module; module = module->next)
-        if (++count > MARKOV_MOST_NAMES)
+        if (++count > MARKOV_MAX_NAMES)
             return MARKOV_FAIL(module->place, "there are over %d modules, the limit",
-                               MARKOV_MOST_NAMES);
+                               MARKOV_MAX_NAMES);
     TB_TRY(tb_pool_take(pool, count, sizeof *m->modules, &m->modules));
     TB_TRY(tb_pool_take(pool, count, sizeof *views, &views));
     for (const markov_module *module = m->model->modules; module; module = module->next) {
@@ -92,16 +92,16 @@ int markov_find_action(const markov_modules *modules, const char *name) {
 }
 
 static tb_status list_actions(markov_modules *m, tb_pool *pool) {
-    TB_TRY(tb_pool_take(pool, MARKOV_MOST_NAMES + 1, sizeof *m->actions, &m->actions));
+    TB_TRY(tb_pool_take(pool, MARKOV_MAX_NAMES + 1, sizeof *m->actions, &m->actions));
     m->actions[m->action_count++] = "";
     for (int i = 0; i < m->module_count; i++)
         for (const markov_command *c = m->modules[i].text->commands; c; c = c->next) {
             const char *name = markov_rename(m->modules[i].view, c->action);
             if (markov_find_action(m, name) >= 0)
                 continue;
-            if (m->action_count > MARKOV_MOST_NAMES)
+            if (m->action_count > MARKOV_MAX_NAMES)
                 return MARKOV_FAIL(c->place, "there are over %d actions, the limit",
-                                   MARKOV_MOST_NAMES);
+                                   MARKOV_MAX_NAMES);
             m->actions[m->action_count++] = name;
         }
     return TB_OK;

@@ -1,7 +1,7 @@
 #include "datasets/markov/parser.h"
 
 // Each is a case, which reads the file again.
-enum { MOST_PROPERTIES = 1000 };
+enum { MAX_PROPERTIES = 1000 };
 
 // Operators begin as names do, and only what follows gives them away.
 static const markov_expression *parse_states(markov_parser *p) {
@@ -166,9 +166,9 @@ tb_status markov_parse_properties(const tb_source *source, tb_pool *pool, markov
     for (int count = 0; p.token != MARKOV_END;) {
         if ((*declarations = markov_parse_definition(&p)))
             declarations = &(*declarations)->next;
-        else if (++count > MOST_PROPERTIES)
+        else if (++count > MAX_PROPERTIES)
             markov_reject(&p, markov_here(&p), "there are over %d properties, the limit",
-                          MOST_PROPERTIES);
+                          MAX_PROPERTIES);
         else
             properties = &(*properties = parse_property(&p))->next;
     }

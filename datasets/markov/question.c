@@ -8,9 +8,12 @@
 
 // Leaves the set as it is if there is no expression.
 static tb_status find_set(const markov_built *built, const markov_expression *e, dd *set) {
+    markov_term term = {.value = *set};
     if (e)
-        TB_TRY(markov_evaluate_as(built->scope, NULL, e, MARKOV_BOOL, "a set of states", set));
-    *set = dd_and(built->scope->forest, *set, built->chain.states);
+        TB_TRY(markov_evaluate_as(built->scope, NULL, e, MARKOV_BOOL, "a set of states", &term));
+    if (!built->scope->types_only)
+        TB_TRY(markov_refuse_undefined(built->scope, term.undefined, built->chain.states));
+    *set = dd_and(built->scope->forest, term.value, built->chain.states);
     return TB_OK;
 }
 
@@ -55,9 +58,11 @@ static tb_status refuse_rewards(const markov_rewards *all, const markov_property
     char *names = NULL;
     for (const markov_rewards *r = all; r; r = r->next)
         tb_list_add(&names, *r->name ? r->name : "one without a name");
-    const tb_words wanted = name                       ? tb_show(" \"%s\"", name)
-                            : property->rewards_number ? tb_show(" number %g", number)
-                                                       : (tb_words){""};
+    tb_words wanted = {""};
+    if (name)
+        wanted = tb_show(" \"%s\"", name);
+    else if (property->rewards_number)
+        wanted = tb_show(" number %g", number);
     markov_set_reason(property->place, "the chain has no rewards%s%s%s", wanted.text,
                       all ? "; it has " : "", all ? names : "");
     free(names);

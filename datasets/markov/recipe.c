@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <strings.h>
 #include <unistd.h>
 
 #include "datasets/markov/explicit.h"
@@ -116,12 +117,20 @@ tb_status markov_split_constants(const char *text, tb_status (*add)(void *, cons
         end = read_range(++value, range);
     if (!end)
         return add(list, text);
+    const bool has_step =
+        memchr(value, ':', (size_t)(end - value)) != memrchr(value, ':', (size_t)(end - value));
     const double steps = (range[2] - range[0]) / range[1];
     if (!(steps >= 0 && steps < 1e4))
         return TB_FAIL(TB_BAD_INPUT, "the range %.*s %s; write FIRST:LAST or FIRST:STEP:LAST",
                        (int)(end - value), value,
                        steps > 0 && isfinite(steps) ? "has too many values"
                                                     : "never gets to its end");
+    // Other options put the step last. Read that way, this would be a sweep.
+    if (steps < 1 - 1e-9 && range[2] != 0 && (range[1] - range[0]) / range[2] >= 1 && has_step)
+        return TB_FAIL(TB_BAD_INPUT,
+                       "the range %.*s has one value, since constants take FIRST:STEP:LAST as in "
+                       "PRISM; did you mean %.14g:%.14g:%.14g?",
+                       (int)(end - value), value, range[0], range[2], range[1]);
     tb_status status = TB_OK;
     for (int i = 0; i <= steps + 1e-9 && status == TB_OK; i++) {
         char *one =
@@ -132,19 +141,32 @@ tb_status markov_split_constants(const char *text, tb_status (*add)(void *, cons
     return status;
 }
 
-static tb_status build_chain(const tb_source *source, const markov_properties *properties,
-                             const markov_declaration *given, markov_built *built,
-                             markov_parts *parts) {
+static tb_status read_type(const char *text, markov_chain_type *type) {
+    *type = MARKOV_ANY_TYPE;
+    if (!text)
+        return TB_OK;
+    *type = strcasecmp(text, "dtmc") == 0 ? MARKOV_DTMC : MARKOV_CTMC;
+    if (*type == MARKOV_CTMC && strcasecmp(text, "ctmc") != 0)
+        return TB_FAIL(TB_BAD_INPUT, "--chain-type %s: write dtmc or ctmc", text);
+    return TB_OK;
+}
+
+static tb_status build_chain(const tb_source *source, markov_chain_type type,
+                             const markov_properties *properties, const markov_declaration *given,
+                             markov_built *built, markov_parts *parts) {
     const bool explicit = markov_looks_explicit(source);
     markov_model *model = NULL;
     TB_TRY(tb_pool_take(&parts->pool, 1, sizeof *model, &model));
     if (!explicit)
         TB_TRY(markov_parse_model(source, &parts->pool, model));
+    if (!explicit && type == (model->continuous ? MARKOV_DTMC : MARKOV_CTMC))
+        return TB_FAIL(TB_BAD_INPUT, "%s: --chain-type disagrees with the model, which is a %s",
+                       source->path, model->continuous ? "CTMC" : "DTMC");
     TB_TRY(markov_declare(built->scope, model->declarations));
     TB_TRY(markov_declare(built->scope, properties->declarations));
     TB_TRY(markov_give_constants(built->scope, given));
     parts->format = "PRISM model";
-    return explicit ? markov_build_explicit(source, built, &parts->format)
+    return explicit ? markov_build_explicit(source, type, built, &parts->format)
                     : markov_build_model(model, built);
 }
 
@@ -154,6 +176,8 @@ tb_status markov_follow_recipe(const markov_recipe *recipe, bool types_only, mar
     markov_declaration *given = NULL;
     markov_properties properties = {0};
     const char *selector = NULL;
+    markov_chain_type type;
+    TB_TRY(read_type(recipe->type, &type));
     TB_TRY(read_chain(recipe->chain, pool, &chain));
     TB_TRY(source_of("--const", recipe->constants ? recipe->constants : "", pool, &constants));
     TB_TRY(markov_parse_constants(constants, pool, &given));
@@ -165,7 +189,7 @@ tb_status markov_follow_recipe(const markov_recipe *recipe, bool types_only, mar
                        recipe->property);
 
     markov_built built = {.scope = markov_scope_open(pool, types_only)};
-    TB_TRY(build_chain(chain, &properties, given, &built, parts));
+    TB_TRY(build_chain(chain, type, &properties, given, &built, parts));
     parts->problem = (markov_problem){.chain = built.chain, .query.to = INFINITY};
     parts->variables = built.scope->variable_count;
     parts->property = property ? property->text : NULL;

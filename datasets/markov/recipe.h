@@ -12,6 +12,7 @@ typedef struct {
     const char *constants; // "N=16,p=0.5", or NULL.
     // Its text, a file with just one, FILE#NAME or FILE#NUMBER. NULL asks nothing.
     const char *property;
+    const char *type; // "dtmc", "ctmc", or NULL for what the file says or shows.
 } markov_recipe;
 
 // A zeroed one is ready. Release its pool after use.

@@ -8,7 +8,7 @@
 
 // NOLINTBEGIN(misc-no-recursion): markov_evaluate limits the depth.
 
-enum { MOST_LISTED = 40 };
+enum { MAX_LISTED = 40 };
 
 struct markov_symbol {
     markov_declaration declaration;
@@ -24,6 +24,7 @@ static void close_scope(void *data, size_t bytes) {
     tb_map_release(&scope->places);
     free(scope->symbols);
     free(scope->variables);
+    free(scope->faults);
     free(scope);
 }
 
@@ -102,7 +103,7 @@ static tb_status refuse_valueless(markov_place place, const char *names) {
 tb_status markov_require_values(const markov_scope *scope, const markov_declaration *list) {
     char *names = NULL;
     markov_place first = {0};
-    for (int count = 0; list && count < MOST_LISTED; list = list->next)
+    for (int count = 0; list && count < MAX_LISTED; list = list->next)
         if (list->role == MARKOV_CONSTANT && !named(scope, list->name, false)->declaration.value) {
             first = first.source ? first : list->place;
             tb_list_add(&names, list->name);
@@ -114,16 +115,16 @@ tb_status markov_require_values(const markov_scope *scope, const markov_declarat
 }
 
 tb_status markov_add_variable(markov_scope *scope, markov_place place, markov_variable v) {
-    if (v.low > v.high || v.high - v.low >= MARKOV_MOST_VALUES)
+    if (v.low > v.high || v.high - v.low >= MARKOV_MAX_VALUES)
         return MARKOV_FAIL(place, "the range [%" PRId64 "..%" PRId64 "] of %s %s", v.low, v.high,
                            v.name, v.low > v.high ? "is empty" : "has over 2^24 values, the limit");
-    if (scope->variable_count == MARKOV_MOST_NAMES)
-        return MARKOV_FAIL(place, "there are over %d variables, the limit", MARKOV_MOST_NAMES);
+    if (scope->variable_count == MARKOV_MAX_NAMES)
+        return MARKOV_FAIL(place, "there are over %d variables, the limit", MARKOV_MAX_NAMES);
     for (v.first_bit = scope->forest->bits; (v.high - v.low) >> v.bits;)
         v.bits++;
-    if ((scope->forest->bits += v.bits) > MARKOV_MOST_BITS)
+    if ((scope->forest->bits += v.bits) > MARKOV_MAX_BITS)
         return MARKOV_FAIL(place, "with %s, a state takes over %d bits, the limit", v.name,
-                           MARKOV_MOST_BITS);
+                           MARKOV_MAX_BITS);
     const markov_declaration d = {.role = MARKOV_VARIABLE, .place = place, .name = v.name};
     TB_TRY(add(scope, (markov_symbol){.declaration = d, .variable = scope->variable_count}));
     scope->variables = tb_grow(scope->variables, scope->variable_count, sizeof v);
@@ -186,7 +187,7 @@ static tb_status work_out(markov_scope *scope, const markov_view *view, const ma
     if (d->role == MARKOV_VARIABLE) {
         const markov_variable *v = &scope->variables[symbol->variable];
         *term = (markov_term){values_of(scope->forest, v, scope->types_only ? v->bits : 0, v->low),
-                              v->type, true, symbol->variable + 1};
+                              v->type, true, symbol->variable + 1, DD_ZERO};
         return TB_OK;
     }
     if (!d->value)
@@ -198,6 +199,8 @@ static tb_status work_out(markov_scope *scope, const markov_view *view, const ma
     if (d->role == MARKOV_CONSTANT && term->varies)
         return MARKOV_FAIL(d->value->place, "%s depends on a variable", what.text);
     TB_TRY(markov_convert(d->value, is_label(symbol) ? MARKOV_BOOL : d->type, what.text, term));
+    if (term->type == MARKOV_INT)
+        TB_TRY(markov_refuse_undefined(scope, term->undefined, DD_ONE));
     const double value = term->type == MARKOV_INT ? dd_value(scope->forest, term->value) : 0;
     return value == floor(value)
                ? TB_OK
@@ -237,6 +240,7 @@ tb_status markov_look_up(markov_scope *scope, const markov_view *view, const mar
         symbol->state = IN_PROGRESS;
         TB_TRY(work_out(scope, view, symbol, &symbol->term));
         dd_keep(scope->forest, symbol->term.value);
+        dd_keep(scope->forest, symbol->term.undefined);
         symbol->state = EVALUATED;
         symbol->view = view;
     }

@@ -5,10 +5,10 @@
 #include "datasets/markov/syntax.h"
 
 // A variable's values take a leaf each, and operations recurse on a state's bits.
-enum { MARKOV_MOST_VALUES = 1 << 24, MARKOV_MOST_BITS = 4096 };
+enum { MARKOV_MAX_VALUES = 1 << 24, MARKOV_MAX_BITS = 4096 };
 
 // Of modules, variables, actions, and one copy's renamings, which are all searched in turn.
-enum { MARKOV_MOST_NAMES = 4096 };
+enum { MARKOV_MAX_NAMES = 4096 };
 
 // How far from 1 a DTMC's probabilities may add up: enough for thirds written as 0.333333.
 #define MARKOV_SUM_TOLERANCE 1e-5
@@ -37,7 +37,14 @@ typedef struct {
     markov_type type;
     bool varies;  // With the state, by the look of its text.
     int variable; // From 1, if the term is nothing but that variable.
+    dd undefined; // 0 where it has a value, and elsewhere the number of the fault, from 1.
 } markov_term;
+
+// An operation that has no value in some states.
+typedef struct {
+    markov_place place;
+    const char *text;
+} markov_fault;
 
 typedef struct markov_symbol markov_symbol;
 
@@ -49,7 +56,8 @@ typedef struct {
     tb_map places;
     markov_symbol *symbols;
     markov_variable *variables;
-    int64_t symbol_count;
+    markov_fault *faults;
+    int64_t symbol_count, fault_count;
     int variable_count, depth;
 } markov_scope;
 

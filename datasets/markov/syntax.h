@@ -34,7 +34,7 @@ typedef struct markov_expression {
 } markov_expression;
 
 // Evaluation recurses, so expressions and formulas may nest only this deep.
-enum { MARKOV_MOST_DEPTH = 4000 };
+enum { MARKOV_MAX_DEPTH = 4000 };
 
 typedef enum { MARKOV_CONSTANT, MARKOV_FORMULA, MARKOV_VARIABLE, MARKOV_NAMED_LABEL } markov_role;
 

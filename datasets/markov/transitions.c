@@ -10,6 +10,9 @@
 
 static const char banner[] = "%%MatrixMarket";
 
+// How far from 1 rounded probabilities may add up: thirds with one digit still do.
+static const double rounded_sum_tolerance = 0.1001;
+
 typedef struct {
     markov_cursor cursor;
     markov_transitions *list;
@@ -57,7 +60,7 @@ static tb_status read_header(reader *r) {
     const markov_place place = markov_place_of(c);
     list->continuous = says(r, "(CTMC)");
     r->says_discrete = says(r, "(DTMC)");
-    TB_TRY(markov_read_integer(c, "the number of states", 1, MARKOV_MOST_VALUES, &list->states));
+    TB_TRY(markov_read_integer(c, "the number of states", 1, MARKOV_MAX_VALUES, &list->states));
     if (r->is_market)
         TB_TRY(markov_read_integer(c, "the number of columns", list->states, list->states,
                                    &(int64_t){0}));
@@ -94,25 +97,51 @@ static tb_status read_transition(reader *r) {
     return TB_OK;
 }
 
-static tb_status settle_kind(const reader *r, tb_pool *pool) {
-    markov_transitions *list = r->list;
+// The state whose weights add up to the furthest from 1, of those that have any.
+static tb_status find_worst_row(const markov_transitions *list, tb_pool *pool, int64_t *state,
+                                double *sum) {
     double *sums = NULL;
     TB_TRY(tb_pool_take(pool, list->states, sizeof *sums, &sums));
     for (int64_t i = 0; i < list->count; i++)
         sums[list->transitions[i].from] += list->transitions[i].weight;
-    for (int64_t state = 0; state < list->states; state++) {
-        const bool is_off = sums[state] != 0 && fabs(sums[state] - 1) > MARKOV_SUM_TOLERANCE;
-        if (isinf(sums[state]) || (is_off && r->says_discrete))
-            return TB_FAIL(TB_BAD_INPUT,
-                           "%s: the weights out of state %" PRId64 " add up to %.12g%s",
-                           r->cursor.source->path, state + r->is_market, sums[state],
-                           r->says_discrete ? " and not to 1" : "");
-        list->continuous |= is_off;
-    }
+    *sum = 1;
+    for (int64_t i = 0; i < list->states; i++)
+        if (sums[i] != 0 && fabs(sums[i] - 1) > fabs(*sum - 1))
+            *sum = sums[*state = i];
     return TB_OK;
 }
 
-tb_status markov_read_transitions(const tb_source *source, tb_pool *pool,
+static tb_status settle_type(const reader *r, markov_chain_type type, tb_pool *pool) {
+    markov_transitions *list = r->list;
+    const char *path = r->cursor.source->path;
+    if ((type == MARKOV_DTMC && list->continuous) || (type == MARKOV_CTMC && r->says_discrete))
+        return TB_FAIL(TB_BAD_INPUT, "%s: --chain-type disagrees with the file, which is a %s",
+                       path, type == MARKOV_DTMC ? "CTMC" : "DTMC");
+    int64_t state = 0;
+    double sum = 1;
+    TB_TRY(find_worst_row(list, pool, &state, &sum));
+    const bool is_off = fabs(sum - 1) > MARKOV_SUM_TOLERANCE,
+               is_near = fabs(sum - 1) <= rounded_sum_tolerance;
+    const tb_words row =
+        tb_show("the weights out of state %" PRId64 " add up to %.12g", state + r->is_market, sum);
+    list->continuous |= type == MARKOV_CTMC;
+    if (isinf(sum))
+        return TB_FAIL(TB_BAD_INPUT, "%s: %s", path, row.text);
+    if (list->continuous || !is_off || (is_near && type == MARKOV_DTMC))
+        return TB_OK;
+    if (is_near)
+        return TB_FAIL(TB_BAD_INPUT,
+                       "%s: %s, which is nearly 1; give --chain-type dtmc if they are rounded "
+                       "probabilities%s",
+                       path, row.text,
+                       r->says_discrete ? "" : ", or --chain-type ctmc if they are rates");
+    if (r->says_discrete || type == MARKOV_DTMC)
+        return TB_FAIL(TB_BAD_INPUT, "%s: %s and not to 1", path, row.text);
+    list->continuous = true;
+    return TB_OK;
+}
+
+tb_status markov_read_transitions(const tb_source *source, markov_chain_type type, tb_pool *pool,
                                   markov_transitions *list) {
     reader r = {{source, source->text}, list, .is_market = has_banner(source)};
     *list = (markov_transitions){.format = r.is_market ? "Matrix Market" : "PRISM transitions"};
@@ -128,5 +157,5 @@ tb_status markov_read_transitions(const tb_source *source, tb_pool *pool,
         return MARKOV_FAIL(markov_place_of(&r.cursor),
                            "the header announces %" PRId64 " transitions, but the file has %s",
                            r.lines, lines < r.lines ? tb_show("%" PRId64, lines).text : "more");
-    return settle_kind(&r, pool);
+    return settle_type(&r, type, pool);
 }

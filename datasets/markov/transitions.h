@@ -8,6 +8,8 @@ typedef struct {
     double weight;
 } markov_transition;
 
+typedef enum { MARKOV_ANY_TYPE, MARKOV_DTMC, MARKOV_CTMC } markov_chain_type;
+
 typedef struct {
     const char *format;
     bool continuous;
@@ -18,6 +20,7 @@ typedef struct {
 // Whether the text starts as either format does, and not as a model.
 bool markov_looks_explicit(const tb_source *source);
 
-// Where the file does not say, the chain is a DTMC if each row that has weights adds up to 1.
-// A generator's negative diagonal is dropped.
-tb_status markov_read_transitions(const tb_source *source, tb_pool *pool, markov_transitions *list);
+// Where neither `type` nor the file says, the chain is a DTMC if each row that has weights adds up
+// to 1, and is refused if they all nearly do. A generator's negative diagonal is dropped.
+tb_status markov_read_transitions(const tb_source *source, markov_chain_type type, tb_pool *pool,
+                                  markov_transitions *list);

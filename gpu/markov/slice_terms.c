@@ -6,7 +6,7 @@
 
 enum {
     ROWS = MARKOV_TILE_ROWS,
-    MOST_VALUES = 32,  // For which terms of one value each are tried.
+    MAX_VALUES = 32,   // For which terms of one value each are tried.
     LONG_ROWS = 8,     // Up to so many rows may spill,
     SPILL_MARGIN = 16, // if they have this many more entries than all others.
 };
@@ -159,15 +159,15 @@ static void deal(splitter *s, int32_t value) {
 
 // Lists the values, and returns the slots that dealing them apart would take.
 static int32_t width_by_values(const splitter *s, int32_t *values, int *count) {
-    int32_t widths[MOST_VALUES] = {0}, total = 0;
+    int32_t widths[MAX_VALUES] = {0}, total = 0;
     for (int r = 0; r < s->rows; r++) {
-        int32_t own[MOST_VALUES] = {0};
+        int32_t own[MAX_VALUES] = {0};
         for (int32_t k = 0; k < s->lengths[r]; k++) {
             const int32_t value = s->entries[s->starts[r] + k].node;
             int i = 0;
             while (i < *count && values[i] != value)
                 i++;
-            if (i == MOST_VALUES)
+            if (i == MAX_VALUES)
                 return INT32_MAX;
             *count += i == *count;
             values[i] = value;
@@ -191,7 +191,7 @@ markov_slice_terms markov_split_slice(const markov_entry_slice *slice, int value
     take_runs(&s);
     drop_taken(&s);
     const int32_t width = spill_long_rows(&s);
-    int32_t values[MOST_VALUES];
+    int32_t values[MAX_VALUES];
     int count = 0;
     const bool apart = width_by_values(&s, values, &count) <= width + (width + 1) / 2;
     for (int i = 0; i < (apart ? count : 1); i++)

@@ -23,6 +23,7 @@ static const cli_option options[] = {
     {"patterns", "N", "the distinct columns (default 1000)"},
     {"genetic-code", "CODE", "of a codon model (default standard)"},
     {"const", "VALUES", "for info on a PRISM model, as in N=16,p=0.5"},
+    {"chain-type", "TYPE", "for info on a list of transitions: dtmc or ctmc"},
     {0},
 };
 

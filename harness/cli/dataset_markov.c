@@ -27,7 +27,8 @@ tb_status cli_describe_chain(const char *path, const cli_arguments *arguments, t
     if (tb_source_read(path, pool, &source) != TB_OK || !markov_looks_like_chain(&source))
         return TB_UNSUPPORTED;
     markov_parts parts = {0};
-    const markov_recipe recipe = {path, cli_text(arguments, "const", NULL), NULL};
+    const markov_recipe recipe = {path, cli_text(arguments, "const", NULL),
+                                  .type = cli_text(arguments, "chain-type", NULL)};
     tb_status status = markov_follow_recipe(&recipe, true, &parts);
     tb_pool_release(&parts.pool);
     if (status == TB_OK)

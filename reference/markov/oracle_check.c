@@ -53,8 +53,8 @@ static double inflow(const explorer *e, int64_t state, const double *values) {
     const markov_oracle_rows *rows = &e->matrix.rows;
     long double sum = 0;
     for (int64_t k = rows->starts[state]; k < rows->starts[state + 1]; k++)
-        sum += rows->weights[k] * values[rows->columns[k]];
-    return (double)sum;
+        sum += (long double)rows->weights[k] * values[rows->columns[k]];
+    return markov_oracle_rounded(sum);
 }
 
 static tb_status absorb(explorer *e, const double *unknown, const double *b, const double *wanted,
@@ -110,8 +110,8 @@ static tb_status check_until(explorer *e, double from, double to) {
 static void check_next(const explorer *e) {
     const markov_oracle_rows *rows = &e->matrix.rows;
     for (int64_t i = 0; i < e->n; i++) {
-        const double share = (inflow(e, i, e->target) + rows->loops[i] * e->target[i]) /
-                             (rows->exits[i] + rows->loops[i]);
+        const long double into = inflow(e, i, e->target) + rows->loops[i] * e->target[i];
+        const double share = markov_oracle_rounded(into / (rows->exits[i] + rows->loops[i]));
         e->ends[0][i] = share * (1 - 8 * DBL_EPSILON);
         e->ends[1][i] = share * (1 + 8 * DBL_EPSILON);
     }
@@ -231,8 +231,10 @@ tb_status markov_oracle_check(const markov_oracle_chain *chain, const markov_ora
         greatest[end] = 0;
         for (int64_t i = 0; i < e.n; i++)
             if (e.focus[i] != 0) {
-                least[end] = fmin(least[end], e.ends[end][i]);
-                greatest[end] = fmax(greatest[end], e.ends[end][i]);
+                const double unknown = end ? INFINITY : 0; // After an overflow.
+                const double value = isnan(e.ends[end][i]) ? unknown : e.ends[end][i];
+                least[end] = fmin(least[end], value);
+                greatest[end] = fmax(greatest[end], value);
             }
     }
     tb_pool_release(&e.matrix.pool);

@@ -1,7 +1,7 @@
 // States are arrays of bits here, and a state's number is its rank in a set.
 #include "reference/markov/oracle.h"
 
-enum { MOST_BITS = 4096 };
+enum { MAX_BITS = 4096 };
 
 typedef struct {
     const markov_oracle_chain *chain;
@@ -69,7 +69,7 @@ static int64_t rank_of(const ranking *r, const bool *state) {
 // A walk to every neighbour of a state.
 typedef struct {
     const ranking *ranking;
-    bool state[MOST_BITS], other[MOST_BITS];
+    bool state[MAX_BITS], other[MAX_BITS];
     bool backward;
     int64_t count; // Of the others, or with `columns` of those in the set, which are listed.
     int32_t *columns;
@@ -172,7 +172,7 @@ tb_status markov_oracle_read_vector(const markov_oracle_chain *chain, int32_t ve
     TB_TRY(tb_pool_take(pool, count, sizeof **entries, entries));
 #pragma omp parallel for schedule(static)
     for (int64_t i = 0; i < count; i++) {
-        bool state[MOST_BITS];
+        bool state[MAX_BITS];
         state_at(&r, i, state);
         (*entries)[i] = evaluate(chain, vector, state);
     }

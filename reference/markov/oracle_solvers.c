@@ -1,46 +1,64 @@
 #include "reference/markov/oracle_solvers.h"
 
-#include <float.h>
 #include <math.h>
 #include <string.h>
 
-enum { MOST_ELIMINATED = 1500, SWEEPS_AT_ONCE = 16 };
+enum { MAX_ELIMINATED = 1500, SWEEPS_AT_ONCE = 16 };
+
+// Iterations add longer rows in extended precision, which takes twice as long.
+enum { MAX_SHORT_ROW = 16 };
 
 static const double narrow = 1e-13, relaxation = 0.95;
 
 // Nothing is subtracted anywhere, so each step adds a few roundings to the relative error, and one
 // for each term of a row.
 static double rounding_of(const markov_oracle_matrix *m, double steps) {
-    return DBL_EPSILON * (4 + (double)m->rows.longest / 2) * (steps + 4);
+    const double terms = (double)m->rows.longest;
+    return (DBL_EPSILON * (4 + fmin(terms, MAX_SHORT_ROW) / 2) + (double)LDBL_EPSILON * terms) *
+           (steps + 4);
+}
+
+// Elimination is all in extended precision.
+static double elimination_rounding(const markov_oracle_matrix *m, int64_t states) {
+    return DBL_EPSILON * (double)(states + 4) +
+           (double)LDBL_EPSILON * (double)(states * m->rows.longest);
+}
+
+static bool is_short(const markov_oracle_rows *rows, int64_t row) {
+    return rows->starts[row + 1] - rows->starts[row] <= MAX_SHORT_ROW;
 }
 
 // Grassmann, Taksar and Heyman's elimination: a state's exit weight is summed afresh from what is
 // left of its row. Row i of `a` has n weights, then the weight of leaving, then two right sides.
 // Eliminates the states from the last down to number `kept`.
-static void eliminate(double *a, int64_t n, int64_t kept) {
+static void eliminate(long double *a, int64_t n, int64_t kept) {
     const int64_t width = n + 3;
     for (int64_t k = n - 1; k >= kept; k--) {
-        double *row = a + k * width, exit = row[n];
+        long double *row = a + k * width, exit = row[n];
+        int32_t filled[MAX_ELIMINATED + 3], count = 0;
         for (int64_t j = 0; j < k; j++)
             exit += row[j];
-        for (int64_t j = 0; j < width; j++)
+        for (int32_t j = 0; j < width; j++) {
             row[j] = j < k || j >= n ? row[j] / exit : 0;
-#pragma omp parallel for schedule(static) if (k > 256)
+            if (row[j] != 0)
+                filled[count++] = j;
+        }
+#pragma omp parallel for schedule(static) if (k * count > 65536)
         for (int64_t i = 0; i < k; i++) {
-            const double weight = a[i * width + k];
-            for (int64_t j = 0; j < width && weight != 0; j++)
-                a[i * width + j] += weight * row[j];
+            const long double weight = a[i * width + k];
+            for (int32_t j = 0; j < count && weight != 0; j++)
+                a[i * width + filled[j]] += weight * row[filled[j]];
         }
     }
 }
 
 // The right sides are b and 1.
 static tb_status write_densely(markov_oracle_matrix *m, markov_oracle_part part, const double *b,
-                               double **a) {
+                               long double **a) {
     const int64_t n = part.count;
     TB_TRY(tb_pool_take(&m->pool, n * (n + 3), sizeof **a, a));
     for (int64_t i = 0; i < n; i++) {
-        double *row = *a + i * (n + 3);
+        long double *row = *a + i * (n + 3);
         const int32_t state = part.states[i];
         for (int64_t k = m->rows.starts[state]; k < m->rows.starts[state + 1]; k++) {
             const int32_t place = part.places[m->rows.columns[k]];
@@ -55,17 +73,29 @@ static tb_status write_densely(markov_oracle_matrix *m, markov_oracle_part part,
 static tb_status absorb_directly(markov_oracle_matrix *m, markov_oracle_part part, const double *b,
                                  double *const ends[2]) {
     const int64_t n = part.count, width = n + 3;
-    double *a = NULL;
+    long double *a = NULL;
     TB_TRY(write_densely(m, part, b, &a));
     eliminate(a, n, 0);
     for (int64_t k = 0; k < n; k++) {
-        double *x = &a[k * width + n + 1];
+        long double *x = &a[k * width + n + 1];
         for (int64_t j = 0; j < k; j++)
             *x += a[k * width + j] * a[j * width + n + 1];
-        ends[0][part.states[k]] = *x * (1 - rounding_of(m, (double)n));
-        ends[1][part.states[k]] = *x * (1 + rounding_of(m, (double)n));
+        ends[0][part.states[k]] = markov_oracle_rounded(*x) * (1 - elimination_rounding(m, n));
+        ends[1][part.states[k]] = markov_oracle_rounded(*x) * (1 + elimination_rounding(m, n));
     }
     return TB_OK;
+}
+
+// Adds a long row's products with two vectors over the part to `sums`.
+static void add_long_row(const markov_oracle_rows *rows, markov_oracle_part part, int32_t state,
+                         double (*v)[2], double sums[2]) {
+    for (int j = 0; j < 2; j++) {
+        long double sum = sums[j];
+        for (int64_t k = rows->starts[state]; k < rows->starts[state + 1]; k++)
+            if (part.places[rows->columns[k]] >= 0)
+                sum += (long double)rows->weights[k] * v[part.places[rows->columns[k]]][j];
+        sums[j] = (double)sum;
+    }
 }
 
 // One Gauss-Seidel sweep over two vectors. The constants may be NULL.
@@ -75,11 +105,14 @@ static void relax(markov_oracle_matrix *m, markov_oracle_part part, double omega
     for (int64_t i = part.count - 1; i >= 0; i--) {
         const int32_t state = part.states[i];
         double sums[2] = {first ? first[state] : 0, second};
-        for (int64_t k = rows->starts[state]; k < rows->starts[state + 1]; k++) {
-            const int32_t place = part.places[rows->columns[k]];
-            for (int j = 0; j < 2 && place >= 0; j++)
-                sums[j] += rows->weights[k] * v[place][j];
-        }
+        if (is_short(rows, state))
+            for (int64_t k = rows->starts[state]; k < rows->starts[state + 1]; k++) {
+                const int32_t place = part.places[rows->columns[k]];
+                for (int j = 0; j < 2 && place >= 0; j++)
+                    sums[j] += rows->weights[k] * v[place][j];
+            }
+        else
+            add_long_row(rows, part, state, v, sums);
         for (int j = 0; j < 2; j++)
             v[i][j] = (1 - omega) * v[i][j] + omega * sums[j] / rows->exits[state];
         m->visits -= (double)(rows->starts[state + 1] - rows->starts[state] + 2);
@@ -104,7 +137,7 @@ static bool enclose(markov_oracle_part part, double (*v)[2], double rounding, co
 
 tb_status markov_oracle_absorb(markov_oracle_matrix *m, markov_oracle_part part, const double *b,
                                const double *wanted, double *const ends[2]) {
-    if (part.count <= MOST_ELIMINATED)
+    if (part.count <= MAX_ELIMINATED)
         return absorb_directly(m, part, b, ends);
     double(*v)[2] = NULL;
     TB_TRY(tb_pool_take(&m->pool, part.count, sizeof *v, &v));
@@ -122,27 +155,29 @@ tb_status markov_oracle_absorb(markov_oracle_matrix *m, markov_oracle_part part,
 tb_status markov_oracle_average(markov_oracle_matrix *m, markov_oracle_part part,
                                 const double *reward, double ends[2]) {
     const int64_t n = part.count;
-    double steps = (double)n, *a = NULL, (*v)[2] = NULL;
-    if (n <= MOST_ELIMINATED) {
+    double rounding = elimination_rounding(m, n), (*v)[2] = NULL;
+    long double *a = NULL;
+    if (n <= MAX_ELIMINATED) {
         TB_TRY(write_densely(m, part, reward, &a));
         eliminate(a, n, 1);
-        ends[0] = ends[1] = a[n + 1] / a[n + 2];
+        ends[0] = ends[1] = markov_oracle_rounded(a[n + 1] / a[n + 2]);
     } else {
         TB_TRY(tb_pool_take(&m->pool, n, sizeof *v, &v));
         relax(m, part, relaxation, reward, 1, v);
-        steps = 0;
+        int64_t steps = 0;
         do {
             for (int i = 0; i < SWEEPS_AT_ONCE && m->visits > 0; i++, steps++)
                 relax(m, part, relaxation, NULL, 0, v);
+            rounding = rounding_of(m, (double)steps);
             ends[0] = ends[1] = v[0][0] / v[0][1];
             for (int64_t i = 1; i < n; i++) {
                 ends[0] = fmin(ends[0], v[i][0] / v[i][1]);
                 ends[1] = fmax(ends[1], v[i][0] / v[i][1]);
             }
-        } while (ends[1] - ends[0] > rounding_of(m, steps) * ends[0] && m->visits > 0);
+        } while (ends[1] - ends[0] > rounding * ends[0] && m->visits > 0);
     }
-    ends[0] *= 1 - rounding_of(m, steps);
-    ends[1] *= 1 + rounding_of(m, steps);
+    ends[0] *= 1 - rounding;
+    ends[1] *= 1 + rounding;
     return TB_OK;
 }
 
@@ -160,16 +195,28 @@ static void weigh_steps(bool continuous, double rate, double time, bool cumulati
     }
 }
 
-static void step(const markov_oracle_matrix *m, const double *moving, double rate, const double *in,
-                 double *out) {
+// A sum that may have underflowed is made again in extended precision too.
+static double step_row(const markov_oracle_matrix *m, int64_t i, double rate, const double *in) {
     const markov_oracle_rows *rows = &m->rows;
-#pragma omp parallel for schedule(static) if (rows->count > 5000)
-    for (int64_t i = 0; i < rows->count; i++) {
-        double sum = (m->continuous ? rate - rows->exits[i] : rows->loops[i]) * in[i];
+    const double stay = m->continuous ? rate - rows->exits[i] : rows->loops[i];
+    if (is_short(rows, i)) {
+        double sum = stay * in[i];
         for (int64_t k = rows->starts[i]; k < rows->starts[i + 1]; k++)
             sum += rows->weights[k] * in[rows->columns[k]];
-        out[i] = moving[i] != 0 ? sum / rate : in[i];
+        if (sum >= DBL_MIN && sum / rate >= DBL_MIN)
+            return sum / rate;
     }
+    long double sum = (long double)stay * in[i];
+    for (int64_t k = rows->starts[i]; k < rows->starts[i + 1]; k++)
+        sum += (long double)rows->weights[k] * in[rows->columns[k]];
+    return markov_oracle_rounded(sum / rate);
+}
+
+static void step(const markov_oracle_matrix *m, const double *moving, double rate, const double *in,
+                 double *out) {
+#pragma omp parallel for schedule(static) if (m->rows.count > 5000)
+    for (int64_t i = 0; i < m->rows.count; i++)
+        out[i] = moving[i] != 0 ? step_row(m, i, rate, in) : in[i];
 }
 
 tb_status markov_oracle_evolve(markov_oracle_matrix *m, const double *moving, double time,

@@ -1,6 +1,8 @@
 // The oracle's linear algebra, on all of a chain's rows.
 #pragma once
 
+#include <float.h>
+
 #include "reference/markov/oracle.h"
 
 typedef struct {
@@ -9,6 +11,12 @@ typedef struct {
     double visits; // That are left to spend.
     tb_pool pool;
 } markov_oracle_matrix;
+
+// What is positive stays so, as the least normal double if need be. So a zero is never an
+// underflow.
+static inline double markov_oracle_rounded(long double x) {
+    return x > 0 && x < DBL_MIN ? DBL_MIN : (double)x;
+}
 
 // Some of the states, in any order. `places` has each one's place in the list, and -1 for others.
 typedef struct {

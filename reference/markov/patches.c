@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_LANES = 16 };
+enum { MAX_LANES = 16 };
 
 // In the node of a diagonal's entry, whose row still groups it. In the row of a patch's entry,
 // whose node still orders it.
@@ -78,7 +78,7 @@ static void take_patch(cutter *c, markov_placement *first, const markov_placemen
     const markov_placement corner = {first->row - first->row % lanes,
                                      first->column < last_start ? first->column : last_start,
                                      first->node};
-    markov_placement *members[MOST_LANES] = {0};
+    markov_placement *members[MAX_LANES] = {0};
     const int count = last_start < 0 ? 0 : find_members(c, corner, first, end, members);
     if (count < (c->shape.picks ? 2 : lanes) || members[first->row - corner.row] != first) {
         c->slice.singles[c->slice.single_count++] = single_of(*first);

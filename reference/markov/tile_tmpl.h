@@ -16,17 +16,17 @@ INLINE void store(real *to, vector value) {
 
 // What a tile will read or write after its patches. Each patch asks for one line of it, so that
 // memory works during the arithmetic.
-enum { MOST_STREAMS = 12 };
+enum { MAX_STREAMS = 12 };
 
 typedef struct {
     const char *at, *end;
     size_t bytes; // Of each.
     int count;
-    const void *starts[MOST_STREAMS];
+    const void *starts[MAX_STREAMS];
 } streams;
 
 INLINE void expect_stream(streams *s, const void *start) {
-    if (s->count < MOST_STREAMS)
+    if (s->count < MAX_STREAMS)
         s->starts[s->count++] = start;
 }
 

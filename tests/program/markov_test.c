@@ -1,4 +1,6 @@
 // The Markov benchmarks, as a user runs them.
+#include <math.h>
+
 #include "tests/support/program.h"
 
 #define ON_CPU " --impl cpu --precision double --json"
@@ -60,13 +62,46 @@ Test(chains, the_cap_reports_an_interval_and_says_so) {
     assert_contains(result.err, "not converged within --max-iterations");
 }
 
-Test(chains, the_usual_rule_shows_its_true_error) {
-    const json_t *rows = rows_of(
-        program_run(
-            "twinbench verify markov/check --chain walk --const N=9 --property 'P=? [ F x=0 ]' "
-            "--stop relative --epsilon 1e-3" ON_CPU),
-        1);
+static json_t *unconfirmed_row(const char *command, const char *reason) {
+    json_t *rows = program_records(program_run(command).out, "case");
+    const json_t *row = json_array_get(rows, 0);
+    cr_assert_str_eq(json_string_value(json_object_get(row, "status")), "unconfirmed");
+    assert_contains(json_string_value(json_object_get(row, "reason")), reason);
+    return rows;
+}
+
+#define RUIN "twinbench verify markov/check --chain walk --property 'P=? [ F x=0 ]' "
+
+Test(chains, the_usual_rule_is_no_pass_where_it_misses) {
+    const json_t *rows = unconfirmed_row(RUIN "--const N=9 --stop relative --epsilon 1e-3" ON_CPU,
+                                         "the true error is 0.");
     cr_assert_gt(answer_of(rows, 0, "true_error"), 0.01);
+    assert_contains(program_run(RUIN "--const N=1 --stop absolute --omega 1" ON_CPU).out,
+                    "\"status\": \"pass\"");
+}
+
+Test(chains, a_wide_interval_of_the_oracles_confirms_nothing) {
+    unconfirmed_row(RUIN "--const N=22 --oracle-seconds 0.001" ON_CPU, "too wide");
+}
+
+Test(chains, a_range_with_its_step_last_is_refused) {
+    const program_result result = program_run(RUIN "--const N=2:6:2" ON_CPU);
+    assert_exit(result, 2);
+    assert_contains(result.err, "did you mean 2:2:6?");
+    rows_of(program_run(RUIN "--const N=2:2:6" ON_CPU), 3);
+}
+
+Test(chains, rounded_probabilities_take_the_type_that_is_asked_for) {
+    const json_t *rows = rows_of(
+        program_run("printf '3 3\\n0 0 .3333\\n0 1 .3333\\n0 2 .3333\\n' >c.tra; twinbench verify "
+                    "markov/check "
+                    "--chain c.tra --chain-type dtmc,ctmc --property 'P=? [ F<=1 x=1 ]'" ON_CPU),
+        2);
+    cr_assert_float_eq(answer_of(rows, 0, "value"), 1 / 3.0, 1e-14);
+    cr_assert_float_eq(answer_of(rows, 1, "value"), -expm1(-0.6666) / 2, 1e-12);
+    assert_contains(program_run("twinbench dataset info c.tra --chain-type dtmc").out, "DTMC");
+    assert_contains(program_run(RUIN "--const N=2 --chain-type ctmc").err,
+                    "disagrees with the model");
 }
 
 Test(chains, a_fault_that_only_a_state_shows_is_bad_input) {

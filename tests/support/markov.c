@@ -13,7 +13,7 @@ static void release_parts(void *parts, size_t bytes) {
 tb_status test_follow(const char *chain, const char *constants, const char *property,
                       markov_problem *problem) {
     const bool is_text = strchr(chain, ' ');
-    const markov_recipe recipe = {is_text ? "m" : chain, constants, property};
+    const markov_recipe recipe = {is_text ? "m" : chain, constants, .property = property};
     markov_parts *parts = scratch_take(1, sizeof *parts);
     tb_pool_adopt(scratch_pool(), parts, 0, release_parts);
     if (is_text)

@@ -68,7 +68,7 @@ int64_t circuit_affordable_rows(const circuit_graph *graph, circuit_task task, d
     const double nodes = (double)(census.nodes[CIRCUIT_INPUT] + census.nodes[CIRCUIT_PRODUCT] +
                                   census.nodes[CIRCUIT_SUM]);
     const double row_seconds = 1e-9 * (task == CIRCUIT_FORWARD ? 1 : 2.5) *
-                               (14 * (double)census.edges[CIRCUIT_SUM] + 40 * nodes);
+                               (22 * (double)census.edges[CIRCUIT_SUM] + 80 * nodes);
     return (int64_t)fmin(1e15, fmax(2, omp_get_max_threads() * floor(seconds / row_seconds)));
 }
 

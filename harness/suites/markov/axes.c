@@ -13,6 +13,14 @@ const tb_axis markov_chain_axis = {
     .companion = markov_companion,
 };
 
+const tb_axis markov_type_axis = {
+    .name = "chain-type",
+    .summary = "whether a .tra or Matrix Market file holds probabilities or rates",
+    .kind = TB_NAMES,
+    .role = TB_PROBLEM_AXIS,
+    .choices = "dtmc,ctmc",
+};
+
 const tb_axis markov_constants_axis = {
     .name = "const",
     .summary = "such as N=16,p=0.5; N=3:7 and T=0:10:100 (first, step, last) sweep",
@@ -104,15 +112,19 @@ tb_status markov_resolve_check(tb_values *axes, tb_device device) {
     return markov_resolve_jacobi(axes, device);
 }
 
+static markov_stop stop_of(const tb_values *axes) {
+    if (tb_is(axes, "stop", "relative"))
+        return MARKOV_BY_RELATIVE_STEP;
+    return tb_is(axes, "stop", "absolute") ? MARKOV_BY_ABSOLUTE_STEP : MARKOV_BY_INTERVAL;
+}
+
 markov_settings markov_settings_of(const tb_values *axes, const markov_backend *backend) {
     const bool is_automatic = !tb_has(axes, "level") || tb_is(axes, "level", "auto");
     return (markov_settings){
         .method = {backend, tb_precision_of(axes),
                    is_automatic ? MARKOV_AUTO_LEVEL : (int)tb_integer(axes, "level"),
                    tb_real(axes, "omega"), tb_is(axes, "method", "gauss-seidel")},
-        .stop = tb_is(axes, "stop", "relative")   ? MARKOV_BY_RELATIVE_STEP
-                : tb_is(axes, "stop", "absolute") ? MARKOV_BY_ABSOLUTE_STEP
-                                                  : MARKOV_BY_INTERVAL,
+        .stop = stop_of(axes),
         .epsilon = tb_real(axes, "epsilon"),
         .max_iterations = tb_integer(axes, "max-iterations")};
 }

@@ -7,6 +7,12 @@
 #include "core/markov/operations.h"
 #include "harness/suites/markov/stepper.h"
 
+tb_status markov_checking_load(const tb_context *context, void *state, const tb_values *axes,
+                               const tb_arrays *problem) {
+    ((markov_checking *)state)->problem = problem;
+    return TB_OK;
+}
+
 tb_status markov_checking_poison(const tb_context *context, void *state) {
     ((markov_checking *)state)->result = (markov_result){.lower = NAN, .upper = NAN};
     return TB_OK;
@@ -24,7 +30,9 @@ tb_status markov_checking_run(const tb_context *context, void *state) {
             p.query.filter == MARKOV_RANGE && dd_count_states(p.chain.forest, p.focus) > 1;
     }
     tb_pool_release(&diagrams);
-    markov_report_bytes(context, (size_t)s->result.tally.peak_bytes);
+    if (!s->has_run)
+        markov_report_bytes(context, (size_t)s->result.tally.peak_bytes);
+    s->has_run = true;
     return status;
 }
 

@@ -10,10 +10,13 @@ typedef struct {
     markov_settings settings;
     markov_result result;
     bool is_range;
+    bool has_run;
 } markov_checking;
 
 // An implementation's calls, whose state is a markov_checking. The fetch also takes the problem's
 // one iteration, for the output's "iterate" and "norm".
+tb_status markov_checking_load(const tb_context *context, void *state, const tb_values *axes,
+                               const tb_arrays *problem);
 tb_status markov_checking_poison(const tb_context *context, void *state);
 tb_status markov_checking_run(const tb_context *context, void *state);
 tb_status markov_checking_fetch(const tb_context *context, void *state, const tb_arrays *output,

@@ -56,6 +56,14 @@ static tb_status setup_cusparse(const tb_context *context, void *state, const tb
     return setup_on(GPU_ONLY(markov_cusparse_backend), context, state, axes, problem);
 }
 
+static tb_status load_step(const tb_context *context, void *state, const tb_values *axes,
+                           const tb_arrays *problem) {
+    markov_stepper *stepper = state;
+    stepper->system.context.observer = context->observer;
+    return markov_system_write(&stepper->system, markov_step_of(problem).x,
+                               (void *)stepper->sweep.in);
+}
+
 static tb_status poison_step(const tb_context *context, void *state) {
     const markov_stepper *stepper = state;
     return tb_poison(context, stepper->sweep.out,
@@ -97,6 +105,12 @@ static tb_status setup_oracle(const tb_context *context, void *state, const tb_v
                                    s->step.rows, context->host, &s->rows);
 }
 
+static tb_status load_oracle(const tb_context *context, void *state, const tb_values *axes,
+                             const tb_arrays *problem) {
+    ((oracle_state *)state)->step = markov_step_of(problem);
+    return TB_OK;
+}
+
 static tb_status run_oracle(const tb_context *context, void *state) {
     oracle_state *s = state;
     const double *x = s->step.x;
@@ -134,10 +148,11 @@ static tb_status setup_check(const tb_context *context, void *state, const tb_va
 
 #define STEP                                                                                       \
     .state_bytes = sizeof(markov_stepper), .poison = poison_step, .run = run_step,                 \
-    .fetch = fetch_step, .teardown = teardown_step
+    .fetch = fetch_step, .teardown = teardown_step, .load = load_step
 #define CHECK                                                                                      \
     .state_bytes = sizeof(markov_checking), .setup = setup_check,                                  \
-    .poison = markov_checking_poison, .run = markov_checking_run, .fetch = markov_checking_fetch
+    .poison = markov_checking_poison, .run = markov_checking_run, .fetch = markov_checking_fetch,  \
+    .load = markov_checking_load
 #define ON_CPU .supports = supports_twin
 #define ON_GPU .device = TB_GPU, .supports = supports_gpu
 #define CPU                                                                                        \
@@ -155,7 +170,8 @@ const tb_implementation *const markov_jacobi_implementations[] = {
                                .supports = suites_supports_oracle,
                                .setup = setup_oracle,
                                .run = run_oracle,
-                               .fetch = fetch_oracle},
+                               .fetch = fetch_oracle,
+                               .load = load_oracle},
     &(const tb_implementation){.name = "cpu-hybrid",
                                .summary = "one thread walks the diagram down to cached submatrices",
                                .setup = setup_hybrid,
@@ -170,7 +186,8 @@ const tb_implementation *const markov_jacobi_implementations[] = {
     &(const tb_implementation){GPU, .setup = setup_step, STEP},
     &(const tb_implementation){
         .name = "cusparse",
-        .summary = "CSR with the faster algorithm, and one kernel for update and norm",
+        .summary =
+            "CSR with the fastest algorithm that repeats, and one kernel for update and norm",
         .setup = setup_cusparse,
         ON_GPU,
         STEP},

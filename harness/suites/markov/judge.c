@@ -104,9 +104,12 @@ tb_status markov_judge_step(const tb_trial *trial, tb_verdict *verdict) {
     return TB_OK;
 }
 
+// Smaller numbers may have lost digits to underflow.
+static const double underflow = 1e-290;
+
 // By how much `high` exceeds `low`, relative to the smaller. Numbers that underflow count as 0.
 static double excess(double high, double low) {
-    return high <= low + 1e-290 ? 0 : (high - low) / fabs(low);
+    return high <= low + underflow ? 0 : (high - low) / fabs(low);
 }
 
 // `ends` are the oracle's intervals for the least and the greatest value.
@@ -119,8 +122,9 @@ static void judge_interval(const tb_trial *trial, const double *got, const doubl
         greater(excess(got[0], got[1]), greater(excess(got[0], ends[1]), excess(ends[2], got[1])));
     const double beyond = greater(greater(excess(ends[0], got[0]), excess(got[1], ends[3])),
                                   is_one_value ? excess(got[1], got[0]) : 0);
+    const bool has_false_zero = got[1] == 0 && ends[2] > 0;
     tb_check check = {{"the interval holds the truth"},
-                      got[0] < 0 ? INFINITY : outside,
+                      got[0] < 0 || has_false_zero ? INFINITY : outside,
                       4 * DBL_EPSILON,
                       .where = {"interval"},
                       .got = got[got[0] <= ends[1]],
@@ -146,41 +150,89 @@ static void warn_unless_converged(const tb_trial *trial, const double *got) {
     const int64_t cap = tb_integer(trial->axes, "max-iterations");
     if (!json_is_false(json_object_get(trial->answer, "converged")))
         return;
-    warn(trial,
-         tb_integer(trial->answer, "iterations") < cap
-             ? "not converged: rounding in this precision allows no narrower interval than"
-         : tb_is(trial->axes, "stop", "interval")
-             ? "not converged within --max-iterations; the value lies in"
-             : "not converged within --max-iterations; the last estimate is",
-         got);
+    if (tb_integer(trial->answer, "iterations") < cap)
+        warn(trial, "not converged: rounding in this precision allows no narrower interval than",
+             got);
+    else if (tb_is(trial->axes, "stop", "interval"))
+        warn(trial, "not converged within --max-iterations; the value lies in", got);
+    else
+        warn(trial, "not converged within --max-iterations; the last estimate is", got);
+}
+
+// Holds a bound's true or false against the oracle's. Returns whether both have decided it.
+static bool judge_bound(const tb_trial *trial, const double *ends, tb_verdict *verdict) {
+    const markov_query query = markov_problem_peek(trial->problem, &(int){0}).query;
+    const double *hardest = query.relation >= MARKOV_AT_LEAST ? ends : ends + 2;
+    const markov_truth truth =
+        markov_compare(&query, hardest[0] - underflow, hardest[1] + underflow);
+    const json_t *value = json_object_get(trial->answer, "value");
+    if (truth == MARKOV_UNDECIDED || !json_is_boolean(value))
+        return false;
+    tb_verdict_add(verdict, (tb_check){{"the bound is decided as the oracle decides it"},
+                                       json_is_true(value) != (truth == MARKOV_TRUE),
+                                       .tolerance = 0});
+    return true;
+}
+
+// An interval that did not converge claims little, and a far narrower one within it confirms that.
+static bool confirms_wide_interval(const tb_trial *trial, const double *got, const double *ends) {
+    return json_is_false(json_object_get(trial->answer, "converged")) && got[0] <= ends[0] &&
+           ends[3] <= got[1] && 2 * fmax(ends[1] - ends[0], ends[3] - ends[2]) < got[1] - got[0];
+}
+
+static double middle(double low, double high) {
+    return low / 2 + high / 2;
+}
+
+// Returns whether the oracle's wide interval confirms it all the same.
+static bool judge_sound_answer(const tb_trial *trial, const double *got, const double *ends,
+                               bool is_sharp, tb_verdict *verdict) {
+    judge_interval(trial, got, ends, verdict);
+    if (is_sharp && (ends[3] > underflow || got[1] == 0))
+        tb_set_real(trial->answer, "true_error",
+                    relative_error(middle(got[0], got[1]), middle(ends[0], ends[3])));
+    return judge_bound(trial, ends, verdict) || confirms_wide_interval(trial, got, ends);
+}
+
+// The usual stopping rules promise nothing, so a miss is no fault of the implementation.
+static void judge_estimate(const tb_trial *trial, const double *got, const double *ends,
+                           bool is_sharp, tb_verdict *verdict) {
+    const double epsilon = tb_real(trial->axes, "epsilon");
+    tb_verdict_add(
+        verdict,
+        (tb_check){{"the value is a number"}, isnan(got[0] + got[1]) ? NAN : 0, .tolerance = 0});
+    if (!is_sharp)
+        return;
+    const double error = greater(relative_error(got[0], middle(ends[0], ends[1])),
+                                 relative_error(got[1], middle(ends[2], ends[3])));
+    tb_set_real(trial->answer, "true_error", error);
+    if (error > epsilon)
+        tb_unconfirmed(verdict,
+                       "the true error is %.2g, over --epsilon %g: a small step does not mean a "
+                       "small error, and --stop interval bounds it",
+                       error, epsilon);
 }
 
 tb_status markov_judge_property(const tb_trial *trial, tb_verdict *verdict) {
+    const double oracle_rounding = 1e-11; // The width that its own allowance may leave.
     const double *got = tb_arrays_data(trial->output, "interval");
     const double *ends = tb_arrays_data(trial->truth, "ends");
-    const double blur = greater(excess(ends[1], ends[0]), excess(ends[3], ends[2]));
-    const bool is_sharp = blur <= fmax(1e-9, tb_real(trial->axes, "epsilon"));
-    const double error = greater(greater(excess(got[0], ends[1]), excess(ends[0], got[0])),
-                                 greater(excess(got[1], ends[3]), excess(ends[2], got[1])));
+    const double width = greater(excess(ends[1], ends[0]), excess(ends[3], ends[2]));
+    const bool is_sharp = width <= fmax(oracle_rounding, tb_real(trial->axes, "epsilon"));
+    bool is_confirmed = is_sharp;
     if (tb_is(trial->axes, "stop", "interval"))
-        judge_interval(trial, got, ends, verdict);
+        is_confirmed |= judge_sound_answer(trial, got, ends, is_sharp, verdict);
     else
-        tb_verdict_add(
-            verdict, (tb_check){{"the value is a number"}, isnan(error) ? NAN : 0, .tolerance = 0});
+        judge_estimate(trial, got, ends, is_sharp, verdict);
     TB_TRY(markov_judge_step(trial, verdict));
     verdict->checked_against = is_sharp ? "oracle" : "oracle (sample)";
     warn_unless_converged(trial, got);
     if (tb_is(trial->answer, "value", "undecided"))
         warn(trial, "undecided: the bound lies within the value's interval", got);
-    if (!is_sharp)
-        warn(trial, "within --oracle-seconds, the oracle could confirm only that the value lies in",
-             (double[]){ends[0], ends[3]});
-    if (is_sharp && !tb_is(trial->axes, "stop", "interval"))
-        tb_set_real(trial->answer, "true_error",
-                    greater(relative_error(got[0], ends[0] / 2 + ends[1] / 2),
-                            relative_error(got[1], ends[2] / 2 + ends[3] / 2)));
-    else if (is_sharp)
-        tb_set_real(trial->answer, "true_error",
-                    relative_error(got[0] / 2 + got[1] / 2, ends[0] / 2 + ends[3] / 2));
+    if (!is_confirmed)
+        tb_unconfirmed(verdict,
+                       "within --oracle-seconds, the oracle found only that the value lies in "
+                       "[%.10g, %.10g], which is too wide to catch a wrong answer",
+                       ends[0], ends[3]);
     return TB_OK;
 }

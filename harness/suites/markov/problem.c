@@ -8,14 +8,14 @@
 #include "datasets/markov/recipe.h"
 
 // States are numbered in 32 bits.
-static const double most_states = 2e9;
+static const double max_states = 2e9;
 
 // The vectors of the problem, the truth, the output and a CPU's iteration.
 static const double jacobi_state_bytes = 48, check_state_bytes = 72;
 
 static tb_status follow(const tb_values *axes, bool types_only, markov_parts *parts) {
     const markov_recipe recipe = {tb_text(axes, "chain"), tb_text(axes, "const"),
-                                  tb_text(axes, "property")};
+                                  tb_text(axes, "property"), tb_text(axes, "chain-type")};
     return markov_follow_recipe(&recipe, types_only, parts);
 }
 
@@ -51,7 +51,7 @@ static tb_status check_room(const markov_chain *chain, const char *name, double 
                        "%s has %s states, which need %s of memory, and %s is available", name,
                        count.text, tb_show_bytes(states * state_bytes).text,
                        tb_show_bytes(tb_available_bytes()).text);
-    return states > most_states
+    return states > max_states
                ? TB_FAIL(TB_NO_MEMORY, "%s has %s states, and the limit is 2e9", name, count.text)
                : TB_OK;
 }
@@ -116,6 +116,17 @@ tb_status markov_build_jacobi(const tb_values *axes, tb_arrays *problem) {
 
 tb_status markov_build_check(const tb_values *axes, tb_arrays *problem) {
     return build(axes, true, problem);
+}
+
+tb_status markov_vary_jacobi(const tb_values *axes, const tb_arrays *problem, uint64_t seed,
+                             tb_arrays *varied) {
+    return add_start(seed, markov_step_of(problem).rows, varied);
+}
+
+tb_status markov_vary_check(const tb_values *axes, const tb_arrays *problem, uint64_t seed,
+                            tb_arrays *varied) {
+    TB_TRY(markov_problem_perturb(problem, seed, varied));
+    return markov_vary_jacobi(axes, problem, seed, varied);
 }
 
 markov_step markov_step_of(const tb_arrays *problem) {

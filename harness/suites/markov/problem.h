@@ -4,7 +4,7 @@
 #include "core/markov/system.h"
 #include "harness/api/benchmark.h"
 
-#define MARKOV_VALIDATION_AXES "chain,const,property"
+#define MARKOV_VALIDATION_AXES "chain,chain-type,const,property"
 
 tb_status markov_validate_jacobi(const tb_values *axes, tb_values *remarks);
 tb_status markov_validate_check(const tb_values *axes, tb_values *remarks);
@@ -16,6 +16,12 @@ tb_status markov_validate_check(const tb_values *axes, tb_values *remarks);
 // markov/check's is a probe of the implementation's sweep, on all states.
 tb_status markov_build_jacobi(const tb_values *axes, tb_arrays *problem);
 tb_status markov_build_check(const tb_values *axes, tb_arrays *problem);
+
+// Another x. For markov/check, also slightly other weights, rewards or number of steps.
+tb_status markov_vary_jacobi(const tb_values *axes, const tb_arrays *problem, uint64_t seed,
+                             tb_arrays *varied);
+tb_status markov_vary_check(const tb_values *axes, const tb_arrays *problem, uint64_t seed,
+                            tb_arrays *varied);
 
 typedef struct {
     markov_iteration iteration;

@@ -83,7 +83,7 @@ tb_status markov_true_step(const tb_values *axes, const tb_arrays *problem, doub
 // only that the value is not negative.
 tb_status markov_true_property(const tb_values *axes, const tb_arrays *problem,
                                double oracle_seconds, tb_arrays *truth) {
-    const double most_visits = 1e12; // Some chains would take for ever.
+    const double max_visits = 1e12; // Some chains would take for ever.
     const markov_oracle_chain chain = markov_oracle_chain_of(problem);
     const markov_problem p = markov_problem_peek(problem, &(int){0});
     const int64_t states = markov_step_of(problem).rows;
@@ -95,7 +95,7 @@ tb_status markov_true_property(const tb_values *axes, const tb_arrays *problem,
         fmax(FEWEST_SAMPLES, affordable_rows(problem, chain.bits, oracle_seconds / 2)))
         return TB_OK;
     const markov_oracle_task task =
-        markov_oracle_task_of(problem, fmin(most_visits, 0.7 * oracle_seconds / visit_seconds));
+        markov_oracle_task_of(problem, fmin(max_visits, 0.7 * oracle_seconds / visit_seconds));
     TB_TRY(markov_oracle_check(&chain, &task, ends, ends + 2));
     if (p.query.filter != MARKOV_RANGE)
         memcpy(ends + 2 * (p.query.filter == MARKOV_LEAST),

@@ -232,6 +232,34 @@ Test(checker, an_interval_allows_for_underflow) {
                  TB_UNSUPPORTED);
 }
 
+// The last state is reached at step 40, and left at once.
+Test(checker, only_the_graph_makes_a_value_within_steps_zero) {
+    static const char rare[] =
+        "dtmc module m x : [0..41]; [] x < 40 -> 1e-10 : (x' = x + 1) + 1 - 1e-10 : (x' = 41);\n"
+        "[] x >= 40 -> (x' = 41); endmodule rewards x = 40 : 1; endrewards";
+    static const char *const properties[][2] = {
+        {"P=? [ F<=40 x = 40 ]", "P=? [ F<=39 x = 40 ]"},
+        {"P=? [ F[38,40] x = 40 ]", "P=? [ F[41,900] x = 40 ]"},
+        {"P=? [ F>=40 x = 40 ]", "P=? [ F>=41 x = 40 ]"},
+        {"R=? [ I=40 ]", "R=? [ I=4100 ]"},
+        {"R=? [ C<=41 ]", "R=? [ C<=40 ]"}};
+    open_device("plain");
+    for (int i = 0; i < 2 * TB_COUNT(properties); i++) {
+        settings.method.precision = i % 2 ? TB_SINGLE : TB_DOUBLE;
+        const markov_result tiny = ask(rare, NULL, properties[i / 2][0]),
+                            zero = ask(rare, NULL, properties[i / 2][1]);
+        cr_assert(tiny.lower == 0 && tiny.upper > 0 && tiny.upper < 1e-30, "%s",
+                  properties[i / 2][0]);
+        cr_assert(zero.upper == 0 && zero.converged, "%s", properties[i / 2][1]);
+    }
+    cr_assert_eq(ask(rare, NULL, "R>0 [ I=40 ]").truth, MARKOV_TRUE);
+    cr_assert_gt(
+        ask("ctmc module m x : [0..1]; [] x = 0 -> 1e-200 : (x' = 1) + 1e200 : true; endmodule",
+            NULL, "P=? [ X x = 1 ]")
+            .upper,
+        0);
+}
+
 Test(checker, bounds_of_0_and_1_are_decided_by_the_graph) {
     static const struct {
         const char *property;

@@ -46,6 +46,14 @@ Test(explicit_chains, variables_and_labels_come_from_the_files_beside_it) {
     cr_assert_eq(test_entry(c->forest, c->matrix, 4, 1), 1);
 }
 
+Test(explicit_chains, the_files_beside_it_may_have_endings_in_capitals) {
+    write_text("C.TRA", "2 2\n0 1 1\n1 0 1\n");
+    write_text("C.Sta", "(n)\n0:(5)\n1:(6)\n");
+    write_text("C.LAB", "0=\"init\"\n1: 0\n");
+    const markov_problem p = test_problem("C.TRA", NULL, "P=? [ X n = 6 ]");
+    cr_assert_eq(p.chain.initial, p.target);
+}
+
 Test(explicit_chains, faults_are_named_with_their_place) {
     static const char *const cases[][4] = {
         {"2 2\n0 1 1\n", NULL, NULL, "announces 2 transitions, but the file has 1"},
@@ -56,6 +64,8 @@ Test(explicit_chains, faults_are_named_with_their_place) {
         {"2 2 2\n0 0 1 1\n", NULL, NULL, "an mdp's"},
         {"2 99999999999\n", NULL, NULL, "too short"},
         {"# (DTMC)\n2 1\n0 1 0.5\n", NULL, NULL, "out of state 0 add up to 0.5 and not to 1"},
+        {"2 2\n0 0 0.3333\n0 1 0.6666\n", NULL, NULL,
+         "0.9999, which is nearly 1; give --chain-type"},
         {MARKET "complex general\n1 1 0\n", NULL, NULL, "must be a real"},
         {MARKET "real general\n2 3 0\n", NULL, NULL, "the number of columns"},
         {"2 1\n0 1 1\n", "c.lab", "0=\"init\"\n0: 1\n",

@@ -41,9 +41,9 @@ Test(prism, operators_bind_as_documented) {
 // x + 0 takes the general path.
 Test(prism, a_variable_compares_like_any_other_term) {
     static const char *const signs[] = {"=", "!=", "<", "<=", ">", ">="}, *const numbers[] = {
-                                                                              "-3",  "-2", "0.5",
-                                                                              "1",   "3",  "3.5",
-                                                                              "1/0", "0/0"};
+                                                                              "-3",  "-2",  "0.5",
+                                                                              "1",   "3",   "3.5",
+                                                                              "1/0", "-1/0"};
     for (int i = 0; i < TB_COUNT(signs) * TB_COUNT(numbers); i++) {
         const char *sign = signs[i % TB_COUNT(signs)], *number = numbers[i / TB_COUNT(signs)];
         char model[256];
@@ -119,6 +119,46 @@ Test(prism, a_fault_that_no_path_reaches_is_none) {
     cr_assert_eq(markov_count_chain(&chain).states, 1);
 }
 
+Test(prism, an_undefined_operand_that_does_not_count_is_no_fault) {
+    static const char *const targets[] = {
+        "x > 0 & mod(3, x) = 1",     "mod(3, x) = 1 & x > 0",       "!(x = 0 | mod(3, x) = 0)",
+        "!(x > 0 => mod(3, x) = 0)", "(x = 0 ? 0 : mod(3, x)) = 1", "min(1, 1 / x) < 1"};
+    for (int i = 0; i < TB_COUNT(targets); i++) {
+        const markov_problem p =
+            test_problem(COUNTER, NULL, tb_show("P=? [ F %s ]", targets[i]).text);
+        for (uint64_t x = 0; x < 3; x++)
+            cr_assert_eq(test_entry(p.chain.forest, p.target, x, 0), x == 2, "%s", targets[i]);
+    }
+}
+
+Test(prism, a_reward_must_be_defined_where_it_is_earned) {
+    const markov_problem p =
+        test_problem(COUNTER "rewards x > 0 : mod(3, x); endrewards", NULL, "R=? [ S ]");
+    cr_assert_eq(test_entry(p.chain.forest, p.reward, 2, 0), 1);
+    assert_refused(test_follow(COUNTER "rewards mod(3, x) = 1 : 1; endrewards", NULL, "R=? [ S ]",
+                               &(markov_problem){0}),
+                   "this mod is by zero");
+}
+
+Test(prism, a_copy_may_rename_a_function) {
+    const markov_chain chain =
+        test_problem("ctmc formula f = min(2, 5); module a x : [0..1]; [] x = 0 -> f + floor(0.5) "
+                     ": (x' = 1); endmodule\n"
+                     "module b = a [x = y, min = max, floor = ceil] endmodule",
+                     NULL, NULL)
+            .chain;
+    cr_assert(weight(&chain, 0, 2) == 2 && weight(&chain, 0, 1) == 6);
+}
+
+Test(prism, rate_and_prob_declare_doubles_and_are_names_too) {
+    const markov_chain chain =
+        test_problem("rate r = 1.5; prob p; const rate s = 0.5; const rate = 3;" ONE_MODULE(
+                         "[] x = 0 -> r * p + s + rate : (x' = 1);"),
+                     "p=0.5", NULL)
+            .chain;
+    cr_assert_eq(weight(&chain, 0, 1), 4.25);
+}
+
 Test(prism, faults_of_a_model_are_named_with_their_place) {
     static const char *const cases[][2] = {
         {ONE_MODULE("[] x < 2 -> (x' = x + 1)"), "m:5:1: expected ';', but found 'endmodule'"},
@@ -129,7 +169,24 @@ Test(prism, faults_of_a_model_are_named_with_their_place) {
          "sets x to 3, outside its range [0..2], in the state (x=2)"},
         {ONE_MODULE("[] x < 2 -> 0.5 - x : (x' = x + 1);"),
          "the rate is -0.5, but must be finite and not negative, in the state (x=1)"},
-        {ONE_MODULE("[] true -> 0 / x : true;"), "the rate is nan"},
+        {ONE_MODULE("[] true -> 0 / x : true;"), "m:4:14: this divides zero by zero"},
+        {ONE_MODULE("[] true -> 1 / x : true;"), "the rate is inf"},
+        {ONE_MODULE("[a] mod(4, x) = 0 -> true;"), "m:4:5: this mod is by zero"},
+        {ONE_MODULE("[] x / x < 2 -> true;"),
+         "zero by zero, or infinity by infinity, in the state (x=0)"},
+        {ONE_MODULE("[] log(x - 1, 2) > 0 -> true;"), "this logarithm is of a negative number"},
+        {ONE_MODULE("[] log(2, x + 1) > 0 -> true;"), "its base is 1"},
+        {ONE_MODULE("[] pow(x - 1, 0.5) > 0 -> true;"), "a root of a negative number"},
+        {ONE_MODULE("[] floor(1 / x) > 0 -> true;"), "this rounds an infinity"},
+        {ONE_MODULE("[] x * (1 / x) > 0 -> true;"), "zero times infinity"},
+        {ONE_MODULE("[] mod(3 ^ (40 + x), 2) = 1 -> true;"), "no exact int"},
+        {ONE_MODULE("[] true -> (x' = mod(1, x) = 0 ? 1 : 2);"), "this mod is by zero"},
+        {ONE_MODULE("[] true -> (mod(1, x) = 0 ? 1 : 2) : true;"), "this mod is by zero"},
+        {ONE_MODULE("[] true -> 1e-400 : true;"), "the number 1e-400 is too small"},
+        {COUNTER "init mod(2, x) = 0 endinit", "this mod is by zero"},
+        {COUNTER "const k = mod(1, 0);", "this mod is by zero"},
+        {ONE_MODULE("[] min(x, 1) = 0 -> true;") "module n = m [x = y, min = ceil] endmodule",
+         "renames min to ceil, which is no function of two"},
         {ONE_MODULE("[] true -> (x' = 0) & (x' = 1);"), "sets x twice"},
         {ONE_MODULE("y : int;"), "unbounded int"},
         {ONE_MODULE("y : [3..1];"), "is empty"},
@@ -170,6 +227,7 @@ Test(prism, faults_of_properties_and_constants_are_named) {
         {"N=2", "P=? [ F[3,2] x = 0 ]", "no time lies within this bound"},
         {"N=2", "P=? [ G x > 0 ]", "the path operator G is not supported"},
         {"N=2", "P=? [ F P>0.5 [ F x = 0 ] ]", "nested"},
+        {"N=2", "P=? [ F mod(4, x) = 0 ]", "this mod is by zero"},
         {"N=2", "P>2 [ F x = 0 ]", "not a probability"},
         {"N=2", "R{\"time\"}=? [ S ]", "no rewards \"time\"; it has bets"},
         {"N=2", "filter(min, S=? [ x = 0 ], x > 9)", "no reachable state passes"},
