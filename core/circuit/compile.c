@@ -24,22 +24,22 @@ static tb_status consider_blocks(const tb_context *context, const circuit_graph 
     circuit_graph wide;
     TB_TRY(circuit_vectorise(graph, context->host, &wide));
     TB_TRY(circuit_layout_make(&wide, CIRCUIT_BLOCK_PADDING, context->host, &job->layout));
-    const circuit_survey survey = circuit_take_survey(&wide);
+    const circuit_statistics statistics = circuit_statistics_of(&wide);
     const bool suits =
-        ends_in_sum && has_dense_blocks(&job->layout) && survey.least_weight > 0 &&
-        circuit_is_within(&survey, circuit_range_of(CIRCUIT_BLOCKS, settings->precision));
+        ends_in_sum && has_dense_blocks(&job->layout) && statistics.least_weight > 0 &&
+        circuit_is_within(&statistics, circuit_range_of(CIRCUIT_BLOCKS, settings->precision));
     if (settings->path == CIRCUIT_ANY_PATH)
         settings->path = suits ? CIRCUIT_BLOCKS : CIRCUIT_NODES;
     // A zero in a third factor could leave only the nodes that the first two had put far behind.
-    const bool may_have_zeros =
-        survey.has_zeros_in_tables || (settings->task == CIRCUIT_EM && settings->pseudocount == 0);
+    const bool may_have_zeros = statistics.has_zeros_in_tables ||
+                                (settings->task == CIRCUIT_EM && settings->pseudocount == 0);
     job->short_product = may_have_zeros ? 2 : 3;
     return TB_OK;
 }
 
 static bool needs_double(const circuit_graph *graph) {
-    const circuit_survey survey = circuit_take_survey(graph);
-    return !circuit_is_within(&survey, circuit_range_of(CIRCUIT_NODES, TB_SINGLE));
+    const circuit_statistics statistics = circuit_statistics_of(graph);
+    return !circuit_is_within(&statistics, circuit_range_of(CIRCUIT_NODES, TB_SINGLE));
 }
 
 static tb_status choose_path(const tb_context *context, const circuit_graph *graph,

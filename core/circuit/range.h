@@ -12,11 +12,11 @@ typedef struct {
     bool has_sparse_sums;       // Some node of a sum vector lacks a child that another has.
     bool has_zeros_in_tables;   // Absent entries count.
     double widest_distribution; // The most parameters of one node.
-} circuit_survey;
+} circuit_statistics;
 
-circuit_survey circuit_take_survey(const circuit_graph *graph);
+circuit_statistics circuit_statistics_of(const circuit_graph *graph);
 
-bool circuit_is_within(const circuit_survey *survey, circuit_range range);
+bool circuit_is_within(const circuit_statistics *statistics, circuit_range range);
 
 // Whether no data of so many rows can take the job out of its range, in any number of epochs.
 bool circuit_stays_in_range(const circuit_job *job, int64_t rows);

@@ -40,7 +40,7 @@ typedef struct {
     const void *x, *y;
     double offset, sign, margin;
     double *range; // Room for two numbers on the device, which receives them.
-} markov_survey;
+} markov_quotients;
 
 // The memory of a matrix in an implementation's own format.
 typedef struct {
@@ -58,8 +58,8 @@ typedef struct {
     tb_status (*sweep)(const tb_context *context, const void *matrix, const markov_sweep *sweep);
 
     // Only the model checker needs this.
-    tb_status (*survey)(const tb_context *context, tb_precision precision,
-                        const markov_survey *survey);
+    tb_status (*bound_quotients)(const tb_context *context, tb_precision precision,
+                                 const markov_quotients *quotients);
 } markov_backend;
 
 // Puts the table of a layout's values on the device, and counts it among the submatrices' bytes.

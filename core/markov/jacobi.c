@@ -35,14 +35,15 @@ static tb_status advance(markov_stage *stage, markov_solver *solver, iterate *x,
     return TB_OK;
 }
 
-// Fills in the vectors of the survey, and fetches its result.
-static tb_status survey(const markov_stage *stage, markov_survey how, const iterate *x,
-                        const iterate *y, double range[2]) {
+// Fills in the vectors of the quotients, and fetches its result.
+static tb_status bound_quotients(const markov_stage *stage, markov_quotients how, const iterate *x,
+                                 const iterate *y, double range[2]) {
     const markov_system *system = &stage->system;
     how.rows = system->sweep.rows;
     how.x = x->buffers[0];
     how.y = y->buffers[0];
-    TB_TRY(system->method.backend->survey(&system->context, system->method.precision, &how));
+    TB_TRY(
+        system->method.backend->bound_quotients(&system->context, system->method.precision, &how));
     return tb_device_memory(&system->context)->copy(range, how.range, 2 * sizeof *range);
 }
 
@@ -58,7 +59,7 @@ static tb_status enclose_absorbing(markov_stage *stage, markov_solver *solver,
                                    const markov_chain *chain, dd b, double ceiling,
                                    markov_bounds *bounds) {
     iterate x, y;
-    markov_survey how = {.offset = 1, .sign = -1};
+    markov_quotients how = {.offset = 1, .sign = -1};
     const int64_t count = stage->in_system.count;
     double *seen = NULL, range[2];
     TB_TRY(start(stage, chain, DD_ZERO, b, &x));
@@ -70,7 +71,7 @@ static tb_status enclose_absorbing(markov_stage *stage, markov_solver *solver,
         TB_TRY(advance(stage, solver, &x, batch));
         TB_TRY(advance(stage, solver, &y, batch));
         const double rounding = how.margin = markov_stage_rounding(stage, done += batch);
-        TB_TRY(survey(stage, how, &x, &y, range));
+        TB_TRY(bound_quotients(stage, how, &x, &y, range));
         TB_TRY(markov_stage_read(stage, x.buffers[0], seen));
         TB_TRY(markov_stage_read(stage, y.buffers[0], seen + count));
         const double least = range[0] * (1 - rounding);
@@ -91,7 +92,7 @@ static tb_status enclose_absorbing(markov_stage *stage, markov_solver *solver,
 static tb_status enclose_long_run(markov_stage *stage, markov_solver *solver,
                                   const markov_chain *chain, dd reward, markov_bounds *bounds) {
     iterate both[2];
-    markov_survey how = {.sign = 1};
+    markov_quotients how = {.sign = 1};
     double range[2], rounding = 0;
     TB_TRY(start(stage, chain, DD_ZERO, reward, &both[0]));
     TB_TRY(start(stage, chain, DD_ZERO, DD_ONE, &both[1]));
@@ -104,7 +105,7 @@ static tb_status enclose_long_run(markov_stage *stage, markov_solver *solver,
             TB_TRY(advance(stage, solver, &both[i], batch - 1));
         }
         rounding = 2 * markov_stage_rounding(stage, done += batch);
-        TB_TRY(survey(stage, how, &both[0], &both[1], range));
+        TB_TRY(bound_quotients(stage, how, &both[0], &both[1], range));
         markov_stage_narrow(stage, bounds, 0, range[0] * (1 - rounding), range[1] * (1 + rounding));
         record_width(solver, bounds);
     }

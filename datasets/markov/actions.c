@@ -16,27 +16,28 @@ typedef struct {
     bool *takes_part; // For each module, in the action at hand.
 } translator;
 
-static void note_hazard(translator *t, markov_hazard hazard) {
+static void note_latent_error(translator *t, markov_latent_error error) {
     markov_actions *a = t->result;
-    if (hazard.where == DD_ZERO)
+    if (error.where == DD_ZERO)
         return;
-    hazard.action = t->action;
-    dd_keep(t->forest, hazard.where);
-    dd_keep(t->forest, hazard.value);
-    a->hazards = tb_grow(a->hazards, a->hazard_count, sizeof hazard);
-    a->hazards[a->hazard_count++] = hazard;
+    error.action = t->action;
+    dd_keep(t->forest, error.where);
+    dd_keep(t->forest, error.value);
+    a->errors = tb_grow(a->errors, a->error_count, sizeof error);
+    a->errors[a->error_count++] = error;
 }
 
 // An expression that must be defined in the states `used`. A guard counts as true where it is not,
-// so that its action is enabled there and the hazard shows.
+// so that its action is enabled there and the error shows.
 static tb_status evaluate(translator *t, const markov_expression *e, markov_type type,
                           const char *what, dd used, dd *value) {
     markov_term term;
     TB_TRY(markov_evaluate_as(t->scope, t->view, e, type, what, &term));
-    note_hazard(
-        t, (markov_hazard){.where = dd_and(t->forest, used, dd_support(t->forest, term.undefined)),
-                           .value = term.undefined,
-                           .is_undefined = true});
+    note_latent_error(t,
+                      (markov_latent_error){
+                          .where = dd_and(t->forest, used, dd_support(t->forest, term.undefined)),
+                          .value = term.undefined,
+                          .is_undefined = true});
     *value = type == MARKOV_BOOL
                  ? dd_or(t->forest, term.value, dd_support(t->forest, term.undefined))
                  : term.value;
@@ -51,11 +52,11 @@ static dd assignment(translator *t, const markov_assignment *a, const markov_var
     const dd width = dd_constant(f, (double)(v->high - v->low));
     const dd clamped = dd_apply(f, DD_MAXIMUM, DD_ZERO, dd_apply(f, DD_MINIMUM, code, width));
     dd relation = dd_apply(f, DD_EQUAL, code, dd_apply(f, DD_FLOOR, clamped, DD_ZERO));
-    note_hazard(t,
-                (markov_hazard){a->place, 0, dd_unless(f, active, relation), value,
-                                tb_show("the update sets %.60s to ", v->name),
-                                .after = tb_show(", outside its range [%" PRId64 "..%" PRId64 "]",
-                                                 v->low, v->high)});
+    note_latent_error(
+        t, (markov_latent_error){a->place, 0, dd_unless(f, active, relation), value,
+                                 tb_show("the update sets %.60s to ", v->name),
+                                 .after = tb_show(", outside its range [%" PRId64 "..%" PRId64 "]",
+                                                  v->low, v->high)});
     for (int k = 0; k < v->bits; k++) {
         const uint32_t column = 2 * (uint32_t)(v->first_bit + v->bits - 1 - k) + 1;
         const dd bit = dd_apply(f, DD_BIT, code, dd_constant(f, k));
@@ -112,12 +113,12 @@ static void note_wrong_sum(translator *t, const markov_command *command, dd guar
     dd_forest *f = t->forest;
     const dd low = dd_apply(f, DD_LESS, sum, dd_constant(f, 1 - MARKOV_SUM_TOLERANCE));
     const dd high = dd_apply(f, DD_LESS, dd_constant(f, 1 + MARKOV_SUM_TOLERANCE), sum);
-    note_hazard(t, (markov_hazard){command->place,
-                                   0,
-                                   dd_and(f, guard, dd_or(f, low, high)),
-                                   sum,
-                                   {"the command's probabilities add up to "},
-                                   .after = {" and not to 1"}});
+    note_latent_error(t, (markov_latent_error){command->place,
+                                               0,
+                                               dd_and(f, guard, dd_or(f, low, high)),
+                                               sum,
+                                               {"the command's probabilities add up to "},
+                                               .after = {" and not to 1"}});
 }
 
 // Adds the command to a module's matrix, and its guard to the set where that is enabled.
@@ -133,9 +134,10 @@ static tb_status translate_command(translator *t, const markov_command *command,
                         guard, &weight));
         weight = dd_and(f, guard, weight);
         const dd improper = markov_improper(f, weight);
-        note_hazard(t, (markov_hazard){update->weight->place, 0, improper, weight,
-                                       tb_show("the %s is ", continuous ? "rate" : "probability"),
-                                       .after = {", but must be finite and not negative"}});
+        note_latent_error(
+            t, (markov_latent_error){update->weight->place, 0, improper, weight,
+                                     tb_show("the %s is ", continuous ? "rate" : "probability"),
+                                     .after = {", but must be finite and not negative"}});
         weight = dd_unless(f, weight, improper);
         TB_TRY(translate_update(t, update, dd_support(f, weight), &relation));
         *matrix = dd_apply(f, DD_PLUS, *matrix, dd_and(f, relation, weight));
@@ -196,6 +198,6 @@ tb_status markov_translate_actions(markov_scope *scope, const markov_modules *mo
     tb_status status = TB_OK;
     for (; t.action < modules->action_count && status == TB_OK; t.action++)
         status = translate_action(&t);
-    tb_pool_own(scope->pool, actions->hazards);
+    tb_pool_own(scope->pool, actions->errors);
     return status;
 }

@@ -10,13 +10,13 @@ typedef struct {
     dd where, value;
     tb_words before, after; // What a message says around the value.
     bool is_undefined;      // The value is then a term's `undefined`, which has its own message.
-} markov_hazard;
+} markov_latent_error;
 
 // The diagrams are kept. The scope's pool owns the arrays.
 typedef struct {
     dd *matrices, *enabled; // For each action.
-    markov_hazard *hazards;
-    int64_t hazard_count;
+    markov_latent_error *errors;
+    int64_t error_count;
 } markov_actions;
 
 // In a scope for types only, this just checks the commands.

@@ -51,8 +51,8 @@ static tb_status find_states(markov_built *b) {
         dd_tidy(f, &steps, 1);
     }
     b->chain.states = dd_keep(f, dd_closure(f, b->chain.initial, steps, DD_FORWARD));
-    for (int64_t i = 0; i < b->actions.hazard_count; i++) {
-        const markov_hazard *h = &b->actions.hazards[i];
+    for (int64_t i = 0; i < b->actions.error_count; i++) {
+        const markov_latent_error *h = &b->actions.errors[i];
         const dd where =
             dd_and(f, dd_and(f, h->where, b->actions.enabled[h->action]), b->chain.states);
         TB_TRY(h->is_undefined ? markov_refuse_undefined(b->scope, h->value, where)

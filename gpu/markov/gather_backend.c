@@ -25,5 +25,5 @@ const markov_backend markov_gpu_backend = {
     .costs = {.tile_rows = MARKOV_TILE_ROWS, .tile = 1, .stored_byte = 5e-4},
     .open = open_matrix,
     .sweep = sweep,
-    .survey = markov_launch_survey,
+    .bound_quotients = markov_launch_bound_quotients,
 };

@@ -30,7 +30,7 @@ tb_status markov_launch_scatter(void *stream, tb_precision precision, const mark
 // The sweep's output holds the product M in, which this replaces.
 tb_status markov_launch_update(void *stream, tb_precision precision, const markov_sweep *sweep);
 
-tb_status markov_launch_survey(const tb_context *context, tb_precision precision,
-                               const markov_survey *survey);
+tb_status markov_launch_bound_quotients(const tb_context *context, tb_precision precision,
+                                        const markov_quotients *quotients);
 
 TB_END_C

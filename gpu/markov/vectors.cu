@@ -29,14 +29,14 @@ __device__ Bits block_max(Bits bits, Bits *of_warps) {
     return markov::warp_max(threadIdx.x < blockDim.x / gpu::warp_lanes ? of_warps[threadIdx.x] : 0);
 }
 
-__global__ void start_survey(double *range) {
+__global__ void start_range(double *range) {
     range[0] = INFINITY;
     range[1] = 0;
 }
 
 // The least is found as the greatest of the complements of its bits. A NaN shows in the greatest.
 template <class Real>
-__global__ void __launch_bounds__(threads) survey(markov_survey s) {
+__global__ void __launch_bounds__(threads) bound_quotients(markov_quotients s) {
     __shared__ Bits of_warps[2][gpu::warp_lanes];
     Bits least = 0, greatest = 0;
     for (int64_t i = gpu::thread_in_grid(); i < s.rows; i += gpu::threads_in_grid()) {
@@ -63,9 +63,10 @@ tb_status markov_launch_update(void *stream, tb_precision precision, const marko
                        precision == TB_DOUBLE ? update<double> : update<float>, *sweep);
 }
 
-tb_status markov_launch_survey(const tb_context *context, tb_precision precision,
-                               const markov_survey *how) {
-    TB_TRY(gpu::launch({context->stream, 1, 1}, start_survey, how->range));
+tb_status markov_launch_bound_quotients(const tb_context *context, tb_precision precision,
+                                        const markov_quotients *how) {
+    TB_TRY(gpu::launch({context->stream, 1, 1}, start_range, how->range));
     return gpu::launch({context->stream, gpu::blocks_for(how->rows, 8 * threads), threads},
-                       precision == TB_DOUBLE ? survey<double> : survey<float>, *how);
+                       precision == TB_DOUBLE ? bound_quotients<double> : bound_quotients<float>,
+                       *how);
 }

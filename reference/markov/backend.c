@@ -90,9 +90,9 @@ static tb_status sweep_hybrid(const tb_context *context, const void *matrix,
                : publish(sweep, m->kernels->sweep_by_walking(m->layout, m->values, sweep));
 }
 
-static tb_status survey(const tb_context *context, tb_precision precision,
-                        const markov_survey *how) {
-    kernels_of(precision)->survey(how);
+static tb_status bound_quotients(const tb_context *context, tb_precision precision,
+                                 const markov_quotients *how) {
+    kernels_of(precision)->bound_quotients(how);
     return TB_OK;
 }
 
@@ -100,7 +100,7 @@ const markov_backend markov_cpu_backend = {
     .costs = {.tile_rows = MARKOV_SLICE_ROWS, .tile = 30, .visit = 12, .stored_byte = 0.3},
     .open = open_patches,
     .sweep = sweep_patches,
-    .survey = survey,
+    .bound_quotients = bound_quotients,
 };
 
 const markov_backend markov_hybrid_backend = {

@@ -15,7 +15,7 @@ typedef struct {
     // `cursors` has room for the instances of any block row.
     uint64_t (*sweep_successively)(const markov_layout *layout, const void *values,
                                    int64_t *cursors, const markov_sweep *sweep);
-    void (*survey)(const markov_survey *survey);
+    void (*bound_quotients)(const markov_quotients *quotients);
 } markov_kernels;
 
 extern const markov_kernels markov_kernels_plain_64, markov_kernels_plain_32,

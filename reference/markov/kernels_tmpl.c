@@ -129,7 +129,7 @@ static uint64_t sweep_successively(const markov_layout *layout, const void *valu
     return bits_of_greatest(greatest);
 }
 
-static void survey(const markov_survey *s) {
+static void bound_quotients(const markov_quotients *s) {
     const real *x = s->x, *y = s->y;
     double least = INFINITY, greatest = 0, total = 0;
 #pragma omp parallel for simd schedule(static) if (parallel : s->rows > 20000)                     \
@@ -146,4 +146,4 @@ static void survey(const markov_survey *s) {
 }
 
 const markov_kernels INSTANCE(markov_kernels) = {
-    {PATCH_LANES, PICKS}, sweep_tile, sweep_by_walking, sweep_successively, survey};
+    {PATCH_LANES, PICKS}, sweep_tile, sweep_by_walking, sweep_successively, bound_quotients};
