@@ -16,6 +16,7 @@ typedef struct {
     const char *format;
     int64_t extent[LATTICE_DIMENSIONS]; // Zeros if the file states none.
     lattice_encoding encoding;
+    bool order_unstated; // Of the bytes. The data then tells.
     tb_bytes data; // From the first link on. It may be shorter or longer than the extents imply.
     int checksum_words; // 0 if the file states no checksum.
     uint32_t checksum[2];

@@ -80,6 +80,24 @@ static tb_status check_size(lattice_file *file) {
                    8 * encoding->real_bytes, needed_bytes(file), present);
 }
 
+// How far the first site's links are from SU(3) when they are read in that byte order.
+static double first_site_error(const lattice_header *header, bool big_endian) {
+    su3 links[LATTICE_DIMENSIONS];
+    const lattice_gauge site = {.geometry.sites = 1, .links = links};
+    lattice_encoding encoding = header->encoding;
+    encoding.big_endian = big_endian;
+    lattice_decode_links(header->data.data, encoding, &site);
+    int64_t link = 0;
+    return lattice_unitarity_error(&site, &link);
+}
+
+// Only one order gives unitary links. That also serves a file without a checksum, and where there
+// is one, it confirms the choice.
+static void settle_byte_order(lattice_header *header) {
+    if (header->order_unstated)
+        header->encoding.big_endian = !(first_site_error(header, false) <= most_unitarity_error);
+}
+
 static tb_status name_file(const lattice_file *file, tb_status status) {
     return status == TB_OK ? status : TB_FAIL(status, "%s: %s", file->path, tb_reason());
 }
@@ -90,7 +108,9 @@ tb_status lattice_file_open(const char *path, const char *volume, lattice_file *
     TB_TRY(tb_map_file(path, &file->mapping, &bytes));
     TB_TRY(name_file(file, parse_header(bytes, &file->header)));
     TB_TRY(name_file(file, settle_geometry(file, volume)));
-    return name_file(file, check_size(file));
+    TB_TRY(name_file(file, check_size(file)));
+    settle_byte_order(&file->header);
+    return TB_OK;
 }
 
 static tb_status check_checksum(const lattice_file *file) {

@@ -20,6 +20,7 @@ enum { MESSAGE_BEGINS = 0x8000, MESSAGE_ENDS = 0x4000 };
 enum {
     ILDG_FORMAT,
     ILDG_DATA,
+    ILDG_NAME,
     SCIDAC_FILE,
     SCIDAC_RECORD,
     SCIDAC_DATA,
@@ -30,6 +31,7 @@ enum {
 static const char *const types[KNOWN_TYPES] = {
     [ILDG_FORMAT] = "ildg-format",
     [ILDG_DATA] = "ildg-binary-data",
+    [ILDG_NAME] = "ildg-data-lfn",
     [SCIDAC_FILE] = "scidac-private-file-xml",
     [SCIDAC_RECORD] = "scidac-private-record-xml",
     [SCIDAC_DATA] = "scidac-binary-data",
@@ -190,8 +192,10 @@ void lattice_write_ildg(FILE *file, const lattice_gauge *gauge, tb_bytes data) {
         tb_format(XML_DECLARATION "<scidacChecksum><version>1.0</version><suma>%" PRIx32
                                   "</suma><sumb>%" PRIx32 "</sumb></scidacChecksum>",
                   sums[0], sums[1]);
+    const tb_words name = tb_show("lfn://twinbench/%08" PRIx32 "%08" PRIx32, sums[0], sums[1]);
     write_record(file, ILDG_FORMAT, MESSAGE_BEGINS, format, strlen(format));
     write_record(file, ILDG_DATA, 0, data.data, data.size);
+    write_record(file, ILDG_NAME, 0, name.text, strlen(name.text));
     write_record(file, SCIDAC_CHECKSUM, MESSAGE_ENDS, checksum, strlen(checksum));
     free(checksum);
     free(format);

@@ -33,12 +33,14 @@ static bool same(const char *a, const char *b) {
     return strcasecmp(a, b) == 0;
 }
 
-static bool parse_floating_point(const char *value, lattice_encoding *encoding) {
+static bool parse_floating_point(const char *value, lattice_header *header) {
+    lattice_encoding *encoding = &header->encoding;
     if (strncasecmp(value, "IEEE32", 6) != 0 && strncasecmp(value, "IEEE64", 6) != 0)
         return false;
     const char *order = value + 6;
     encoding->real_bytes = value[4] == '3' ? 4 : 8;
     encoding->big_endian = !same(order, "LITTLE");
+    header->order_unstated = same(order, "");
     return same(order, "") || same(order, "BIG") || same(order, "LITTLE");
 }
 
@@ -62,7 +64,7 @@ static bool parse_entry(const char *key, const char *value, lattice_header *head
         return header->encoding.rows > 0;
     }
     if (same(key, "FLOATING_POINT"))
-        return parse_floating_point(value, &header->encoding);
+        return parse_floating_point(value, header);
     if (same(key, "CHECKSUM")) {
         header->checksum_words = 1;
         return lattice_parse_checksum(value, &header->checksum[0]);
@@ -101,6 +103,7 @@ tb_status lattice_parse_nersc(tb_bytes file, lattice_header *header) {
                        searched);
     header->format = "NERSC";
     header->encoding = (lattice_encoding){.real_bytes = 4, .rows = 2, .big_endian = true};
+    header->order_unstated = true;
     header->data = (tb_bytes){end + 1, file.size - (size_t)(end + 1 - file.data)};
     header->sum = sum_words;
     char *text = tb_format("%.*s", (int)(last - file.data), (const char *)file.data);
@@ -121,6 +124,7 @@ void lattice_write_nersc(FILE *file, const lattice_gauge *gauge, tb_bytes data) 
         fprintf(file, "BOUNDARY_%d = PERIODIC\n", mu + 1);
     fprintf(file, "LINK_TRACE = %.12f\nPLAQUETTE = %.12f\nCHECKSUM = %08" PRIx32 "\n",
             measured.link_trace, measured.plaquette, checksum[0]);
+    fputs("ENSEMBLE_ID = twinbench\nENSEMBLE_LABEL = twinbench\nSEQUENCE_NUMBER = 1\n", file);
     fprintf(file, "CREATOR = twinbench\nFLOATING_POINT = IEEE64BIG\n%s\n", last_line);
     fwrite(data.data, 1, data.size, file);
 }

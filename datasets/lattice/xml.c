@@ -1,56 +1,41 @@
 #include "datasets/lattice/xml.h"
 
-#include <ctype.h>
-#include <expat.h>
+#include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
-enum { LONGEST_RECORD = 1 << 20 };
+enum { MAX_RECORD_BYTES = 1 << 20 };
 
-typedef struct {
-    const char *element;
-    enum { BEFORE, INSIDE, AFTER } place;
-    tb_words text;
-} search;
-
-static void XMLCALL enter(void *state, const char *name, const char **attributes) {
-    search *wanted = state;
-    const char *colon = strrchr(name, ':');
-    if (wanted->place == BEFORE && strcmp(colon ? colon + 1 : name, wanted->element) == 0)
-        wanted->place = INSIDE;
+// `tag` follows a '<'.
+static bool opens(const char *tag, const char *element) {
+    const size_t length = strcspn(tag, " \t\r\n<>"), wanted = strlen(element);
+    if (length < wanted || *tag == '/' || strncasecmp(tag + length - wanted, element, wanted) != 0)
+        return false;
+    return length == wanted || tag[length - wanted - 1] == ':';
 }
 
-static void XMLCALL leave(void *state, const char *name) {
-    search *wanted = state;
-    if (wanted->place == INSIDE)
-        wanted->place = AFTER;
-}
-
-static void XMLCALL collect(void *state, const char *text, int length) {
-    search *wanted = state;
-    if (wanted->place == INSIDE)
-        wanted->text = tb_show("%s%.*s", wanted->text.text, length, text);
+// The first tag that opens the element, outside comments, or NULL.
+static char *find_tag(char *at, const char *element) {
+    while (at && (at = strchr(at, '<'))) {
+        if (opens(++at, element))
+            return at;
+        if (strncmp(at, "!--", 3) == 0)
+            at = strstr(at, "-->");
+    }
+    return NULL;
 }
 
 tb_status lattice_xml_text(tb_bytes xml, const char *element, tb_words *text) {
-    if (xml.size > LONGEST_RECORD)
+    if (xml.size > MAX_RECORD_BYTES)
         return TB_FAIL(TB_BAD_INPUT, "%zu bytes of XML, over the limit of %d", xml.size,
-                       LONGEST_RECORD);
-    // Writers add blanks before the declaration and NULs after the end, which XML forbids.
-    const char *start = (const char *)xml.data, *end = start + strnlen(start, xml.size);
-    while (start < end && isspace((unsigned char)*start))
-        start++;
-    XML_Parser parser = XML_ParserCreate(NULL);
-    if (!parser)
-        return TB_FAIL(TB_NO_MEMORY, "out of memory");
-    search wanted = {.element = element};
-    XML_SetUserData(parser, &wanted);
-    XML_SetElementHandler(parser, enter, leave);
-    XML_SetCharacterDataHandler(parser, collect);
-    tb_status status = TB_OK;
-    if (XML_Parse(parser, start, (int)(end - start), XML_TRUE) != XML_STATUS_OK)
-        status = TB_FAIL(TB_BAD_INPUT, "bad XML on line %lu: %s", XML_GetCurrentLineNumber(parser),
-                         XML_ErrorString(XML_GetErrorCode(parser)));
-    XML_ParserFree(parser);
-    *text = tb_show("%s", tb_trim(wanted.text.text));
-    return status;
+                       MAX_RECORD_BYTES);
+    char *record = tb_format("%.*s", (int)xml.size, (const char *)xml.data);
+    char *tag = find_tag(record, element), *start = tag ? strchr(tag, '>') : NULL,
+         *end = start ? strchr(start, '<') : NULL;
+    const bool cut_short = tag && !end;
+    if (end)
+        *end = '\0';
+    *text = tb_show("%s", end ? tb_trim(start + 1) : "");
+    free(record);
+    return cut_short ? TB_FAIL(TB_BAD_INPUT, "bad XML: <%s> is not closed", element) : TB_OK;
 }

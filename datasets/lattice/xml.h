@@ -1,4 +1,5 @@
-// Single values out of the small XML records of LIME files.
+// Single values out of the small XML records of LIME files. Older codes wrote records that no XML
+// parser takes, with open quotes and without ends, so only the wanted element must be in order.
 #pragma once
 
 #include "core/base/files.h"

@@ -184,6 +184,32 @@ Test(gauge_file, scidac_extents_come_from_the_xml_or_the_user) {
     assert_reads_within("2x4x2x6", 2e-7);
 }
 
+Test(gauge_file, an_unstated_byte_order_is_told_from_the_data) {
+    for (int big_endian = 0; big_endian < 2; big_endian++) {
+        write_nersc(EXTENTS "FLOATING_POINT = IEEE32\n", 2, big_endian);
+        assert_reads_within(NULL, 3e-7);
+    }
+}
+
+Test(gauge_file, sloppy_xml_is_read_where_its_values_are_whole) {
+    write_scidac(
+        "ildg-format",
+        "<?xml version=\"1.0?><ildgFormat xmlns=\"http://www.lqcd.org/ildg><!-- <lx>8</lx> -->"
+        "<precision> 32 </precision>a & b<LX>2</LX><ly>4</ly><i:lz>2</i:lz><lt>6</lt>");
+    assert_reads_within(NULL, 2e-7);
+}
+
+Test(gauge_file, written_files_have_the_entries_that_grid_needs) {
+    const lattice_gauge gauge = original();
+    for (int i = 0; i < 2; i++) {
+        const char *entry = i ? "ildg-data-lfn" : "SEQUENCE_NUMBER = 1\n";
+        size_t size = 0;
+        assert_ok(lattice_file_write("f", i ? "ildg" : "nersc", &gauge));
+        const char *bytes = scratch_read("f", &size);
+        cr_assert_not_null(memmem(bytes, size, entry, strlen(entry)));
+    }
+}
+
 Test(gauge_file, other_files_are_refused) {
     assert_refused(read_back(NULL, NULL), "No such file");
     scratch_write("f", "plaquette,0.59\n", 15);
