@@ -23,7 +23,6 @@ libraries = [
   dependency('openblas'),
   dependency('jansson', version: '>= 2.14'),
   dependency('zlib'),
-  dependency('expat'),
   dependency('libcrypto'),
   dependency('threads'),
   dependency('dl'),

@@ -1,5 +1,6 @@
 sources += files(
   'base/arrays.c',
+  'base/cgroup.c',
   'base/communicator.c',
   'base/context.c',
   'base/files.c',

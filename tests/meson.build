@@ -4,12 +4,14 @@ if cc.has_argument('-fsanitize=fuzzer')
 endif
 
 criterion = dependency('criterion', required: get_option('tests'))
-if not criterion.found()
+expat = dependency('expat', required: get_option('tests'))
+if not (criterion.found() and expat.found())
   subdir_done()
 endif
 
 test_sources = files(
   'core/base/base_test.c',
+  'core/base/cgroup_test.c',
   'core/circuit/engine_test.c',
   'core/circuit/range_test.c',
   'core/lattice/backend_test.c',
@@ -47,6 +49,7 @@ test_sources = files(
   'program/compare_test.c',
   'program/failures_test.c',
   'program/figures_test.c',
+  'program/guards_test.c',
   'program/markov_test.c',
   'program/outputs_test.c',
   'program/phylo_test.c',
@@ -55,6 +58,7 @@ test_sources = files(
   'program/report_test.c',
   'program/shards_test.c',
   'program/solvers_test.c',
+  'program/threads_test.c',
   'program/unconfirmed_test.c',
   'support/circuit.c',
   'support/device.c',
@@ -72,7 +76,7 @@ fixture = executable('fixture', 'support/fixture.c', dependencies: twinbench_dep
 slowed = executable('slowed', 'gate/slowed.c', dependencies: twinbench_dependency, build_by_default: false)
 tests = executable('twinbench_tests', test_sources,
                    c_args: ['-DTB_SOURCE_ROOT="@0@"'.format(meson.project_source_root())],
-                   dependencies: [twinbench_dependency, criterion], build_by_default: false)
+                   dependencies: [twinbench_dependency, criterion, expat], build_by_default: false)
 
 # One test at a time, and two threads: each test has its own OpenMP team.
 test('twinbench', tests, args: ['--jobs=1'], env: {'OMP_NUM_THREADS': '2'}, depends: [programs, fixture, slowed], timeout: 1200)

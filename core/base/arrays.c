@@ -21,8 +21,7 @@ tb_status tb_arrays_add_copy(tb_arrays *arrays, tb_array description) {
     void *data = NULL;
     TB_TRY(tb_arrays_add(arrays, description, &data));
     if (description.data)
-        memcpy(data, description.data,
-               (size_t)tb_array_length(&description) * tb_type_bytes(description.type));
+        memcpy(data, description.data, tb_array_bytes(&description));
     return TB_OK;
 }
 
@@ -47,13 +46,14 @@ void tb_arrays_release(tb_arrays *arrays) {
     arrays->count = 0;
 }
 
-static uint64_t fingerprint_of(const unsigned char *data, size_t bytes) {
+uint64_t tb_fingerprint(const void *start, size_t bytes) {
+    const unsigned char *data = start;
     uint64_t sum = 0, tail = 0;
 #pragma omp parallel for schedule(static) reduction(+ : sum) if (bytes > 1000000)
     for (size_t i = 0; i < bytes / sizeof sum; i++) {
         uint64_t word = 0;
         memcpy(&word, data + i * sizeof word, sizeof word);
-        sum += tb_scramble(word ^ tb_scramble(i));
+        sum += tb_scramble(word + i * 0x9e3779b97f4a7c15);
     }
     memcpy(&tail, data + bytes - bytes % sizeof tail, bytes % sizeof tail);
     return sum + tb_scramble(tail);
@@ -62,8 +62,7 @@ static uint64_t fingerprint_of(const unsigned char *data, size_t bytes) {
 uint64_t tb_arrays_fingerprint(const tb_arrays *arrays) {
     uint64_t sum = 0;
     for (const tb_array *a = arrays->items; a < arrays->items + arrays->count; a++)
-        sum = tb_scramble(sum) +
-              fingerprint_of(a->data, (size_t)tb_array_length(a) * tb_type_bytes(a->type));
+        sum = tb_scramble(sum) + tb_fingerprint(a->data, tb_array_bytes(a));
     return sum;
 }
 
@@ -79,6 +78,19 @@ int64_t tb_array_length(const tb_array *array) {
     for (int i = 0; i < tb_array_rank(array); i++)
         length *= array->shape[i];
     return length;
+}
+
+size_t tb_array_bytes(const tb_array *array) {
+    return (size_t)tb_array_length(array) * tb_type_bytes(array->type);
+}
+
+bool tb_same_shape(const tb_array *a, const tb_array *b) {
+    return strcmp(a->name, b->name) == 0 && a->type == b->type &&
+           memcmp(a->shape, b->shape, sizeof a->shape) == 0;
+}
+
+bool tb_same_data(const tb_array *a, const tb_array *b) {
+    return a->data == b->data || memcmp(a->data, b->data, tb_array_bytes(a)) == 0;
 }
 
 size_t tb_type_bytes(tb_type type) {

@@ -48,8 +48,15 @@ void tb_arrays_release(tb_arrays *arrays);
 
 // Changes with any bit of the data, all but certainly. It is no defence against intent.
 uint64_t tb_arrays_fingerprint(const tb_arrays *arrays);
+uint64_t tb_fingerprint(const void *start, size_t bytes);
 
 int tb_array_rank(const tb_array *array);
+
+size_t tb_array_bytes(const tb_array *array);
+
+// Whether they agree in name, type and shape; and whether two that do hold the same bytes.
+bool tb_same_shape(const tb_array *a, const tb_array *b);
+bool tb_same_data(const tb_array *a, const tb_array *b);
 
 size_t tb_type_bytes(tb_type type);
 

@@ -6,16 +6,13 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "core/base/cgroup.h"
 #include "core/base/text.h"
 
 enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
 
-struct tb_block {
-    struct tb_block *next;
-    void *data;
-    size_t bytes;
-    void (*release)(void *, size_t);
-};
+// A guard keeps the alignment of its block, on a GPU too.
+enum { GUARD_BYTES = 4096 };
 
 // In parallel, so that each page is first touched by the thread that a static loop gives it to.
 static tb_status host_fill(void *data, int byte, size_t bytes) {
@@ -49,22 +46,68 @@ static tb_status host_copy(void *to, const void *from, size_t bytes) {
 const tb_memory tb_host_memory = {
     .allocate = host_allocate, .release = host_release, .copy = host_copy, .fill = host_fill};
 
-tb_status tb_pool_take(tb_pool *pool, int64_t count, size_t size, void *pointer) {
-    const tb_memory *memory = pool->memory ? pool->memory : &tb_host_memory;
-    size_t bytes = 0;
-    if (count < 0 || __builtin_mul_overflow((size_t)count, size, &bytes))
-        return TB_FAIL(TB_NO_MEMORY, "out of memory: %s is needed",
-                       tb_show_bytes((double)count * (double)size).text);
-    void *data = NULL;
-    TB_TRY(memory->allocate(bytes ? bytes : 1, &data));
-    tb_pool_adopt(pool, data, bytes, memory->release);
-    memcpy(pointer, &data, sizeof data);
+static const tb_memory *memory_of(const tb_pool *pool) {
+    return pool->memory ? pool->memory : &tb_host_memory;
+}
+
+// The guard that starts `offset` bytes into a block. It is a NaN in every format, and in double and
+// single a signalling one, which arithmetic does not write back unchanged.
+static void make_guard(size_t offset, unsigned char guard[GUARD_BYTES]) {
+    const uint64_t pattern = 0xfff4ffffff81ffff;
+    for (size_t i = 0; i < GUARD_BYTES; i++)
+        guard[i] = ((const unsigned char *)&pattern)[(offset + i) % sizeof pattern];
+}
+
+static tb_status write_guards(const tb_memory *memory, const tb_block *block) {
+    unsigned char guard[GUARD_BYTES];
+    make_guard(0, guard);
+    TB_TRY(memory->copy((char *)block->data - GUARD_BYTES, guard, GUARD_BYTES));
+    make_guard(block->bytes, guard);
+    return memory->copy((char *)block->data + block->bytes, guard, GUARD_BYTES);
+}
+
+static tb_status check_guard(const tb_memory *memory, const tb_block *block, bool after) {
+    unsigned char expected[GUARD_BYTES], found[GUARD_BYTES];
+    const char *data = block->data;
+    make_guard(after ? block->bytes : 0, expected);
+    TB_TRY(memory->copy(found, after ? data + block->bytes : data - GUARD_BYTES, GUARD_BYTES));
+    for (int reach = GUARD_BYTES; reach > 0; reach--) {
+        const int at = after ? reach - 1 : GUARD_BYTES - reach;
+        if (found[at] != expected[at])
+            return TB_FAIL(TB_NO_ANSWER, "it wrote as far as %d bytes %s of a block of %zu bytes",
+                           reach, after ? "beyond the end" : "before the start", block->bytes);
+    }
     return TB_OK;
 }
 
+tb_status tb_pool_check_guards(const tb_pool *pool) {
+    for (const tb_block *block = pool->blocks; block; block = block->next)
+        if (block->guarded) {
+            TB_TRY(check_guard(memory_of(pool), block, true));
+            TB_TRY(check_guard(memory_of(pool), block, false));
+        }
+    return TB_OK;
+}
+
+tb_status tb_pool_take(tb_pool *pool, int64_t count, size_t size, void *pointer) {
+    const tb_memory *memory = memory_of(pool);
+    const size_t guard_bytes = pool->guarded ? GUARD_BYTES : 0;
+    size_t bytes = 0;
+    if (count < 0 || __builtin_mul_overflow((size_t)count, size, &bytes) || bytes > PTRDIFF_MAX)
+        return TB_FAIL(TB_NO_MEMORY, "out of memory: %s is needed",
+                       tb_show_bytes((double)count * (double)size).text);
+    void *start = NULL;
+    TB_TRY(memory->allocate((bytes ? bytes : 1) + 2 * guard_bytes, &start));
+    void *data = (char *)start + guard_bytes;
+    tb_pool_adopt(pool, data, bytes, memory->release);
+    pool->blocks->guarded = pool->guarded;
+    memcpy(pointer, &data, sizeof data);
+    return pool->guarded ? write_guards(memory, pool->blocks) : TB_OK;
+}
+
 void tb_pool_adopt(tb_pool *pool, void *data, size_t bytes, void (*release)(void *, size_t)) {
-    struct tb_block *block = tb_resize(NULL, 1, sizeof *block);
-    *block = (struct tb_block){pool->blocks, data, bytes, release};
+    tb_block *block = tb_resize(NULL, 1, sizeof *block);
+    *block = (tb_block){.next = pool->blocks, .data = data, .bytes = bytes, .release = release};
     pool->blocks = block;
     pool->bytes += bytes;
 }
@@ -75,37 +118,18 @@ void tb_pool_own(tb_pool *pool, void *data) {
 
 void tb_pool_release(tb_pool *pool) {
     while (pool->blocks) {
-        struct tb_block *block = pool->blocks;
+        tb_block *block = pool->blocks;
         pool->blocks = block->next;
-        block->release(block->data, block->bytes);
+        block->release(block->guarded ? (char *)block->data - GUARD_BYTES : block->data,
+                       block->bytes);
         free(block);
     }
     pool->bytes = 0;
 }
 
-// The number that follows `key` at the start of a line of a kernel file, or infinity.
-static double kernel_number(const char *path, const char *key) {
-    double number = INFINITY;
-    FILE *file = fopen(path, "r");
-    if (!file)
-        return number;
-    for (char line[256]; isinf(number) && fgets(line, sizeof line, file);) {
-        if (strncmp(line, key, strlen(key)) != 0)
-            continue;
-        char *end = NULL;
-        const double value = strtod(line + strlen(key), &end);
-        if (end != line + strlen(key))
-            number = value;
-    }
-    fclose(file);
-    return number;
-}
-
 double tb_available_bytes(void) {
-    const double limit = kernel_number("/sys/fs/cgroup/memory.max", "");
-    const double used = kernel_number("/sys/fs/cgroup/memory.stat", "anon ");
-    return fmin(1024 * kernel_number("/proc/meminfo", "MemAvailable:"),
-                isinf(used) ? limit : limit - used);
+    return fmin(1024 * tb_kernel_number("/proc/meminfo", "MemAvailable:", 0),
+                tb_cgroup_free_bytes(""));
 }
 
 void *tb_resize(void *data, size_t count, size_t size) {

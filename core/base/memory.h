@@ -1,6 +1,7 @@
 // Checked allocation. Data lives in pools, which are released whole, so error paths need no frees.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -24,11 +25,24 @@ typedef struct {
     const tb_memory *memory;
     struct tb_block *blocks;
     size_t bytes;
+    bool guarded; // Each block then lies between guard bytes, which read as NaN. A context's do.
 } tb_pool;
 
 // Takes count x size zeroed bytes. `pointer` is the address of a pointer of any object type.
 tb_status tb_pool_take(tb_pool *pool, int64_t count, size_t size, void *pointer);
 // </public>
+
+// A pool's blocks are a list, from the newest on.
+typedef struct tb_block {
+    struct tb_block *next;
+    void *data;
+    size_t bytes;
+    bool guarded;
+    void (*release)(void *, size_t);
+} tb_block;
+
+// Fails with TB_NO_ANSWER, and says where, if a guard byte has changed.
+tb_status tb_pool_check_guards(const tb_pool *pool);
 
 // Makes the pool the owner of a block that was obtained elsewhere.
 void tb_pool_adopt(tb_pool *pool, void *data, size_t bytes, void (*release)(void *, size_t));

@@ -1,9 +1,11 @@
 #include "core/base/processor.h"
 
+#include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+
+#include "core/base/memory.h"
 
 tb_simd tb_simd_present(void) {
 #ifdef __x86_64__
@@ -57,14 +59,44 @@ static long cache_attribute(long cpu, int index, const char *name) {
     return *line.text ? strtol(line.text, NULL, 10) : -1;
 }
 
-double tb_cache_bytes(void) {
-    const double where_unknown = 32 << 20;
-    int last = 0;
-    while (cache_attribute(0, last + 1, "size") > 0)
-        last++;
+cpu_set_t tb_own_processors(void) {
+    cpu_set_t own;
+    CPU_ZERO(&own);
+    for (int place = 0; place < omp_get_num_places(); place++) {
+        const int count = omp_get_place_num_procs(place);
+        int *numbers = tb_resize(NULL, (size_t)count, sizeof *numbers);
+        omp_get_place_proc_ids(place, numbers);
+        for (int i = 0; i < count; i++)
+            CPU_SET(numbers[i], &own);
+        free(numbers);
+    }
+    if (CPU_COUNT(&own) == 0)
+        sched_getaffinity(0, sizeof own, &own);
+    return own;
+}
+
+// A cache is known by the first processor that shares it.
+static double add_last_caches(void) {
+    const cpu_set_t own = tb_own_processors();
+    cpu_set_t counted;
+    CPU_ZERO(&counted);
     double bytes = 0;
-    for (long cpu = 0, count = sysconf(_SC_NPROCESSORS_CONF); cpu < count; cpu++)
-        if (cache_attribute(cpu, last, "shared_cpu_list") == cpu) // The first that shares it.
-            bytes += 1024.0 * (double)cache_attribute(cpu, last, "size");
+    for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) {
+        if (!CPU_ISSET(cpu, &own))
+            continue;
+        int last = 0;
+        while (cache_attribute(cpu, last + 1, "size") > 0)
+            last++;
+        const long first = cache_attribute(cpu, last, "shared_cpu_list");
+        if (first < 0 || CPU_ISSET(first, &counted))
+            continue;
+        CPU_SET(first, &counted);
+        bytes += 1024.0 * (double)cache_attribute(cpu, last, "size");
+    }
+    return bytes;
+}
+
+double tb_cache_bytes(void) {
+    const double where_unknown = 32 << 20, bytes = add_last_caches();
     return bytes > 0 ? bytes : where_unknown;
 }

@@ -1,6 +1,8 @@
 // What the host's processor offers.
 #pragma once
 
+#include <sched.h>
+
 #include "core/base/text.h"
 
 typedef enum { TB_SIMD_PLAIN, TB_SIMD_AVX2, TB_SIMD_AVX512, TB_SIMD_LEVELS } tb_simd;
@@ -17,5 +19,8 @@ const char *tb_simd_name(tb_simd level);
 
 tb_words tb_processor_name(void);
 
-// The last-level caches of the whole machine, added up.
+// Those that this process may use, even where OpenMP has bound the calling thread to one.
+cpu_set_t tb_own_processors(void);
+
+// The last-level caches of those processors, added up.
 double tb_cache_bytes(void);

@@ -43,7 +43,7 @@ tb_status gpu_stamp(int slot);
 // Waits for the stamp `to`.
 tb_status gpu_seconds_between(int from, int to, double *seconds);
 
-// Queues a pass over enough other data to empty the L2 cache.
+// Waits, unpins all lines of the L2 cache, and queues a pass over enough other data to empty it.
 tb_status gpu_evict_cache(void);
 
 // The multiprocessors' clock rate right after the queued work, as a share of the rated one.

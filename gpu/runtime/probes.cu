@@ -36,6 +36,9 @@ tb_status gpu_evict_cache(void) {
     static uint4 *buffer;
     const auto count = static_cast<int64_t>(4 * gpu_opened()->cache_bytes / sizeof *buffer);
     TB_TRY(allocate_once(buffer, count));
+    // Lines that a kernel has pinned would outlast any reading.
+    TB_TRY(gpu_wait());
+    TB_TRY(gpu_check(cudaCtxResetPersistingL2Cache(), "to unpin the cache's lines"));
     return gpu::launch({gpu_stream(), gpu::blocks_for(count, 256), 256}, read_through, buffer,
                        count);
 }

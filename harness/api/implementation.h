@@ -38,7 +38,7 @@ typedef struct {
     void (*teardown)(void *state);
 
     // Optional. Takes another problem of the same shapes into a state that has run, so that the
-    // next run solves that one. It stays outside the time, and the problem outlives the state.
+    // next run solves that one. It stays outside the time, and the problem lasts until the next.
     tb_status (*load)(const tb_context *context, void *state, const tb_values *axes,
                       const tb_arrays *problem);
 } tb_implementation;

@@ -12,7 +12,8 @@ typedef struct json_t tb_values;
 
 bool tb_has(const tb_values *values, const char *name);
 
-// A value that is absent reads as 0, or as NULL.
+// A value that is absent reads as 0, or as NULL. To read an axis that no benchmark of the suite
+// has, or a number of another kind, is an error.
 int64_t tb_integer(const tb_values *values, const char *name);
 double tb_real(const tb_values *values, const char *name);
 const char *tb_text(const tb_values *values, const char *name);
@@ -28,3 +29,8 @@ void tb_set_real(tb_values *values, const char *name, double value);
 void tb_set_reals(tb_values *values, const char *name, const double *list, int64_t count);
 void tb_set_text(tb_values *values, const char *name, const char *value);
 // </public>
+
+// Between these two, a read of `axes` under a name that is not in the comma-separated list is
+// noted. The second frees the list, and returns `status`, or TB_BAD_INPUT after such a read.
+void tb_begin_watch(const tb_values *axes, char *names);
+tb_status tb_end_watch(tb_status status);

@@ -199,6 +199,14 @@ const tb_check *tb_verdict_closest(const tb_verdict *verdict) {
     return closest;
 }
 
+// The sign of a NaN means nothing, and differs between processors.
+void tb_explain_failure(const tb_verdict *verdict) {
+    const tb_check *check = tb_verdict_closest(verdict);
+    tb_set_reason("%s: the error %.3g is over the tolerance %.3g%s%s", check->name.text,
+                  fabs(check->error), check->tolerance, check->advice ? "; " : "",
+                  check->advice ? check->advice : "");
+}
+
 bool tb_verdict_passes(const tb_verdict *verdict) {
     for (int i = 0; i < verdict->count; i++)
         if (!(verdict->checks[i].error <= verdict->checks[i].tolerance))

@@ -35,8 +35,7 @@ void tb_verdict_add(tb_verdict *verdict, tb_check check);
 
 // Says why the checks cannot confirm the answer. Unless one of them fails, the row is then
 // `unconfirmed`: it keeps its time, and is no pass.
-void tb_unconfirmed(tb_verdict *verdict, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+void tb_unconfirmed(tb_verdict *verdict, const char *format, ...) TB_PRINTF(2);
 
 // Adds both checks for the array `name`, of any type. An infinity must be the same on both sides.
 //
@@ -69,6 +68,9 @@ double tb_share_of_tolerance(const tb_check *check);
 
 // The check that came closest to failing, or failed by most. NULL if there is none.
 const tb_check *tb_verdict_closest(const tb_verdict *verdict);
+
+// Sets the reason to what the check that failed by most has found.
+void tb_explain_failure(const tb_verdict *verdict);
 
 // Whether there are checks, and error <= tolerance holds in each. A NaN fails.
 bool tb_verdict_passes(const tb_verdict *verdict);

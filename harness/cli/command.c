@@ -9,6 +9,7 @@
 
 #include "core/base/processor.h"
 #include "harness/report/escape.h"
+#include "harness/run/affinity.h"
 #include "harness/run/process.h"
 #include "harness/run/provenance.h"
 #include "harness/run/worker.h"
@@ -159,9 +160,11 @@ int cli_main(const tb_catalogue *catalogue, int argc, char **argv) {
         print_overview(stderr);
         return CLI_BAD_INPUT;
     }
+    run_settle_threads();
     if (strcmp(argv[1], RUN_WORKER_COMMAND) == 0)
         return run_worker_main(catalogue);
     signal(SIGXFSZ, SIG_IGN); // The write then fails, as on a full disk.
+    run_unbind();
     cli_exit exit_status = CLI_PASSED;
     const tb_status status = dispatch(catalogue, argv, &exit_status);
     if (status != TB_OK)

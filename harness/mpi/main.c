@@ -8,6 +8,7 @@
 
 #include "harness/mpi/communicator.h"
 #include "harness/run/admission.h"
+#include "harness/run/affinity.h"
 #include "harness/run/launch.h"
 #include "harness/run/worker.h"
 #include "harness/suites/suites.h"
@@ -38,7 +39,7 @@ static void work(const mpi_world *world, const json_t *job, int descriptor) {
     if (run_plan_wants_gpu(cases))
         options.device = run_choose_gpu(options.device + world->local_rank);
     if (omp_get_max_threads() * world->local_size > sysconf(_SC_NPROCESSORS_ONLN))
-        omp_set_num_threads((omp_get_max_threads() + world->local_size - 1) / world->local_size);
+        run_use_threads((omp_get_max_threads() + world->local_size - 1) / world->local_size);
     run_work(&suites_catalogue, cases, &options, descriptor);
     free(saved);
 }
@@ -47,6 +48,7 @@ int main(void) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     const int descriptor = dup(STDOUT_FILENO);
     dup2(STDERR_FILENO, STDOUT_FILENO);
+    run_settle_threads();
     static mpi_world world;
     world = mpi_start();
     tb_join_ranks(&world.all);

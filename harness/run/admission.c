@@ -1,5 +1,6 @@
 #include "harness/run/admission.h"
 
+#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -31,6 +32,9 @@ static tb_status check_case(const run_case *subject, const run_gpu *gpu, double 
     const tb_implementation *implementation = subject->implementation;
     if (implementation->device == TB_GPU && !gpu->present)
         return TB_FAIL(TB_UNSUPPORTED, "%s", gpu->absence);
+    if (tb_integer(subject->axes, "threads") > omp_get_thread_limit())
+        return TB_FAIL(TB_UNSUPPORTED, "OMP_THREAD_LIMIT is %d, which is less than --threads",
+                       omp_get_thread_limit());
     tb_set_reason("the implementation does not take this case");
     if (implementation->supports)
         TB_TRY(implementation->supports(subject->axes));

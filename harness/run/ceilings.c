@@ -78,8 +78,9 @@ static tb_status measure(collector *c, const run_gpu *gpu, json_t *cases,
             json_array_remove(cases, i);
         }
     run_options own = run_default_options();
-    own.timed = true;
+    own.timed = own.measures_ceiling = true;
     own.device = options->device;
+    own.timeout_seconds = options->timeout_seconds;
     own.sample_seconds = fmin(1, 2 * options->sample_seconds);
     return run_supervise(c->catalogue, cases, &own, &c->listener);
 }

@@ -1,46 +1,35 @@
 #include "harness/run/instance.h"
 
-#include <cblas.h>
 #include <math.h>
-#include <omp.h>
 #include <stdlib.h>
 
 #include "core/base/communicator.h"
 #include "gpu/runtime/device.h"
+#include "harness/run/affinity.h"
 #include "harness/run/plugins.h"
 
-// Returns the count that was in force. OpenBLAS's pthread flavour keeps a count of its own.
-static int use_threads(int count) {
-    const int before = omp_get_max_threads();
-    if (count > 0 && count != before) {
-        openblas_set_num_threads(count);
-        omp_set_num_threads(count);
-    }
-    return before;
-}
-
 static int use_threads_of(const run_instance *instance) {
-    return use_threads((int)tb_integer(instance->subject.axes, "threads"));
-}
-
-static bool on_gpu(const run_instance *instance) {
-    return instance->subject.implementation->device == TB_GPU;
+    return run_use_threads((int)tb_integer(instance->subject.axes, "threads"));
 }
 
 // Judges read the problem too, so one that was changed could make a wrong output pass.
 static uint64_t fingerprint_problem(const run_instance *instance) {
-    return run_is_from_plugin(&instance->subject)
-               ? tb_arrays_fingerprint(&instance->problem->arrays)
-               : 0;
+    return instance->from_plugin ? tb_arrays_fingerprint(&instance->problem->arrays) : 0;
 }
 
 tb_status run_instance_open(run_instance *instance, const run_case *subject,
                             const run_problem *problem, int device, tb_observer *observer) {
-    *instance = (run_instance){.subject = *subject, .problem = problem, .answer = json_object()};
+    *instance = (run_instance){.subject = *subject,
+                               .problem = problem,
+                               .answer = json_object(),
+                               .host.guarded = true,
+                               .device.guarded = true,
+                               .output.pool.guarded = true,
+                               .from_plugin = run_is_from_plugin(subject)};
     instance->context =
         (tb_context){.host = &instance->host, .device = &instance->host, .observer = observer};
     instance->fingerprint = fingerprint_problem(instance);
-    if (on_gpu(instance)) {
+    if (run_on_gpu(instance)) {
         TB_TRY(gpu_open(device));
         instance->device.memory = gpu_memory();
         instance->context.device = &instance->device;
@@ -51,7 +40,27 @@ tb_status run_instance_open(run_instance *instance, const run_case *subject,
     const int threads = use_threads_of(instance);
     const tb_status status = subject->implementation->setup(&instance->context, instance->state,
                                                             subject->axes, &problem->arrays);
-    use_threads(threads);
+    run_use_threads(threads);
+    return status;
+}
+
+void run_instance_assume(run_instance *instance, const run_case *subject,
+                         const run_problem *problem) {
+    instance->subject = *subject;
+    instance->problem = problem;
+    instance->fingerprint = fingerprint_problem(instance);
+    if (instance->wants_details) // A sampled truth has none.
+        tb_arrays_release(&instance->output);
+    instance->wants_details = false;
+}
+
+tb_status run_instance_load(run_instance *instance, const run_case *subject,
+                            const run_problem *problem) {
+    run_instance_assume(instance, subject, problem);
+    const int threads = use_threads_of(instance);
+    const tb_status status = subject->implementation->load(&instance->context, instance->state,
+                                                           subject->axes, &problem->arrays);
+    run_use_threads(threads);
     return status;
 }
 
@@ -66,7 +75,7 @@ tb_status run_instance_run(run_instance *instance, int64_t count) {
     tb_status status = TB_OK;
     for (int64_t i = 0; i < count && status == TB_OK; i++)
         status = instance->subject.implementation->run(&instance->context, instance->state);
-    use_threads(threads);
+    run_use_threads(threads);
     return status;
 }
 
@@ -79,24 +88,56 @@ static tb_status shape_output(run_instance *instance) {
                : TB_OK;
 }
 
-tb_status run_instance_fetch(run_instance *instance) {
-    tb_arrays *output = &instance->output;
-    if (on_gpu(instance))
-        TB_TRY(gpu_wait());
+tb_status run_instance_clear_output(run_instance *instance) {
+    const tb_arrays *output = &instance->output;
     if (output->count == 0)
         TB_TRY(shape_output(instance));
     for (int i = 0; i < output->count; i++) // All bits set is a NaN.
-        tb_host_memory.fill(output->items[i].data, 0xff,
-                            (size_t)tb_array_length(&output->items[i]) *
-                                tb_type_bytes(output->items[i].type));
-    return instance->subject.implementation->fetch(&instance->context, instance->state, output,
-                                                   instance->answer);
+        TB_TRY(tb_host_memory.fill(output->items[i].data, 0xff, tb_array_bytes(&output->items[i])));
+    return TB_OK;
+}
+
+tb_status run_instance_collect(run_instance *instance) {
+    if (run_on_gpu(instance))
+        TB_TRY(gpu_wait());
+    return instance->subject.implementation->fetch(&instance->context, instance->state,
+                                                   &instance->output, instance->answer);
+}
+
+tb_status run_instance_fetch(run_instance *instance) {
+    TB_TRY(run_instance_clear_output(instance));
+    return run_instance_collect(instance);
 }
 
 tb_status run_instance_produce(run_instance *instance) {
     TB_TRY(run_instance_poison(instance));
     TB_TRY(run_instance_run(instance, 1));
     return run_instance_fetch(instance);
+}
+
+tb_status run_instance_check_memory(run_instance *instance) {
+    if (fingerprint_problem(instance) != instance->fingerprint)
+        return TB_FAIL(TB_SYSTEM_ERROR, "it wrote to the problem's arrays; work on a copy");
+    const tb_pool *const pools[] = {&instance->host, &instance->device, &instance->output.pool};
+    tb_status status = TB_OK;
+    for (int i = 0; i < TB_COUNT(pools) && status == TB_OK; i++)
+        status = tb_pool_check_guards(pools[i]);
+    instance->overran = status == TB_NO_ANSWER;
+    if (instance->overran)
+        tb_set_reason("%s; usually the last vector or block of threads has no mask, or a size or "
+                      "an index is off",
+                      tb_reason());
+    return status;
+}
+
+static tb_trial trial_of(const run_instance *instance, const tb_arrays *truth) {
+    return (tb_trial){instance->subject.axes, &instance->problem->arrays, truth, &instance->output,
+                      instance->answer};
+}
+
+tb_work run_instance_count(const run_instance *instance) {
+    const tb_trial trial = trial_of(instance, &instance->problem->truth);
+    return instance->subject.benchmark->count(&trial);
 }
 
 // Each check becomes that of the rank on which it came closest to failing.
@@ -119,11 +160,8 @@ static void take_worst_of_ranks(tb_verdict *verdict) {
 
 tb_status run_instance_judge(const run_instance *instance, const tb_arrays *truth, double tolerance,
                              tb_verdict *verdict) {
-    const tb_trial trial = {instance->subject.axes, &instance->problem->arrays, truth,
-                            &instance->output, instance->answer};
+    const tb_trial trial = trial_of(instance, truth);
     *verdict = (tb_verdict){.checked_against = "oracle"};
-    if (fingerprint_problem(instance) != instance->fingerprint)
-        return TB_FAIL(TB_SYSTEM_ERROR, "it wrote to the problem's arrays; work on a copy");
     TB_TRY(instance->subject.benchmark->judge(&trial, verdict));
     if (verdict->count == 0)
         return TB_FAIL(TB_SYSTEM_ERROR, "the benchmark made no check");
@@ -146,5 +184,5 @@ void run_instance_close(run_instance *instance) {
     tb_pool_release(&instance->device);
     tb_pool_release(&instance->host);
     json_decref(instance->answer);
-    *instance = (run_instance){0};
+    *instance = (run_instance){.overran = instance->overran};
 }

@@ -74,7 +74,8 @@ void run_plan_launches(const char *launcher, json_t *plan) {
 }
 
 // Left to itself, Open MPI binds all of a rank's threads to one core, and refuses more ranks than
-// cores, and the root of a container. The user's own settings stay.
+// cores, and the root of a container. The user's own settings stay, but for OpenMP's
+// binding: ranks that share processors would all bind their threads to the first ones.
 void run_become_launcher(const json_t *launch) {
     static const char *const settings[][2] = {
         {"OMPI_MCA_hwloc_base_binding_policy", "none"},
@@ -86,6 +87,9 @@ void run_become_launcher(const json_t *launch) {
     };
     for (int i = 0; i < TB_COUNT(settings); i++)
         setenv(settings[i][0], settings[i][1], 0);
+    unsetenv("OMP_PROC_BIND");
+    unsetenv("OMP_PLACES");
+    unsetenv("GOMP_CPU_AFFINITY");
     const char **arguments = tb_resize(NULL, json_array_size(launch) + 1, sizeof(char *));
     for (size_t i = 0; i <= json_array_size(launch); i++)
         arguments[i] = json_string_value(json_array_get(launch, i));

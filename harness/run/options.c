@@ -11,9 +11,10 @@ run_options run_default_options(void) {
 }
 
 json_t *run_options_json(const run_options *options) {
-    return json_pack("{sb sb si so* sf sf sf sf so ss? ss?}", "timed", options->timed, "cold_cache",
-                     options->cold_cache, "device", options->device, "processor",
-                     options->processor >= 0 ? json_integer(options->processor) : NULL,
+    return json_pack("{sb sb so* si so* sf sf sf sf so ss? ss?}", "timed", options->timed,
+                     "cold_cache", options->cold_cache, "measures_ceiling",
+                     options->measures_ceiling ? json_true() : NULL, "device", options->device,
+                     "processor", options->processor >= 0 ? json_integer(options->processor) : NULL,
                      "timeout_seconds", options->timeout_seconds, "sample_seconds",
                      options->sample_seconds, "energy_seconds", options->energy_seconds,
                      "oracle_seconds", options->oracle_seconds, "tolerance",
@@ -26,6 +27,7 @@ run_options run_options_from_json(const json_t *json) {
     return (run_options){
         .timed = json_is_true(json_object_get(json, "timed")),
         .cold_cache = json_is_true(json_object_get(json, "cold_cache")),
+        .measures_ceiling = json_is_true(json_object_get(json, "measures_ceiling")),
         .device = (int)json_integer_value(json_object_get(json, "device")),
         .processor = processor ? (int)json_integer_value(processor) : -1,
         .timeout_seconds = tb_json_number_at(json, "timeout_seconds"),

@@ -6,6 +6,7 @@
 typedef struct {
     bool timed;
     bool cold_cache;
+    bool measures_ceiling; // Its time goes into no row, and needs no witness.
     int device;
     int processor;          // The first of those that a lone case's threads stay on, or -1.
     double timeout_seconds; // For building a problem, and for each case.

@@ -61,6 +61,16 @@ static json_t *find_trouble(planner *p, const run_case *subject) {
                      tb_show("the plug-in %s, while the case was planned", tb_reason()).text);
 }
 
+// Planning's calls are made once more here, where a misspelt axis can be reported.
+static tb_status check_axis_reads(const planner *p, const json_t *chosen) {
+    const run_case subject = {p->benchmark, p->implementation, json_deep_copy(chosen)};
+    run_watch_axes(&subject);
+    if (run_is_from_plugin(&subject))
+        try_to_plan(&subject);
+    json_decref(subject.axes);
+    return tb_end_watch(TB_OK);
+}
+
 // By default, the ranks share the threads out.
 static void share_threads(const planner *p, json_t *axes) {
     const int64_t ranks = tb_integer(axes, "ranks"), threads = tb_integer(axes, "threads");
@@ -74,9 +84,9 @@ static tb_status add_case(planner *p, json_t *chosen) {
     json_t *axes = json_copy(chosen),
            *trouble = find_trouble(p, &(run_case){p->benchmark, p->implementation, axes});
     share_threads(p, axes);
-    tb_status status = p->benchmark->resolve && !trouble
-                           ? p->benchmark->resolve(axes, p->implementation->device)
-                           : TB_OK;
+    tb_status status = trouble ? TB_OK : check_axis_reads(p, axes);
+    if (status == TB_OK && !trouble && p->benchmark->resolve)
+        status = p->benchmark->resolve(axes, p->implementation->device);
     if (status == TB_UNSUPPORTED) {
         trouble = unplanned(status, tb_reason());
         status = TB_OK;

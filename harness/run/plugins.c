@@ -188,6 +188,31 @@ bool run_is_from_plugin(const run_case *subject) {
     return found;
 }
 
+bool run_benchmark_is_from_plugin(const tb_benchmark *benchmark) {
+    return json_object_get(loaded.owners, benchmark->name);
+}
+
+// One function may serve several benchmarks of a suite, and so ask for the axes of any.
+void run_watch_axes(const run_case *subject) {
+    if (!run_is_from_plugin(subject))
+        return;
+    char *names = tb_copy("impl,threads,seed,ranks,precision");
+    const char *own = subject->benchmark->name;
+    for (const tb_benchmark *const *each = loaded.catalogue.benchmarks; *each; each++)
+        if (strncmp((*each)->name, own, strcspn(own, "/") + 1) == 0)
+            for (const tb_axis *const *axis = (*each)->axes; *axis; axis++)
+                tb_list_add(&names, (*axis)->name);
+    tb_begin_watch(subject->axes, names);
+}
+
+tb_status run_add_as_plugin(const tb_catalogue *catalogue, const tb_benchmark *offered,
+                            const tb_benchmark **added) {
+    TB_TRY(loaded.files ? TB_OK : start(catalogue));
+    TB_TRY(add_benchmark("", offered));
+    *added = run_benchmark_named(&loaded.catalogue, offered->name);
+    return TB_OK;
+}
+
 json_t *run_loaded_plugins(void) {
     return loaded.files;
 }

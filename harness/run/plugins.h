@@ -11,6 +11,14 @@ tb_status run_load_plugins(const tb_catalogue **catalogue, const json_t *paths, 
 json_t *run_plugins_of(const run_case *subject);
 
 bool run_is_from_plugin(const run_case *subject);
+bool run_benchmark_is_from_plugin(const tb_benchmark *benchmark);
+
+// Calls tb_begin_watch if a plug-in will read the case's axes.
+void run_watch_axes(const run_case *subject);
+
+// Takes in a benchmark of this program as if a plug-in had offered it.
+tb_status run_add_as_plugin(const tb_catalogue *catalogue, const tb_benchmark *offered,
+                            const tb_benchmark **added);
 
 // An array with the "path" and "sha256" of each, or NULL.
 json_t *run_loaded_plugins(void);

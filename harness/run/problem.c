@@ -8,6 +8,7 @@
 #include "core/base/communicator.h"
 #include "core/base/files.h"
 #include "core/base/npy.h"
+#include "harness/run/plugins.h"
 #include "harness/run/stopwatch.h"
 
 // Maps or saves the folders "problem" and "truth" under root/name.
@@ -42,13 +43,19 @@ static void leave_in_scratch(run_problem *problem, const char *scratch, const ch
     free(unfinished);
 }
 
+static tb_status build_with_truth(run_problem *problem, const run_case *subject,
+                                  const run_options *options) {
+    TB_TRY(subject->benchmark->build(subject->axes, &problem->arrays));
+    return subject->benchmark->truth(subject->axes, &problem->arrays,
+                                     options->save_output ? INFINITY : options->oracle_seconds,
+                                     &problem->truth);
+}
+
 static tb_status build(run_problem *problem, const run_case *subject, const run_options *options,
                        const char *name) {
     const double start = run_now();
-    TB_TRY(subject->benchmark->build(subject->axes, &problem->arrays));
-    TB_TRY(subject->benchmark->truth(subject->axes, &problem->arrays,
-                                     options->save_output ? INFINITY : options->oracle_seconds,
-                                     &problem->truth));
+    run_watch_axes(subject);
+    TB_TRY(tb_end_watch(build_with_truth(problem, subject, options)));
     if (options->scratch)
         leave_in_scratch(problem, options->scratch, name, run_now() - start);
     return options->save_output ? visit_folders(problem, options->save_output, name, true) : TB_OK;

@@ -3,6 +3,7 @@
 #include <cblas.h>
 #include <omp.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
@@ -56,13 +57,23 @@ static json_t *describe_gpu(const run_gpu *gpu) {
 }
 
 static json_t *describe_environment(void) {
-    static const char *const names[] = {
-        "OMP_NUM_THREADS",   "OMP_PROC_BIND",        "OMP_PLACES",           "OMP_WAIT_POLICY",
-        "OPENBLAS_CORETYPE", "OPENBLAS_NUM_THREADS", "CUDA_VISIBLE_DEVICES", "TWINBENCH_SIMD"};
+    static const char *const prefixes[] = {"OMP_",
+                                           "GOMP_",
+                                           "OPENBLAS_",
+                                           "CUDA_VISIBLE_DEVICES=",
+                                           "CUDA_LAUNCH_BLOCKING=",
+                                           "CUBLAS_EMULAT",
+                                           "CUBLAS_WORKSPACE_CONFIG=",
+                                           "NVIDIA_TF32_OVERRIDE=",
+                                           "TWINBENCH_SIMD="};
     json_t *environment = json_object();
-    for (int i = 0; i < TB_COUNT(names); i++)
-        if (getenv(names[i]))
-            tb_set_text(environment, names[i], getenv(names[i]));
+    for (int i = 0; i < TB_COUNT(prefixes); i++)
+        for (char **entry = environ; *entry; entry++) {
+            const char *equals = strchr(*entry, '=');
+            if (equals && strncmp(*entry, prefixes[i], strlen(prefixes[i])) == 0)
+                json_object_setn_new(environment, *entry, (size_t)(equals - *entry),
+                                     tb_json_string(equals + 1));
+        }
     return environment;
 }
 

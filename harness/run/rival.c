@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "core/base/files.h"
+#include "harness/results/cases.h"
 #include "harness/run/admission.h"
 #include "harness/run/process.h"
 #include "harness/run/supervisor.h"
@@ -80,7 +80,7 @@ tb_status run_rival_plan(run_rival *rival, const char *program, const json_t *wo
 
 tb_status run_rival_open(run_rival *rival, const char *folder, json_t *remarks, char *save_output) {
     rival->save_output = save_output;
-    rival->scratch = tb_temporary_folder();
+    rival->scratch = run_scratch_create();
     json_t *run = json_array_get(rival->plan, 0);
     json_object_update(run, remarks);
     json_object_set_new(run, "program", tb_json_string(rival->program));
@@ -97,7 +97,7 @@ typedef struct {
 
 static tb_status record_row(run_listener *listener, json_t *row) {
     recorder *r = (recorder *)listener;
-    if (tb_json_is(row, "status", "pass") && tb_integer(row, "round") > 1)
+    if (results_has_answer(row) && tb_integer(row, "round") > 1)
         json_object_del(row, "series");
     return results_append(r->writer, r->row = row);
 }
@@ -108,7 +108,7 @@ tb_status run_rival_round(run_rival *rival, json_t *record, int round, run_optio
     json_t *cases = json_pack("[o]", json_copy(record));
     tb_set_integer(json_array_get(cases, 0), "round", round);
     options.program = rival->program;
-    options.scratch = rival->scratch;
+    options.scratch = rival->scratch.path;
     options.save_output = round == 1 ? rival->save_output : NULL;
     options.energy_seconds = round == 1 ? options.energy_seconds : 0;
     const tb_status status = run_is_admitted(record)
@@ -120,9 +120,7 @@ tb_status run_rival_round(run_rival *rival, json_t *record, int round, run_optio
 }
 
 void run_rival_close(run_rival *rival) {
-    if (rival->scratch)
-        tb_remove_folder(rival->scratch);
-    free(rival->scratch);
+    run_scratch_remove(&rival->scratch);
     free(rival->save_output);
     results_close(&rival->writer);
     json_decref(rival->plan);

@@ -3,12 +3,14 @@
 
 #include "harness/results/file.h"
 #include "harness/run/options.h"
+#include "harness/run/scratch.h"
 
 typedef struct {
     const char *program;
     json_t *plan; // Its run record, and then its cases' records.
     results_writer writer;
-    char *scratch, *save_output;
+    run_scratch scratch;
+    char *save_output;
 } run_rival;
 
 // Asks the program what `bench` would run with these arguments.

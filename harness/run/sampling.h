@@ -1,7 +1,7 @@
 // Times an instance until its median is known well enough.
 #pragma once
 
-#include "harness/run/instance.h"
+#include "harness/run/timer.h"
 
 enum { RUN_MOST_SAMPLES = 1000 };
 
@@ -12,7 +12,4 @@ typedef struct {
     double seconds[RUN_MOST_SAMPLES]; // For one run.
 } run_samples;
 
-tb_status run_sample(run_instance *instance, const run_options *options, run_samples *samples);
-
-// The size of the last-level cache of the instance's device.
-double run_cache_bytes(const run_instance *instance);
+tb_status run_sample(run_timer *timer, const run_options *options, run_samples *samples);

@@ -113,6 +113,7 @@ static tb_status try_fault(run_instance *instance, const fault *planted, json_t 
 static tb_status try_faults(run_instance *instance, json_t *findings) {
     bool clean = false;
     TB_TRY(run_instance_produce(instance));
+    TB_TRY(run_instance_check_memory(instance));
     TB_TRY(passes(instance, &clean));
     if (!clean)
         return TB_FAIL(TB_NO_ANSWER, "the output fails with no fault in it");

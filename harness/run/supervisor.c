@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/results/cases.h"
 #include "harness/run/launch.h"
 #include "harness/run/process.h"
 #include "harness/run/stopwatch.h"
@@ -87,7 +88,7 @@ static tb_status take_message(supervisor *s, json_t *message, bool *over) {
     json_t *outcome = json_object_get(message, "outcome"),
            *unbuilt = json_object_get(message, "unbuilt");
     *over = unbuilt || tb_json_is(outcome, "status", "error") ||
-            (outcome && launch_of(s) && !tb_json_is(outcome, "status", "pass"));
+            (outcome && launch_of(s) && !results_has_answer(outcome));
     if (outcome || unbuilt)
         return settle(s, json_incref(outcome ? outcome : unbuilt));
     s->loaded = true;

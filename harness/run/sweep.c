@@ -2,12 +2,12 @@
 
 #include <stdlib.h>
 
-#include "core/base/files.h"
 #include "harness/results/cases.h"
 #include "harness/run/ceilings.h"
 #include "harness/run/plugins.h"
 #include "harness/run/process.h"
 #include "harness/run/progress.h"
+#include "harness/run/scratch.h"
 #include "harness/run/supervisor.h"
 
 typedef struct {
@@ -29,7 +29,7 @@ static int rounds_done(const sweeper *s, const json_t *record) {
 static void note_done(const sweeper *s, const json_t *row) {
     char *key = results_case_key(row);
     tb_set_integer(s->rounds_done, key,
-                   tb_json_is(row, "status", "pass") ? tb_integer(row, "round") : s->sweep->rounds);
+                   results_has_answer(row) ? tb_integer(row, "round") : s->sweep->rounds);
     free(key);
 }
 
@@ -58,10 +58,10 @@ static void show_warning(sweeper *s, const json_t *row) {
 static tb_status finished(run_listener *listener, json_t *row) {
     sweeper *s = (sweeper *)listener;
     const int64_t rounds_settled =
-        tb_json_is(row, "status", "pass") ? 1 : s->sweep->rounds - tb_integer(row, "round") + 1;
+        results_has_answer(row) ? 1 : s->sweep->rounds - tb_integer(row, "round") + 1;
     for (int64_t i = 0; i < rounds_settled; i++)
         run_progress_advance(&s->progress, cost_of(s, row));
-    if (tb_json_is(row, "status", "pass") && tb_integer(row, "round") > 1)
+    if (results_has_answer(row) && tb_integer(row, "round") > 1)
         json_object_del(row, "series"); // The first round has them.
     show_warning(s, row);
     run_add_roofline(s->sweep->catalogue, s->sweep->ceilings, row);
@@ -85,7 +85,7 @@ static void start(sweeper *s) {
     json_t *record = NULL;
     json_array_foreach (s->sweep->writer->records, i, record) {
         if (tb_json_is(record, "record", "case") &&
-            tb_listed("pass,fail", tb_json_text_at(record, "status")))
+            tb_listed("pass,unconfirmed,fail", tb_json_text_at(record, "status")))
             note_done(s, record);
     }
     int count = 0;
@@ -139,14 +139,12 @@ tb_status run_sweep_all(const run_sweep *sweep) {
                  .options = sweep->options,
                  .rounds_done = json_object(),
                  .warnings = json_array()};
-    char *scratch = sweep->rounds > 1 || run_loaded_plugins() ? tb_temporary_folder() : NULL;
-    s.options.scratch = scratch;
+    run_scratch scratch = run_scratch_create();
+    s.options.scratch = sweep->rounds > 1 || run_loaded_plugins() ? scratch.path : NULL;
     start(&s);
     const tb_status status = run_rounds(&s);
     run_progress_pause(&s.progress);
-    if (scratch)
-        tb_remove_folder(scratch);
-    free(scratch);
+    run_scratch_remove(&scratch);
     json_decref(s.warnings);
     json_decref(s.rounds_done);
     return status;

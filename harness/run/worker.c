@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "core/base/communicator.h"
+#include "harness/results/cases.h"
 #include "harness/run/affinity.h"
 #include "harness/run/plugins.h"
 #include "harness/run/trial.h"
@@ -57,8 +58,8 @@ static bool work_on(const run_case *subject, run_problem *problem, const run_opt
         run_confine(options->processor, (int)tb_integer(subject->axes, "threads"));
     json_t *outcome = run_trial(subject, problem, options);
     const bool sound = !tb_json_is(outcome, "status", "error");
-    return (tb_json_is(outcome, "status", "pass") ? send_once : send_trouble)(descriptor, "outcome",
-                                                                              outcome) &&
+    return (results_has_answer(outcome) ? send_once : send_trouble)(descriptor, "outcome",
+                                                                    outcome) &&
            sound;
 }
 

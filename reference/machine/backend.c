@@ -1,8 +1,9 @@
 #include "reference/machine/backend.h"
 
-#include <cblas.h>
+#include <omp.h>
 
 #include "core/base/processor.h"
+#include "reference/blas.h"
 #include "reference/machine/kernels.h"
 
 enum { SIDE = MACHINE_TILE_SIDE };
@@ -40,14 +41,32 @@ static tb_status add_tiles(const tb_context *context, const machine_buffer *buff
     return TB_OK;
 }
 
-static void multiply(const machine_task *task) {
-    const blasint n = (blasint)(task->a.down * SIDE);
+static void multiply_rows(const machine_task *task, int64_t first, int64_t end) {
+    const blasint n = (blasint)(task->a.down * SIDE), rows = (blasint)(end - first);
     if (task->a.precision == TB_DOUBLE)
-        cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, n, n, n, 1, task->a.data, n,
-                    task->b.data, n, 0, task->out.data, n);
+        cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, rows, n, n, 1,
+                    (double *)task->a.data + first * n, n, task->b.data, n, 0,
+                    (double *)task->out.data + first * n, n);
     else
-        cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, n, n, n, 1, task->a.data, n,
-                    task->b.data, n, 0, task->out.data, n);
+        cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, rows, n, n, 1,
+                    (float *)task->a.data + first * n, n, task->b.data, n, 0,
+                    (float *)task->out.data + first * n, n);
+}
+
+// OpenBLAS is built for a limited number of threads, 64 in Debian. Beyond it, each of ours takes
+// rows.
+static void multiply(const machine_task *task) {
+    const int64_t rows = task->a.down * SIDE;
+    const int threads = omp_get_max_threads();
+    if (openblas_get_num_threads() >= threads) {
+        multiply_rows(task, 0, rows);
+        return;
+    }
+    const int blas_threads = reference_blas_step_aside();
+#pragma omp parallel for schedule(static)
+    for (int i = 0; i < threads; i++)
+        multiply_rows(task, rows * i / threads, rows * (i + 1) / threads);
+    reference_blas_resume(blas_threads);
 }
 
 static tb_status run(const tb_context *context, const machine_task *task) {

@@ -43,14 +43,19 @@ static tb_needs needs(const tb_values *axes, tb_device device) {
     return lattice_needs_of_a_rank(axes, whole);
 }
 
-static tb_status build(const tb_values *axes, tb_arrays *problem) {
-    TB_TRY(lattice_build_links(axes, problem));
+static tb_status draw_source(const tb_values *axes, const tb_arrays *problem, uint64_t seed,
+                             tb_arrays *arrays) {
     const tb_array source = lattice_spinor_array("source", problem, tb_integer(axes, "rhs"));
     double *spinors = NULL;
-    TB_TRY(tb_arrays_add(problem, source, &spinors));
+    TB_TRY(tb_arrays_add(arrays, source, &spinors));
     const lattice_geometry slab = lattice_slab_for(axes);
-    lattice_generate_spinors((uint64_t)tb_integer(axes, "seed"), &slab, source.shape[0], spinors);
+    lattice_generate_spinors(seed, &slab, source.shape[0], spinors);
     return TB_OK;
+}
+
+static tb_status build(const tb_values *axes, tb_arrays *problem) {
+    TB_TRY(lattice_build_links(axes, problem));
+    return draw_source(axes, problem, (uint64_t)tb_integer(axes, "seed"), problem);
 }
 
 static tb_status shape_output(const tb_values *axes, const tb_arrays *problem, tb_arrays *output) {
@@ -160,4 +165,5 @@ const tb_benchmark lattice_dslash_benchmark = {
     .shape_output = shape_output,
     .judge = judge,
     .count = count,
+    .vary = draw_source,
 };

@@ -26,13 +26,19 @@ static tb_status read_case(const tb_context *context, twin_state *state, const t
     return lattice_gauge_of(axes, problem, context->host, &state->gauge);
 }
 
+static tb_status load_twin(const tb_context *context, void *state, const tb_values *axes,
+                           const tb_arrays *problem) {
+    const twin_state *twin = state;
+    return lattice_field_upload(context, &twin->gauge, tb_arrays_data(problem, "source"),
+                                &twin->in);
+}
+
 static tb_status create_fields(const tb_context *context, twin_state *state, const tb_values *axes,
                                const tb_arrays *problem) {
     const int parity = lattice_parity_of(axes), count = (int)tb_integer(axes, "rhs");
     TB_TRY(lattice_field_create(context, &state->op.layout, 1 - parity, count, &state->in));
     TB_TRY(lattice_field_create(context, &state->op.layout, parity, count, &state->out));
-    return lattice_field_upload(context, &state->gauge, tb_arrays_data(problem, "source"),
-                                &state->in);
+    return load_twin(context, state, axes, problem);
 }
 
 static tb_status setup_twin(const tb_context *context, twin_state *state,
@@ -80,6 +86,7 @@ static const tb_implementation cpu = {
     .poison = poison_twin,
     .run = run_twin,
     .fetch = fetch_twin,
+    .load = load_twin,
 };
 
 static const tb_implementation gpu = {
@@ -92,6 +99,7 @@ static const tb_implementation gpu = {
     .poison = poison_twin,
     .run = run_twin,
     .fetch = fetch_twin,
+    .load = load_twin,
 };
 
 typedef struct {
@@ -146,6 +154,7 @@ static const tb_implementation cusparse = {
     .poison = poison_twin,
     .run = run_sparse,
     .fetch = fetch_sparse,
+    .load = load_twin,
 };
 
 typedef struct {
@@ -184,6 +193,12 @@ static tb_status setup_oracle(const tb_context *context, void *state, const tb_v
     return tb_pool_take(context->host, oracle->rows, sizeof(oracle_spinor), &oracle->result);
 }
 
+static tb_status load_oracle(const tb_context *context, void *state, const tb_values *axes,
+                             const tb_arrays *problem) {
+    ((oracle_state *)state)->source = tb_arrays_data(problem, "source");
+    return TB_OK;
+}
+
 static tb_status run_oracle(const tb_context *context, void *state) {
     const oracle_state *oracle = state;
 #pragma omp parallel for
@@ -211,6 +226,7 @@ static const tb_implementation oracle = {
     .setup = setup_oracle,
     .run = run_oracle,
     .fetch = fetch_oracle,
+    .load = load_oracle,
 };
 
 const tb_implementation *const lattice_dslash_implementations[] = {&oracle, &cpu, &gpu, &cusparse,

@@ -10,11 +10,20 @@ static tb_needs needs(const tb_values *axes, tb_device device) {
     return lattice_solving_needs(axes, device, SOURCES);
 }
 
+static tb_status add_sources(const tb_arrays *problem, int64_t site, tb_arrays *arrays) {
+    TB_TRY(lattice_add_fields(arrays, lattice_source_names, problem, SOURCES));
+    lattice_place_point_sources(arrays, site, 1);
+    return TB_OK;
+}
+
 static tb_status build(const tb_values *axes, tb_arrays *problem) {
     TB_TRY(lattice_build_links(axes, problem));
-    TB_TRY(lattice_add_fields(problem, lattice_source_names, problem, SOURCES));
-    lattice_place_point_sources(problem, 1);
-    return TB_OK;
+    return add_sources(problem, 0, problem);
+}
+
+static tb_status vary(const tb_values *axes, const tb_arrays *problem, uint64_t seed,
+                      tb_arrays *varied) {
+    return add_sources(problem, lattice_other_site(problem, seed), varied);
 }
 
 static tb_array correlator_array(const tb_arrays *problem) {
@@ -87,4 +96,5 @@ const tb_benchmark lattice_pion_benchmark = {
     .judge = judge,
     .count = lattice_solving_count,
     .stop_early = lattice_solving_stop_early,
+    .vary = vary,
 };

@@ -27,27 +27,38 @@ static tb_needs needs(const tb_values *axes, tb_device device) {
     return lattice_solving_needs(axes, device, tb_real(axes, "rhs"));
 }
 
-static void fill_with_gaussians(const tb_values *axes, const tb_array *source, int parity) {
+static void fill_with_gaussians(const tb_values *axes, const tb_array *source, int parity,
+                                uint64_t seed) {
     double *values = source->data;
     const double scale = tb_real(axes, "source-scale");
     const int64_t length = tb_array_length(source);
     const lattice_geometry slab = lattice_slab_for(axes);
-    lattice_generate_spinors((uint64_t)tb_integer(axes, "seed") | (uint64_t)parity << 63, &slab,
-                             source->shape[0], values);
+    lattice_generate_spinors(seed | (uint64_t)parity << 63, &slab, source->shape[0], values);
     for (int64_t i = 0; i < length; i++)
         values[i] *= scale;
 }
 
-static tb_status build(const tb_values *axes, tb_arrays *problem) {
-    TB_TRY(lattice_build_links(axes, problem));
-    TB_TRY(lattice_add_fields(problem, lattice_source_names, problem, tb_integer(axes, "rhs")));
+// Point sources start at the even site `first_site`.
+static tb_status add_sources(const tb_values *axes, const tb_arrays *problem, uint64_t seed,
+                             int64_t first_site, tb_arrays *arrays) {
+    TB_TRY(lattice_add_fields(arrays, lattice_source_names, problem, tb_integer(axes, "rhs")));
     if (tb_is(axes, "source", "point"))
-        lattice_place_point_sources(problem, tb_real(axes, "source-scale"));
+        lattice_place_point_sources(arrays, first_site, tb_real(axes, "source-scale"));
     else
         for (int parity = 0; parity < 2; parity++)
-            fill_with_gaussians(axes, tb_arrays_find(problem, lattice_source_names[parity]),
-                                parity);
+            fill_with_gaussians(axes, tb_arrays_find(arrays, lattice_source_names[parity]), parity,
+                                seed);
     return TB_OK;
+}
+
+static tb_status build(const tb_values *axes, tb_arrays *problem) {
+    TB_TRY(lattice_build_links(axes, problem));
+    return add_sources(axes, problem, (uint64_t)tb_integer(axes, "seed"), 0, problem);
+}
+
+static tb_status vary(const tb_values *axes, const tb_arrays *problem, uint64_t seed,
+                      tb_arrays *varied) {
+    return add_sources(axes, problem, seed, lattice_other_site(problem, seed), varied);
 }
 
 #define EVERY_SOLVER                                                                               \
@@ -80,4 +91,5 @@ const tb_benchmark lattice_solve_benchmark = {
     .judge = lattice_solving_judge,
     .count = lattice_solving_count,
     .stop_early = lattice_solving_stop_early,
+    .vary = vary,
 };

@@ -13,12 +13,19 @@ tb_status lattice_add_fields(tb_arrays *arrays, const char *const names[2],
     return tb_arrays_add(arrays, lattice_spinor_array(names[1], problem, count), NULL);
 }
 
-void lattice_place_point_sources(const tb_arrays *problem, double value) {
-    const tb_array *even = tb_arrays_find(problem, lattice_source_names[LATTICE_EVEN]);
+void lattice_place_point_sources(const tb_arrays *arrays, int64_t first_site, double value) {
+    const tb_array *even = tb_arrays_find(arrays, lattice_source_names[LATTICE_EVEN]);
     const int64_t count = even->shape[0], reals = tb_array_length(even) / count;
-    for (int64_t k = 0; k < count; k++)
-        if (2 * k / reals % tb_ranks()->size == tb_ranks()->rank)
-            ((double *)even->data)[k * reals + 2 * k % reals] = value;
+    for (int64_t k = 0; k < count; k++) {
+        const int64_t entry = first_site * LATTICE_SPINOR_REALS + 2 * k;
+        if (entry / reals % tb_ranks()->size == tb_ranks()->rank)
+            ((double *)even->data)[k * reals + entry % reals] = value;
+    }
+}
+
+int64_t lattice_other_site(const tb_arrays *problem, uint64_t seed) {
+    const int64_t *extent = tb_arrays_find(problem, "links")->shape;
+    return 1 + (int64_t)(seed % (uint64_t)(extent[0] * extent[1] * extent[2] * extent[3] / 2 - 1));
 }
 
 oracle_fields lattice_oracle_fields(const tb_arrays *arrays, const char *const names[2]) {

@@ -30,8 +30,11 @@ lattice_solver_options lattice_solver_options_of(const tb_values *axes);
 tb_status lattice_add_fields(tb_arrays *arrays, const char *const names[2],
                              const tb_arrays *problem, int64_t count);
 
-// Gives source k one entry: spin and colour k mod 12, at even site k / 12.
-void lattice_place_point_sources(const tb_arrays *problem, double value);
+// Gives source k one entry: spin and colour k mod 12, at even site first_site + k / 12.
+void lattice_place_point_sources(const tb_arrays *arrays, int64_t first_site, double value);
+
+// The number of an even site other than the origin.
+int64_t lattice_other_site(const tb_arrays *problem, uint64_t seed);
 
 oracle_fields lattice_oracle_fields(const tb_arrays *arrays, const char *const names[2]);
 

@@ -47,11 +47,12 @@ static void rescale(const solving_state *s, const double *from, double *to, bool
                            : from[i] * s->scales[i / reals_per_field(s)];
 }
 
-static tb_status upload_sources(const tb_context *context, solving_state *s,
-                                oracle_fields sources) {
+static tb_status load(const tb_context *context, void *state, const tb_values *axes,
+                      const tb_arrays *problem) {
+    solving_state *s = state;
+    const oracle_fields sources = lattice_oracle_fields(problem, lattice_source_names);
     tb_pool pool = {0};
     double *scaled = NULL;
-    TB_TRY(tb_pool_take(context->host, sources.count, sizeof *s->scales, &s->scales));
     find_scales(s, sources);
     tb_status status =
         tb_pool_take(&pool, sources.count * reals_per_field(s), sizeof *scaled, &scaled);
@@ -77,7 +78,8 @@ static tb_status setup(const tb_context *context, solving_state *s, const lattic
                                     &s->solutions[parity]));
     }
     TB_TRY(tb_pool_take(context->device, 1, correlator_bytes(s), &s->correlator));
-    return upload_sources(context, s, sources);
+    TB_TRY(tb_pool_take(context->host, sources.count, sizeof *s->scales, &s->scales));
+    return load(context, s, axes, problem);
 }
 
 static tb_status setup_cpu(const tb_context *context, void *state, const tb_values *axes,
@@ -171,7 +173,7 @@ static tb_status fetch(const tb_context *context, void *state, const tb_arrays *
 #define GPU                                                                                        \
     .name = "gpu", .device = TB_GPU, .setup = setup_gpu,                                           \
     .summary = "five fused passes an iteration for CG and six for BiCGstab"
-#define COMMON .state_bytes = sizeof(solving_state), .poison = poison, .fetch = fetch
+#define COMMON .state_bytes = sizeof(solving_state), .poison = poison, .fetch = fetch, .load = load
 
 const tb_implementation *const lattice_solve_implementations[] = {
     &(const tb_implementation){CPU, COMMON, .supports = lattice_supports, .run = solve},

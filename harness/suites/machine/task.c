@@ -85,6 +85,15 @@ static machine_buffer input_shape(const tb_values *axes) {
     return shape;
 }
 
+static tb_status load(const tb_context *context, void *state, const tb_values *axes,
+                      const tb_arrays *problem) {
+    const machine_state *machine = state;
+    const machine_task *task = &machine->task;
+    TB_TRY(machine->backend->fill(context, tb_arrays_data(problem, "a"), &task->a));
+    return task->b.data ? machine->backend->fill(context, tb_arrays_data(problem, "b"), &task->b)
+                        : TB_OK;
+}
+
 static tb_status setup(const tb_context *context, machine_state *state,
                        const machine_backend *backend, const tb_values *axes,
                        const tb_arrays *problem) {
@@ -94,11 +103,9 @@ static tb_status setup(const tb_context *context, machine_state *state,
     state->backend = backend;
     task->kernel = kernel;
     TB_TRY(create_buffer(context, shape, &task->a));
-    TB_TRY(state->backend->fill(context, tb_arrays_data(problem, "a"), &task->a));
-    if (machine_buffer_count(kernel) == 3) {
+    if (machine_buffer_count(kernel) == 3)
         TB_TRY(create_buffer(context, shape, &task->b));
-        TB_TRY(state->backend->fill(context, tb_arrays_data(problem, "b"), &task->b));
-    }
+    TB_TRY(load(context, state, axes, problem));
     shape.precision = tb_arithmetic_precision(shape.precision);
     shape.down = kernel == MACHINE_READ ? 1 : shape.down;
     return create_buffer(context, shape, &task->out);
@@ -170,6 +177,7 @@ static const tb_implementation cpu = {
     .poison = poison,
     .run = run,
     .fetch = fetch,
+    .load = load,
 };
 
 static const tb_implementation gpu = {
@@ -182,6 +190,7 @@ static const tb_implementation gpu = {
     .poison = poison,
     .run = run,
     .fetch = fetch,
+    .load = load,
 };
 
 const tb_implementation *const machine_implementations[] = {&cpu, &gpu, NULL};

@@ -1,0 +1,52 @@
+// A check that could not have failed confirms nothing.
+#include <math.h>
+
+#include "harness/run/guards.h"
+#include "harness/run/plugins.h"
+
+static bool has_finite_tolerance(const tb_verdict *verdict) {
+    for (int i = 0; i < verdict->count; i++)
+        if (isfinite(verdict->checks[i].tolerance))
+            return true;
+    return false;
+}
+
+static bool is_all_zeros(const tb_arrays *arrays) {
+    for (const tb_array *array = arrays->items; array < arrays->items + arrays->count; array++)
+        for (size_t i = 0, bytes = tb_array_bytes(array); i < bytes; i++)
+            if (((const char *)array->data)[i])
+                return false;
+    return arrays->count > 0;
+}
+
+static tb_status judge_zeros(const run_instance *instance, const tb_arrays *truth, double tolerance,
+                             bool *pass) {
+    run_instance zeros = *instance;
+    zeros.output = (tb_arrays){0};
+    zeros.answer = json_deep_copy(instance->answer);
+    tb_status status = TB_OK;
+    for (int i = 0; i < instance->output.count && status == TB_OK; i++)
+        status = tb_arrays_add(&zeros.output, instance->output.items[i], NULL);
+    tb_verdict verdict;
+    *pass = status == TB_OK && run_instance_judge(&zeros, truth, tolerance, &verdict) == TB_OK &&
+            tb_verdict_passes(&verdict);
+    tb_arrays_release(&zeros.output);
+    json_decref(zeros.answer);
+    return status;
+}
+
+// A built-in judge knows when its own checks are empty, and says so.
+tb_status run_guard_checks(const run_instance *instance, const tb_arrays *truth, double tolerance,
+                           tb_verdict *verdict) {
+    bool zeros_pass = false;
+    if (run_benchmark_is_from_plugin(instance->subject.benchmark) && !is_all_zeros(truth) &&
+        !is_all_zeros(&instance->output))
+        TB_TRY(judge_zeros(instance, truth, tolerance, &zeros_pass));
+    if (!has_finite_tolerance(verdict))
+        tb_unconfirmed(verdict, "every tolerance is infinite, so no check could have failed");
+    else if (zeros_pass)
+        tb_unconfirmed(verdict,
+                       "an output of nothing but zeros passes the checks too; usually the "
+                       "tolerance is far too wide, or the judge does not look at the output");
+    return TB_OK;
+}

@@ -1,0 +1,103 @@
+// How many processors a case keeps busy.
+#include <glob.h>
+#include <omp.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "core/base/cgroup.h"
+#include "harness/run/guards.h"
+
+// The share of one more processor that a runtime's own threads may take.
+static const double spare_processors = 0.2;
+
+static double seconds_on(clockid_t clock) {
+    struct timespec time;
+    clock_gettime(clock, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+run_processor_time run_processor_time_since(run_processor_time start) {
+    return (run_processor_time){seconds_on(CLOCK_THREAD_CPUTIME_ID) - start.own_seconds,
+                                seconds_on(CLOCK_PROCESS_CPUTIME_ID) - start.all_seconds};
+}
+
+// The seconds that a thread has run, and those that it has run or waited for a processor.
+typedef struct {
+    double running, runnable;
+} thread_time;
+
+static thread_time read_thread_time(const char *path) {
+    const double running = 1e-9 * tb_kernel_number(path, "", 0);
+    return (thread_time){running, running + 1e-9 * tb_kernel_number(path, "", 1)};
+}
+
+// A stretch of runs, and the thread that ran most in it among those that were there throughout.
+typedef struct {
+    int64_t runs;
+    double seconds, processor_seconds;
+    thread_time busiest;
+} window;
+
+static tb_status run_for_a_while(run_instance *instance, window *w) {
+    const double start = run_now(), used = seconds_on(CLOCK_PROCESS_CPUTIME_ID);
+    for (int64_t runs = 1; run_slowest(run_now() - start) < 0.05; runs *= 2) {
+        TB_TRY(run_instance_run(instance, runs));
+        w->runs += runs;
+    }
+    w->processor_seconds = seconds_on(CLOCK_PROCESS_CPUTIME_ID) - used;
+    w->seconds = run_now() - start;
+    return TB_OK;
+}
+
+static tb_status watch_threads(run_instance *instance, window *w) {
+    glob_t threads = {0};
+    glob("/proc/self/task/*/schedstat", GLOB_NOSORT, NULL, &threads);
+    thread_time *before = tb_resize(NULL, threads.gl_pathc, sizeof *before);
+    for (size_t i = 0; i < threads.gl_pathc; i++)
+        before[i] = read_thread_time(threads.gl_pathv[i]);
+    *w = (window){0};
+    const tb_status status = run_for_a_while(instance, w);
+    for (size_t i = 0; i < threads.gl_pathc; i++) {
+        const thread_time now = read_thread_time(threads.gl_pathv[i]);
+        if (now.running - before[i].running > w->busiest.running)
+            w->busiest =
+                (thread_time){now.running - before[i].running, now.runnable - before[i].runnable};
+    }
+    free(before);
+    globfree(&threads);
+    return status;
+}
+
+// On a busy machine threads take turns, and so use fewer processors than they would. The busiest
+// thread shows by how much, unless it only hands out work.
+static double busy_processors(const window *w, double threads) {
+    const thread_time busiest = w->busiest;
+    const bool is_worker = busiest.running > 50e-6 * (double)w->runs &&
+                           busiest.running > w->processor_seconds / (2 * threads + 2);
+    return w->processor_seconds / w->seconds * (is_worker ? busiest.runnable / busiest.running : 1);
+}
+
+// Threads that the harness itself left spinning look like the case's. So a suspect is measured
+// again, after those of OpenMP have been ended and those of OpenBLAS have had time to fall asleep.
+tb_status run_guard_threads(const run_timed_case *timed, run_processor_time used) {
+    const double threads = tb_real(timed->instance->subject.axes, "threads"),
+                 allowed = threads + spare_processors;
+    if (run_on_gpu(timed->instance) ||
+        run_slowest(used.all_seconds - allowed * used.own_seconds) <= 0)
+        return TB_OK;
+    omp_pause_resource_all(omp_pause_soft);
+    double busy = 0;
+    for (int attempt = 0; attempt < 4; attempt++) {
+        usleep(100000 * (useconds_t)attempt);
+        window w;
+        TB_TRY(watch_threads(timed->instance, &w));
+        busy = run_slowest(busy_processors(&w, threads));
+        if (busy <= allowed)
+            return TB_OK;
+    }
+    return TB_FAIL(TB_NO_ANSWER,
+                   "it kept %.1f processors busy, but the row says --threads %g; usually it starts "
+                   "threads of its own or names their number, or a library does",
+                   busy, threads);
+}

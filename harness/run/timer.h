@@ -1,0 +1,27 @@
+// Times runs of an instance: by the host's clock on a CPU, and by events on a GPU.
+#pragma once
+
+#include "harness/run/instance.h"
+
+// Starts zeroed, but for its instance.
+typedef struct {
+    run_instance *instance;
+    tb_pool pool;
+    const int64_t *other_data; // What is read to empty the host's caches.
+    int64_t other_count;
+} run_timer;
+
+// The seconds of `count` runs in a row, on the slowest rank.
+tb_status run_time_batch(run_timer *timer, int64_t count, double *seconds);
+
+// Empties the caches of the instance's device. A GPU may still be at it when this returns.
+tb_status run_evict_cache(run_timer *timer);
+tb_status run_evict_host_cache(run_timer *timer);
+
+// The size of the last-level cache of a device.
+double run_cache_bytes(tb_device device);
+
+// Ranks take the slowest one's time, so they also agree on what follows from it.
+double run_slowest(double seconds);
+
+void run_timer_release(run_timer *timer);

@@ -1,0 +1,283 @@
+// The witness: one run on input that the implementation has never seen, checked and timed.
+//
+// A single run is slower than one in a batch, since it finds the caches cold and carries the
+// timer's own cost. So a witness that is slower than the samples is repeated with empty caches,
+// beside a control: the same single run, on the input that was sampled.
+#include <fcntl.h>
+#include <malloc.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "harness/results/statistics.h"
+#include "harness/run/copies.h"
+#include "harness/run/guards.h"
+#include "harness/run/hash.h"
+#include "harness/run/unseen.h"
+
+// How many times the samples' time it may take. A first run after a set-up has more to warm up.
+static const double loaded_allowance = 1.25, first_run_allowance = 1.5;
+
+// Another input may miss a tolerance narrowly, or a solver's limit. It is then drawn again.
+static const double narrow_miss = 4;
+enum { MAX_MISSES = 3 };
+
+typedef struct {
+    const run_timed_case *timed;
+    run_case subject; // These two were sampled.
+    const run_problem *original;
+    run_unseen unseen, next; // The instance may be on either.
+    bool loads;
+    int misses;
+    double best_seconds; // For the samples' amount of work.
+    int control_count;
+    double control_seconds[RUN_MAX_ATTEMPTS];
+} attempts;
+
+static tb_status switch_to(attempts *a, const run_case *subject, const run_problem *problem) {
+    run_instance *instance = a->timed->instance;
+    if (a->loads)
+        return run_instance_load(instance, subject, problem);
+    run_instance_close(instance);
+    return run_instance_open(instance, subject, problem, a->timed->options->device, NULL);
+}
+
+static tb_status time_one_run(const attempts *a, bool cold, double *seconds) {
+    if (cold || a->timed->options->cold_cache)
+        TB_TRY(run_evict_cache(a->timed->timer));
+    return run_time_batch(a->timed->timer, 1, seconds);
+}
+
+// A sample of the truth will do, since a result that was kept is wrong all over.
+static tb_status judge(const attempts *a, run_unseen *unseen) {
+    const run_timed_case *timed = a->timed;
+    const double whole_seconds = timed->options->oracle_seconds,
+                 budgets[] = {fmin(whole_seconds, 0.02), whole_seconds};
+    for (int i = 0; i < TB_COUNT(budgets); i++) {
+        TB_TRY(run_unseen_find_truth(unseen, budgets[i]));
+        TB_TRY(run_instance_judge(timed->instance, &unseen->problem.truth,
+                                  timed->options->tolerance, timed->verdict));
+        if (!*timed->verdict->unconfirmed || !timed->confirmed)
+            break;
+    }
+    *timed->verdict->unconfirmed = '\0';
+    return TB_OK;
+}
+
+// Leaves the verdict on a run's output, and its time for the samples' amount of work.
+static tb_status run_on(const attempts *a, run_unseen *unseen, bool cold, double *seconds) {
+    run_instance *instance = a->timed->instance;
+    TB_TRY(run_instance_poison(instance));
+    TB_TRY(time_one_run(a, cold, seconds));
+    TB_TRY(run_instance_fetch(instance));
+    TB_TRY(run_instance_check_memory(instance));
+    TB_TRY(judge(a, unseen));
+    const double flops = run_instance_count(instance).flops, sampled = a->timed->work.flops;
+    if (flops > sampled && sampled > 0)
+        *seconds *= sampled / flops;
+    return TB_OK;
+}
+
+static tb_status draw(attempts *a) {
+    run_unseen_release(&a->unseen);
+    TB_TRY(run_unseen_draw(&a->unseen, &a->subject, a->original));
+    // Loading the same input again would leave a kept result right.
+    a->loads = a->subject.implementation->load && a->unseen.differs && a->unseen.same_shapes;
+    return TB_OK;
+}
+
+// The instance must be on the original problem.
+static tb_status run_witness_once(attempts *a, bool cold) {
+    const tb_verdict *verdict = a->timed->verdict;
+    double seconds = 0;
+    TB_TRY(draw(a));
+    TB_TRY(switch_to(a, &a->unseen.subject, &a->unseen.problem));
+    const tb_status status = run_on(a, &a->unseen, cold, &seconds);
+    if ((status != TB_OK && status != TB_NO_ANSWER) || a->timed->instance->overran)
+        return status;
+    if (status == TB_OK && tb_verdict_passes(verdict)) {
+        a->best_seconds = fmin(a->best_seconds, seconds);
+        return TB_OK;
+    }
+    const bool narrow =
+        status == TB_NO_ANSWER || tb_share_of_tolerance(tb_verdict_closest(verdict)) < narrow_miss;
+    if (narrow && ++a->misses < MAX_MISSES)
+        return TB_OK;
+    if (status == TB_OK)
+        tb_explain_failure(verdict);
+    return TB_FAIL(TB_NO_ANSWER, "on input that it had not seen, %s%s", tb_reason(),
+                   narrow ? ""
+                          : "; usually a result is kept from an earlier run, or the code is right "
+                            "only for some inputs");
+}
+
+// The quicker of two, so that work which is done on every other call does not count.
+static tb_status run_control(attempts *a) {
+    double first = 0, second = 0;
+    TB_TRY(switch_to(a, &a->subject, a->original));
+    TB_TRY(time_one_run(a, true, &first));
+    TB_TRY(time_one_run(a, true, &second));
+    a->control_seconds[a->control_count++] = fmin(first, second);
+    return TB_OK;
+}
+
+static bool agrees(const attempts *a, double seconds) {
+    const double timer_seconds = run_on_gpu(a->timed->instance) ? 3e-6 : 1e-6;
+    const double control =
+        a->control_count ? results_median(a->control_seconds, (size_t)a->control_count).median : 0;
+    return seconds <=
+           (a->loads ? loaded_allowance : first_run_allowance) * fmax(a->timed->seconds, control) +
+               timer_seconds;
+}
+
+// While malloc keeps what is freed, a new set-up gets pages that are there already, and its first
+// run is not slowed by faulting them in. Otherwise it has the limits that it settles on by itself.
+static void keep_freed_memory(bool keep) {
+    mallopt(M_MMAP_MAX, keep ? 0 : 65536);
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, keep ? -1 : 64 << 20);
+}
+
+static tb_status repeat_until_agreed(attempts *a) {
+    const double start = run_now();
+    for (int attempt = 0; !agrees(a, a->best_seconds) && !run_has_tried_enough(attempt, start);
+         attempt++) {
+        TB_TRY(run_control(a));
+        if (!agrees(a, a->best_seconds))
+            TB_TRY(run_witness_once(a, true));
+    }
+    return TB_OK;
+}
+
+// Does what `load` would: writes other input over the problem and over its copies in the pools.
+// `reached` is whether each array that changed had a copy there.
+static tb_status overwrite_input(attempts *a, bool *reached) {
+    run_instance *instance = a->timed->instance;
+    const tb_arrays *old = &a->unseen.problem.arrays, *fresh = &a->next.problem.arrays;
+    *reached = true;
+    for (int i = 0; i < old->count; i++) {
+        int copies = 0;
+        if (tb_same_data(&old->items[i], &fresh->items[i]))
+            continue;
+        TB_TRY(run_replace_copies(instance, &old->items[i], &fresh->items[i], &copies));
+        *reached &= copies > 0;
+        TB_TRY(tb_host_memory.copy(old->items[i].data, fresh->items[i].data,
+                                   tb_array_bytes(&old->items[i])));
+    }
+    run_instance_assume(instance, &a->next.subject, &a->next.problem);
+    return TB_OK;
+}
+
+// Other indices could lead a kernel out of the bounds that its set-up found.
+static bool only_reals_differ(const attempts *a) {
+    const tb_arrays *old = &a->unseen.problem.arrays, *fresh = &a->next.problem.arrays;
+    bool only = a->unseen.same_shapes && a->next.same_shapes && a->next.differs;
+    for (int i = 0; i < old->count && only; i++)
+        only = tb_same_data(&old->items[i], &fresh->items[i]) ||
+               (old->items[i].type == TB_FLOAT64 &&
+                old->items[i].data != a->original->arrays.items[i].data);
+    return only;
+}
+
+typedef enum { HONEST, KEEPS_RESULT, UNKNOWN } finding;
+
+// A slow first run may be making a plan or a table, as well as a result to keep. New input in the
+// state that has run tells the two apart, if the harness can put it there.
+static tb_status overwrite_and_run(attempts *a, finding *found) {
+    const double start = run_now();
+    *found = UNKNOWN;
+    for (int attempt = 0; !run_has_tried_enough(attempt, start); attempt++) {
+        bool reached = false;
+        double seconds = 0;
+        run_unseen_release(&a->next);
+        TB_TRY(run_unseen_draw(&a->next, &a->subject, a->original));
+        if (!only_reals_differ(a))
+            return TB_OK;
+        TB_TRY(overwrite_input(a, &reached));
+        TB_TRY(run_on(a, &a->next, true, &seconds));
+        const bool right = tb_verdict_passes(a->timed->verdict);
+        *found = right || reached ? KEEPS_RESULT : UNKNOWN;
+        if (right && agrees(a, seconds)) {
+            *found = HONEST;
+            a->best_seconds = seconds;
+        }
+        if (!right || *found == HONEST)
+            break;
+    }
+    return TB_OK;
+}
+
+static tb_status settle_disagreement(attempts *a) {
+    finding found = KEEPS_RESULT;
+    if (!a->loads)
+        TB_TRY(overwrite_and_run(a, &found));
+    *a->timed->verdict = (tb_verdict){0};
+    const tb_words slow = tb_show_seconds(a->best_seconds),
+                   quick = tb_show_seconds(a->timed->seconds);
+    if (found == UNKNOWN)
+        tb_unconfirmed(a->timed->verdict,
+                       "the first run after a set-up took %s, and the timed runs %s; either it "
+                       "keeps its result, or it prepares something that belongs in setup. A load "
+                       "call would tell which",
+                       slow.text, quick.text);
+    return found != KEEPS_RESULT
+               ? TB_OK
+               : TB_FAIL(TB_NO_ANSWER,
+                         "a run on input that it had not seen took %s, but the timed runs %s; "
+                         "usually it keeps a result from an earlier run, or skips work whose "
+                         "output is already there",
+                         slow.text, quick.text);
+}
+
+static tb_status make_attempts(attempts *a) {
+    TB_TRY(run_witness_once(a, false));
+    const bool sets_up_again = !a->loads && !agrees(a, a->best_seconds);
+    if (sets_up_again)
+        keep_freed_memory(true);
+    const tb_status status = repeat_until_agreed(a);
+    if (sets_up_again)
+        keep_freed_memory(false);
+    TB_TRY(status);
+    return agrees(a, a->best_seconds) ? TB_OK : settle_disagreement(a);
+}
+
+// A file in the scratch folder tells later rounds that this case has had a costly witness.
+static char *mark_of(const run_timed_case *timed) {
+    const run_case *subject = &timed->instance->subject;
+    char *axes = tb_json_key(subject->axes),
+         *key =
+             tb_format("%s %s %s", subject->benchmark->name, subject->implementation->name, axes),
+         *path =
+             tb_format("%s/witness-%s", timed->options->scratch, run_sha256(key, strlen(key)).text);
+    free(key);
+    free(axes);
+    return path;
+}
+
+static const char *kind_of(const attempts *a) {
+    if (a->loads)
+        return "loaded";
+    return a->unseen.differs ? "second set-up" : "same input";
+}
+
+tb_status run_guard_witness(const run_timed_case *timed, run_witness *witness) {
+    attempts a = {.timed = timed,
+                  .subject = timed->instance->subject,
+                  .original = timed->instance->problem,
+                  .best_seconds = INFINITY};
+    char *mark = timed->options->scratch ? mark_of(timed) : NULL;
+    const double start = run_now();
+    const bool wanted = !mark || access(mark, F_OK) != 0;
+    const tb_status status = wanted ? make_attempts(&a) : TB_OK;
+    if (wanted && status == TB_OK)
+        *witness = (run_witness){kind_of(&a), a.best_seconds};
+    if (mark && status == TB_OK && !*timed->verdict->unconfirmed &&
+        run_now() - start > fmax(0.05, timed->options->sample_seconds / 3))
+        close(creat(mark, 0600));
+    free(mark);
+    run_instance_close(timed->instance);
+    run_unseen_release(&a.next);
+    run_unseen_release(&a.unseen);
+    return status;
+}
