@@ -54,9 +54,9 @@ sources += files(
   'markov/transient.c',
   'phylo/codes.c',
   'phylo/evaluation.c',
-  'phylo/legs.c',
   'phylo/plan.c',
   'phylo/problem.c',
   'phylo/series.c',
+  'phylo/subtree_split.c',
   'phylo/table.c',
 )

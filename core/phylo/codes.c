@@ -30,12 +30,12 @@ void phylo_tips_by_step(const phylo_job *job, int64_t columns, uint8_t *codes) {
 
 // Numbers the distinct pairs of one step's codes, into every other byte of `classes`.
 static int number_pairs(const uint8_t *pairs, int64_t columns, uint8_t *classes) {
-    uint8_t seen[PHYLO_MOST_CLASSES][PHYLO_MOST_CLASSES] = {{0}};
+    uint8_t seen[PHYLO_MAX_CLASSES][PHYLO_MAX_CLASSES] = {{0}};
     int count = 0;
     for (int64_t c = 0; c < 2 * columns; c += 2) {
-        uint8_t *number = &seen[pairs[c] % PHYLO_MOST_CLASSES][pairs[c + 1] % PHYLO_MOST_CLASSES];
+        uint8_t *number = &seen[pairs[c] % PHYLO_MAX_CLASSES][pairs[c + 1] % PHYLO_MAX_CLASSES];
         const bool first = *number == 0;
-        if (first && count == PHYLO_MOST_CLASSES)
+        if (first && count == PHYLO_MAX_CLASSES)
             return 0;
         if (first)
             *number = (uint8_t)++count;

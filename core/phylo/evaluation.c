@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/phylo/legs.h"
+#include "core/phylo/subtree_split.h"
 
 static bool every_tip_allows(const phylo_problem *problem, int64_t pattern, int state) {
     const uint8_t *tips = problem->tips + pattern * problem->taxa;

@@ -27,7 +27,7 @@ typedef struct {
 typedef struct {
     size_t engine_bytes;
     bool walks_every_category; // Those of rate zero too.
-    // Optional: how many side legs it could walk at once.
+    // Optional: how many side segments it could walk at once.
     int (*ways)(const phylo_problem *problem, int categories);
     tb_status (*prepare)(const tb_context *context, const phylo_job *job, void *engine);
     tb_status (*poison)(const tb_context *context, void *engine);

@@ -9,40 +9,41 @@ typedef struct {
     int32_t steps;  // In its subtree.
     int32_t height; // Of the stack that its subtree needs, plus one (the Strahler number).
     int32_t edge, first_free_slot;
-} junction;
+} binary_node;
 
 // The subtree that needs the deeper stack goes first, as `far`, while the stack is still empty.
-static junction join(const junction *junctions, int32_t a, int32_t b) {
-    const int32_t high = junctions[a].height >= junctions[b].height ? a : b, low = a + b - high;
-    const bool low_is_tip = junctions[low].steps == 0;
-    return (junction){.near = low_is_tip ? high : low,
-                      .far = low_is_tip ? low : high,
-                      .steps = junctions[a].steps + junctions[b].steps + 1,
-                      .height =
-                          junctions[high].height + (junctions[a].height == junctions[b].height)};
+static binary_node join(const binary_node *binary_nodes, int32_t a, int32_t b) {
+    const int32_t high = binary_nodes[a].height >= binary_nodes[b].height ? a : b,
+                  low = a + b - high;
+    const bool low_is_tip = binary_nodes[low].steps == 0;
+    return (binary_node){.near = low_is_tip ? high : low,
+                         .far = low_is_tip ? low : high,
+                         .steps = binary_nodes[a].steps + binary_nodes[b].steps + 1,
+                         .height = binary_nodes[high].height +
+                                   (binary_nodes[a].height == binary_nodes[b].height)};
 }
 
-// `tops` gets, for each node, the junction that stands for it.
-static void make_binary(const phylo_problem *problem, junction *junctions, int32_t *tops) {
+// `tops` gets, for each node, the binary node that stands for it.
+static void make_binary(const phylo_problem *problem, binary_node *binary_nodes, int32_t *tops) {
     memcpy(tops, problem->node_taxa, (size_t)(problem->branches + 1) * sizeof *tops);
     for (int t = 0; t < problem->taxa; t++)
-        junctions[t].edge = t;
+        binary_nodes[t].edge = t;
     int32_t next = problem->taxa;
     for (int i = 0; i < problem->branches; i++) {
         int32_t *parent = &tops[problem->parents[i]];
         if (*parent >= 0)
-            junctions[next] = join(junctions, *parent, tops[i]);
+            binary_nodes[next] = join(binary_nodes, *parent, tops[i]);
         *parent = *parent >= 0 ? next++ : tops[i];
     }
 }
 
-// From the root down, each junction places its children.
-static void list_steps(junction *junctions, phylo_plan *plan) {
-    junctions[plan->edges].edge = plan->edges;
+// From the root down, each binary node places its children.
+static void list_steps(binary_node *binary_nodes, phylo_plan *plan) {
+    binary_nodes[plan->edges].edge = plan->edges;
     for (int s = 0; s < plan->steps; s++)
         plan->step[s].own_slot = -1;
-    for (const junction *f = junctions + plan->edges; f >= junctions + plan->taxa; f--) {
-        junction *near = &junctions[f->near], *far = &junctions[f->far];
+    for (const binary_node *f = binary_nodes + plan->edges; f >= binary_nodes + plan->taxa; f--) {
+        binary_node *near = &binary_nodes[f->near], *far = &binary_nodes[f->far];
         phylo_step *step = &plan->step[f->edge - plan->taxa];
         step->far_slot = far->steps ? f->first_free_slot : -1;
         if (near->steps) {
@@ -62,16 +63,16 @@ static void list_steps(junction *junctions, phylo_plan *plan) {
 tb_status phylo_plan_make(const phylo_problem *problem, tb_pool *pool, phylo_plan *plan) {
     const int taxa = problem->taxa;
     *plan = (phylo_plan){.taxa = taxa, .steps = taxa - 1, .edges = 2 * taxa - 2};
-    plan->legs = (phylo_legs){1, {0, plan->steps}};
-    junction *junctions = NULL;
-    TB_TRY(tb_pool_take(pool, plan->edges + 1, sizeof *junctions, &junctions));
+    plan->segments = (phylo_segments){1, {0, plan->steps}};
+    binary_node *binary_nodes = NULL;
+    TB_TRY(tb_pool_take(pool, plan->edges + 1, sizeof *binary_nodes, &binary_nodes));
     TB_TRY(tb_pool_take(pool, plan->steps, sizeof *plan->step, &plan->step));
     TB_TRY(tb_pool_take(pool, problem->branches + 1, sizeof(int32_t), &plan->branch_edges));
-    make_binary(problem, junctions, plan->branch_edges);
-    list_steps(junctions, plan);
-    plan->slots = junctions[plan->edges].height - 1;
+    make_binary(problem, binary_nodes, plan->branch_edges);
+    list_steps(binary_nodes, plan);
+    plan->slots = binary_nodes[plan->edges].height - 1;
     for (int32_t *edge = plan->branch_edges; edge < plan->branch_edges + problem->branches; edge++)
-        *edge = *edge == plan->edges ? -1 : junctions[*edge].edge;
+        *edge = *edge == plan->edges ? -1 : binary_nodes[*edge].edge;
     return TB_OK;
 }
 

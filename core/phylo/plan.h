@@ -16,20 +16,20 @@ typedef struct __attribute__((aligned(16))) {
     int32_t own_slot; // That of this step, or -1 unless it is its parent's `far`.
 } phylo_step;
 
-enum { PHYLO_MOST_LEGS = 32 };
+enum { PHYLO_MAX_SEGMENTS = 32 };
 
 // Runs of steps, each with a stack of its own. The last is the trunk, which ends at the root. The
-// others are side legs, which are whole subtrees and so need nothing from each other.
+// others are side segments, which are whole subtrees and so need nothing from each other.
 typedef struct {
     int count;
-    int32_t starts[PHYLO_MOST_LEGS + 1];
-} phylo_legs;
+    int32_t starts[PHYLO_MAX_SEGMENTS + 1];
+} phylo_segments;
 
 typedef struct {
     int taxa, steps, edges;
     int slots;     // The stack's depth: under log2(taxa).
-    int handovers; // The further slots, in which vectors pass between side legs and the trunk.
-    phylo_legs legs;
+    int handovers; // The further slots, in which vectors pass between side segments and the trunk.
+    phylo_segments segments;
     phylo_step *step;
     int32_t *branch_edges; // [branch]; -1 for a branch that has every taxon below it.
 } phylo_plan;

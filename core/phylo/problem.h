@@ -6,10 +6,10 @@
 TB_BEGIN_C
 
 enum {
-    PHYLO_MOST_TAXA = 1000000,
-    PHYLO_MOST_SYMBOLS = 256,
-    PHYLO_MOST_STATES = PHYLO_MOST_SYMBOLS - 1,
-    PHYLO_MOST_CATEGORIES = 256,
+    PHYLO_MAX_TAXA = 1000000,
+    PHYLO_MAX_SYMBOLS = 256,
+    PHYLO_MAX_STATES = PHYLO_MAX_SYMBOLS - 1,
+    PHYLO_MAX_CATEGORIES = 256,
 };
 
 // Nodes are numbered as they end in the tree's text, so children come before their parent and the

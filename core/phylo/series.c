@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-// The weights of this mean fit in PHYLO_MOST_TERMS.
-static const double most_reach = 40;
+// The weights of this mean fit in PHYLO_MAX_TERMS.
+static const double max_reach = 40;
 
 static void multiply(int states, const double *a, const double *b, double *product) {
 #pragma omp parallel for if (states > 100)
@@ -18,7 +18,7 @@ static void multiply(int states, const double *a, const double *b, double *produ
 
 // By breadth-first search.
 static int farthest_from(int source, int states, const double *rate_matrix) {
-    int queue[PHYLO_MOST_STATES] = {source}, visits[PHYLO_MOST_STATES] = {0}, found = 1;
+    int queue[PHYLO_MAX_STATES] = {source}, visits[PHYLO_MAX_STATES] = {0}, found = 1;
     visits[source] = 1;
     for (int head = 0; head < found; head++)
         for (int t = 0; t < states; t++)
@@ -75,9 +75,9 @@ tb_status phylo_series_make(const phylo_problem *problem, int categories, double
     describe_categories(problem, series);
     for (int r = 0; r < categories; r++)
         series->reach =
-            fmin(most_reach, fmax(series->reach, 2 * longest * series->category[r].speed));
-    double weights[PHYLO_MOST_TERMS];
-    series->terms = phylo_poisson(series->reach, series->diameter, PHYLO_MOST_TERMS, weights, 1);
+            fmin(max_reach, fmax(series->reach, 2 * longest * series->category[r].speed));
+    double weights[PHYLO_MAX_TERMS];
+    series->terms = phylo_poisson(series->reach, series->diameter, PHYLO_MAX_TERMS, weights, 1);
     TB_TRY(tb_pool_take(pool, (int64_t)series->matrices * series->terms, size * sizeof(double),
                         &series->powers));
     for (int r = 0; r < categories; r++)
@@ -102,7 +102,7 @@ static void square(int states, double *matrix, double *spare) {
 void phylo_series_sum(const phylo_series *series, int category, double length, double *matrix,
                       double *spare) {
     const int size = series->states * series->states;
-    double mean = length * series->category[category].speed, weights[PHYLO_MOST_TERMS];
+    double mean = length * series->category[category].speed, weights[PHYLO_MAX_TERMS];
     int squarings = 0;
     for (; mean > series->reach; squarings++)
         mean /= 2;

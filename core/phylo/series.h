@@ -12,7 +12,7 @@
 
 TB_BEGIN_C
 
-enum { PHYLO_MOST_TERMS = 128 };
+enum { PHYLO_MAX_TERMS = 128 };
 
 typedef struct {
     double speed; // Its rate times mu: the mean of the Poisson weights, for a length of 1.

@@ -13,8 +13,8 @@
 tb_status phylo_add_row(phylo_alignment *alignment, char *name, const char *at) {
     if (!*name)
         return TB_FAIL_AT(&alignment->source, at, "a sequence has no name");
-    if (alignment->taxa == PHYLO_MOST_TAXA)
-        return TB_FAIL_AT(&alignment->source, at, "the limit is %d taxa", PHYLO_MOST_TAXA);
+    if (alignment->taxa == PHYLO_MAX_TAXA)
+        return TB_FAIL_AT(&alignment->source, at, "the limit is %d taxa", PHYLO_MAX_TAXA);
     alignment->rows = tb_grow(alignment->rows, alignment->taxa, sizeof *alignment->rows);
     alignment->rows[alignment->taxa++] = (phylo_row){.name = name, .at = at};
     return TB_OK;

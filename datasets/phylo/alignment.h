@@ -8,7 +8,7 @@
 enum {
     PHYLO_NOT_ASCII = 127,
     PHYLO_FIRST_SET = 128, // And on: a NEXUS set such as {CT}.
-    PHYLO_MOST_SETS = 128,
+    PHYLO_MAX_SETS = 128,
 };
 
 typedef struct {
@@ -32,7 +32,7 @@ typedef struct {
     int64_t sites;
     phylo_row *rows;
     int set_count;
-    char sets[PHYLO_MOST_SETS][40];
+    char sets[PHYLO_MAX_SETS][40];
 } phylo_alignment;
 
 // Whether the text starts as an alignment does. A NEXUS file may still hold none.

@@ -7,7 +7,7 @@
 
 static void count_frequencies(const phylo_alphabet *alphabet, const phylo_patterns *patterns,
                               phylo_process *process) {
-    double seen[PHYLO_MOST_SYMBOLS] = {0}, bases[12] = {0};
+    double seen[PHYLO_MAX_SYMBOLS] = {0}, bases[12] = {0};
     for (int64_t c = 0; c < patterns->count; c++)
         for (int t = 0; t < patterns->taxa; t++)
             seen[patterns->tips[c * patterns->taxa + t]] += patterns->counts[c];

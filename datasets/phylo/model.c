@@ -10,7 +10,7 @@
 #include "datasets/phylo/processes.h"
 #include "datasets/phylo/protein.h"
 
-enum { MOST_NUMBERS = PHYLO_MOST_STATES * PHYLO_MOST_STATES / 2 };
+enum { MAX_NUMBERS = PHYLO_MAX_STATES * PHYLO_MAX_STATES / 2 };
 
 typedef struct {
     phylo_model *model;
@@ -74,7 +74,7 @@ static tb_status take_numbers(parser *p, const char *defaults) {
     }
     do
         TB_TRY(take_number(p, &p->numbers[p->count++]));
-    while (p->count < MOST_NUMBERS && (take_mark(p, ',') || take_mark(p, '/')));
+    while (p->count < MAX_NUMBERS && (take_mark(p, ',') || take_mark(p, '/')));
     return take_mark(p, '}') ? TB_OK : expected(p, "',' or '}'");
 }
 
@@ -94,9 +94,9 @@ static tb_status add_process(parser *p, phylo_data_type type, int states, phylo_
     if (type == PHYLO_CODONS)
         TB_TRY(phylo_codon_alphabet(p->genetic_code ? p->genetic_code : "standard", &alphabet));
     if (alphabet.states < 2)
-        return TB_FAIL(TB_BAD_INPUT, "a model has from 2 to %d states", PHYLO_MOST_STATES);
-    if (model->process_count == PHYLO_MOST_PROCESSES)
-        return TB_FAIL(TB_BAD_INPUT, "a mixture has at most %d parts", PHYLO_MOST_PROCESSES);
+        return TB_FAIL(TB_BAD_INPUT, "a model has from 2 to %d states", PHYLO_MAX_STATES);
+    if (model->process_count == PHYLO_MAX_PROCESSES)
+        return TB_FAIL(TB_BAD_INPUT, "a mixture has at most %d parts", PHYLO_MAX_PROCESSES);
     if (model->process_count > 0 &&
         (type != model->alphabet.type || alphabet.states != model->alphabet.states))
         return TB_FAIL(TB_BAD_INPUT, "the parts of a mixture must have the same states");
@@ -220,8 +220,8 @@ static long rate_count_of(const char *name) {
 
 static tb_status take_rates(parser *p, const char *name) {
     phylo_model *model = p->model;
-    if (rate_count_of(name) > PHYLO_MOST_CATEGORIES)
-        return TB_FAIL(TB_BAD_INPUT, "the limit is %d categories", PHYLO_MOST_CATEGORIES);
+    if (rate_count_of(name) > PHYLO_MAX_CATEGORIES)
+        return TB_FAIL(TB_BAD_INPUT, "the limit is %d categories", PHYLO_MAX_CATEGORIES);
     model->rate_count = (int)rate_count_of(name);
     if (!name[1])
         spell(p, "4");
@@ -290,8 +290,8 @@ static tb_status take_start(parser *p) {
 
 static tb_status take_model(parser *p) {
     phylo_model *model = p->model;
-    TB_TRY(tb_pool_take(p->pool, PHYLO_MOST_PROCESSES, sizeof(phylo_process), &model->processes));
-    TB_TRY(tb_pool_take(p->pool, MOST_NUMBERS + 1, sizeof(double), &p->numbers));
+    TB_TRY(tb_pool_take(p->pool, PHYLO_MAX_PROCESSES, sizeof(phylo_process), &model->processes));
+    TB_TRY(tb_pool_take(p->pool, MAX_NUMBERS + 1, sizeof(double), &p->numbers));
     TB_TRY(take_start(p));
     while (take_mark(p, '+'))
         TB_TRY(take_option(p));
@@ -299,8 +299,8 @@ static tb_status take_model(parser *p) {
         return expected(p, "'+' and an option");
     if (model->rate_count == 0)
         model->rates[0] = model->weights[0] = model->rate_count = 1;
-    if (model->process_count * (model->rate_count + (model->invariant > 0)) > PHYLO_MOST_CATEGORIES)
-        return TB_FAIL(TB_BAD_INPUT, "the limit is %d categories", PHYLO_MOST_CATEGORIES);
+    if (model->process_count * (model->rate_count + (model->invariant > 0)) > PHYLO_MAX_CATEGORIES)
+        return TB_FAIL(TB_BAD_INPUT, "the limit is %d categories", PHYLO_MAX_CATEGORIES);
     spell(p, "");
     char *text = NULL;
     TB_TRY(tb_pool_take(p->pool, (int64_t)strlen(p->spelled) + 1, 1, &text));

@@ -16,12 +16,12 @@ typedef enum {
 // Q[s][t] = exchangeabilities[s][t] frequencies[t], up to its scale.
 typedef struct {
     double *exchangeabilities;
-    double frequencies[PHYLO_MOST_STATES];
+    double frequencies[PHYLO_MAX_STATES];
     phylo_frequency_rule rule;
     double rate, weight; // In a mixture.
 } phylo_process;
 
-enum { PHYLO_MOST_PROCESSES = 64 };
+enum { PHYLO_MAX_PROCESSES = 64 };
 
 // The categories are each process at each rate, and then each process at the rate zero.
 typedef struct {
@@ -31,7 +31,7 @@ typedef struct {
     phylo_process *processes;
     int rate_count;
     double shape; // If not zero, the rates are gamma's. Otherwise they are these:
-    double rates[PHYLO_MOST_CATEGORIES], weights[PHYLO_MOST_CATEGORIES];
+    double rates[PHYLO_MAX_CATEGORIES], weights[PHYLO_MAX_CATEGORIES];
     double invariant;
 } phylo_model;
 

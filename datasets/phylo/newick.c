@@ -6,7 +6,7 @@
 #include "core/phylo/problem.h"
 #include "datasets/phylo/tree.h"
 
-enum { MOST_NODES = 4 * PHYLO_MOST_TAXA };
+enum { MAX_NODES = 4 * PHYLO_MAX_TAXA };
 
 typedef struct {
     phylo_scanner *scanner;
@@ -18,7 +18,7 @@ typedef struct {
 // At least as many as the tree can have, unless that is over the limit.
 static int count_nodes(const char *text) {
     int count = 1;
-    for (; *text && count < MOST_NODES; text++)
+    for (; *text && count < MAX_NODES; text++)
         count += *text == '(' || *text == ',';
     return count;
 }
@@ -58,9 +58,9 @@ static tb_status take_node(parser *p, int32_t first) {
     phylo_tree *tree = p->tree;
     phylo_scanner *scanner = p->scanner;
     const bool is_tip = first == tree->nodes;
-    if (tree->nodes == p->room || (is_tip && tree->taxa == PHYLO_MOST_TAXA))
+    if (tree->nodes == p->room || (is_tip && tree->taxa == PHYLO_MAX_TAXA))
         return TB_FAIL_AT(scanner->source, scanner->at, "the limits are %d taxa and %d nodes",
-                          PHYLO_MOST_TAXA, MOST_NODES);
+                          PHYLO_MAX_TAXA, MAX_NODES);
     TB_TRY(phylo_skip_space(scanner));
     phylo_node *node = &tree->node[tree->nodes++];
     *node = (phylo_node){-1, is_tip ? tree->taxa++ : -1, first, .at = scanner->at};
@@ -80,7 +80,7 @@ static tb_status take_openings(parser *p) {
         TB_TRY(phylo_take_mark(p->scanner, '(', &opens));
         if (opens && p->depth == p->room)
             return TB_FAIL_AT(p->scanner->source, p->scanner->at, "the limit is %d nodes",
-                              MOST_NODES);
+                              MAX_NODES);
         if (opens)
             p->open[p->depth++] = p->tree->nodes;
     }

@@ -96,8 +96,8 @@ static tb_status take_set(reader *r, uint8_t *cell) {
     int index = 0;
     while (index < alignment->set_count && strcmp(alignment->sets[index], set) != 0)
         index++;
-    if (index == PHYLO_MOST_SETS)
-        return FAIL(r, "the limit is %d different sets of states", PHYLO_MOST_SETS);
+    if (index == PHYLO_MAX_SETS)
+        return FAIL(r, "the limit is %d different sets of states", PHYLO_MAX_SETS);
     memcpy(alignment->sets[index], set, sizeof set);
     alignment->set_count += index == alignment->set_count;
     *cell = (uint8_t)(PHYLO_FIRST_SET + index);

@@ -77,7 +77,7 @@ const phylo_family *phylo_family_named(const char *name, int *states) {
     const bool multistate = strncmp(name, "MULTI", strlen("MULTI")) == 0;
     char *rest = NULL;
     const long count = multistate ? strtol(name + strlen("MULTI"), &rest, 10) : 0;
-    *states = count < 0 || count > PHYLO_MOST_STATES ? 0 : (int)count;
+    *states = count < 0 || count > PHYLO_MAX_STATES ? 0 : (int)count;
     for (int i = 0; i < TB_COUNT(families); i++)
         if (multistate == (families[i].type == PHYLO_MULTISTATE) &&
             tb_listed(families[i].names, multistate ? rest : name))

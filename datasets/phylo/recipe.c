@@ -7,7 +7,7 @@
 #include "datasets/phylo/branch_sets.h"
 #include "datasets/phylo/simulate.h"
 
-static const double most_length = 1e12;
+static const double max_length = 1e12;
 
 static void warn(phylo_parts *parts, const char *path, const char *text) {
     const size_t used = strlen(parts->warning);
@@ -25,9 +25,9 @@ static tb_status get_tree(const phylo_recipe *recipe, phylo_parts *parts) {
     if (tree->has_others)
         warn(parts, recipe->tree, "holds several trees, and only the first is used");
     for (int i = 0; i < tree->nodes - 1; i++)
-        if (tree->node[i].length * recipe->length_scale > most_length)
+        if (tree->node[i].length * recipe->length_scale > max_length)
             return TB_FAIL_AT(&source, tree->node[i].at, "the length %g is over the limit of %g",
-                              tree->node[i].length * recipe->length_scale, most_length);
+                              tree->node[i].length * recipe->length_scale, max_length);
     return TB_OK;
 }
 

@@ -49,12 +49,12 @@ static void simulate_column(const phylo_tree *tree, const phylo_categories *cate
 tb_status phylo_simulate(const phylo_tree *tree, const phylo_categories *categories, int64_t count,
                          uint64_t seed, tb_pool *pool, phylo_patterns *patterns) {
     const int64_t batch = (int64_t)fmax(64, 1e6 / tree->nodes);
-    const int64_t most_sites = 100 * count + 1000000000 / (tree->nodes + 100);
+    const int64_t max_sites = 100 * count + 1000000000 / (tree->nodes + 100);
     uint8_t *columns = NULL, *states = NULL;
     TB_TRY(phylo_patterns_open(tree->taxa, categories->states, count, pool, patterns));
     TB_TRY(tb_pool_take(pool, batch, (size_t)tree->taxa, &columns));
     TB_TRY(tb_pool_take(pool, batch, (size_t)tree->nodes, &states));
-    while (patterns->count < count && patterns->sites < most_sites) {
+    while (patterns->count < count && patterns->sites < max_sites) {
         const int64_t first = patterns->sites, wanted = 2 * count + first;
         const int64_t sites = wanted < batch ? wanted : batch;
 #pragma omp parallel for

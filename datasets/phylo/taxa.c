@@ -44,9 +44,9 @@ typedef struct {
     int count;
     const char *at; // The first one's place.
     char names[700];
-} strays;
+} unmatched;
 
-static void add_stray(strays *list, const char *name, const char *at) {
+static void add_unmatched(unmatched *list, const char *name, const char *at) {
     const size_t used = strlen(list->names);
     list->at = list->count++ ? list->at : at;
     if (list->count <= 12 && used < sizeof list->names - 120)
@@ -57,15 +57,15 @@ static void add_stray(strays *list, const char *name, const char *at) {
 }
 
 // The caller frees the text.
-static char *describe(const strays *list, const tb_source *source, const char *where) {
+static char *describe(const unmatched *list, const tb_source *source, const char *where) {
     if (list->count == 0)
         return tb_copy("");
     tb_set_reason_at(source, list->at, "%d only in the %s: %s", list->count, where, list->names);
     return tb_format("; %s", tb_reason());
 }
 
-static tb_status refuse_strays(const phylo_tree *tree, const phylo_alignment *alignment,
-                               const strays *in_tree, const strays *in_alignment) {
+static tb_status refuse_unmatched(const phylo_tree *tree, const phylo_alignment *alignment,
+                                  const unmatched *in_tree, const unmatched *in_alignment) {
     char *first = describe(in_tree, &tree->source, "tree");
     char *second = describe(in_alignment, &alignment->source, "alignment");
     tb_set_reason("the tree and the alignment have different taxa%s%s", first, second);
@@ -76,7 +76,7 @@ static tb_status refuse_strays(const phylo_tree *tree, const phylo_alignment *al
 
 tb_status phylo_match_taxa(const phylo_tree *tree, const json_t *tips,
                            const phylo_alignment *alignment, int32_t *rows) {
-    strays in_tree = {0}, in_alignment = {0};
+    unmatched in_tree = {0}, in_alignment = {0};
     memset(rows, 0xff, (size_t)tree->taxa * sizeof *rows);
     for (int r = 0; r < alignment->taxa; r++) {
         const phylo_row *row = &alignment->rows[r];
@@ -89,12 +89,12 @@ tb_status phylo_match_taxa(const phylo_tree *tree, const json_t *tips,
         if (found)
             *found = r;
         else
-            add_stray(&in_alignment, row->name, row->at);
+            add_unmatched(&in_alignment, row->name, row->at);
     }
     for (const phylo_node *node = tree->node; node < tree->node + tree->nodes; node++)
         if (node->name && rows[node->taxon] < 0)
-            add_stray(&in_tree, node->name, node->at);
+            add_unmatched(&in_tree, node->name, node->at);
     return in_tree.count + in_alignment.count
-               ? refuse_strays(tree, alignment, &in_tree, &in_alignment)
+               ? refuse_unmatched(tree, alignment, &in_tree, &in_alignment)
                : TB_OK;
 }

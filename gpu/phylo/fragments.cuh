@@ -15,7 +15,7 @@ namespace phylo {
 // are in local memory.
 template <int FIXED>
 struct Shape {
-    static constexpr int most_groups = FIXED ? FIXED : PHYLO_MOST_SYMBOLS / 4;
+    static constexpr int max_groups = FIXED ? FIXED : PHYLO_MAX_SYMBOLS / 4;
     // Products make so many pairs of groups at once, for independent chains of instructions.
     static constexpr int pairs_at_once = FIXED == 2 || FIXED == 5 ? 1 : 2;
     int any_groups;
@@ -66,7 +66,7 @@ struct Dots {
 
 template <int FIXED>
 struct Vector {
-    Pair pair[(Shape<FIXED>::most_groups + 1) / 2];
+    Pair pair[(Shape<FIXED>::max_groups + 1) / 2];
 
     // Adds the exponents that it took out of the two columns.
     __device__ void rescale(Shape<FIXED> shape, int (&exponents)[2]) {

@@ -5,7 +5,7 @@
 
 namespace {
 
-constexpr int most_threads = 1024, transpose_tile = 16, reducing_threads = 128;
+constexpr int max_threads = 1024, transpose_tile = 16, reducing_threads = 128;
 
 template <class Real, int PAD>
 struct Thread {
@@ -109,7 +109,7 @@ struct Thread {
 
 // Blocks are (column block, category).
 template <class Real, int PAD>
-__global__ void __launch_bounds__(most_threads)
+__global__ void __launch_bounds__(max_threads)
     post_order(const __grid_constant__ phylo_paper paper, phylo_paper_call call) {
     const Thread<Real, PAD> thread(paper, blockIdx.x);
     const int r = blockIdx.y;
@@ -127,7 +127,7 @@ __global__ void __launch_bounds__(most_threads)
 }
 
 template <class Real, int PAD>
-__global__ void __launch_bounds__(most_threads)
+__global__ void __launch_bounds__(max_threads)
     pre_order(const __grid_constant__ phylo_paper paper, phylo_paper_call call) {
     const Thread<Real, PAD> thread(paper, blockIdx.x);
     const int r = blockIdx.y;
@@ -141,7 +141,7 @@ __global__ void __launch_bounds__(most_threads)
 
 // Divides a column's vectors by the power of two of their largest entry in any category.
 template <class Real, int PAD>
-__global__ void __launch_bounds__(most_threads)
+__global__ void __launch_bounds__(max_threads)
     rescale(const __grid_constant__ phylo_paper paper, phylo_paper_call call) {
     const Thread<Real, PAD> thread(paper, blockIdx.x);
     const bool upward = call.kernel == PHYLO_RESCALE_POST;
@@ -161,7 +161,7 @@ __global__ void __launch_bounds__(most_threads)
 }
 
 template <class Real, int PAD>
-__global__ void __launch_bounds__(most_threads)
+__global__ void __launch_bounds__(max_threads)
     root(const __grid_constant__ phylo_paper paper, phylo_paper_call) {
     const Thread<Real, PAD> thread(paper, blockIdx.x);
     Real likelihood = 0, unused = 0;
@@ -180,7 +180,7 @@ __global__ void __launch_bounds__(most_threads)
 
 // Eq. 8, with p.(Q' q). Blocks are edge by edge, and within each column block by column block.
 template <class Real, int PAD>
-__global__ void __launch_bounds__(most_threads)
+__global__ void __launch_bounds__(max_threads)
     derivatives(const __grid_constant__ phylo_paper paper, phylo_paper_call) {
     const unsigned blocks = paper.columns / paper.block_columns;
     const Thread<Real, PAD> thread(paper, blockIdx.x % blocks);
@@ -282,8 +282,8 @@ tb_status phylo_paper_launch(const tb_context *context, const phylo_paper *paper
 }
 
 tb_status phylo_paper_reduce(const tb_context *context, const phylo_paper *paper,
-                             const phylo_station *station) {
+                             const phylo_common_buffers *common) {
     const unsigned blocks = paper->pre ? paper->edges + 1 : 1;
     return gpu::launch({context->stream, blocks, reducing_threads}, reduce_columns, *paper,
-                       station->totals, station->sums);
+                       common->totals, common->sums);
 }

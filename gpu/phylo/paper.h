@@ -2,7 +2,7 @@
 // [node][category][column][padded state], and matrices are stored column by column.
 #pragma once
 
-#include "gpu/phylo/station.h"
+#include "gpu/phylo/common_buffers.h"
 
 TB_BEGIN_C
 
@@ -53,6 +53,6 @@ tb_status phylo_paper_launch(const tb_context *context, const phylo_paper *paper
 
 // Eq. 7, and lnL.
 tb_status phylo_paper_reduce(const tb_context *context, const phylo_paper *paper,
-                             const phylo_station *station);
+                             const phylo_common_buffers *common);
 
 TB_END_C

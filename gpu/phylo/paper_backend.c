@@ -4,7 +4,7 @@
 #include "gpu/phylo/paper.h"
 
 typedef struct {
-    phylo_station station;
+    phylo_common_buffers common;
     phylo_paper paper;
 } engine;
 
@@ -20,13 +20,13 @@ static phylo_entry by_rows(const phylo_table *table, const phylo_job *job, int i
 }
 
 static tb_status prepare_matrices(const tb_context *context, engine *e) {
-    const phylo_job *job = e->station.job;
+    const phylo_job *job = e->common.job;
     phylo_paper *paper = &e->paper;
     const int pad = paper->padded_states;
     const tb_precision precision = job->settings.precision;
     const int64_t count = (int64_t)paper->categories * paper->edges;
     paper->matrix_entries = (pad + job->problem.symbols - paper->states) * pad;
-    phylo_table *table = &e->station.tables[0];
+    phylo_table *table = &e->common.tables[0];
     *table = (phylo_table){.edges = paper->edges,
                            .entries = paper->matrix_entries,
                            .width = pad,
@@ -48,21 +48,21 @@ static tb_status prepare_matrices(const tb_context *context, engine *e) {
 
 static void turn_tips(void *packed, const void *subject) {
     const engine *e = subject;
-    phylo_tips_by_taxon(&e->station.job->problem, e->paper.padded_patterns, packed);
+    phylo_tips_by_taxon(&e->common.job->problem, e->paper.padded_patterns, packed);
 }
 
 static tb_status upload_data(const tb_context *context, engine *e) {
-    const phylo_problem *problem = &e->station.job->problem;
+    const phylo_problem *problem = &e->common.job->problem;
     phylo_paper *paper = &e->paper;
     uint8_t *tips = NULL;
     const int64_t cells = paper->taxa * paper->padded_patterns;
     TB_TRY(tb_pool_take(context->device, cells, 1, &tips));
     TB_TRY(tb_upload(context, "upload_data", tips, (size_t)cells, turn_tips, e));
     paper->tips = tips;
-    paper->rates = e->station.rates;
-    paper->weights = e->station.weights;
-    paper->counts = e->station.counts;
-    paper->log_likelihoods = e->station.columns;
+    paper->rates = e->common.rates;
+    paper->weights = e->common.weights;
+    paper->counts = e->common.counts;
+    paper->log_likelihoods = e->common.columns;
     TB_TRY(tb_device_copy(context, problem->symbol_states, problem->symbols, problem->states,
                           &paper->symbol_states));
     return tb_device_copy(context, problem->frequencies, problem->categories,
@@ -70,13 +70,13 @@ static tb_status upload_data(const tb_context *context, engine *e) {
 }
 
 static tb_status take_batch(const tb_context *context, engine *e) {
-    const phylo_job *job = e->station.job;
+    const phylo_job *job = e->common.job;
     phylo_paper *paper = &e->paper;
     const size_t bytes =
         tb_precision_bytes(job->settings.precision) * paper->categories * paper->padded_states;
     const int64_t pre_nodes = job->settings.gradient ? paper->edges + 1 : 0;
-    paper->capacity = phylo_station_batch(
-        &e->station, (double)((job->plan.steps + pre_nodes) * bytes + 8 * (pre_nodes + 1)),
+    paper->capacity = phylo_common_batch(
+        &e->common, (double)((job->plan.steps + pre_nodes) * bytes + 8 * (pre_nodes + 1)),
         paper->block_columns);
     TB_TRY(tb_pool_take(context->device, job->plan.steps * paper->capacity, bytes, &paper->post));
     TB_TRY(tb_pool_take(context->device, paper->capacity, sizeof(int32_t), &paper->exponents));
@@ -91,7 +91,7 @@ static tb_status prepare(const tb_context *context, const phylo_job *job, void *
     engine *e = state;
     const int states = job->problem.states;
     const int block_columns = phylo_paper_block_columns(states, job->settings.block_columns);
-    e->station = (phylo_station){.job = job, .table_count = 1};
+    e->common = (phylo_common_buffers){.job = job, .table_count = 1};
     e->paper = (phylo_paper){
         .single = job->settings.precision == TB_SINGLE,
         .taxa = job->plan.taxa,
@@ -105,7 +105,7 @@ static tb_status prepare(const tb_context *context, const phylo_job *job, void *
         .padded_patterns = tb_round_up(job->problem.patterns, block_columns),
     };
     TB_TRY(prepare_matrices(context, e));
-    TB_TRY(phylo_station_open(context, &e->station));
+    TB_TRY(phylo_common_open(context, &e->common));
     TB_TRY(upload_data(context, e));
     return take_batch(context, e);
 }
@@ -123,7 +123,7 @@ static tb_status queue_child(const tb_context *context, const phylo_paper *paper
 }
 
 static tb_status queue_batch(const tb_context *context, const engine *e, const phylo_paper *paper) {
-    const phylo_plan *plan = &e->station.job->plan;
+    const phylo_plan *plan = &e->common.job->plan;
     tb_mark(context, "post_order");
     for (int s = 0; s < plan->steps; s++) {
         const phylo_step step = plan->step[s];
@@ -143,7 +143,7 @@ static tb_status queue_batch(const tb_context *context, const engine *e, const p
         TB_TRY(launch(context, paper, PHYLO_DERIVATIVES, 0, 0, 0));
     }
     tb_mark(context, "reduction");
-    return phylo_paper_reduce(context, paper, &e->station);
+    return phylo_paper_reduce(context, paper, &e->common);
 }
 
 static tb_status evaluate(const tb_context *context, void *state, const double *lengths,
@@ -151,7 +151,7 @@ static tb_status evaluate(const tb_context *context, void *state, const double *
     const engine *e = state;
     phylo_paper paper = e->paper;
     paper.terms = terms;
-    TB_TRY(phylo_station_begin(context, &e->station, lengths));
+    TB_TRY(phylo_common_begin(context, &e->common, lengths));
     if (paper.transposes) {
         tb_mark(context, "transpose");
         TB_TRY(launch(context, &paper, PHYLO_TRANSPOSE, 0, 0, 0));
@@ -161,14 +161,14 @@ static tb_status evaluate(const tb_context *context, void *state, const double *
         paper.columns = left < paper.capacity ? left : paper.capacity;
         TB_TRY(queue_batch(context, e, &paper));
     }
-    return phylo_station_end(context, &e->station, sums);
+    return phylo_common_end(context, &e->common, sums);
 }
 
 const phylo_backend phylo_paper_backend = {
     .engine_bytes = sizeof(engine),
     .walks_every_category = true,
     .prepare = prepare,
-    .poison = phylo_station_poison,
+    .poison = phylo_common_poison,
     .evaluate = evaluate,
-    .columns = phylo_station_columns,
+    .columns = phylo_common_columns,
 };

@@ -58,8 +58,8 @@ tb_status phylo_launch_mixture(const tb_context *context, const phylo_walk *walk
 }
 
 tb_status phylo_launch_sums(const tb_context *context, const phylo_walk *walk,
-                            const phylo_station *station) {
+                            const phylo_common_buffers *common) {
     const unsigned blocks = walk->gradient ? walk->taxa + walk->steps : 1;
     return gpu::launch({context->stream, blocks, summing_threads, true}, add_partials, *walk,
-                       station->totals, station->sums);
+                       common->totals, common->sums);
 }

@@ -1,5 +1,5 @@
 // Every edge's tables in one launch: a product of Poisson weights and the basis, always in double.
-#include "gpu/phylo/station.h"
+#include "gpu/phylo/common_buffers.h"
 #include "gpu/runtime/launch.cuh"
 
 namespace {
@@ -18,7 +18,7 @@ struct Table {
 };
 
 struct Work {
-    Table tables[PHYLO_MOST_TABLES];
+    Table tables[PHYLO_MAX_TABLES];
     const phylo_category *categories;
     const double *lengths;
     int terms, diameter;
@@ -28,7 +28,7 @@ struct Work {
 // Returns the most terms that any of the edges needs. Those beyond the reach are the host's.
 __device__ int find_weights(const Work &work, const double *lengths, int edges, double speed,
                             double (*weights)[block_edges]) {
-    __shared__ int most_terms;
+    __shared__ int max_terms;
     const int e = threadIdx.x;
     if (e < block_edges) {
         const double mean = e < edges ? fmin(lengths[e] * speed, work.reach) : 0;
@@ -37,14 +37,14 @@ __device__ int find_weights(const Work &work, const double *lengths, int edges, 
         for (int k = own; k < most; k++)
             weights[k][e] = 0;
         if (e == 0)
-            most_terms = most;
+            max_terms = most;
     }
     __syncthreads();
-    return most_terms;
+    return max_terms;
 }
 
 __global__ void __launch_bounds__(block_threads) sum_series(const __grid_constant__ Work work) {
-    __shared__ __align__(16) double weights[PHYLO_MOST_TERMS][block_edges];
+    __shared__ __align__(16) double weights[PHYLO_MAX_TERMS][block_edges];
 
     const bool second = blockIdx.x >= work.tables[0].blocks;
     const Table &table = work.tables[second];
@@ -80,19 +80,18 @@ __global__ void __launch_bounds__(block_threads) sum_series(const __grid_constan
 
 } // namespace
 
-tb_status phylo_launch_tables(const tb_context *context, const phylo_station *station) {
-    const phylo_series &series = station->job->series;
-    Work work{{},           station->categories, station->lengths,
-              series.terms, series.diameter,     series.reach};
+tb_status phylo_launch_tables(const tb_context *context, const phylo_common_buffers *common) {
+    const phylo_series &series = common->job->series;
+    Work work{{}, common->categories, common->lengths, series.terms, series.diameter, series.reach};
     dim3 blocks(0, series.categories);
-    for (int i = 0; i < station->table_count; i++) {
-        const phylo_table &table = station->tables[i];
+    for (int i = 0; i < common->table_count; i++) {
+        const phylo_table &table = common->tables[i];
         const unsigned entry_blocks = gpu::blocks_for(table.entries, block_entries);
         work.tables[i] = {table.first_edge,
                           table.edges,
                           table.entries,
                           table.precision == TB_SINGLE,
-                          station->bases[i],
+                          common->bases[i],
                           table.data,
                           table.category_stride,
                           entry_blocks,

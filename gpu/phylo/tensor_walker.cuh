@@ -30,7 +30,7 @@ struct Stage {
 };
 
 // What a warp needs for one step.
-struct Orders {
+struct StepInputs {
     const double *matrix;
     phylo_step step;
     unsigned codes; // The near and far symbols of both columns.
@@ -42,7 +42,7 @@ struct Walker {
     using Inner = Place<Stored, false>;
     using Tip = Place<Stored, true>;
     const phylo_walk &walk;
-    Leg leg;
+    Segment segment;
     Shape<FIXED> shape;
     Stage<FIXED> &stage;
     gpu::Stager stager;
@@ -53,7 +53,7 @@ struct Walker {
 
     // The shuffle tells the compiler that the whole warp has one tile.
     __device__ Walker(const phylo_walk &w, void *shared)
-        : walk(w), leg(w), shape{w.groups}, stage(*static_cast<Stage<FIXED> *>(shared)),
+        : walk(w), segment(w), shape{w.groups}, stage(*static_cast<Stage<FIXED> *>(shared)),
           stager(&stage.barrier),
           tile(__shfl_sync(~0u, (blockIdx.x * blockDim.x + threadIdx.x) / gpu::warp_lanes, 0)),
           column(tile * PHYLO_TENSOR_TILE + threadIdx.x % gpu::warp_lanes / 4 * 2),
@@ -111,9 +111,9 @@ struct Walker {
                int64_t{s} * walk.matrix_entries + (downward ? shape.matrix_entries() : 0);
     }
 
-    // Orders the matrix of step s, and the step and symbols of step `described`.
-    __device__ void order(int s, int described, bool downward) const {
-        if (s < leg.first || s >= leg.end || !gpu::Stager::takes_part())
+    // Starts to copy the matrix of step s, and the step and symbols of step `described`.
+    __device__ void stage_step(int s, int described, bool downward) const {
+        if (s < segment.first || s >= segment.end || !gpu::Stager::takes_part())
             return;
         auto &turn = stage.turns[s & 1];
 
@@ -127,13 +127,13 @@ struct Walker {
     }
 
     // After stager.finish().
-    __device__ Orders orders(int s, bool downward) const {
+    __device__ StepInputs inputs(int s, bool downward) const {
         const auto &turn = stage.turns[s & 1];
         return {FIXED ? turn.matrix : stored_matrix(s, downward), turn.step,
                 turn.codes[threadIdx.x / 4]};
     }
 
-    __device__ const double *order_rate_matrix() const {
+    __device__ const double *stage_rate_matrix() const {
         const double *stored =
             static_cast<const double *>(walk.rate_matrices) + blockIdx.y * shape.matrix_entries();
         if (FIXED)

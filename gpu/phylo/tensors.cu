@@ -17,40 +17,40 @@ __global__ void __launch_bounds__(block_threads, resident_blocks(FIXED))
     Walker<FIXED, Stored> w(walk, shared);
     const Shape<FIXED> shape = w.shape;
     Stored *buffer = walk.gradient ? w.messages : w.stack;
-    w.order(w.leg.first, min(w.leg.first + 1, walk.steps - 1), false);
-    const phylo_step first = load_step(walk, w.leg.first);
-    const int64_t own_codes = 2 * (w.leg.first * walk.padded_patterns + walk.first + w.column);
+    w.stage_step(w.segment.first, min(w.segment.first + 1, walk.steps - 1), false);
+    const phylo_step first = load_step(walk, w.segment.first);
+    const int64_t own_codes = 2 * (w.segment.first * walk.padded_patterns + walk.first + w.column);
     const unsigned codes =
         w.active ? *reinterpret_cast<const unsigned *>(walk.codes + own_codes) : 0;
     Vector<FIXED> near, far, p;
     w.tip(first.near, codes).load(shape, near);
     w.tip(first.far, codes >> 8).load(shape, far);
     int exponents[2] = {0, 0}, own_slot = first.own_slot;
-    for (int s = w.leg.first; s < w.leg.end; s++) {
+    for (int s = w.segment.first; s < w.segment.end; s++) {
         w.stager.finish();
-        w.order(s + 1, min(s + 2, walk.steps - 1), false);
+        w.stage_step(s + 1, min(s + 2, walk.steps - 1), false);
         if (!w.active)
             continue;
-        const Orders orders = w.orders(s, false);
-        const phylo_step next = orders.step;
+        const StepInputs inputs = w.inputs(s, false);
+        const phylo_step next = inputs.step;
         UNROLL
         for (int n = 0; n < shape.pairs(); n++)
             p.pair[n] = near.pair[n] * far.pair[n];
         if (next.far < walk.taxa)
-            w.tip(next.far, orders.codes >> 8).load(shape, far);
+            w.tip(next.far, inputs.codes >> 8).load(shape, far);
         else
             w.vector(buffer, walk.gradient ? next.far - walk.taxa : next.far_slot).load(shape, far);
         p.rescale(shape, exponents);
         const auto own = w.vector(buffer, walk.gradient ? s : own_slot);
         multiply(
-            shape, orders.matrix, p, [](int) {},
+            shape, inputs.matrix, p, [](int) {},
             [&](int n, const Pair &message) {
                 near.pair[n] = message;
                 if (walk.gradient || own_slot >= 0)
                     own.store(n, shape.is_whole(n), message);
             });
         if (own_slot >= 0)
-            w.tip(next.near, orders.codes).load(shape, near);
+            w.tip(next.near, inputs.codes).load(shape, near);
         own_slot = next.own_slot;
     }
     if (w.active && threadIdx.x % 4 == 0) {
@@ -130,18 +130,18 @@ __global__ void __launch_bounds__(block_threads, resident_blocks(FIXED))
     Walker<FIXED, Stored> w(walk, shared);
     const Shape<FIXED> shape = w.shape;
     const Partials partials(walk, w.tile, PHYLO_TENSOR_TILE);
-    const double *rates = w.order_rate_matrix();
-    w.order(w.leg.end - 1, w.leg.end - 1, true);
+    const double *rates = w.stage_rate_matrix();
+    w.stage_step(w.segment.end - 1, w.segment.end - 1, true);
     Vector<FIXED> u{}, q;
     u.pair[0].at[0] = u.pair[0].at[2] = threadIdx.x % 4 == 0;
-    if (w.active && w.leg.end < walk.steps)
-        w.slot(load_step(walk, w.leg.end - 1).own_slot).load(shape, u);
-    for (int s = w.leg.end - 1; s >= w.leg.first; s--) {
+    if (w.active && w.segment.end < walk.steps)
+        w.slot(load_step(walk, w.segment.end - 1).own_slot).load(shape, u);
+    for (int s = w.segment.end - 1; s >= w.segment.first; s--) {
         w.stager.finish();
-        w.order(s - 1, s - 1, true);
+        w.stage_step(s - 1, s - 1, true);
         if (!w.active)
             continue;
-        const auto [matrix, step, codes] = w.orders(s, true);
+        const auto [matrix, step, codes] = w.inputs(s, true);
         w.prefetch(step.near);
         w.prefetch(step.far);
         multiply(
@@ -166,7 +166,7 @@ __global__ void __launch_bounds__(block_threads, resident_blocks(FIXED))
 template <int FIXED, class Stored>
 tb_status launch_pass(const tb_context *context, const phylo_walk &walk, bool downward) {
     const dim3 blocks(gpu::blocks_for(walk.columns, block_columns), walk.categories,
-                      walk.launched_legs);
+                      walk.launched_segments);
     const size_t bytes = downward ? sizeof(Stage<FIXED>) : offsetof(Stage<FIXED>, rate_matrix);
     return gpu::launch({context->stream, blocks, block_threads, false, bytes},
                        downward ? walk_down<FIXED, Stored> : walk_up<FIXED, Stored>, walk);

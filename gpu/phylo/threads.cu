@@ -91,7 +91,7 @@ struct Matrix {
 };
 
 // What a step's loads depend on.
-struct Directions {
+struct StepCodes {
     phylo_places places;
     unsigned codes;
 };
@@ -101,7 +101,7 @@ template <class Real, int WAY, bool SPLIT>
 struct Walker {
     static constexpr int pieces = Four<Real>::pieces;
     const phylo_walk &walk;
-    Leg leg;
+    Segment segment;
     unsigned column, own_piece;
     Piece<Real> *vectors, *stack;
     const phylo_places *places; // These three move along, ahead of the arithmetic.
@@ -109,11 +109,11 @@ struct Walker {
     const Real *entry; // Of the matrix.
 
     __device__ Walker(const phylo_walk &w, int4 *shared)
-        : walk(w), leg(w), column(blockIdx.x * block_threads + threadIdx.x),
+        : walk(w), segment(w), column(blockIdx.x * block_threads + threadIdx.x),
           own_piece(column / gpu::warp_lanes * gpu::warp_lanes * pieces + column % gpu::warp_lanes),
           vectors(static_cast<Piece<Real> *>(w.messages) + blockIdx.y * w.tip_stride / 4 * pieces),
           stack(reinterpret_cast<Piece<Real> *>(shared) + threadIdx.x) {
-        const int64_t first = WAY > 0 ? leg.first : leg.end - 1;
+        const int64_t first = WAY > 0 ? segment.first : segment.end - 1;
         places = w.places + first;
         codes = reinterpret_cast<const uint16_t *>(w.codes) + first * w.padded_patterns + w.first +
                 column;
@@ -122,9 +122,9 @@ struct Walker {
     }
 
     // `left` counts the steps that have not been read yet. Past the end, the last is read again.
-    __device__ Directions next_directions(int left) {
+    __device__ StepCodes next_codes(int left) {
         const int4 words = __ldg(reinterpret_cast<const int4 *>(places));
-        const Directions found = {{words.x, words.y, words.z, words.w}, __ldg(codes)};
+        const StepCodes found = {{words.x, words.y, words.z, words.w}, __ldg(codes)};
         if (left > codes_ahead)
             gpu::prefetch_to_l2(codes + WAY * codes_ahead * walk.padded_patterns);
         if (left > 1) {
@@ -154,7 +154,7 @@ struct Walker {
 
     // A table's row is contiguous. The messages of a tile are interleaved piece by piece.
     __device__ Piece<Real> *address(int place, unsigned code) const {
-        const unsigned own = place < 0 ? code % PHYLO_MOST_CLASSES * pieces : own_piece;
+        const unsigned own = place < 0 ? code % PHYLO_MAX_CLASSES * pieces : own_piece;
         return vectors + ((place & INT32_MAX) * unsigned{pieces} + own);
     }
 
@@ -200,20 +200,20 @@ __global__ void __launch_bounds__(block_threads) walk_up(const __grid_constant__
     Walker<Real, 1, SPLIT> w(walk, shared);
     if (w.column >= walk.columns)
         return;
-    int left = walk.steps - w.leg.first;
-    Directions here = w.next_directions(left), next = w.next_directions(left - 1);
+    int left = walk.steps - w.segment.first;
+    StepCodes here = w.next_codes(left), next = w.next_codes(left - 1);
     Real entry = w.next_entry(left);
     Four<Real> near = w.message(here.places.near, here.codes);
     Four<Real> far = w.message(here.places.far, here.codes >> 8);
     int exponent = 0;
 #pragma unroll 1
-    for (; left > walk.steps - w.leg.end; left--) {
+    for (; left > walk.steps - w.segment.end; left--) {
         const int own_slot = here.places.own_slot;
         const Matrix<Real> matrix = w.share(entry);
         entry = w.next_entry(left - 1);
         Four<Real> p = near * far;
         here = next;
-        next = w.next_directions(left - 2);
+        next = w.next_codes(left - 2);
         if (own_slot >= 0)
             near = w.message(here.places.near, here.codes);
         far = here.places.far_slot < 0 ? w.message(here.places.far, here.codes >> 8)
@@ -243,14 +243,14 @@ __global__ void __launch_bounds__(block_threads, resident_threads / block_thread
     const double weight = walk.roots[blockIdx.y * walk.capacity + w.column];
     const auto rates =
         Matrix<Real>::load(static_cast<const Matrix<Real> *>(walk.rate_matrices) + blockIdx.y);
-    int left = w.leg.end;
-    Directions here = w.next_directions(left), next = w.next_directions(left - 1);
+    int left = w.segment.end;
+    StepCodes here = w.next_codes(left), next = w.next_codes(left - 1);
     Real entry = w.next_entry(left);
     Four<Real> near = w.message(here.places.near, here.codes);
     Four<Real> far = w.message(here.places.far, here.codes >> 8), u{{1, 0, 0, 0}};
     if (SPLIT && here.places.own_slot >= 0)
         u = w.pop(here.places.own_slot);
-    for (; left > w.leg.first; left--) {
+    for (; left > w.segment.first; left--) {
         const phylo_step step = load_step(walk, left - 1);
         Four<Real> q = w.share(entry).transposed_times(u);
         entry = w.next_entry(left - 1);
@@ -264,7 +264,7 @@ __global__ void __launch_bounds__(block_threads, resident_threads / block_thread
         here = next;
         near = w.message(here.places.near, here.codes);
         far = w.message(here.places.far, here.codes >> 8);
-        next = w.next_directions(left - 2);
+        next = w.next_codes(left - 2);
         w.prefetch_before(here.places.near);
         w.prefetch_before(here.places.far);
         if (here.places.own_slot >= 0)
@@ -281,7 +281,7 @@ __global__ void __launch_bounds__(block_threads, resident_threads / block_thread
 template <class Real, bool SPLIT>
 tb_status launch_pass(const tb_context *context, const phylo_walk &walk, bool downward) {
     const dim3 blocks(gpu::blocks_for(walk.columns, block_threads), walk.categories,
-                      walk.launched_legs);
+                      walk.launched_segments);
     return gpu::launch({context->stream, blocks, block_threads, false,
                         walk.slots * block_threads * sizeof(Four<Real>)},
                        !downward    ? walk_up<Real, SPLIT>
@@ -291,9 +291,9 @@ tb_status launch_pass(const tb_context *context, const phylo_walk &walk, bool do
 }
 
 template <class Real>
-tb_status launch_legs(const tb_context *context, const phylo_walk &walk, bool downward) {
-    return walk.legs.count > 1 ? launch_pass<Real, true>(context, walk, downward)
-                               : launch_pass<Real, false>(context, walk, downward);
+tb_status launch_segments(const tb_context *context, const phylo_walk &walk, bool downward) {
+    return walk.segments.count > 1 ? launch_pass<Real, true>(context, walk, downward)
+                                   : launch_pass<Real, false>(context, walk, downward);
 }
 
 } // namespace
@@ -303,6 +303,6 @@ int phylo_resident_thread_columns() {
 }
 
 tb_status phylo_launch_threads(const tb_context *context, const phylo_walk *walk, bool downward) {
-    return walk->single ? launch_legs<float>(context, *walk, downward)
-                        : launch_legs<double>(context, *walk, downward);
+    return walk->single ? launch_segments<float>(context, *walk, downward)
+                        : launch_segments<double>(context, *walk, downward);
 }

@@ -22,24 +22,24 @@ __device__ inline phylo_step load_step(const phylo_walk &walk, int s) {
 }
 
 // The steps that this block walks.
-struct Leg {
+struct Segment {
     int first, end;
 
-    __device__ explicit Leg(const phylo_walk &walk)
-        : first(walk.legs.starts[walk.first_leg + blockIdx.z]),
-          end(walk.legs.starts[walk.first_leg + blockIdx.z + 1]) {}
+    __device__ explicit Segment(const phylo_walk &walk)
+        : first(walk.segments.starts[walk.first_segment + blockIdx.z]),
+          end(walk.segments.starts[walk.first_segment + blockIdx.z + 1]) {}
 };
 
-// The end of a column's way up. The trunk adds the side legs' exponents to its own.
+// The end of a column's way up. The trunk adds the side segments' exponents to its own.
 __device__ inline void leave_root(const phylo_walk &walk, int64_t column, double value,
                                   int exponent) {
     const int64_t at = blockIdx.y * walk.capacity + column, plane = walk.categories * walk.capacity;
-    if (walk.first_leg < walk.legs.count - 1) {
+    if (walk.first_segment < walk.segments.count - 1) {
         walk.exponents[at + (blockIdx.z + 1) * plane] = exponent;
         return;
     }
-    for (int leg = 1; leg < walk.legs.count; leg++)
-        exponent += walk.exponents[at + leg * plane];
+    for (int segment = 1; segment < walk.segments.count; segment++)
+        exponent += walk.exponents[at + segment * plane];
     walk.roots[at] = value;
     walk.exponents[at] = exponent;
 }

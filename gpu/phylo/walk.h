@@ -4,12 +4,12 @@
 //   down   q_k = P_k' u_k, rescaled;   u_i = q_k * m_j;   the derivative is u_i.(Q m_i) / u_i.m_i
 //
 // Columns and categories never interact. A warp takes one category of a tile of columns through
-// every step of a leg, and leaves one partial sum an edge. A pass is one launch for the trunk, and
-// one for all the side legs if there are any.
+// every step of a segment, and leaves one partial sum an edge. A pass is one launch for the trunk,
+// and one for all the side segments if there are any.
 #pragma once
 
 #include "core/phylo/mixture.h"
-#include "gpu/phylo/station.h"
+#include "gpu/phylo/common_buffers.h"
 
 TB_BEGIN_C
 
@@ -25,8 +25,8 @@ typedef struct __attribute__((aligned(16))) {
 typedef struct {
     bool gradient, single;
     int taxa, steps, slots, categories;
-    phylo_legs legs;
-    int first_leg, launched_legs;
+    phylo_segments segments;
+    int first_segment, launched_segments;
     const phylo_step *step;
     const phylo_places *places;
     const uint8_t *codes; // [step][padded pattern][near, far]
@@ -40,10 +40,10 @@ typedef struct {
     int tip_entries, matrix_entries;
     int64_t tip_stride, matrix_stride; // From one category to the next.
     void *messages;
-    void *stack; // The hand-overs; for the tensor cores, every slot of every leg.
+    void *stack; // The hand-overs; for the tensor cores, every slot of every segment.
 
     double *roots;      // [category][column]: phylo_mix's values,
-    int32_t *exponents; // and its exponents. Those of each side leg follow.
+    int32_t *exponents; // and its exponents. Those of each side segment follow.
     double *partials;   // [edge][category][tile], and then lnL of every 32 columns.
     double *terms;      // As in phylo_backend.
 } phylo_walk;
@@ -80,6 +80,6 @@ tb_status phylo_launch_mixture(const tb_context *context, const phylo_walk *walk
 
 // Adds up the partial sums in a fixed order, so that the bits repeat.
 tb_status phylo_launch_sums(const tb_context *context, const phylo_walk *walk,
-                            const phylo_station *station);
+                            const phylo_common_buffers *common);
 
 TB_END_C

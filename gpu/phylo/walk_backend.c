@@ -6,7 +6,7 @@
 #include "gpu/runtime/device.h"
 
 typedef struct {
-    phylo_station station;
+    phylo_common_buffers common;
     phylo_walk walk;
     phylo_mixture mixture;
 } engine;
@@ -14,7 +14,7 @@ typedef struct {
 enum { TIPS, MATRICES };
 
 // Enough to fill the card three times, which evens out their lengths. Where the columns half fill
-// it already, the trunk of a small tree costs more than the side legs save.
+// it already, the trunk of a small tree costs more than the side segments save.
 static int count_ways(const phylo_problem *problem, int categories) {
     const int groups = phylo_groups_for(problem->states);
     const int resident =
@@ -30,9 +30,9 @@ static tb_status upload_codes(const tb_context *context, engine *e, tb_pool *scr
     phylo_walk *walk = &e->walk;
     uint8_t *codes = NULL;
     TB_TRY(tb_pool_take(scratch, walk->steps * walk->padded_patterns, 2, &codes));
-    phylo_tips_by_step(e->station.job, walk->padded_patterns, codes);
+    phylo_tips_by_step(e->common.job, walk->padded_patterns, codes);
     if (classes)
-        phylo_add_classes(e->station.job, walk->padded_patterns, codes, classes);
+        phylo_add_classes(e->common.job, walk->padded_patterns, codes, classes);
     return tb_device_copy(context, codes, walk->steps * walk->padded_patterns, 2, &walk->codes);
 }
 
@@ -42,14 +42,14 @@ static tb_status take_batch(const tb_context *context, engine *e, int64_t vector
     const int64_t sums = walk->gradient ? walk->taxa + walk->steps : 1;
     const double vector_bytes = 4.0 * walk->groups * (walk->single ? 4 : 8);
     const double bytes =
-        (double)vectors * vector_bytes + 8.0 * (double)sums / tile + 8 + 4 * walk->legs.count;
-    walk->capacity = phylo_station_batch(&e->station, bytes * walk->categories, tile);
-    const int64_t most_for_places = (INT64_C(1) << 30) / (vectors + 8) / tile * tile;
-    if (walk->groups == 1 && walk->capacity > most_for_places)
-        walk->capacity = most_for_places;
+        (double)vectors * vector_bytes + 8.0 * (double)sums / tile + 8 + 4 * walk->segments.count;
+    walk->capacity = phylo_common_batch(&e->common, bytes * walk->categories, tile);
+    const int64_t max_capacity = (INT64_C(1) << 30) / (vectors + 8) / tile * tile;
+    if (walk->groups == 1 && walk->capacity > max_capacity)
+        walk->capacity = max_capacity;
     const int64_t threads = walk->capacity * walk->categories;
     TB_TRY(tb_pool_take(context->device, threads, sizeof(double), &walk->roots));
-    TB_TRY(tb_pool_take(context->device, threads * walk->legs.count, sizeof(int32_t),
+    TB_TRY(tb_pool_take(context->device, threads * walk->segments.count, sizeof(int32_t),
                         &walk->exponents));
     return tb_pool_take(context->device, sums * threads / tile, sizeof(double), &walk->partials);
 }
@@ -58,7 +58,7 @@ static tb_status take_batch(const tb_context *context, engine *e, int64_t vector
 // order in which the upward pass writes them. Returns their number.
 static int64_t find_places(const engine *e, const int32_t *classes, int64_t class_rows,
                            phylo_places *places) {
-    const phylo_job *job = e->station.job;
+    const phylo_job *job = e->common.job;
     const int symbols = job->problem.symbols;
     int64_t next_row = (int64_t)job->plan.taxa * symbols;
     int64_t next_whole = tb_round_up(next_row + class_rows, PHYLO_THREAD_TILE);
@@ -81,8 +81,8 @@ static int64_t find_places(const engine *e, const int32_t *classes, int64_t clas
 }
 
 static tb_status prepare_threads(const tb_context *context, engine *e, tb_pool *scratch) {
-    const phylo_plan *plan = &e->station.job->plan;
-    phylo_table *tips = &e->station.tables[TIPS];
+    const phylo_plan *plan = &e->common.job->plan;
+    phylo_table *tips = &e->common.tables[TIPS];
     int32_t *classes = NULL;
     phylo_places *places = NULL;
     TB_TRY(tb_pool_take(scratch, plan->edges, sizeof *classes, &classes));
@@ -104,22 +104,22 @@ static tb_status prepare_threads(const tb_context *context, engine *e, tb_pool *
     return tb_device_copy(context, places, plan->steps, sizeof *places, &e->walk.places);
 }
 
-// The hand-overs come first, and then each leg's stack.
-static int32_t slot_among_all(const phylo_plan *plan, int leg, int32_t slot) {
+// The hand-overs come first, and then each segment's stack.
+static int32_t slot_among_all(const phylo_plan *plan, int segment, int32_t slot) {
     return slot < 0             ? slot
-           : slot < plan->slots ? plan->handovers + leg * plan->slots + slot
+           : slot < plan->slots ? plan->handovers + segment * plan->slots + slot
                                 : slot - plan->slots;
 }
 
 static tb_status upload_tensor_steps(const tb_context *context, engine *e, tb_pool *scratch) {
-    const phylo_plan *plan = &e->station.job->plan;
+    const phylo_plan *plan = &e->common.job->plan;
     phylo_step *steps = NULL;
     TB_TRY(tb_pool_take(scratch, plan->steps, sizeof *steps, &steps));
-    for (int s = 0, leg = 0; s < plan->steps; s++) {
+    for (int s = 0, segment = 0; s < plan->steps; s++) {
         const phylo_step old = plan->step[s];
-        leg += s == plan->legs.starts[leg + 1];
-        steps[s] = (phylo_step){old.near, old.far, slot_among_all(plan, leg, old.far_slot),
-                                slot_among_all(plan, leg, old.own_slot)};
+        segment += s == plan->segments.starts[segment + 1];
+        steps[s] = (phylo_step){old.near, old.far, slot_among_all(plan, segment, old.far_slot),
+                                slot_among_all(plan, segment, old.own_slot)};
         if (old.near < plan->taxa)
             steps[s].far_slot = s > 0 ? steps[s - 1].own_slot : 0;
     }
@@ -128,14 +128,14 @@ static tb_status upload_tensor_steps(const tb_context *context, engine *e, tb_po
 
 static tb_status prepare_tensors(const tb_context *context, engine *e, tb_pool *scratch) {
     phylo_walk *walk = &e->walk;
-    phylo_table *tips = &e->station.tables[TIPS];
+    phylo_table *tips = &e->common.tables[TIPS];
     const size_t bytes = tb_precision_bytes(tips->precision);
     const int64_t messages = walk->gradient ? walk->steps : 0;
     TB_TRY(upload_codes(context, e, scratch, NULL));
     TB_TRY(upload_tensor_steps(context, e, scratch));
     // The last step down reads a slot that it does not use.
     const int64_t slots =
-        walk->slots > 0 ? e->station.job->plan.handovers + walk->legs.count * walk->slots : 1;
+        walk->slots > 0 ? e->common.job->plan.handovers + walk->segments.count * walk->slots : 1;
     TB_TRY(take_batch(context, e, messages + slots, PHYLO_TENSOR_TILE));
     const int64_t reals = walk->capacity * walk->categories * 4 * walk->groups;
     TB_TRY(tb_pool_take(context->device, messages * reals, bytes, &walk->messages));
@@ -146,12 +146,12 @@ static tb_status prepare_tensors(const tb_context *context, engine *e, tb_pool *
 }
 
 static tb_status prepare_matrices(const tb_context *context, engine *e, phylo_table *rates) {
-    phylo_table *matrices = &e->station.tables[MATRICES];
+    phylo_table *matrices = &e->common.tables[MATRICES];
     matrices->category_stride = (int64_t)e->walk.steps * matrices->entries;
     TB_TRY(tb_pool_take(context->device, matrices->category_stride * e->walk.categories,
                         tb_precision_bytes(matrices->precision), &matrices->data));
-    TB_TRY(phylo_table_add_root(context, e->station.job, matrices));
-    TB_TRY(phylo_table_of_rates(context, e->station.job, rates));
+    TB_TRY(phylo_table_add_root(context, e->common.job, matrices));
+    TB_TRY(phylo_table_of_rates(context, e->common.job, rates));
     e->walk.matrices = matrices->data;
     e->walk.matrix_entries = matrices->entries;
     e->walk.matrix_stride = matrices->category_stride;
@@ -163,24 +163,24 @@ static tb_status prepare(const tb_context *context, const phylo_job *job, void *
     engine *e = state;
     const int groups = phylo_groups_for(job->problem.states);
     phylo_walk_tables tables = phylo_walk_tables_for(job, groups);
-    e->station =
-        (phylo_station){.job = job, .table_count = 2, .tables = {tables.tips, tables.matrices}};
+    e->common = (phylo_common_buffers){
+        .job = job, .table_count = 2, .tables = {tables.tips, tables.matrices}};
     e->walk = (phylo_walk){
         .gradient = job->settings.gradient,
         .single = job->settings.precision == TB_SINGLE,
         .taxa = job->plan.taxa,
         .steps = job->plan.steps,
         .slots = job->plan.slots,
-        .legs = job->plan.legs,
+        .segments = job->plan.segments,
         .categories = job->series.categories,
         .patterns = job->problem.patterns,
         .padded_patterns =
             tb_round_up(job->problem.patterns, groups == 1 ? PHYLO_THREAD_TILE : PHYLO_TENSOR_TILE),
         .groups = groups,
     };
-    TB_TRY(phylo_station_open(context, &e->station));
-    e->mixture = (phylo_mixture){job->series.categories, e->station.rates, e->station.weights,
-                                 e->station.counts, NULL};
+    TB_TRY(phylo_common_open(context, &e->common));
+    e->mixture = (phylo_mixture){job->series.categories, e->common.rates, e->common.weights,
+                                 e->common.counts, NULL};
     TB_TRY(tb_device_copy(context, job->constants, job->problem.patterns, sizeof(double),
                           &e->mixture.constants));
     TB_TRY(prepare_matrices(context, e, &tables.rate_matrices));
@@ -188,16 +188,16 @@ static tb_status prepare(const tb_context *context, const phylo_job *job, void *
     const tb_status status =
         (groups == 1 ? prepare_threads : prepare_tensors)(context, e, &scratch);
     tb_pool_release(&scratch);
-    e->walk.tips = e->station.tables[TIPS].data;
-    e->walk.tip_entries = e->station.tables[TIPS].entries;
-    e->walk.tip_stride = e->station.tables[TIPS].category_stride;
+    e->walk.tips = e->common.tables[TIPS].data;
+    e->walk.tip_entries = e->common.tables[TIPS].entries;
+    e->walk.tip_stride = e->common.tables[TIPS].category_stride;
     return status;
 }
 
-static tb_status queue_legs(const tb_context *context, phylo_walk walk, int first, int count,
-                            bool downward) {
-    walk.first_leg = first;
-    walk.launched_legs = count;
+static tb_status queue_segments(const tb_context *context, phylo_walk walk, int first, int count,
+                                bool downward) {
+    walk.first_segment = first;
+    walk.launched_segments = count;
     if (count == 0)
         return TB_OK;
     return (walk.groups == 1 ? phylo_launch_threads : phylo_launch_tensors)(context, &walk,
@@ -205,19 +205,19 @@ static tb_status queue_legs(const tb_context *context, phylo_walk walk, int firs
 }
 
 static tb_status queue_batch(const tb_context *context, const engine *e, const phylo_walk *walk) {
-    const int trunk = walk->legs.count - 1;
+    const int trunk = walk->segments.count - 1;
     tb_mark(context, "post_order");
-    TB_TRY(queue_legs(context, *walk, 0, trunk, false));
-    TB_TRY(queue_legs(context, *walk, trunk, 1, false));
+    TB_TRY(queue_segments(context, *walk, 0, trunk, false));
+    TB_TRY(queue_segments(context, *walk, trunk, 1, false));
     tb_mark(context, "root");
-    TB_TRY(phylo_launch_mixture(context, walk, &e->mixture, e->station.columns));
+    TB_TRY(phylo_launch_mixture(context, walk, &e->mixture, e->common.columns));
     if (walk->gradient) {
         tb_mark(context, "pre_order");
-        TB_TRY(queue_legs(context, *walk, trunk, 1, true));
-        TB_TRY(queue_legs(context, *walk, 0, trunk, true));
+        TB_TRY(queue_segments(context, *walk, trunk, 1, true));
+        TB_TRY(queue_segments(context, *walk, 0, trunk, true));
     }
     tb_mark(context, "reduction");
-    return phylo_launch_sums(context, walk, &e->station);
+    return phylo_launch_sums(context, walk, &e->common);
 }
 
 static tb_status evaluate(const tb_context *context, void *state, const double *lengths,
@@ -225,20 +225,20 @@ static tb_status evaluate(const tb_context *context, void *state, const double *
     const engine *e = state;
     phylo_walk walk = e->walk;
     walk.terms = terms;
-    TB_TRY(phylo_station_begin(context, &e->station, lengths));
+    TB_TRY(phylo_common_begin(context, &e->common, lengths));
     for (; walk.first < walk.patterns; walk.first += walk.capacity) {
         const int64_t left = walk.padded_patterns - walk.first;
         walk.columns = left < walk.capacity ? left : walk.capacity;
         TB_TRY(queue_batch(context, e, &walk));
     }
-    return phylo_station_end(context, &e->station, sums);
+    return phylo_common_end(context, &e->common, sums);
 }
 
 const phylo_backend phylo_gpu_backend = {
     .engine_bytes = sizeof(engine),
     .ways = count_ways,
     .prepare = prepare,
-    .poison = phylo_station_poison,
+    .poison = phylo_common_poison,
     .evaluate = evaluate,
-    .columns = phylo_station_columns,
+    .columns = phylo_common_columns,
 };

@@ -44,10 +44,10 @@ static tb_status describe_alignment(const tb_source *source, tb_pool *pool) {
 }
 
 static void print_tree(const phylo_tree *tree, int *children) {
-    int most_children = 0, zeros = 0;
+    int max_children = 0, zeros = 0;
     double total = 0, longest = 0;
     for (const phylo_node *node = tree->node; node->parent >= 0; node++) {
-        most_children = (int)fmax(most_children, ++children[node->parent]);
+        max_children = (int)fmax(max_children, ++children[node->parent]);
         zeros += node->length == 0;
         total += node->length;
         longest = fmax(longest, node->length);
@@ -55,8 +55,7 @@ static void print_tree(const phylo_tree *tree, int *children) {
     printf("format      %s tree%s\ntaxa        %d\n",
            phylo_is_nexus(&tree->source) ? "NEXUS" : "Newick",
            tree->has_others ? ", the first of several" : "", tree->taxa);
-    printf("children    %d at the root, and at most %d\n", children[tree->nodes - 1],
-           most_children);
+    printf("children    %d at the root, and at most %d\n", children[tree->nodes - 1], max_children);
     printf("branches    %d, of which %d have length zero\n", tree->nodes - 1, zeros);
     printf("length      %.6g in all, and at most %.6g\n", total, longest);
 }
@@ -120,7 +119,7 @@ static tb_status read_recipe(const cli_arguments *arguments, phylo_recipe *recip
                              .length_scale = 1};
     if (recipe->tree && cli_has(arguments, "taxa"))
         cli_say("warning: --taxa applies only to a random tree");
-    TB_TRY(cli_integer(arguments, "taxa", 2, PHYLO_MOST_TAXA, &recipe->taxa));
+    TB_TRY(cli_integer(arguments, "taxa", 2, PHYLO_MAX_TAXA, &recipe->taxa));
     TB_TRY(cli_integer(arguments, "patterns", 1, 1000000000, &patterns));
     TB_TRY(cli_integer(arguments, "seed", 0, INT32_MAX, &seed));
     recipe->patterns = patterns;

@@ -13,7 +13,7 @@
 #include "reference/phylo/tiling.h"
 
 // Below so many states, BLAS loses more by packing its operands than it gains by its blocking.
-enum { FEWEST_STATES_FOR_BLAS = 120 };
+enum { MIN_STATES_FOR_BLAS = 120 };
 
 typedef struct {
     phylo_cpu_walk walk;
@@ -21,9 +21,9 @@ typedef struct {
     phylo_mixture mixture;
     int threads;
     phylo_tiling tiling;
-    phylo_tile *tiles;        // [thread]
-    phylo_findings *findings; // [tile] if threads go by category, and otherwise [thread].
-    double *rooms;            // [thread][phylo_cpu_tables_room]
+    phylo_tile *tiles;           // [thread]
+    phylo_tile_results *results; // [tile] if threads go by category, and otherwise [thread].
+    double *rooms;               // [thread][phylo_cpu_tables_room]
 
     // A chunk is a run of tiles with sums of its own, so the bits do not depend on who takes it.
     int64_t chunks;
@@ -42,7 +42,7 @@ static const phylo_cpu_kernels *kernels_for(tb_precision precision) {
     return instances[tb_simd_allowed()][precision];
 }
 
-static tb_status take_findings(tb_pool *pool, const engine *e, phylo_findings *found) {
+static tb_status take_results(tb_pool *pool, const engine *e, phylo_tile_results *found) {
     const phylo_job *job = e->walk.job;
     const int64_t roots = (int64_t)job->series.categories * e->tiling.columns;
     if (job->settings.gradient && job->problem.states != 4)
@@ -73,10 +73,10 @@ static tb_status take_memory(tb_pool *pool, engine *e) {
     TB_TRY(tb_pool_take(pool, e->threads, sizeof *e->tiles, &e->tiles));
     for (int i = 0; i < e->threads; i++)
         TB_TRY(take_tile(pool, e, &e->tiles[i]));
-    const int64_t findings = e->tiling.by_category ? e->tiling.count : e->threads;
-    TB_TRY(tb_pool_take(pool, findings, sizeof *e->findings, &e->findings));
-    for (int i = 0; i < findings; i++)
-        TB_TRY(take_findings(pool, e, &e->findings[i]));
+    const int64_t results = e->tiling.by_category ? e->tiling.count : e->threads;
+    TB_TRY(tb_pool_take(pool, results, sizeof *e->results, &e->results));
+    for (int i = 0; i < results; i++)
+        TB_TRY(take_results(pool, e, &e->results[i]));
     TB_TRY(tb_pool_take(pool, e->threads * phylo_cpu_tables_room(&e->walk), sizeof(double),
                         &e->rooms));
     TB_TRY(tb_pool_take(pool, e->chunks * (job->plan.edges + 1), sizeof(double), &e->chunk_sums));
@@ -104,7 +104,7 @@ static tb_status prepare(const tb_context *context, const phylo_job *job, void *
         .vectors = e->tiling.vectors,
         .padded_patterns = e->tiling.count * e->tiling.columns,
         .category_blocks = problem->states == 4 ? job->plan.steps : 0,
-        .uses_blas = problem->states >= FEWEST_STATES_FOR_BLAS};
+        .uses_blas = problem->states >= MIN_STATES_FOR_BLAS};
     e->chunks = e->tiling.count < 16 * e->threads ? e->tiling.count : 16 * e->threads;
     TB_TRY(phylo_cpu_tables_prepare(context, e->kernels->lanes, &e->walk));
     return take_memory(context->host, e);
@@ -121,7 +121,7 @@ static tb_status poison(const tb_context *context, void *state) {
 static phylo_tile tile_at(const engine *e, int64_t index, double *terms) {
     phylo_tile tile = e->tiles[omp_get_thread_num()];
     tile.first = index * e->tiling.columns;
-    tile.found = e->findings[e->tiling.by_category ? index : omp_get_thread_num()];
+    tile.found = e->results[e->tiling.by_category ? index : omp_get_thread_num()];
     tile.terms = terms;
     return tile;
 }

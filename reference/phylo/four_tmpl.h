@@ -110,7 +110,7 @@ INLINE void four_step_down(const walker *w, int s, int near_parts, int far_parts
     const phylo_step next = w->plan->step[s > 0 ? s - 1 : 0];
     const four *next_near = expect_child(w, next.near, true),
                *next_far = expect_child(w, next.far, true);
-    vector rows[3][PHYLO_MOST_VECTORS];
+    vector rows[3][PHYLO_MAX_VECTORS];
     const numerators sums = {rows[0], rows[1], rows[2]};
     tile_factors factors;
     for (int v = 0; v < w->vectors; v++) {
@@ -166,7 +166,7 @@ INLINE void four_any_step(const walker *w, int s, vector_bits *exponents) {
 }
 
 static void four_up(const walker *w) {
-    vector_bits exponents[PHYLO_MOST_VECTORS] = {0};
+    vector_bits exponents[PHYLO_MAX_VECTORS] = {0};
     for (int s = 0; s < w->plan->steps; s++)
         four_any_step(w, s, exponents);
     keep_roots(w, 1, exponents);

@@ -5,7 +5,7 @@
 #include "core/phylo/table.h"
 
 // A tile is a whole number of strips wide. Both count vectors.
-enum { PHYLO_STRIP = 3, PHYLO_MOST_VECTORS = 12 * PHYLO_STRIP };
+enum { PHYLO_STRIP = 3, PHYLO_MAX_VECTORS = 12 * PHYLO_STRIP };
 
 // A rate matrix by its entries that are not zero.
 typedef struct {
@@ -38,7 +38,7 @@ typedef struct {
     double *roots;      // [category][column]: phylo_mix's values,
     int32_t *exponents; // and its exponents.
     void *waiting;      // [category][step][PHYLO_STEP_SUMS][column], unless there are four states.
-} phylo_findings;
+} phylo_tile_results;
 
 // A tile, with the memory of the thread that has it. A block is a vector of states for each column.
 typedef struct {
@@ -47,7 +47,7 @@ typedef struct {
     void *stack;    // Blocks: the plan's slots, and then PHYLO_SPARE_BLOCKS.
     double *sums;   // [edge][lane]
     double *terms;  // As in phylo_backend.
-    phylo_findings found;
+    phylo_tile_results found;
 } phylo_tile;
 
 enum { PHYLO_SPARE_BLOCKS = 4 };

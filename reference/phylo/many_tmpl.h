@@ -6,26 +6,26 @@
 #include "reference/phylo/strips_tmpl.h"
 
 // What step s will read that the cache has lost, spread over the panels of one product.
-INLINE errands errands_for(const walker *w, int s, bool downward) {
+INLINE prefetch_queue prefetches_for(const walker *w, int s, bool downward) {
     const int64_t tip_bytes = w->walk->tip_tables.entries * (int64_t)sizeof(real);
-    errands list = {0};
+    prefetch_queue queue = {0};
     if (s < 0 || s >= w->plan->steps)
-        return list;
-    add_errand(&list, table_at(w, &w->walk->matrices, s),
-               w->walk->matrices.entries * (int64_t)sizeof(real));
+        return queue;
+    enqueue_prefetch(&queue, table_at(w, &w->walk->matrices, s),
+                     w->walk->matrices.entries * (int64_t)sizeof(real));
     for (int side = 0; side < 2; side++) {
         const int edge = side ? w->plan->step[s].near : w->plan->step[s].far;
         if (edge < w->plan->taxa)
-            add_errand(&list, tip_table(w, edge, false),
-                       downward || !w->tile->messages ? tip_bytes : tip_bytes / 2);
+            enqueue_prefetch(&queue, tip_table(w, edge, false),
+                             downward || !w->tile->messages ? tip_bytes : tip_bytes / 2);
         else if (downward)
-            add_errand(&list, message_block(w, edge), w->block_vectors * VECTOR_BYTES);
+            enqueue_prefetch(&queue, message_block(w, edge), w->block_vectors * VECTOR_BYTES);
     }
-    for (int i = 0; i < list.count; i++)
-        list.lines_at_once += (int)(list.ranges[i].bytes / 64);
-    list.lines_at_once =
-        list.lines_at_once * PHYLO_STRIP * PANEL / (w->walk->rows * w->vectors) + 2;
-    return list;
+    for (int i = 0; i < queue.count; i++)
+        queue.lines_at_once += (int)(queue.ranges[i].bytes / 64);
+    queue.lines_at_once =
+        queue.lines_at_once * PHYLO_STRIP * PANEL / (w->walk->rows * w->vectors) + 2;
+    return queue;
 }
 
 INLINE walker first_part(const walker *w, int span) {
@@ -54,21 +54,21 @@ INLINE void join_children(const walker *w, phylo_step step, int first, vector *p
     strip_scale(w, p, first, strip_scales_for(largest, exponents + first));
 }
 
-INLINE void many_step_up(const walker *w, int s, vector_bits *exponents, errands *list) {
+INLINE void many_step_up(const walker *w, int s, vector_bits *exponents, prefetch_queue *queue) {
     vector *p = spare_block(w, 0);
     for (int first = 0; first < w->vectors; first += PHYLO_STRIP)
         join_children(w, w->plan->step[s], first, p, exponents + w->first_vector);
     multiply(w, table_at(w, &w->walk->matrices, s), false, p, message_block(w, w->plan->taxa + s),
-             list);
+             queue);
 }
 
 INLINE void many_up(const walker *w, int span) {
-    vector_bits exponents[PHYLO_MOST_VECTORS] = {0};
+    vector_bits exponents[PHYLO_MAX_VECTORS] = {0};
     for (int s = 0; s < w->plan->steps; s++) {
-        errands list = errands_for(w, s + 1, false);
+        prefetch_queue queue = prefetches_for(w, s + 1, false);
         for (walker part = first_part(w, span); part.first_vector < w->vectors;
              part.first_vector += part.vectors)
-            many_step_up(&part, s, exponents, &list);
+            many_step_up(&part, s, exponents, &queue);
     }
     keep_roots(w, span, exponents);
 }
@@ -128,13 +128,13 @@ INLINE void hand_down(const walker *w, phylo_step step, int tips, int first, vec
         strip_store(sums.numerators.far + first, far_sum);
 }
 
-INLINE void many_step_down(const walker *w, int s, errands *list) {
+INLINE void many_step_down(const walker *w, int s, prefetch_queue *queue) {
     const phylo_step step = w->plan->step[s];
     const int tips = (step.near < w->plan->taxa) + (step.far < w->plan->taxa);
     const phylo_sparse *sparse = w->walk->sparse_rates;
     vector *q = spare_block(w, 0), *p = spare_block(w, 1), *change = spare_block(w, 2);
     const step_sums sums = sums_of_step(w, s);
-    multiply(w, table_at(w, &w->walk->matrices, s), true, slot_block(w, step.own_slot), q, list);
+    multiply(w, table_at(w, &w->walk->matrices, s), true, slot_block(w, step.own_slot), q, queue);
     // Each kind of step is compiled apart.
     for (int first = 0; first < w->vectors; first += PHYLO_STRIP)
         if (tips == 2)
@@ -144,7 +144,7 @@ INLINE void many_step_down(const walker *w, int s, errands *list) {
         else
             hand_down(w, step, 0, first, q, p, sums);
     if (!sparse)
-        multiply(w, table_at(w, &w->walk->rate_matrices, 0), false, p, change, list);
+        multiply(w, table_at(w, &w->walk->rate_matrices, 0), false, p, change, queue);
     for (int first = 0; first < w->vectors; first += PHYLO_STRIP)
         strip_store(sums.numerators.own + first,
                     sparse ? strip_sparse_dot(w, q, sparse + w->category, p, first)
@@ -154,10 +154,10 @@ INLINE void many_step_down(const walker *w, int s, errands *list) {
 INLINE void many_down(const walker *w, int span) {
     start_at_root(w, span);
     for (int s = w->plan->steps - 1; s >= 0; s--) {
-        errands list = errands_for(w, s - 1, true);
+        prefetch_queue queue = prefetches_for(w, s - 1, true);
         for (walker part = first_part(w, span); part.first_vector < w->vectors;
              part.first_vector += part.vectors)
-            many_step_down(&part, s, &list);
+            many_step_down(&part, s, &queue);
     }
 }
 

@@ -7,7 +7,7 @@
 typedef long double wide;
 
 // A branch that expects more jumps than this is halved, and its matrix squared.
-static const wide most_jumps = 16;
+static const wide max_jumps = 16;
 
 // Beyond so many, Poisson(k; jumps) is negligible even beside the chance of the rarest change.
 static int terms_for(wide jumps, int states) {
@@ -26,7 +26,7 @@ static void multiply(int n, const wide *a, const wide *b, wide *product) {
 static void uniformise(int n, const wide *powers, wide jumps, wide *room, double *transition) {
     wide *sum = room, *square = room + n * n;
     int halvings = 0;
-    for (; jumps > most_jumps; halvings++)
+    for (; jumps > max_jumps; halvings++)
         jumps /= 2;
     memset(sum, 0, (size_t)n * n * sizeof *sum);
     wide chance = expl(-jumps);
@@ -64,7 +64,7 @@ static wide take_powers(int n, const double *q, int terms, wide *powers) {
 }
 
 bool oracle_find_transitions(const oracle_phylogeny *tree, const double *lengths) {
-    const int n = tree->states, terms = terms_for(most_jumps, n);
+    const int n = tree->states, terms = terms_for(max_jumps, n);
     bool found = true;
 #pragma omp parallel for schedule(dynamic) reduction(&& : found)
     for (int r = 0; r < tree->categories; r++) {

@@ -23,22 +23,22 @@ typedef struct {
         const char *start;
         int64_t bytes;
     } ranges[3];
-} errands;
+} prefetch_queue;
 
-INLINE void add_errand(errands *list, const void *start, int64_t bytes) {
-    list->ranges[list->count].start = start;
-    list->ranges[list->count++].bytes = bytes;
+INLINE void enqueue_prefetch(prefetch_queue *queue, const void *start, int64_t bytes) {
+    queue->ranges[queue->count].start = start;
+    queue->ranges[queue->count++].bytes = bytes;
 }
 
-INLINE void run_errands(errands *list) {
-    const int lines = list->lines_at_once;
-    if (list->count == 0)
+INLINE void prefetch_some(prefetch_queue *queue) {
+    const int lines = queue->lines_at_once;
+    if (queue->count == 0)
         return;
-    const char *start = list->ranges[list->count - 1].start;
+    const char *start = queue->ranges[queue->count - 1].start;
     for (int i = 0; i < lines; i++)
         __builtin_prefetch(start + 64 * i, 0, 2);
-    list->ranges[list->count - 1].start += 64 * lines;
-    list->count -= (list->ranges[list->count - 1].bytes -= 64 * lines) <= 0;
+    queue->ranges[queue->count - 1].start += 64 * lines;
+    queue->count -= (queue->ranges[queue->count - 1].bytes -= 64 * lines) <= 0;
 }
 
 INLINE void multiply_panel(oriented matrix, int first, int rows, const vector *in, vector *out) {
@@ -60,10 +60,10 @@ INLINE void multiply_panel(oriented matrix, int first, int rows, const vector *i
     }
 }
 
-static void multiply_strip(oriented matrix, const vector *in, vector *out, errands *list) {
+static void multiply_strip(oriented matrix, const vector *in, vector *out, prefetch_queue *queue) {
     int first = 0;
     for (; first + PANEL <= matrix.states; first += PANEL) {
-        run_errands(list);
+        prefetch_some(queue);
         multiply_panel(matrix, first, PANEL, in, out);
     }
     for (; first + PANEL / 2 <= matrix.states; first += PANEL / 2)
@@ -74,7 +74,7 @@ static void multiply_strip(oriented matrix, const vector *in, vector *out, erran
 
 // Without BLAS, the walker is one strip wide.
 INLINE void multiply(const walker *w, const real *matrix, bool transposed, const vector *in,
-                     vector *out, errands *list) {
+                     vector *out, prefetch_queue *queue) {
     const int n = w->walk->job->problem.states, columns = w->vectors * LANES;
     if (w->walk->uses_blas)
         _Generic(*matrix, double
@@ -84,5 +84,5 @@ INLINE void multiply(const walker *w, const real *matrix, bool transposed, const
                                 (real *)out, columns);
     else
         multiply_strip((oriented){matrix, n, transposed ? 1 : n, transposed ? n : 1}, in, out,
-                       list);
+                       queue);
 }

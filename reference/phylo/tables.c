@@ -98,7 +98,7 @@ int64_t phylo_cpu_tables_room(const phylo_cpu_walk *walk) {
 
 // Returns the most terms that any of the edges needs.
 static int weigh_terms(const phylo_series *series, int category, const double *lengths, int count,
-                       double (*weights)[PHYLO_MOST_TERMS]) {
+                       double (*weights)[PHYLO_MAX_TERMS]) {
     int terms = 0;
     for (int e = 0; e < count; e++) {
         const double mean = fmin(lengths[e] * series->category[category].speed, series->reach);
@@ -112,7 +112,7 @@ static void fill_part(const phylo_series *series, const phylo_table *table, cons
                       int category, int edge, int entry, double *room) {
     const int edges = at_most(table->edges - edge, EDGES_AT_ONCE);
     const int entries = at_most(table->entries - entry, ENTRIES_AT_ONCE);
-    double weights[EDGES_AT_ONCE][PHYLO_MOST_TERMS] = {{0}};
+    double weights[EDGES_AT_ONCE][PHYLO_MAX_TERMS] = {{0}};
     const int terms =
         weigh_terms(series, category, lengths + table->first_edge + edge, edges, weights);
     const int64_t stride = table->entries;
@@ -120,7 +120,7 @@ static void fill_part(const phylo_series *series, const phylo_table *table, cons
     const double *basis = table->basis + stride * series->category[category].matrix * series->terms;
     const bool in_place = table->precision == TB_DOUBLE;
     cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, edges, entries, terms, 1, weights[0],
-                PHYLO_MOST_TERMS, basis + entry, table->entries, 0,
+                PHYLO_MAX_TERMS, basis + entry, table->entries, 0,
                 in_place ? (double *)table->data + at : room, in_place ? table->entries : entries);
     for (int64_t e = 0; e < edges && !in_place; e++)
         tb_round_reals(TB_SINGLE, (float *)table->data + at + e * stride, room + e * entries,

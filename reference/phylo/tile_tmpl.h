@@ -96,7 +96,7 @@ typedef struct {
 } numerators;
 
 // What turns them into terms of the gradient.
-typedef doubles tile_factors[PHYLO_MOST_VECTORS * VECTOR_PARTS];
+typedef doubles tile_factors[PHYLO_MAX_VECTORS * VECTOR_PARTS];
 
 // The overlap u.m vanishes only in a category that counts for nothing. `v` counts across the tile.
 INLINE void set_factors(const walker *w, int v, vector overlap, tile_factors factors) {

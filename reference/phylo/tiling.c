@@ -4,16 +4,16 @@
 // With four states there is little to reuse, and a step's vectors should fit the first-level cache.
 // This is the fastest width by measurement, with both AVX2 and AVX-512.
 enum { FOUR_STATE_ROW_BYTES = 576 };
-_Static_assert(FOUR_STATE_ROW_BYTES / 16 <= PHYLO_MOST_VECTORS, "the narrowest vectors must fit");
+_Static_assert(FOUR_STATE_ROW_BYTES / 16 <= PHYLO_MAX_VECTORS, "the narrowest vectors must fit");
 
 // While a category's tables fit a core's own caches, narrow tiles leave room for its messages too.
-enum { CORE_CACHE_BYTES = 2 << 20, MOST_VECTORS_IF_CACHED = 4 * PHYLO_STRIP };
+enum { CORE_CACHE_BYTES = 2 << 20, MAX_VECTORS_IF_CACHED = 4 * PHYLO_STRIP };
 
 // What a walk spends on its tables, in walks of one vector.
 enum { CACHED_TABLES_COST = 1, FETCHED_TABLES_COST = 3 };
 
-// For each thread. To be shared by category, every tile needs findings of its own.
-enum { MOST_TILES_BY_CATEGORY = 2 };
+// For each thread. To be shared by category, every tile needs results of its own.
+enum { MAX_TILES_BY_CATEGORY = 2 };
 
 // A taxon has a tip's two tables and a matrix.
 static bool tables_stay_cached(const phylo_workload *work) {
@@ -21,10 +21,10 @@ static bool tables_stay_cached(const phylo_workload *work) {
     return work->states == 4 || entries * work->number_bytes <= CORE_CACHE_BYTES;
 }
 
-static int most_vectors(const phylo_workload *work) {
+static int max_vectors(const phylo_workload *work) {
     if (work->states == 4)
         return FOUR_STATE_ROW_BYTES / (work->lanes * work->number_bytes);
-    return tables_stay_cached(work) ? MOST_VECTORS_IF_CACHED : PHYLO_MOST_VECTORS;
+    return tables_stay_cached(work) ? MAX_VECTORS_IF_CACHED : PHYLO_MAX_VECTORS;
 }
 
 // In walks of one vector, with those of the threads that wait for the last.
@@ -43,12 +43,12 @@ static phylo_tiling tiling_of(const phylo_workload *work, int vectors) {
                           .columns = columns,
                           .count = count,
                           .by_category = work->states != 4 &&
-                                         count <= (int64_t)MOST_TILES_BY_CATEGORY * work->threads};
+                                         count <= (int64_t)MAX_TILES_BY_CATEGORY * work->threads};
 }
 
 phylo_tiling phylo_choose_tiling(const phylo_workload *work) {
     phylo_tiling best = tiling_of(work, PHYLO_STRIP);
-    for (int vectors = 2 * PHYLO_STRIP; vectors <= most_vectors(work); vectors += PHYLO_STRIP) {
+    for (int vectors = 2 * PHYLO_STRIP; vectors <= max_vectors(work); vectors += PHYLO_STRIP) {
         const phylo_tiling wider = tiling_of(work, vectors);
         if (cost_of(work, wider) <= cost_of(work, best))
             best = wider;
@@ -61,7 +61,7 @@ double phylo_tiles_bytes(const phylo_workload *work) {
     const double row_bytes = (double)work->taxa * tiling.columns * work->number_bytes;
     if (work->states == 4)
         return row_bytes * work->threads * work->categories * 4;
-    const double findings = (double)(tiling.by_category ? tiling.count : work->threads);
+    const double results = (double)(tiling.by_category ? tiling.count : work->threads);
     return row_bytes *
-           (work->threads * work->states + findings * work->categories * PHYLO_STEP_SUMS);
+           (work->threads * work->states + results * work->categories * PHYLO_STEP_SUMS);
 }

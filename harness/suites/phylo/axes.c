@@ -52,7 +52,7 @@ const tb_axis phylo_taxa_axis = {
     .role = TB_PROBLEM_AXIS,
     .fallback = "64",
     .least = 2,
-    .most = PHYLO_MOST_TAXA,
+    .most = PHYLO_MAX_TAXA,
     .applies = has_random_tree,
 };
 

@@ -166,24 +166,24 @@ static void judge_stand_in(const tb_trial *trial, const scales *s, tb_verdict *v
 
 // Each pattern is named by the first column that has it, from 1.
 static void name_impossible_columns(const tb_trial *trial, const scales *s) {
-    enum { MOST_LISTED = 1000, MOST_SHOWN = 5 };
+    enum { MAX_LISTED = 1000, MAX_SHOWN = 5 };
     const double *columns = phylo_output_of(trial->output).column_log_likelihoods;
     const int64_t *first_sites = tb_arrays_data(trial->problem, "first_sites");
-    int64_t sites[MOST_LISTED], count = 0;
+    int64_t sites[MAX_LISTED], count = 0;
     tb_words shown = {""};
-    for (int64_t c = 0; c < s->problem.patterns && count < MOST_LISTED; c++)
+    for (int64_t c = 0; c < s->problem.patterns && count < MAX_LISTED; c++)
         if (columns[c] == -INFINITY)
             sites[count++] = first_sites[c];
     if (count == 0)
         return;
-    for (int i = 0; i < count && i < MOST_SHOWN; i++)
+    for (int i = 0; i < count && i < MAX_SHOWN; i++)
         shown = tb_show("%s%s%" PRId64, shown.text, i ? ", " : "", sites[i]);
     char *warning =
         tb_format("lnL is -inf: the likelihood is zero at %s%s %s%s and any copies, which the "
                   "gradient leaves out. Look for a change across a length of zero, or a state of "
                   "frequency zero",
                   tb_has(trial->axes, "genetic-code") ? "codon" : "column", count > 1 ? "s" : "",
-                  shown.text, count > MOST_SHOWN ? ", ..." : "");
+                  shown.text, count > MAX_SHOWN ? ", ..." : "");
     tb_set_text(trial->answer, "warning", warning);
     tb_set_integers(trial->answer, "zero_columns", sites, count);
     free(warning);

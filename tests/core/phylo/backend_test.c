@@ -224,7 +224,8 @@ ParameterizedTestParameters(likelihood, is_the_oracles_for_any_states_and_catego
     return twins();
 }
 
-// The small workspace makes a GPU take several batches, and it splits the larger trees into legs.
+// The small workspace makes a GPU take several batches, and it splits the larger trees into
+// segments.
 ParameterizedTest(test_device_name *device, likelihood,
                   is_the_oracles_for_any_states_and_categories) {
     const struct {

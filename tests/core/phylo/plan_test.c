@@ -1,6 +1,6 @@
 // The rules that every walk of a tree relies on.
 #include "core/base/map.h"
-#include "core/phylo/legs.h"
+#include "core/phylo/subtree_split.h"
 #include "tests/support/phylo.h"
 
 TestSuite(tree_plans, .init = scratch_enter, .fini = scratch_leave);
@@ -18,11 +18,12 @@ static uint64_t *walk_up(const phylo_plan *plan) {
     uint64_t *slots = scratch_take(plan->slots + plan->handovers, sizeof *slots);
     for (int t = 0; t < plan->taxa; t++)
         messages[t] = tb_scramble((uint64_t)t + 1);
-    for (int leg = 0; leg < plan->legs.count; leg++) {
-        const int readable = plan->slots + (leg == plan->legs.count - 1 ? plan->handovers : 0);
+    for (int segment = 0; segment < plan->segments.count; segment++) {
+        const int readable =
+            plan->slots + (segment == plan->segments.count - 1 ? plan->handovers : 0);
         uint64_t held = 0;
         memset(slots, 0, (size_t)plan->slots * sizeof *slots);
-        for (int s = plan->legs.starts[leg]; s < plan->legs.starts[leg + 1]; s++) {
+        for (int s = plan->segments.starts[segment]; s < plan->segments.starts[segment + 1]; s++) {
             const phylo_step step = plan->step[s];
             cr_assert(step.near < plan->taxa ? step.far < plan->taxa
                                              : step.near == plan->taxa + s - 1);
@@ -38,19 +39,19 @@ static uint64_t *walk_up(const phylo_plan *plan) {
     return messages;
 }
 
-static int steps_in_a_row(const phylo_legs *legs) {
+static int steps_in_a_row(const phylo_segments *segments) {
     int longest = 0;
-    for (int leg = 0; leg < legs->count - 1; leg++)
-        if (legs->starts[leg + 1] - legs->starts[leg] > longest)
-            longest = legs->starts[leg + 1] - legs->starts[leg];
-    return longest + legs->starts[legs->count] - legs->starts[legs->count - 1];
+    for (int segment = 0; segment < segments->count - 1; segment++)
+        if (segments->starts[segment + 1] - segments->starts[segment] > longest)
+            longest = segments->starts[segment + 1] - segments->starts[segment];
+    return longest + segments->starts[segments->count] - segments->starts[segments->count - 1];
 }
 
 Test(tree_plans, have_a_shallow_stack) {
     const phylo_problem problem = test_simulated("JC", 30000, 1);
     const phylo_plan plan = plan_of(&problem, 1);
     cr_assert_lt(plan.slots, 15);
-    cr_assert(plan.legs.count == 1 && walk_up(&plan)[plan.edges] != 0);
+    cr_assert(plan.segments.count == 1 && walk_up(&plan)[plan.edges] != 0);
 }
 
 Test(tree_plans, keep_every_branch_when_they_are_split) {
@@ -62,8 +63,8 @@ Test(tree_plans, keep_every_branch_when_they_are_split) {
         for (int w = 0; w < TB_COUNT(ways); w++) {
             const phylo_plan split = plan_of(&problem, ways[w]);
             const uint64_t *got = walk_up(&split);
-            cr_assert_leq(split.legs.count, ways[w] + 1);
-            cr_assert(taxa[i] < 100 || steps_in_a_row(&split.legs) < 3 * split.steps / 4);
+            cr_assert_leq(split.segments.count, ways[w] + 1);
+            cr_assert(taxa[i] < 100 || steps_in_a_row(&split.segments) < 3 * split.steps / 4);
             for (int b = 0; b < problem.branches; b++)
                 cr_assert_eq(got[split.branch_edges[b]], expected[whole.branch_edges[b]]);
         }
@@ -80,5 +81,5 @@ Test(tree_plans, leave_a_ladder_whole) {
     fclose(file);
     const phylo_problem problem = phylo_problem_of(
         test_recipe((phylo_recipe){.tree = "ladder", .patterns = 1, .model = "JC"}));
-    cr_assert_eq(plan_of(&problem, 8).legs.count, 1);
+    cr_assert_eq(plan_of(&problem, 8).segments.count, 1);
 }

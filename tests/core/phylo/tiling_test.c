@@ -24,7 +24,7 @@ Test(tiling, covers_the_columns_with_whole_strips) {
         for (int64_t patterns = 1; patterns < 1000000; patterns = 3 * patterns + 1) {
             const phylo_tiling tiling = tiling_for(states[i], 4, patterns, 7);
             cr_assert_eq(tiling.vectors % PHYLO_STRIP, 0);
-            cr_assert_leq(tiling.vectors, PHYLO_MOST_VECTORS);
+            cr_assert_leq(tiling.vectors, PHYLO_MAX_VECTORS);
             cr_assert_geq(tiling.count * tiling.columns, patterns);
             cr_assert_lt((tiling.count - 1) * tiling.columns, patterns);
         }

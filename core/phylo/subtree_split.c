@@ -1,20 +1,20 @@
-// Only a `far` child is ever cut off. Its vector waits in memory anyway, so each leg keeps the
+// Only a `far` child is ever cut off. Its vector waits in memory anyway, so each segment keeps the
 // rules of plan.h.
-#include "core/phylo/legs.h"
+#include "core/phylo/subtree_split.h"
 
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
 // Fewer saved steps do not pay for the launches, nor does less than a quarter of all.
-enum { LEAST_SAVING = 12 };
+enum { MIN_SAVING = 12 };
 
 // A subtree under this share of the limit stays in the trunk, which keeps the hand-overs few.
 enum { SMALLEST_SHARE = 32 };
 
 // The steps from root + 1 - steps to root.
 typedef struct {
-    int32_t root, steps, leg;
+    int32_t root, steps, segment;
 } subtree;
 
 typedef struct {
@@ -23,7 +23,7 @@ typedef struct {
     int32_t *sizes; // [step]: the steps of its subtree.
     subtree *cuts;
     int cut_count, trunk_steps;
-    int leg_steps[PHYLO_MOST_LEGS];
+    int segment_steps[PHYLO_MAX_SEGMENTS];
 } cutter;
 
 static int larger_first(const void *first, const void *second) {
@@ -51,16 +51,18 @@ static void cut_up_to(cutter *c, int limit) {
     }
 }
 
-// Each subtree joins the shortest leg so far. Returns the steps of the longest.
+// Each subtree joins the shortest segment so far. Returns the steps of the longest.
 static int deal_out(cutter *c) {
     qsort(c->cuts, (size_t)c->cut_count, sizeof *c->cuts, larger_first);
-    memset(c->leg_steps, 0, sizeof c->leg_steps);
+    memset(c->segment_steps, 0, sizeof c->segment_steps);
     int longest = 0;
     for (subtree *cut = c->cuts; cut < c->cuts + c->cut_count; cut++) {
-        for (int leg = 1; leg < c->ways; leg++)
-            cut->leg = c->leg_steps[leg] < c->leg_steps[cut->leg] ? leg : cut->leg;
-        c->leg_steps[cut->leg] += cut->steps;
-        longest = c->leg_steps[cut->leg] > longest ? c->leg_steps[cut->leg] : longest;
+        for (int segment = 1; segment < c->ways; segment++)
+            cut->segment =
+                c->segment_steps[segment] < c->segment_steps[cut->segment] ? segment : cut->segment;
+        c->segment_steps[cut->segment] += cut->steps;
+        longest =
+            c->segment_steps[cut->segment] > longest ? c->segment_steps[cut->segment] : longest;
     }
     return longest;
 }
@@ -71,7 +73,7 @@ static int try_limit(cutter *c, int limit) {
     return c->trunk_steps + deal_out(c);
 }
 
-// Tries limits some 6% apart, down to an eighth of a leg's even share.
+// Tries limits some 6% apart, down to an eighth of a segment's even share.
 static int cut_best(cutter *c) {
     int best = c->plan->steps, shortest = INT32_MAX;
     for (int limit = best; limit > c->plan->steps / (8 * c->ways); limit -= 1 + limit / 16) {
@@ -83,19 +85,20 @@ static int cut_best(cutter *c) {
 }
 
 // `places` gets each step's new number.
-static void order_by_leg(const cutter *c, phylo_plan *plan, int32_t *places) {
-    const int side_legs = c->cut_count < c->ways ? c->cut_count : c->ways;
-    int next[PHYLO_MOST_LEGS] = {0};
-    for (int leg = 0; leg < side_legs; leg++)
-        next[leg + 1] = plan->legs.starts[leg + 1] = next[leg] + c->leg_steps[leg];
-    plan->legs.count = side_legs + 1;
-    plan->legs.starts[side_legs + 1] = plan->steps;
+static void order_by_segment(const cutter *c, phylo_plan *plan, int32_t *places) {
+    const int side_segments = c->cut_count < c->ways ? c->cut_count : c->ways;
+    int next[PHYLO_MAX_SEGMENTS] = {0};
+    for (int segment = 0; segment < side_segments; segment++)
+        next[segment + 1] = plan->segments.starts[segment + 1] =
+            next[segment] + c->segment_steps[segment];
+    plan->segments.count = side_segments + 1;
+    plan->segments.starts[side_segments + 1] = plan->steps;
     memset(places, 0xff, (size_t)plan->steps * sizeof *places);
     for (const subtree *cut = c->cuts; cut < c->cuts + c->cut_count; cut++)
         for (int s = cut->root + 1 - cut->steps; s <= cut->root; s++)
-            places[s] = next[cut->leg]++;
+            places[s] = next[cut->segment]++;
     for (int s = 0; s < plan->steps; s++)
-        places[s] = places[s] < 0 ? next[side_legs]++ : places[s];
+        places[s] = places[s] < 0 ? next[side_segments]++ : places[s];
 }
 
 static int32_t moved_edge(const phylo_plan *plan, const int32_t *places, int32_t edge) {
@@ -123,9 +126,9 @@ static tb_status split(const phylo_problem *problem, cutter *c, tb_pool *scratch
     TB_TRY(tb_pool_take(scratch, plan->steps, sizeof *old, &old));
     measure_subtrees(plan, c->sizes);
     const int saving = plan->steps - cut_best(c);
-    if (saving < LEAST_SAVING || saving < plan->steps / 4)
+    if (saving < MIN_SAVING || saving < plan->steps / 4)
         return TB_OK;
-    order_by_leg(c, plan, places);
+    order_by_segment(c, plan, places);
     move_steps(c, places, old, plan);
     for (int i = 0; i < problem->branches; i++)
         plan->branch_edges[i] = moved_edge(plan, places, plan->branch_edges[i]);
@@ -135,7 +138,7 @@ static tb_status split(const phylo_problem *problem, cutter *c, tb_pool *scratch
 tb_status phylo_plan_split(const phylo_problem *problem, int ways, phylo_plan *plan) {
     if (ways < 2)
         return TB_OK;
-    cutter c = {plan, .ways = ways < PHYLO_MOST_LEGS ? ways : PHYLO_MOST_LEGS - 1};
+    cutter c = {plan, .ways = ways < PHYLO_MAX_SEGMENTS ? ways : PHYLO_MAX_SEGMENTS - 1};
     tb_pool scratch = {0};
     const tb_status status = split(problem, &c, &scratch, plan);
     tb_pool_release(&scratch);
