@@ -20,6 +20,20 @@ tb_status phylo_add_row(phylo_alignment *alignment, char *name, const char *at) 
     return TB_OK;
 }
 
+tb_status phylo_row_of_line(phylo_alignment *alignment, int64_t line, bool interleaved, char *name,
+                            const char *at, phylo_row **row) {
+    if (line == alignment->taxa &&
+        (line == 0 || !interleaved || strcmp(name, alignment->rows[0].name) != 0))
+        TB_TRY(phylo_add_row(alignment, name, at));
+    *row = &alignment->rows[line % alignment->taxa];
+    return strcmp(name, (*row)->name) == 0
+               ? TB_OK
+               : TB_FAIL_AT(
+                     &alignment->source, at,
+                     "expected the row of '%.200s', as in the first block, and found '%.200s'",
+                     (*row)->name, name);
+}
+
 uint8_t phylo_cell_of(char character) {
     const uint8_t byte = (uint8_t)character;
     return byte >= PHYLO_NOT_ASCII ? PHYLO_NOT_ASCII : (uint8_t)toupper(byte);
@@ -80,7 +94,7 @@ static const phylo_row *typical_row(const phylo_alignment *alignment) {
     return leader;
 }
 
-static tb_status check_lengths(phylo_alignment *alignment) {
+tb_status phylo_check_lengths(phylo_alignment *alignment) {
     const phylo_row *typical = typical_row(alignment);
     alignment->sites = typical->count;
     for (const phylo_row *row = alignment->rows; row < alignment->rows + alignment->taxa; row++)
@@ -114,7 +128,7 @@ static tb_status parse_fasta(phylo_alignment *alignment) {
         TB_TRY(phylo_add_row(alignment, name, at));
         at = end;
     }
-    return check_lengths(alignment);
+    return phylo_check_lengths(alignment);
 }
 
 static tb_status check_names(const phylo_alignment *alignment) {
@@ -147,21 +161,29 @@ static bool is_phylip(const tb_source *source) {
 }
 
 bool phylo_looks_like_alignment(const tb_source *source) {
-    return phylo_is_nexus(source) || is_fasta(source) || is_phylip(source);
+    return phylo_is_nexus(source) || is_fasta(source) || is_phylip(source) ||
+           phylo_is_clustal(source);
+}
+
+static tb_status parse_rows(phylo_alignment *alignment) {
+    if (phylo_is_nexus(&alignment->source))
+        return phylo_parse_nexus_matrix(alignment);
+    if (is_fasta(&alignment->source))
+        return parse_fasta(alignment);
+    return is_phylip(&alignment->source) ? phylo_parse_phylip(alignment)
+                                         : phylo_parse_clustal(alignment);
 }
 
 tb_status phylo_alignment_parse(const tb_source *source, tb_pool *pool,
                                 phylo_alignment **alignment) {
     if (!phylo_looks_like_alignment(source))
         return TB_FAIL_AT(source, source->text + strspn(source->text, " \t\n"),
-                          "not an alignment: FASTA starts with '>', PHYLIP with two numbers, and "
-                          "NEXUS with #NEXUS");
+                          "not an alignment: FASTA starts with '>', PHYLIP with two numbers, "
+                          "Clustal with CLUSTAL, and NEXUS with #NEXUS");
     TB_TRY(tb_pool_take(pool, 1, sizeof **alignment, alignment));
     **alignment = (phylo_alignment){.source = *source, .pool = pool};
     tb_pool_adopt(pool, *alignment, 0, release);
-    TB_TRY(phylo_is_nexus(source) ? phylo_parse_nexus_matrix(*alignment)
-           : is_fasta(source)     ? parse_fasta(*alignment)
-                                  : phylo_parse_phylip(*alignment));
+    TB_TRY(parse_rows(*alignment));
     return check_names(*alignment);
 }
 
@@ -180,8 +202,10 @@ phylo_data_type phylo_alignment_type(const phylo_alignment *alignment) {
         digits += isdigit(c) ? seen[c] : 0;
     }
     // Those six make a third of most proteins. A few in DNA are slips, to be named one by one.
-    return 4 * digits > letters                            ? PHYLO_MULTISTATE
-           : 8 * only_protein > letters                    ? PHYLO_PROTEIN
-           : 10 * bases > (only_protein ? 9 : 6) * letters ? PHYLO_DNA
-                                                           : PHYLO_UNKNOWN_DATA;
+    if (4 * digits > letters)
+        return PHYLO_MULTISTATE;
+    if (8 * only_protein > letters)
+        return PHYLO_PROTEIN;
+    const int tenths = only_protein ? 9 : 6;
+    return 10 * bases > tenths * letters ? PHYLO_DNA : PHYLO_UNKNOWN_DATA;
 }

@@ -1,4 +1,5 @@
-// Alignments as text: FASTA, PHYLIP and NEXUS. What the letters mean is the alphabet's business.
+// Alignments as text: FASTA, PHYLIP, Clustal and NEXUS. What the letters mean is the alphabet's
+// business.
 #pragma once
 
 #include "datasets/phylo/alphabet.h"
@@ -31,6 +32,8 @@ typedef struct {
     int taxa;
     int64_t sites;
     phylo_row *rows;
+    bool *excluded;  // [site], or NULL if the file excludes none.
+    bool has_others; // The file goes on with more matrices.
     int set_count;
     char sets[PHYLO_MAX_SETS][40];
 } phylo_alignment;
@@ -65,5 +68,18 @@ void phylo_resolve_matches(phylo_alignment *alignment);
 
 void phylo_drop_rows(phylo_alignment *alignment);
 
+// Refuses rows of different lengths, and sets `sites`.
+tb_status phylo_check_lengths(phylo_alignment *alignment);
+
+// The row of a matrix's line, counted from 0, that starts with this name. In an interleaved matrix,
+// the first name's return ends the first block.
+tb_status phylo_row_of_line(phylo_alignment *alignment, int64_t line, bool interleaved, char *name,
+                            const char *at, phylo_row **row);
+
+bool phylo_is_clustal(const tb_source *source);
+tb_status phylo_parse_clustal(phylo_alignment *alignment);
 tb_status phylo_parse_phylip(phylo_alignment *alignment);
 tb_status phylo_parse_nexus_matrix(phylo_alignment *alignment);
+
+// Fills in `excluded`, once the matrix has been read.
+tb_status phylo_parse_nexus_exclusions(phylo_alignment *alignment);

@@ -71,20 +71,28 @@ tb_status phylo_codon_alphabet(const char *code, phylo_alphabet *alphabet) {
 }
 
 static const char *letters_of(const phylo_alphabet *alphabet) {
-    return alphabet->type == PHYLO_PROTEIN      ? PHYLO_AMINO_ACIDS
-           : alphabet->type == PHYLO_MULTISTATE ? PHYLO_MULTISTATE_SYMBOLS
-                                                : PHYLO_BASES;
+    if (alphabet->type == PHYLO_PROTEIN)
+        return PHYLO_AMINO_ACIDS;
+    return alphabet->type == PHYLO_MULTISTATE ? PHYLO_MULTISTATE_SYMBOLS : PHYLO_BASES;
 }
 
-// Each code is followed by the states that it allows.
+// Each code is followed by the states that it allows. No model has a state for selenocysteine (U),
+// pyrrolysine (O) or a stop, so those are missing.
 static const char *const *ambiguity_codes(const phylo_alphabet *alphabet) {
     static const char *const none[] = {NULL};
-    static const char *const protein[] = {"BND", "ZQE", "JIL", ("X" PHYLO_AMINO_ACIDS), NULL};
+    static const char *const protein[] = {"BND",
+                                          "ZQE",
+                                          "JIL",
+                                          ("X" PHYLO_AMINO_ACIDS),
+                                          ("U" PHYLO_AMINO_ACIDS),
+                                          ("O" PHYLO_AMINO_ACIDS),
+                                          ("*" PHYLO_AMINO_ACIDS),
+                                          NULL};
     static const char *const bases[] = {"UT",   "RAG",  "YCT",  "SCG",  "WAT",   "KGT",   "MAC",
                                         "BCGT", "DAGT", "HACT", "VACG", "NACGT", "XACGT", NULL};
-    return alphabet->type == PHYLO_PROTEIN      ? protein
-           : alphabet->type == PHYLO_MULTISTATE ? none
-                                                : bases;
+    if (alphabet->type == PHYLO_PROTEIN)
+        return protein;
+    return alphabet->type == PHYLO_MULTISTATE ? none : bases;
 }
 
 uint32_t phylo_letter_states(const phylo_alphabet *alphabet, int letter) {

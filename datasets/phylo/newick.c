@@ -13,6 +13,8 @@ typedef struct {
     phylo_tree *tree;
     int32_t *open; // The first node within each '(' that is not closed yet.
     int depth, room;
+    double least;         // The length furthest below zero,
+    const char *least_at; // and its place in the file.
 } parser;
 
 // At least as many as the tree can have, unless that is over the limit.
@@ -23,7 +25,18 @@ static int count_nodes(const char *text) {
     return count;
 }
 
-// PAML marks branches with "#1" or "$1".
+size_t phylo_unmarked_length(const char *name) {
+    const char *end = name + strlen(name), *mark = end;
+    while (mark > name && strchr("0123456789.' ", mark[-1]))
+        mark--;
+    if (mark == name || !strchr("#$", mark[-1]) || !strpbrk(mark, "0123456789"))
+        return (size_t)(end - name);
+    for (mark--; mark > name && strchr("' ", mark[-1]);)
+        mark--;
+    return (size_t)(mark - name);
+}
+
+// After a blank, a mark is no part of the name. Without one, only the alignment can tell.
 static void cut_paml_mark(char *word) {
     char *mark = strrchr(word, ' ');
     if (mark && (mark[1] == '#' || mark[1] == '$'))
@@ -31,9 +44,17 @@ static void cut_paml_mark(char *word) {
     tb_trim(word);
 }
 
-static tb_status take_length(phylo_scanner *scanner, phylo_node *node) {
+static tb_status skip_paml_mark(phylo_scanner *scanner) {
+    TB_TRY(phylo_skip_space(scanner));
+    return *scanner->at == '#' || *scanner->at == '$' ? phylo_take_word(scanner, ":,);[", NULL)
+                                                      : TB_OK;
+}
+
+static tb_status take_length(parser *p, phylo_node *node) {
+    phylo_scanner *scanner = p->scanner;
     bool has_length = false;
     node->length = NAN;
+    TB_TRY(skip_paml_mark(scanner));
     TB_TRY(phylo_take_mark(scanner, ':', &has_length));
     if (!has_length)
         return TB_OK;
@@ -44,13 +65,12 @@ static tb_status take_length(phylo_scanner *scanner, phylo_node *node) {
     const int shown = (int)fmin(40, (double)strcspn(start, ",();[\n"));
     if (end == start || !isfinite(node->length) || !strchr(" \t\n,);[#$", *end))
         return TB_FAIL_AT(scanner->source, start, "'%.*s' is not a branch length", shown, start);
-    if (node->length < 0)
-        return TB_FAIL_AT(scanner->source, start, "the branch length %.*s is negative", shown,
-                          start);
+    if (node->length < p->least) {
+        p->least = node->length;
+        p->least_at = start;
+    }
     scanner->at = end;
-    TB_TRY(phylo_skip_space(scanner));
-    return *scanner->at == '#' || *scanner->at == '$' ? phylo_take_word(scanner, ",);[", NULL)
-                                                      : TB_OK;
+    return skip_paml_mark(scanner);
 }
 
 // `first` is the first node of its subtree: itself for a tip.
@@ -72,7 +92,7 @@ static tb_status take_node(parser *p, int32_t first) {
                           *node->at ? "a tip has no name" : "the tree is cut short");
     for (int32_t child = tree->nodes - 2; child >= first; child = tree->node[child].first - 1)
         tree->node[child].parent = tree->nodes - 1;
-    return take_length(scanner, node);
+    return take_length(p, node);
 }
 
 static tb_status take_openings(parser *p) {
@@ -126,6 +146,19 @@ static tb_status take_closings(parser *p) {
     return TB_OK;
 }
 
+// A length that is the difference of two rounded heights can be a hair below zero.
+static tb_status clear_negative_lengths(const parser *p) {
+    double longest = 0;
+    for (phylo_node *node = p->tree->node; node->parent >= 0; node++) {
+        node->length = node->length > 0 ? node->length : 0;
+        longest = fmax(longest, node->length);
+    }
+    if (-p->least > fmax(1e-12, 1e-5 * fmin(longest, 1)))
+        return TB_FAIL_AT(p->scanner->source, p->least_at, "the branch length %g is negative",
+                          p->least);
+    return TB_OK;
+}
+
 tb_status phylo_newick_parse(phylo_scanner *scanner, phylo_tree *tree) {
     parser p = {scanner, tree, .room = count_nodes(scanner->at)};
     const char *start = scanner->at;
@@ -141,7 +174,7 @@ tb_status phylo_newick_parse(phylo_scanner *scanner, phylo_tree *tree) {
         return TB_FAIL_AT(scanner->source, scanner->at,
                           "every '(' is closed, so expected ';', and found %s",
                           tb_show_character(scanner->at).text);
-    return tree->taxa >= 2 ? TB_OK
+    return tree->taxa >= 2 ? clear_negative_lengths(&p)
                            : TB_FAIL_AT(scanner->source, start, "a tree needs at least two taxa");
 }
 

@@ -26,7 +26,7 @@ static char *lower(char *word) {
 static tb_status take_keyword(phylo_scanner *scanner, char keyword[16]) {
     TB_TRY(phylo_skip_space(scanner));
     const char *start = scanner->at;
-    TB_TRY(phylo_take_word(scanner, PHYLO_NEXUS_ENDS, NULL));
+    TB_TRY(phylo_take_word(scanner, PHYLO_NEXUS_ENDS "*", NULL));
     const ptrdiff_t length = scanner->at - start;
     snprintf(keyword, 16, "%.*s", length < 15 ? (int)length : 15, start);
     lower(keyword);

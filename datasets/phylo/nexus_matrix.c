@@ -17,10 +17,8 @@ typedef struct {
 #define FAIL(r, ...) TB_FAIL_AT(&(r)->alignment->source, (r)->nexus.scanner.at, __VA_ARGS__)
 
 static tb_status take_dimension(reader *r, const char *name, const char *value) {
-    int64_t *count = strcmp(name, "ntax") == 0    ? &r->taxa
-                     : strcmp(name, "nchar") == 0 ? &r->alignment->sites
-                                                  : NULL;
-    if (count && (!tb_parse_integer(value, count) || *count < 1))
+    int64_t *count = strcmp(name, "ntax") == 0 ? &r->taxa : &r->alignment->sites;
+    if (tb_listed("ntax,nchar", name) && (!tb_parse_integer(value, count) || *count < 1))
         return FAIL(r, "%s=%.40s is not a positive number", name, value);
     return TB_OK;
 }
@@ -143,20 +141,11 @@ static tb_status take_whole_row(reader *r, phylo_row *row) {
     return excess == 0 ? TB_OK : refuse_length(r, row, was_short ? before : row->count);
 }
 
-// In an interleaved matrix, the first name's return ends the first block.
 static tb_status find_row(reader *r, int64_t line, phylo_row **row) {
-    phylo_alignment *alignment = r->alignment;
     const char *at = r->nexus.scanner.at;
     char *name = NULL;
     TB_TRY(phylo_take_word(&r->nexus.scanner, " \t\n;[", &name));
-    if (line == alignment->taxa &&
-        (line == 0 || !r->interleaved || strcmp(name, alignment->rows[0].name) != 0))
-        TB_TRY(phylo_add_row(alignment, name, at));
-    *row = &alignment->rows[line % alignment->taxa];
-    return strcmp(name, (*row)->name) == 0
-               ? TB_OK
-               : FAIL(r, "expected the row of '%.200s', as in the first block, and found '%.200s'",
-                      (*row)->name, name);
+    return phylo_row_of_line(r->alignment, line, r->interleaved, name, at, row);
 }
 
 static tb_status take_matrix(reader *r) {
@@ -178,7 +167,7 @@ static tb_status take_matrix(reader *r) {
         return FAIL(r, "the matrix has %d taxa, but ntax is %" PRId64, alignment->taxa, r->taxa);
     alignment->format = r->interleaved ? "NEXUS, interleaved" : "NEXUS";
     phylo_resolve_matches(alignment);
-    return TB_OK;
+    return phylo_parse_nexus_exclusions(alignment);
 }
 
 tb_status phylo_parse_nexus_matrix(phylo_alignment *alignment) {
@@ -191,8 +180,6 @@ tb_status phylo_parse_nexus_matrix(phylo_alignment *alignment) {
             TB_TRY(take_options(&r, take_dimension));
         if (phylo_nexus_is_at(&r.nexus, "data,characters", "format"))
             TB_TRY(take_options(&r, take_format));
-        if (phylo_nexus_is_at(&r.nexus, "data,characters", "eliminate"))
-            return FAIL(&r, "ELIMINATE is not supported; remove the command, or those columns");
         if (phylo_nexus_is_at(&r.nexus, "data,characters", "matrix"))
             return take_matrix(&r);
     } while (*r.nexus.command);

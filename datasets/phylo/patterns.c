@@ -13,7 +13,7 @@ tb_status phylo_patterns_open(int taxa, int states, int64_t most, tb_pool *pool,
     return tb_pool_take(pool, patterns->slot_count, sizeof(int64_t), &patterns->slots);
 }
 
-void phylo_patterns_add(phylo_patterns *patterns, const uint8_t *column) {
+int64_t phylo_patterns_add(phylo_patterns *patterns, const uint8_t *column) {
     const size_t taxa = (size_t)patterns->taxa;
     const uint64_t hash = crc32_z(0, column, taxa) * UINT64_C(0x9e3779b97f4a7c15) >> 16;
     int64_t slot = (int64_t)(hash % (uint64_t)patterns->slot_count), pattern = 0;
@@ -28,8 +28,7 @@ void phylo_patterns_add(phylo_patterns *patterns, const uint8_t *column) {
         memcpy(patterns->tips + pattern * taxa, column, taxa);
     }
     patterns->counts[pattern]++;
-    if (patterns->site_patterns)
-        patterns->site_patterns[patterns->sites - 1] = pattern;
+    return pattern;
 }
 
 typedef struct {
@@ -73,14 +72,14 @@ static int ambiguous_symbol(const encoder *e, uint32_t states) {
 
 static tb_status refuse_cell(const encoder *e, const phylo_row *row, int64_t site) {
     const int cell = row->cells[site];
-    const tb_words shown = cell == PHYLO_NOT_ASCII ? tb_show("(a character that is not ASCII)")
-                           : cell >= PHYLO_FIRST_SET
-                               ? tb_show("in {%s}", e->alignment->sets[cell - PHYLO_FIRST_SET])
-                               : tb_show_byte(cell);
+    tb_words shown = tb_show_byte(cell);
+    if (cell == PHYLO_NOT_ASCII)
+        shown = tb_show("(a character that is not ASCII)");
+    if (cell >= PHYLO_FIRST_SET)
+        shown = tb_show("in {%s}", e->alignment->sets[cell - PHYLO_FIRST_SET]);
     return TB_FAIL_AT(&e->alignment->source, phylo_cell_place(row, site),
-                      "taxon '%.200s', column %" PRId64 ": unknown symbol %s for %s data%s",
-                      row->name, site + 1, shown.text, phylo_data_type_name(e->alphabet->type),
-                      cell == '*' ? "; write a stop as X or -" : "");
+                      "taxon '%.200s', column %" PRId64 ": unknown symbol %s for %s data",
+                      row->name, site + 1, shown.text, phylo_data_type_name(e->alphabet->type));
 }
 
 static tb_status encode_letter(encoder *e, const phylo_row *row, int64_t site, uint8_t *symbol) {
@@ -137,27 +136,60 @@ static tb_status check_type(const phylo_alignment *alignment, const phylo_alphab
     return TB_OK;
 }
 
+// Lists the sites that the file does not exclude. A site has `width` columns.
+static tb_status find_included(const phylo_alignment *alignment, int width, int64_t *sites,
+                               int64_t *count) {
+    *count = 0;
+    for (int64_t site = 0; site < alignment->sites / width; site++) {
+        int excluded = 0;
+        for (int i = 0; i < width && alignment->excluded; i++)
+            excluded += alignment->excluded[site * width + i];
+        if (excluded % width)
+            return TB_FAIL(TB_BAD_INPUT,
+                           "%s: the file excludes only a part of codon %" PRId64
+                           "; a codon model needs whole codons",
+                           alignment->source.path, site + 1);
+        if (!excluded)
+            sites[(*count)++] = site;
+    }
+    return *count ? TB_OK
+                  : TB_FAIL(TB_BAD_INPUT, "%s: every codon is excluded", alignment->source.path);
+}
+
+static void add_file_site(phylo_patterns *patterns, const uint8_t *column, int64_t site) {
+    const int64_t pattern = phylo_patterns_add(patterns, column);
+    patterns->site_patterns[site] = pattern;
+    if (patterns->counts[pattern] == 1)
+        patterns->first_sites[pattern] = site + 1;
+}
+
 tb_status phylo_patterns_read(const phylo_alignment *alignment, const int32_t *rows,
                               const phylo_alphabet *alphabet, bool stops_are_missing, tb_pool *pool,
                               phylo_patterns *patterns) {
     enum { BAND = 64 }; // So many columns are turned at once.
     const bool codons = alphabet->type == PHYLO_CODONS;
-    const int64_t sites = alignment->sites / (codons ? 3 : 1), taxa = alignment->taxa;
+    const int width = codons ? 3 : 1;
+    const int64_t file_sites = alignment->sites / width, taxa = alignment->taxa;
     encoder e = {alignment, alphabet, stops_are_missing, .patterns = patterns};
     uint8_t *band = NULL;
+    int64_t *sites = NULL, included = 0;
     TB_TRY(check_type(alignment, alphabet));
-    TB_TRY(phylo_patterns_open(alignment->taxa, alphabet->states, sites, pool, patterns));
-    TB_TRY(tb_pool_take(pool, sites, sizeof(int64_t), &patterns->site_patterns));
+    TB_TRY(tb_pool_take(pool, file_sites, sizeof *sites, &sites));
+    TB_TRY(find_included(alignment, width, sites, &included));
+    TB_TRY(phylo_patterns_open(alignment->taxa, alphabet->states, included, pool, patterns));
+    TB_TRY(tb_pool_take(pool, file_sites, sizeof(int64_t), &patterns->site_patterns));
+    memset(patterns->site_patterns, 0xff, (size_t)file_sites * sizeof(int64_t));
+    patterns->file_sites = file_sites;
     TB_TRY(tb_pool_take(pool, BAND, (size_t)taxa, &band));
     find_states(&e);
-    for (int64_t first = 0; first < sites; first += BAND) {
-        const int64_t count = sites - first < BAND ? sites - first : BAND;
+    for (int64_t first = 0; first < included; first += BAND) {
+        const int64_t count = included - first < BAND ? included - first : BAND;
         for (int64_t t = 0; t < taxa; t++)
             for (int64_t c = 0; c < count; c++)
-                TB_TRY((codons ? encode_codon : encode_letter)(&e, &alignment->rows[rows[t]],
-                                                               first + c, &band[c * taxa + t]));
+                TB_TRY((codons ? encode_codon : encode_letter)(
+                    &e, &alignment->rows[rows[t]], sites[first + c], &band[c * taxa + t]));
         for (int64_t c = 0; c < count; c++)
-            phylo_patterns_add(patterns, band + c * taxa);
+            add_file_site(patterns, band + c * taxa, sites[first + c]);
     }
     return TB_OK;
 }

@@ -31,12 +31,24 @@ static tb_status get_tree(const phylo_recipe *recipe, phylo_parts *parts) {
     return TB_OK;
 }
 
-static tb_status read_patterns(const phylo_recipe *recipe, const json_t *tips, phylo_parts *parts) {
+// Gives the tree's tips the names of its rows.
+static tb_status get_alignment(const phylo_recipe *recipe, phylo_parts *parts,
+                               phylo_alignment **alignment) {
     tb_source source;
-    phylo_alignment *alignment = NULL;
-    int32_t *rows = NULL;
+    bool numbered = false;
     TB_TRY(tb_source_read(recipe->alignment, &parts->pool, &source));
-    TB_TRY(phylo_alignment_parse(&source, &parts->pool, &alignment));
+    TB_TRY(phylo_alignment_parse(&source, &parts->pool, alignment));
+    if ((*alignment)->has_others)
+        warn(parts, recipe->alignment, "holds several matrices, and only the first is used");
+    TB_TRY(phylo_resolve_paml_names(&parts->tree, *alignment, &numbered));
+    if (numbered && !parts->tree.has_counts)
+        warn(parts, recipe->tree, "its numbers are taken for the alignment's rows, from 1");
+    return TB_OK;
+}
+
+static tb_status read_patterns(const phylo_recipe *recipe, const phylo_alignment *alignment,
+                               const json_t *tips, phylo_parts *parts) {
+    int32_t *rows = NULL;
     TB_TRY(tb_pool_take(&parts->pool, parts->tree.taxa, sizeof *rows, &rows));
     TB_TRY(phylo_match_taxa(&parts->tree, tips, alignment, rows));
     if (parts->model.alphabet.type == PHYLO_CODONS && alignment->sites % 3)
@@ -66,12 +78,15 @@ static tb_status gather_with(const phylo_recipe *recipe, bool lazy, json_t *tips
                              phylo_parts *parts, tb_arrays *problem) {
     TB_TRY(phylo_model_parse(recipe->model, recipe->genetic_code, &parts->pool, &parts->model));
     TB_TRY(get_tree(recipe, parts));
+    phylo_alignment *alignment = NULL;
+    if (recipe->alignment)
+        TB_TRY(get_alignment(recipe, parts, &alignment));
     TB_TRY(phylo_index_tips(&parts->tree, tips));
     if (recipe->branch_sets)
         TB_TRY(
             phylo_add_branch_sets(recipe->branch_sets, &parts->tree, tips, &parts->pool, problem));
-    TB_TRY(recipe->alignment ? read_patterns(recipe, tips, parts)
-                             : simulate_patterns(recipe, lazy, parts));
+    TB_TRY(alignment ? read_patterns(recipe, alignment, tips, parts)
+                     : simulate_patterns(recipe, lazy, parts));
     return phylo_categories_make(&parts->model, parts->patterns.count ? &parts->patterns : NULL,
                                  &parts->pool, &parts->categories);
 }
@@ -143,7 +158,7 @@ static tb_status add_copies(const phylo_parts *parts, tb_arrays *problem) {
     for (int i = 0; i < TB_COUNT(arrays); i++)
         TB_TRY(tb_arrays_add_copy(problem, arrays[i]));
     const tb_array sites = {
-        "site_patterns", TB_INT64, {patterns->sites}, .data = patterns->site_patterns};
+        "site_patterns", TB_INT64, {patterns->file_sites}, .data = patterns->site_patterns};
     return sites.data ? tb_arrays_add_copy(problem, sites) : TB_OK;
 }
 

@@ -40,6 +40,55 @@ static int tip_of_row(const json_t *tips, const char *name) {
     return whole >= 0 ? whole : node;
 }
 
+static bool is_number(const char *text) {
+    return *text && !text[strspn(text, "0123456789")];
+}
+
+// Returns whether any row has a number for its name.
+static bool index_rows(const phylo_alignment *alignment, json_t *rows) {
+    bool any_number = false;
+    for (int r = 0; r < alignment->taxa; r++) {
+        char *key = with_underscores(alignment->rows[r].name);
+        json_object_set_new_nocheck(rows, key, json_integer(r));
+        key[strcspn(alignment->rows[r].name, " \t")] = '\0';
+        json_object_set_new_nocheck(rows, key, json_integer(r));
+        any_number |= is_number(key);
+        free(key);
+    }
+    return any_number;
+}
+
+static tb_status resolve_names(phylo_tree *tree, const phylo_alignment *alignment, json_t *rows,
+                               bool *numbered) {
+    const bool numbers_are_names = index_rows(alignment, rows);
+    for (phylo_node *node = tree->node; node < tree->node + tree->nodes; node++) {
+        if (!node->name || phylo_find_tip(rows, node->name) >= 0)
+            continue;
+        char *bare = node->name;
+        int64_t number = 0;
+        if (bare[phylo_unmarked_length(bare)])
+            TB_TRY(
+                phylo_keep_text(alignment->pool, bare, bare + phylo_unmarked_length(bare), &bare));
+        if (phylo_find_tip(rows, bare) >= 0) {
+            node->name = bare;
+        } else if (!numbers_are_names && is_number(bare) && tb_parse_integer(bare, &number) &&
+                   number >= 1 && number <= alignment->taxa) {
+            node->name = alignment->rows[number - 1].name;
+            *numbered = true;
+        }
+    }
+    return TB_OK;
+}
+
+tb_status phylo_resolve_paml_names(phylo_tree *tree, const phylo_alignment *alignment,
+                                   bool *numbered) {
+    json_t *rows = json_object();
+    *numbered = false;
+    const tb_status status = resolve_names(tree, alignment, rows, numbered);
+    json_decref(rows);
+    return status;
+}
+
 typedef struct {
     int count;
     const char *at; // The first one's place.

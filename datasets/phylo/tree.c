@@ -33,6 +33,12 @@ static tb_status take_labels(phylo_scanner *scanner, json_t *labels) {
     }
 }
 
+static const char *translation_of(const json_t *names, const char *token) {
+    const json_t *name = json_object_get(names, token);
+    return json_string_value(name ? name
+                                  : json_object_getn(names, token, phylo_unmarked_length(token)));
+}
+
 static tb_status translate(phylo_tree *tree, json_t *names, const json_t *labels, tb_pool *pool) {
     const size_t count = json_object_size(names) ? 0 : json_array_size(labels);
     for (size_t i = 0; i < count; i++)
@@ -40,8 +46,7 @@ static tb_status translate(phylo_tree *tree, json_t *names, const json_t *labels
     for (size_t i = 0; i < count; i++)
         json_object_del(names, json_string_value(json_array_get(labels, i)));
     for (phylo_node *node = tree->node; node < tree->node + tree->nodes; node++) {
-        const char *name =
-            node->name ? json_string_value(json_object_get(names, node->name)) : NULL;
+        const char *name = node->name ? translation_of(names, node->name) : NULL;
         if (name)
             TB_TRY(phylo_keep_text(pool, name, name + strlen(name), &node->name));
     }
@@ -80,6 +85,8 @@ static tb_status find_in_nexus(phylo_tree *tree, tb_pool *pool, json_t *names, j
 // PAML and PHYLIP put a line of counts before their trees.
 static tb_status find_in_newick(phylo_tree *tree, tb_pool *pool) {
     phylo_scanner scanner = {&tree->source, tree->source.text, pool};
+    TB_TRY(phylo_skip_space(&scanner));
+    tree->has_counts = *scanner.at != '(';
     TB_TRY(phylo_skip(&scanner, " \t\n0123456789"));
     if (*scanner.at != '(')
         return TB_FAIL_AT(&tree->source, scanner.at,

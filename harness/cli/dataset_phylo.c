@@ -38,6 +38,8 @@ static tb_status describe_alignment(const tb_source *source, tb_pool *pool) {
     printf("format      %s alignment (%s)\ntaxa        %d\n", phylo_data_type_name(alphabet.type),
            alignment->format, alignment->taxa);
     printf("columns     %" PRId64 ", in %" PRId64 " patterns\n", patterns.sites, patterns.count);
+    if (patterns.sites < alignment->sites)
+        printf("excluded    %" PRId64 " more columns\n", alignment->sites - patterns.sites);
     printf("unclear     %.3g%% of the cells are gaps, missing or ambiguous\n",
            100 * unclear / (double)patterns.sites / patterns.taxa);
     return TB_OK;
@@ -110,8 +112,18 @@ tb_status cli_describe_phylo(const char *path, const cli_arguments *arguments, t
                : TB_UNSUPPORTED;
 }
 
+// It takes what the axis of that name does.
+static tb_status read_seed(const cli_arguments *arguments, uint64_t *seed) {
+    double number = 1;
+    if (cli_real(arguments, "seed", 0, 0x1p53, &number) != TB_OK || number != floor(number))
+        return TB_FAIL(TB_BAD_INPUT, "--seed %s: give a whole number from 0 to 2^53",
+                       cli_text(arguments, "seed", ""));
+    *seed = (uint64_t)number;
+    return TB_OK;
+}
+
 static tb_status read_recipe(const cli_arguments *arguments, phylo_recipe *recipe) {
-    int patterns = 1000, seed = 1;
+    int patterns = 1000;
     *recipe = (phylo_recipe){.tree = cli_text(arguments, "tree", NULL),
                              .taxa = 64,
                              .model = cli_text(arguments, "model", NULL),
@@ -121,10 +133,8 @@ static tb_status read_recipe(const cli_arguments *arguments, phylo_recipe *recip
         cli_say("warning: --taxa applies only to a random tree");
     TB_TRY(cli_integer(arguments, "taxa", 2, PHYLO_MAX_TAXA, &recipe->taxa));
     TB_TRY(cli_integer(arguments, "patterns", 1, 1000000000, &patterns));
-    TB_TRY(cli_integer(arguments, "seed", 0, INT32_MAX, &seed));
     recipe->patterns = patterns;
-    recipe->seed = (uint64_t)seed;
-    return TB_OK;
+    return read_seed(arguments, &recipe->seed);
 }
 
 // `tree_path` is NULL if the tree is the user's own.

@@ -5,6 +5,9 @@
 #define TREE "(alpha:0.1,'be ta':0.2,gamma:0.3);"
 #define NEXUS "#NEXUS\nbegin data; dimensions ntax=3 nchar=12;\n"
 
+#define ROWS "matrix\nalpha ACGTACGTAAC-\nbe_ta ACGTYCGTAGCT\ngamma ATGTACGNAACT\n;end;"
+#define MATRIX NEXUS ROWS
+
 static const char clean[] = ">alpha\nACGTACGTAAC-\n>be ta\nACGTYCGTAGCT\n>gamma\nATGTACGNAACT\n";
 
 TestSuite(alignment, .init = scratch_enter, .fini = scratch_leave);
@@ -41,6 +44,11 @@ Test(alignment, every_format_reads_alike) {
         "3 12 I\nalpha ACGTAC 6\nbe_ta ACGTYC 6\ngamma ATGTAC 6\n\nalpha GTAAC- 12\nbe_ta GTAGCT "
         "12\n"
         "gamma GNAACT 12\n",
+        "CLUSTAL O(1.2.4) multiple sequence alignment\n\n\nalpha  ACGTAC\t6\nbe_ta  "
+        "ACGTYC\t6\ngamma  ATGTAC\t6\n       * **:.\n\nalpha  GTAAC- 11\nbe_ta  GTAGCT 12\ngamma  "
+        "GNAACT 12\n             \n",
+        "MUSCLE (3.8) multiple sequence alignment\r\n\r\nalpha acgtac gtaac-\r\nbe_ta ACGTYC "
+        "GTAGCT\r\ngamma ATGTAC GNAACT",
         NEXUS "format datatype=DNA missing=* gap = ~;\nmatrix [a [nested] note]\nalpha ACGTAC\n"
               "GTAAC~\n'be ta' ACGT{CT}CGT[!]AGCT\ngamma ATGTACG*AACT;\nend;",
         "#nexus [x]\nBEGIN TAXA; DIMENSIONS NTAX=3; TAXLABELS alpha 'be; ta' gamma; END;\n"
@@ -51,6 +59,43 @@ Test(alignment, every_format_reads_alike) {
     const phylo_problem expected = test_texts(clean, TREE, "JC");
     for (int i = 0; i < TB_COUNT(texts); i++)
         assert_same(test_texts(texts[i], TREE, "JC"), expected, texts[i]);
+}
+
+Test(alignment, excluded_columns_do_not_count) {
+    const char *const texts[] = {
+        MATRIX "begin assumptions; exset * noisy = 2 5-8 11; end;",
+        MATRIX "BEGIN ASSUMPTIONS; EXSET*a=1; EXSET b=3; EXSET * 'c d' = 2-.\\3, 6 - 7 [8]; END;",
+        MATRIX "begin sets; charset odd = what?; charset 2nd_pos = 2-11 \\ 3; charset both = "
+               "2ND_POS 6; end; begin assumptions; exset * x = both 7; end;",
+        MATRIX "begin assumptions; exset * x (VECTOR) = 0100 1111 0010; end;",
+        NEXUS "eliminate 5-8;" ROWS "begin assumptions; exset * x = 2 11; end;",
+        NEXUS "title 'my genes';" ROWS
+              "begin characters; title other; matrix alpha 0; end; begin assumptions; exset * x "
+              "(characters = my_genes) = 2 5-8 11; exset * y (characters = other) = 1; end;",
+    };
+    const phylo_problem expected =
+        test_texts(">alpha\nAGTAA-\n>be ta\nAGTAGT\n>gamma\nAGTAAT\n", TREE, "JC");
+    for (int i = 0; i < TB_COUNT(texts); i++)
+        assert_same(test_texts(texts[i], TREE, "JC"), expected, texts[i]);
+    const tb_arrays *problem = NULL;
+    assert_ok(test_try_texts(texts[0], TREE, "JC", &problem));
+    cr_assert_arr_eq(tb_arrays_data(problem, "site_patterns"),
+                     ((int64_t[]){0, -1, 1, 2, -1, -1, -1, -1, 0, 3, -1, 4}), 12 * sizeof(int64_t));
+    cr_assert_arr_eq(tb_arrays_data(problem, "first_sites"), ((int64_t[]){1, 3, 4, 10, 12}),
+                     5 * sizeof(int64_t));
+}
+
+Test(alignment, only_the_default_exset_excludes) {
+    const char *const texts[] = {MATRIX "begin assumptions; exset noisy = 5-8; end;",
+                                 MATRIX "begin assumptions; exset * untitled = ; end;",
+                                 MATRIX "[ a note that never ends"};
+    for (int i = 0; i < TB_COUNT(texts); i++)
+        assert_same(test_texts(texts[i], TREE, "JC"), test_texts(clean, TREE, "JC"), texts[i]);
+}
+
+Test(alignment, rare_amino_acids_and_stops_are_missing) {
+    assert_same(test_texts(">alpha\nMUF*\n>be ta\nMEo*\n>gamma\nMEFL", TREE, "LG"),
+                test_texts(">alpha\nMXFX\n>be ta\nMEXX\n>gamma\nMEFL", TREE, "LG"), "U, O and *");
 }
 
 Test(alignment, gzip_and_utf16_read_alike) {
@@ -109,8 +154,17 @@ Test(alignment, faults_are_named_with_their_line) {
         {"2 8\nalpha ACGTACGT\nbe_ta ACGTACGT\ngamma ACGTACGT\n", "JC", "a:4: the data goes on"},
         {"3 4\nalpha ACGT\nbe_ta AC1GT\ngamma ACGT\n", "JC", "a:3: the rows are ragged"},
         {"3 1 P\nalpha A\nbe_ta A\ngamma A\n7\n", "JC", "option P"},
-        {NEXUS "eliminate 1-3;", "JC", "ELIMINATE is not supported"},
-        {"CLUSTAL W\n", "JC", "a:1: not an alignment"},
+        {MATRIX "begin assumptions;\nexset * x = 5-13;", "JC",
+         "a:8: among the excluded columns, '13' is not a number from 1 to 12"},
+        {MATRIX "begin assumptions; exset * x = gapped;", "JC", "'gapped' is no number"},
+        {MATRIX "begin assumptions; exset * x = 4-2;", "JC", "runs backwards"},
+        {MATRIX "begin assumptions; exset * x = all;", "JC", "every column is excluded"},
+        {MATRIX "begin assumptions; exset * x (vector) = 01;", "JC", "for each of the 12 columns"},
+        {MATRIX "begin assumptions; exset * x = 4-7;", "GY94", "only a part of codon 3"},
+        {"CLUSTAL W\n", "JC", "a:1: no sequences follow"},
+        {"CLUSTAL W\nalpha AC\nbe_ta AC\ngamma AC\n\nalpha AC\ngamma AC\n", "JC",
+         "a:7: expected the row of 'be_ta'"},
+        {"alpha ACGT\n", "JC", "a:1: not an alignment"},
         {" \n", "JC", "a: the file is empty"},
     };
     for (int i = 0; i < TB_COUNT(cases); i++) {

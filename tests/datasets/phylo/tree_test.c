@@ -11,6 +11,10 @@ Test(tree, every_spelling_reads_alike) {
     const char *const texts[] = {
         TREE,
         "(((A:0.1,it's_B:0):0.3,C:0.4,D:0.5));",
+        "((A#1:0.1,'it''s B'#2:-1.2e-16)#1:0.3,C$1:0.4,D '#1':0.5);",
+        "4 1\n((1:0.1,2#1:-0.000001):0.3,3 #1:0.4,D:0.5);",
+        "#NEXUS\nbegin trees; translate 4 A, 3 it's_B, 2 C, 1 D; tree "
+        "t=((4#1:0.1,3:0):0.3,2:0.4,1#1:0.5); end;",
         "  4  1\r\n\r\n((A: 0.1 #1, it's B $2 : 0.0) #1 : 0.3,\r\n C:0.4, D:0.5); // note",
         "[&U] ((A[&x={1,2},y=\"(\"]:[&r=1]0.1,\"it's B\":-0)88.2/1:0.3[95],C:0.4,D:0.5)root:0.0",
         ("#NEXUS\nbegin trees; translate 1 A, 2 'it''s B',\n3 C, 4 D;\n"
@@ -33,6 +37,8 @@ Test(tree, every_spelling_reads_alike) {
 Test(tree, faults_are_named_with_their_line) {
     const char *const cases[][2] = {
         {"(A:1,\nC:-0.5);", "t:2: the branch length -0.5 is negative"},
+        {"(A:1e-6,C:-1e-7);", "the branch length -1e-07 is negative"},
+        {"((1:1,2:1):1,3:1,5:1);", "1 only in the tree: '5'"},
         {"(A:1,\n\nC);", "t:3: the branch above 'C' has no length"},
         {"((A:1,D:1),C:1);", "above a clade that starts with 'A' has no length"},
         {"(A:0,1,C:0,2);", "write a decimal point"},
@@ -50,6 +56,14 @@ Test(tree, faults_are_named_with_their_line) {
     };
     for (int i = 0; i < TB_COUNT(cases); i++)
         assert_refused(test_try_texts(ALIGNMENT, cases[i][0], "JC", NULL), cases[i][1]);
+}
+
+Test(tree, a_rows_own_name_is_no_mark_and_no_number) {
+    const phylo_problem marked =
+        test_texts(">x\nA\n>x#1\nC\n>x#2\nG", "(x#2:1,x#1:1,x#3:1);", "JC");
+    cr_assert_arr_eq(marked.tips, ((uint8_t[]){2, 1, 0}), 3);
+    cr_assert_arr_eq(test_texts(">2\nA\n>1\nC", "(1:1,2:1);", "JC").tips, ((uint8_t[]){1, 0}), 2);
+    assert_refused(test_try_texts(">2\nA\n>3\nC", "(1:1,2:1);", "JC", NULL), "different taxa");
 }
 
 Test(tree, depth_takes_no_stack) {
