@@ -56,7 +56,9 @@ sources += files(
   'phylo/evaluation.c',
   'phylo/plan.c',
   'phylo/problem.c',
+  'phylo/range.c',
   'phylo/series.c',
   'phylo/subtree_split.c',
   'phylo/table.c',
+  'phylo/wide_walk.c',
 )

@@ -15,8 +15,10 @@ sources += files(
   'markov/patches.c',
   'phylo/backend.c',
   'phylo/oracle.c',
+  'phylo/oracle_sums.c',
   'phylo/tables.c',
   'phylo/tiling.c',
+  'phylo/wide_backend.c',
 )
 
 # A template is compiled for each instruction set and storage width; the program chooses at run time.

@@ -2,7 +2,32 @@
 
 #include <string.h>
 
+#include "core/phylo/range.h"
 #include "core/phylo/subtree_split.h"
+
+// Widens the arithmetic as far as the problem needs. In double, the fast walks drop an overlap
+// under 1e-280.
+static tb_status widen(const phylo_problem *problem, double shrink, phylo_arithmetic *arithmetic) {
+    static const double max_bits[] = {
+        [PHYLO_IN_SINGLE] = 120, [PHYLO_IN_DOUBLE] = 900, [PHYLO_IN_WIDE] = INFINITY};
+    double bits = 0;
+    TB_TRY(phylo_exponent_range(problem, shrink, max_bits[*arithmetic], &bits));
+    while (bits > max_bits[*arithmetic])
+        ++*arithmetic;
+    return TB_OK;
+}
+
+static tb_status choose_arithmetic(phylo_evaluator *evaluator) {
+    phylo_job *job = &evaluator->job;
+    evaluator->arithmetic =
+        job->settings.precision == TB_SINGLE ? PHYLO_IN_SINGLE : PHYLO_IN_DOUBLE;
+    TB_TRY(widen(&job->problem, 0.5, &evaluator->arithmetic));
+    if (evaluator->arithmetic == PHYLO_IN_WIDE)
+        evaluator->backend = evaluator->backend->wide;
+    if (evaluator->arithmetic != PHYLO_IN_SINGLE)
+        job->settings.precision = TB_DOUBLE;
+    return TB_OK;
+}
 
 static bool every_tip_allows(const phylo_problem *problem, int64_t pattern, int state) {
     const uint8_t *tips = problem->tips + pattern * problem->taxa;
@@ -26,12 +51,15 @@ static void find_constants(const phylo_problem *problem, int first_category, dou
 tb_status phylo_evaluator_open(const tb_context *context, const phylo_backend *backend,
                                const phylo_problem *problem, phylo_settings settings,
                                phylo_evaluator *evaluator) {
-    *evaluator = (phylo_evaluator){backend, .job = {.settings = settings, .problem = *problem}};
+    *evaluator =
+        (phylo_evaluator){.backend = backend, .job = {.settings = settings, .problem = *problem}};
     phylo_job *job = &evaluator->job;
     tb_pool *host = context->host;
     double *constants = NULL, longest = 0;
-    const int walked = backend->walks_every_category ? problem->categories : problem->moving;
+    TB_TRY(choose_arithmetic(evaluator));
     TB_TRY(phylo_plan_make(problem, host, &job->plan));
+    backend = evaluator->backend;
+    const int walked = backend->walks_every_category ? problem->categories : problem->moving;
     TB_TRY(
         phylo_plan_split(problem, backend->ways ? backend->ways(problem, walked) : 1, &job->plan));
     TB_TRY(tb_pool_take(host, job->plan.edges, sizeof(double), &evaluator->lengths));
@@ -50,6 +78,17 @@ tb_status phylo_evaluator_open(const tb_context *context, const phylo_backend *b
     return backend->prepare(context, job, evaluator->engine);
 }
 
+tb_status phylo_evaluator_load(phylo_evaluator *evaluator, const double *lengths) {
+    phylo_problem problem = evaluator->job.problem;
+    phylo_arithmetic needed = evaluator->arithmetic;
+    problem.lengths = lengths;
+    TB_TRY(widen(&problem, 1, &needed));
+    if (needed > evaluator->arithmetic)
+        return TB_FAIL(TB_UNSUPPORTED, "these lengths need a set-up of their own");
+    evaluator->job.problem = problem;
+    return TB_OK;
+}
+
 tb_status phylo_evaluator_poison(const tb_context *context, phylo_evaluator *evaluator) {
     const phylo_job *job = &evaluator->job;
     memset(evaluator->sums, 0xff, (size_t)(job->plan.edges + 1) * sizeof(double));
@@ -61,13 +100,14 @@ tb_status phylo_evaluator_poison(const tb_context *context, phylo_evaluator *eva
 static void sum_over_sets(const phylo_problem *problem, const double *gradient, double *sums) {
     for (int set = 0; set < problem->sets; set++) {
         const uint8_t *members = problem->set_members + (int64_t)set * problem->branches;
-        double plain = 0, scaled = 0;
+        long double plain = 0, scaled = 0;
         for (int i = 0; i < problem->branches; i++) {
-            plain += members[i] * gradient[i];
-            scaled += members[i] * gradient[i] * problem->lengths[i];
+            // A derivative at a length of zero can be infinite.
+            plain += members[i] ? gradient[i] : 0;
+            scaled += members[i] && problem->lengths[i] > 0 ? gradient[i] * problem->lengths[i] : 0;
         }
-        sums[set] = plain;
-        sums[problem->sets + set] = scaled;
+        sums[set] = (double)plain;
+        sums[problem->sets + set] = (double)scaled;
     }
 }
 

@@ -11,6 +11,7 @@ TB_BEGIN_C
 typedef struct {
     tb_precision precision;
     bool gradient;
+    bool long_sums;                    // The CPU adds up its tiles of columns in long double.
     double workspace_bytes;            // For one batch of columns on a GPU; 0 for the default.
     int block_columns, staged_columns; // The paper's CBS and PBS.
 } phylo_settings;
@@ -24,8 +25,10 @@ typedef struct {
 } phylo_job;
 
 // The calls share `engine_bytes` of zeroed memory. The job outlives it.
-typedef struct {
+typedef struct phylo_backend {
     size_t engine_bytes;
+    // Takes over where this one could underflow even in double.
+    const struct phylo_backend *wide;
     bool walks_every_category; // Those of rate zero too.
     // Optional: how many side segments it could walk at once.
     int (*ways)(const phylo_problem *problem, int categories);

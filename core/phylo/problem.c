@@ -1,5 +1,7 @@
 #include "core/phylo/problem.h"
 
+#include <string.h>
+
 static int64_t extent(const tb_arrays *arrays, const char *name, int index) {
     const tb_array *array = tb_arrays_find(arrays, name);
     return array ? array->shape[index] : 0;
@@ -41,6 +43,33 @@ phylo_problem phylo_problem_slice(const phylo_problem *problem, int64_t first, i
     slice.tips += first * problem->taxa;
     slice.counts += first;
     return slice;
+}
+
+bool phylo_same_but_for_lengths(const phylo_problem *a, const phylo_problem *b) {
+    if (a->branches != b->branches || a->taxa != b->taxa || a->patterns != b->patterns ||
+        a->states != b->states || a->symbols != b->symbols || a->categories != b->categories ||
+        a->sets != b->sets)
+        return false;
+    const size_t rate_bytes = a->categories * sizeof(double);
+    const struct {
+        const void *a, *b;
+        size_t bytes;
+    } arrays[] = {
+        {a->parents, b->parents, a->branches * sizeof(int32_t)},
+        {a->node_taxa, b->node_taxa, a->branches * sizeof(int32_t)},
+        {a->tips, b->tips, a->patterns * a->taxa},
+        {a->symbol_states, b->symbol_states, a->symbols * a->states},
+        {a->counts, b->counts, a->patterns * sizeof(double)},
+        {a->rate_matrices, b->rate_matrices, rate_bytes * a->states * a->states},
+        {a->frequencies, b->frequencies, rate_bytes * a->states},
+        {a->rates, b->rates, rate_bytes},
+        {a->weights, b->weights, rate_bytes},
+        {a->set_members, b->set_members, (size_t)a->sets * a->branches},
+    };
+    for (int i = 0; i < TB_COUNT(arrays); i++)
+        if (arrays[i].a != arrays[i].b && memcmp(arrays[i].a, arrays[i].b, arrays[i].bytes) != 0)
+            return false;
+    return true;
 }
 
 phylo_output phylo_output_of(const tb_arrays *arrays) {

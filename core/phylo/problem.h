@@ -1,6 +1,8 @@
 // A tree, the distinct columns (patterns) of an alignment, and a mixture of substitution processes.
 #pragma once
 
+#include <stdbool.h>
+
 #include "core/base/arrays.h"
 
 TB_BEGIN_C
@@ -40,6 +42,9 @@ phylo_problem phylo_problem_of(const tb_arrays *arrays);
 
 // The same problem with only some of its patterns.
 phylo_problem phylo_problem_slice(const phylo_problem *problem, int64_t first, int64_t count);
+
+// Whether two problems differ at most in their lengths.
+bool phylo_same_but_for_lengths(const phylo_problem *a, const phylo_problem *b);
 
 // Where an evaluation's results go. A member that is NULL is not wanted.
 typedef struct {

@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+phylo_entry phylo_matrix_by_rows(const phylo_table *table, const phylo_job *job, int index) {
+    return (phylo_entry){PHYLO_MATRIX, index / table->width, index % table->width};
+}
+
 // The scratch holds a matrix, its messages and its slopes, one after another, and a zero.
 // After those come one edge's entries, and room to round them or to square the matrix.
 static int64_t zero_place(const phylo_problem *problem) {

@@ -34,6 +34,9 @@ typedef struct phylo_table {
     double *scratch;
 } phylo_table;
 
+// The layout [from][to], in rows of the table's width.
+phylo_entry phylo_matrix_by_rows(const phylo_table *table, const phylo_job *job, int index);
+
 // Fills in the last three members. `data` can wait.
 tb_status phylo_table_prepare(const phylo_job *job, tb_pool *pool, phylo_table *table);
 

@@ -9,6 +9,9 @@ extern const phylo_backend phylo_gpu_backend;
 // The design of Gangavarapu et al. (2024): a launch for each node.
 extern const phylo_backend phylo_paper_backend;
 
+// With an exponent for every state. It takes over from both.
+extern const phylo_backend phylo_gpu_wide_backend;
+
 // The paper pads the states to a power of two.
 static inline int phylo_paper_padded_states(int states) {
     int padded = states <= 4 ? 4 : 16;

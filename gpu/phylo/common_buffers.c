@@ -27,6 +27,15 @@ tb_status phylo_common_open(const tb_context *context, phylo_common_buffers *com
     return gpu_take_pinned(context->host, edges + 1, sizeof(double), &common->sums);
 }
 
+tb_status phylo_common_mixture(const tb_context *context, const phylo_common_buffers *common,
+                               phylo_mixture *mixture) {
+    const phylo_job *job = common->job;
+    *mixture = (phylo_mixture){job->series.categories, common->rates, common->weights,
+                               common->counts, NULL};
+    return tb_device_copy(context, job->constants, job->problem.patterns, sizeof(double),
+                          &mixture->constants);
+}
+
 int64_t phylo_common_batch(const phylo_common_buffers *common, double bytes_per_column,
                            int multiple) {
     const double asked = common->job->settings.workspace_bytes;

@@ -1,6 +1,7 @@
-// What both GPU back ends need around their passes: lengths in, tables, and sums out.
+// What all GPU back ends need around their passes: lengths in, tables, and sums out.
 #pragma once
 
+#include "core/phylo/mixture.h"
 #include "core/phylo/table.h"
 
 TB_BEGIN_C
@@ -21,6 +22,10 @@ typedef struct {
 
 // The caller has set `job` and `table_count`, and described the tables.
 tb_status phylo_common_open(const tb_context *context, phylo_common_buffers *common);
+
+// The job's categories and constants, on the device.
+tb_status phylo_common_mixture(const tb_context *context, const phylo_common_buffers *common,
+                               phylo_mixture *mixture);
 
 // The columns of one batch: a multiple of `multiple`, and the batches about equal.
 int64_t phylo_common_batch(const phylo_common_buffers *common, double bytes_per_column,

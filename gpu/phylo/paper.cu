@@ -1,7 +1,9 @@
 // A thread for each state of each column. Matrices pass through shared memory in slices of PBS
 // columns.
+#include "core/phylo/wide.h"
 #include "gpu/phylo/paper.h"
 #include "gpu/runtime/launch.cuh"
+#include "gpu/runtime/scale.cuh"
 
 namespace {
 
@@ -35,6 +37,14 @@ struct Thread {
     }
     __device__ Real &pre(int edge, int r) const {
         return entry(paper.pre, edge, r);
+    }
+    __device__ int32_t &exponent(int r) const {
+        return paper.exponents[r * paper.capacity + column];
+    }
+    __device__ int16_t &step_exponent(int edge, int r) const {
+        return paper
+            .step_exponents[(int64_t{edge - paper.taxa} * paper.categories + r) * paper.capacity +
+                            column];
     }
     __device__ int symbol(int tip) const {
         return paper.tips[tip * paper.padded_patterns + pattern];
@@ -139,46 +149,75 @@ __global__ void __launch_bounds__(max_threads)
         PAD == 4 ? thread.matrix(call.node, r) : transpose, above);
 }
 
-// Divides a column's vectors by the power of two of their largest entry in any category.
+// Divides a category's p by the power of two of its largest entry.
+template <class Real, int PAD>
+__device__ void divide_post(const Thread<Real, PAD> &thread, int node, int r, Real entry,
+                            Real largest) {
+    const gpu::Scale<Real> scale(gpu::leading_bits(largest > 0 ? largest : Real(1)));
+    thread.post(node, r) = entry * scale.factor;
+    if (thread.state > 0)
+        return;
+    thread.exponent(r) = scale.exponent + (node > thread.paper.taxa ? thread.exponent(r) : 0);
+    if (thread.paper.pre)
+        thread.step_exponent(node, r) = int16_t(scale.exponent);
+}
+
+// Blocks are (column block, pair of categories).
 template <class Real, int PAD>
 __global__ void __launch_bounds__(max_threads)
-    rescale(const __grid_constant__ phylo_paper paper, phylo_paper_call call) {
+    rescale_post(const __grid_constant__ phylo_paper paper, phylo_paper_call call) {
     const Thread<Real, PAD> thread(paper, blockIdx.x);
-    const bool upward = call.kernel == PHYLO_RESCALE_POST;
-    const auto entry = [&](int r) -> Real & {
-        return upward ? thread.post(call.node, r) : thread.pre(call.node, r);
-    };
-    Real largest = 0, unused = 0;
+    const int r = 2 * blockIdx.y;
+    const bool has_second = r + 1 < paper.categories;
+    const Real entries[2] = {thread.post(call.node, r),
+                             has_second ? thread.post(call.node, r + 1) : 0};
+    Real largest[2] = {entries[0], entries[1]};
+    thread.reduce(largest[0], largest[1], [](Real a, Real b) { return max(a, b); });
+    divide_post(thread, call.node, r, entries[0], largest[0]);
+    if (has_second)
+        divide_post(thread, call.node, r + 1, entries[1], largest[1]);
+}
+
+// Makes q fit the product of the children's messages, as it was before p was divided.
+template <class Real, int PAD>
+__global__ void __launch_bounds__(max_threads)
+    rescale_pre(const __grid_constant__ phylo_paper paper, phylo_paper_call call) {
+    const Thread<Real, PAD> thread(paper, blockIdx.x);
     for (int r = 0; r < paper.categories; r++)
-        largest = max(largest, entry(r));
-    thread.reduce(largest, unused, [](Real a, Real b) { return max(a, b); });
-    const int exponent = largest > 0 ? ilogb(largest) : 0;
-    for (int r = 0; r < paper.categories; r++)
-        entry(r) = scalbn(entry(r), -exponent);
-    if (upward && thread.state == 0)
-        paper.exponents[thread.column] =
-            exponent + (call.node > paper.taxa ? paper.exponents[thread.column] : 0);
+        thread.pre(call.node, r) =
+            scalbn(thread.pre(call.node, r), -thread.step_exponent(call.node, r));
 }
 
 template <class Real, int PAD>
 __global__ void __launch_bounds__(max_threads)
     root(const __grid_constant__ phylo_paper paper, phylo_paper_call) {
     const Thread<Real, PAD> thread(paper, blockIdx.x);
-    Real likelihood = 0, unused = 0;
+    const auto frequency = [&](int r) -> Real {
+        return thread.state < paper.states ? paper.frequencies[r * paper.states + thread.state] : 0;
+    };
+    phylo_wide likelihood = phylo_wide_of(0);
     for (int r = 0; r < paper.categories; r++) {
-        const Real frequency =
-            thread.state < paper.states ? paper.frequencies[r * paper.states + thread.state] : 0;
-        likelihood += Real(paper.weights[r]) * frequency * thread.post(paper.edges, r);
+        Real own = frequency(r) * thread.post(paper.edges, r), unused = 0;
+        thread.reduce(own, unused, [](Real a, Real b) { return a + b; });
+        phylo_wide term = phylo_wide_of(paper.weights[r] * own);
+        term.exponent += thread.exponent(r);
+        likelihood = phylo_wide_plus(likelihood, term);
         if (paper.pre)
-            thread.pre(paper.edges, r) = frequency;
+            thread.pre(paper.edges, r) = own > 0 ? frequency(r) : 0;
     }
-    thread.reduce(likelihood, unused, [](Real a, Real b) { return a + b; });
+    for (int r = 0; r < paper.categories && paper.pre; r++) {
+        const int64_t exponent =
+            thread.exponent(r) - thread.step_exponent(paper.edges, r) - likelihood.exponent;
+        Real &q = thread.pre(paper.edges, r);
+        if (q > 0 && likelihood.fraction > 0)
+            q = scalbn(paper.weights[r] * q, int(exponent));
+    }
     if (thread.state == 0 && thread.pattern < paper.patterns)
-        paper.log_likelihoods[thread.pattern] =
-            log(double{likelihood}) + M_LN2 * paper.exponents[thread.column];
+        paper.log_likelihoods[thread.pattern] = phylo_wide_log(likelihood);
 }
 
-// Eq. 8, with p.(Q' q). Blocks are edge by edge, and within each column block by column block.
+// Eq. 8, with p.(Q' q), where q holds the weights. Blocks are edge by edge, and within each column
+// block by column block.
 template <class Real, int PAD>
 __global__ void __launch_bounds__(max_threads)
     derivatives(const __grid_constant__ phylo_paper paper, phylo_paper_call) {
@@ -190,10 +229,11 @@ __global__ void __launch_bounds__(max_threads)
     Real numerator = 0, denominator = 0;
     for (int r = 0; r < paper.categories; r++) {
         const Real p = edge < paper.taxa ? Real(allowed) : thread.post(edge, r);
-        const Real q = thread.pre(edge, r), weighted = Real(paper.weights[r]) * p;
+        const Real q =
+            scalbn(thread.pre(edge, r), edge < paper.taxa ? 0 : thread.step_exponent(edge, r));
         const Real *rate_matrix = static_cast<const Real *>(paper.rate_matrices) + r * PAD * PAD;
-        denominator += weighted * q;
-        numerator += weighted * Real(paper.rates[r]) * thread.product(rate_matrix, q);
+        denominator += p * q;
+        numerator += p * Real(paper.rates[r]) * thread.product(rate_matrix, q);
     }
     thread.reduce(numerator, denominator, [](Real a, Real b) { return a + b; });
     if (thread.state == 0)
@@ -252,8 +292,10 @@ tb_status launch_padded(const tb_context *context, const phylo_paper &paper,
         return launch(root<Real, PAD>, blocks);
     case PHYLO_DERIVATIVES:
         return launch(derivatives<Real, PAD>, blocks * paper.edges);
+    case PHYLO_RESCALE_POST:
+        return launch(rescale_post<Real, PAD>, dim3(blocks, (paper.categories + 1) / 2));
     default:
-        return launch(rescale<Real, PAD>, blocks);
+        return launch(rescale_pre<Real, PAD>, blocks);
     }
 }
 
@@ -264,13 +306,20 @@ tb_status launch_in(const tb_context *context, const phylo_paper &paper, phylo_p
         return gpu::launch({context->stream, dim3(paper.categories * paper.edges, tiles, tiles),
                             dim3(transpose_tile, transpose_tile)},
                            transpose<Real>, paper);
-    const int pad = paper.padded_states;
-    return (pad == 4     ? launch_padded<Real, 4>
-            : pad == 16  ? launch_padded<Real, 16>
-            : pad == 32  ? launch_padded<Real, 32>
-            : pad == 64  ? launch_padded<Real, 64>
-            : pad == 128 ? launch_padded<Real, 128>
-                         : launch_padded<Real, 256>)(context, paper, call);
+    switch (paper.padded_states) {
+    case 4:
+        return launch_padded<Real, 4>(context, paper, call);
+    case 16:
+        return launch_padded<Real, 16>(context, paper, call);
+    case 32:
+        return launch_padded<Real, 32>(context, paper, call);
+    case 64:
+        return launch_padded<Real, 64>(context, paper, call);
+    case 128:
+        return launch_padded<Real, 128>(context, paper, call);
+    default:
+        return launch_padded<Real, 256>(context, paper, call);
+    }
 }
 
 } // namespace

@@ -1,5 +1,8 @@
 // The kernels of Gangavarapu et al. (2024). Vectors lie in global memory as
 // [node][category][column][padded state], and matrices are stored column by column.
+//
+// Each category of p has its own exponent, since one may fall far behind another and catch up. The
+// same exponents rescale q, so that q.p stays the category's share of the likelihood.
 #pragma once
 
 #include "gpu/phylo/common_buffers.h"
@@ -27,7 +30,8 @@ typedef struct {
 
     void *post;              // By step.
     void *pre;               // By edge, and last the root's.
-    int32_t *exponents;      // [column]
+    int32_t *exponents;      // [category][column]: the sum of what was taken out of p.
+    int16_t *step_exponents; // [step][category][column]: its terms, for the gradient.
     double *derivatives;     // [edge][column]
     double *log_likelihoods; // [pattern]
     double *terms;           // As in phylo_backend.

@@ -15,10 +15,6 @@ static phylo_entry by_columns(const phylo_table *table, const phylo_job *job, in
     return (phylo_entry){PHYLO_MESSAGE, job->problem.states + column - table->width, row};
 }
 
-static phylo_entry by_rows(const phylo_table *table, const phylo_job *job, int index) {
-    return (phylo_entry){PHYLO_MATRIX, index / table->width, index % table->width};
-}
-
 static tb_status prepare_matrices(const tb_context *context, engine *e) {
     const phylo_job *job = e->common.job;
     phylo_paper *paper = &e->paper;
@@ -40,7 +36,7 @@ static tb_status prepare_matrices(const tb_context *context, engine *e) {
         TB_TRY(tb_pool_take(context->device, count * pad * pad, tb_precision_bytes(precision),
                             &paper->transposes));
     phylo_table rates = {
-        .entries = pad * pad, .width = pad, .layout = by_rows, .precision = precision};
+        .entries = pad * pad, .width = pad, .layout = phylo_matrix_by_rows, .precision = precision};
     TB_TRY(phylo_table_of_rates(context, job, &rates));
     paper->rate_matrices = rates.data;
     return TB_OK;
@@ -75,13 +71,18 @@ static tb_status take_batch(const tb_context *context, engine *e) {
     const size_t bytes =
         tb_precision_bytes(job->settings.precision) * paper->categories * paper->padded_states;
     const int64_t pre_nodes = job->settings.gradient ? paper->edges + 1 : 0;
-    paper->capacity = phylo_common_batch(
-        &e->common, (double)((job->plan.steps + pre_nodes) * bytes + 8 * (pre_nodes + 1)),
-        paper->block_columns);
+    paper->capacity =
+        phylo_common_batch(&e->common,
+                           (double)((job->plan.steps + pre_nodes) * bytes +
+                                    (8 + paper->categories) * pre_nodes + 4 * paper->categories),
+                           paper->block_columns);
     TB_TRY(tb_pool_take(context->device, job->plan.steps * paper->capacity, bytes, &paper->post));
-    TB_TRY(tb_pool_take(context->device, paper->capacity, sizeof(int32_t), &paper->exponents));
+    const int64_t exponents = paper->categories * paper->capacity;
+    TB_TRY(tb_pool_take(context->device, exponents, sizeof(int32_t), &paper->exponents));
     if (!job->settings.gradient)
         return TB_OK;
+    TB_TRY(tb_pool_take(context->device, job->plan.steps * exponents, sizeof(int16_t),
+                        &paper->step_exponents));
     TB_TRY(tb_pool_take(context->device, pre_nodes * paper->capacity, bytes, &paper->pre));
     return tb_pool_take(context->device, paper->edges * paper->capacity, sizeof(double),
                         &paper->derivatives);
@@ -166,6 +167,7 @@ static tb_status evaluate(const tb_context *context, void *state, const double *
 
 const phylo_backend phylo_paper_backend = {
     .engine_bytes = sizeof(engine),
+    .wide = &phylo_gpu_wide_backend,
     .walks_every_category = true,
     .prepare = prepare,
     .poison = phylo_common_poison,

@@ -106,9 +106,9 @@ static tb_status prepare_threads(const tb_context *context, engine *e, tb_pool *
 
 // The hand-overs come first, and then each segment's stack.
 static int32_t slot_among_all(const phylo_plan *plan, int segment, int32_t slot) {
-    return slot < 0             ? slot
-           : slot < plan->slots ? plan->handovers + segment * plan->slots + slot
-                                : slot - plan->slots;
+    if (slot < 0)
+        return slot;
+    return slot < plan->slots ? plan->handovers + segment * plan->slots + slot : slot - plan->slots;
 }
 
 static tb_status upload_tensor_steps(const tb_context *context, engine *e, tb_pool *scratch) {
@@ -179,10 +179,7 @@ static tb_status prepare(const tb_context *context, const phylo_job *job, void *
         .groups = groups,
     };
     TB_TRY(phylo_common_open(context, &e->common));
-    e->mixture = (phylo_mixture){job->series.categories, e->common.rates, e->common.weights,
-                                 e->common.counts, NULL};
-    TB_TRY(tb_device_copy(context, job->constants, job->problem.patterns, sizeof(double),
-                          &e->mixture.constants));
+    TB_TRY(phylo_common_mixture(context, &e->common, &e->mixture));
     TB_TRY(prepare_matrices(context, e, &tables.rate_matrices));
     tb_pool scratch = {0};
     const tb_status status =
@@ -236,6 +233,7 @@ static tb_status evaluate(const tb_context *context, void *state, const double *
 
 const phylo_backend phylo_gpu_backend = {
     .engine_bytes = sizeof(engine),
+    .wide = &phylo_gpu_wide_backend,
     .ways = count_ways,
     .prepare = prepare,
     .poison = phylo_common_poison,

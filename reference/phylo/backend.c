@@ -27,7 +27,7 @@ typedef struct {
 
     // A chunk is a run of tiles with sums of its own, so the bits do not depend on who takes it.
     int64_t chunks;
-    double *chunk_sums; // [chunk][edge + 1]
+    long double *chunk_sums; // [chunk][edge + 1]
     double *columns;
 } engine;
 
@@ -79,7 +79,8 @@ static tb_status take_memory(tb_pool *pool, engine *e) {
         TB_TRY(take_results(pool, e, &e->results[i]));
     TB_TRY(tb_pool_take(pool, e->threads * phylo_cpu_tables_room(&e->walk), sizeof(double),
                         &e->rooms));
-    TB_TRY(tb_pool_take(pool, e->chunks * (job->plan.edges + 1), sizeof(double), &e->chunk_sums));
+    TB_TRY(tb_pool_take(pool, e->chunks * (job->plan.edges + 1), sizeof *e->chunk_sums,
+                        &e->chunk_sums));
     return tb_pool_take(pool, job->problem.patterns, sizeof(double), &e->columns);
 }
 
@@ -113,7 +114,8 @@ static tb_status prepare(const tb_context *context, const phylo_job *job, void *
 static tb_status poison(const tb_context *context, void *state) {
     const engine *e = state;
     const phylo_job *job = e->walk.job;
-    TB_TRY(tb_poison(context, e->chunk_sums, e->chunks * (job->plan.edges + 1) * sizeof(double)));
+    TB_TRY(tb_poison(context, e->chunk_sums,
+                     e->chunks * (job->plan.edges + 1) * sizeof *e->chunk_sums));
     return tb_poison(context, e->columns, (size_t)job->problem.patterns * sizeof(double));
 }
 
@@ -154,20 +156,30 @@ static double finish_tile(const engine *e, phylo_tile tile) {
     return log_likelihood;
 }
 
-static void finish_chunk(const engine *e, int64_t chunk, double *terms) {
-    const int edges = e->walk.job->plan.edges, lanes = e->kernels->lanes;
-    const int64_t tiles = e->tiling.count;
-    double *sums = e->chunk_sums + chunk * (edges + 1), log_likelihood = 0;
-    double *by_lane = e->tiles[omp_get_thread_num()].sums;
-    for (int64_t i = chunk * tiles / e->chunks; i < (chunk + 1) * tiles / e->chunks; i++)
-        log_likelihood += finish_tile(e, tile_at(e, i, terms));
-    sums[edges] = log_likelihood;
-    for (int edge = 0; edge < edges && e->walk.job->settings.gradient; edge++) {
-        sums[edge] = 0;
-        for (double *lane = by_lane + edge * lanes; lane < by_lane + (edge + 1) * lanes; lane++) {
-            sums[edge] += *lane;
+// Moves the calling thread's derivatives out of its lanes.
+static void empty_lanes(const engine *e, long double *sums) {
+    double *lane = e->tiles[omp_get_thread_num()].sums;
+    for (int edge = 0; edge < e->walk.job->plan.edges; edge++) {
+        double sum = 0;
+        for (const double *end = lane + e->kernels->lanes; lane < end; lane++) {
+            sum += *lane;
             *lane = 0;
         }
+        sums[edge] += sum;
+    }
+}
+
+static void finish_chunk(const engine *e, int64_t chunk, double *terms) {
+    const phylo_settings *settings = &e->walk.job->settings;
+    const int edges = e->walk.job->plan.edges;
+    const int64_t end = (chunk + 1) * e->tiling.count / e->chunks;
+    long double *sums = e->chunk_sums + chunk * (edges + 1);
+    for (int edge = settings->gradient ? 0 : edges; edge <= edges; edge++)
+        sums[edge] = 0;
+    for (int64_t i = chunk * e->tiling.count / e->chunks; i < end; i++) {
+        sums[edges] += finish_tile(e, tile_at(e, i, terms));
+        if (settings->gradient && (settings->long_sums || i == end - 1))
+            empty_lanes(e, sums);
     }
 }
 
@@ -200,9 +212,12 @@ static void walk_tiles(const engine *e, double *sums, double *terms) {
             finish_chunk(e, chunk, terms);
     }
     memset(sums, 0, (size_t)(edges + 1) * sizeof *sums);
-    for (int64_t chunk = 0; chunk < e->chunks; chunk++)
-        for (int edge = e->walk.job->settings.gradient ? 0 : edges; edge <= edges; edge++)
-            sums[edge] += e->chunk_sums[chunk * (edges + 1) + edge];
+    for (int edge = e->walk.job->settings.gradient ? 0 : edges; edge <= edges; edge++) {
+        long double sum = 0;
+        for (int64_t chunk = 0; chunk < e->chunks; chunk++)
+            sum += e->chunk_sums[chunk * (edges + 1) + edge];
+        sums[edge] = (double)sum;
+    }
 }
 
 static tb_status evaluate(const tb_context *context, void *state, const double *lengths,
@@ -224,6 +239,7 @@ static const double *columns(const void *state) {
 
 const phylo_backend phylo_cpu_backend = {
     .engine_bytes = sizeof(engine),
+    .wide = &phylo_cpu_wide_backend,
     .prepare = prepare,
     .poison = poison,
     .evaluate = evaluate,

@@ -22,18 +22,17 @@ static void multiply(int n, const wide *a, const wide *b, wide *product) {
                 product[s * n + t] += a[s * n + k] * b[k * n + t];
 }
 
-// P = sum_k Poisson(k; jumps) M^k. `room` is for two matrices.
-static void uniformise(int n, const wide *powers, wide jumps, wide *room, double *transition) {
-    wide *sum = room, *square = room + n * n;
+// P = sum_k Poisson(k; jumps) M^k. `square` is a spare matrix.
+static void uniformise(int n, const wide *powers, wide jumps, wide *square, wide *sum) {
     int halvings = 0;
     for (; jumps > max_jumps; halvings++)
         jumps /= 2;
     memset(sum, 0, (size_t)n * n * sizeof *sum);
-    wide chance = expl(-jumps);
+    wide weight = expl(-jumps);
     for (int k = 0; k < terms_for(jumps, n); k++) {
         for (int i = 0; i < n * n; i++)
-            sum[i] += chance * powers[k * n * n + i];
-        chance *= jumps / (k + 1);
+            sum[i] += weight * powers[k * n * n + i];
+        weight *= jumps / (k + 1);
     }
     for (; halvings > 0; halvings--) {
         multiply(n, sum, sum, square);
@@ -45,12 +44,10 @@ static void uniformise(int n, const wide *powers, wide jumps, wide *room, double
                 sum[s * n + t] = square[s * n + t] / row;
         }
     }
-    for (int i = 0; i < n * n; i++)
-        transition[i] = (double)sum[i];
 }
 
 // The powers of M = I + Q / mu. Returns mu = max |Q[s][s]|.
-static wide take_powers(int n, const double *q, int terms, wide *powers) {
+static wide take_powers(int n, const wide *q, int terms, wide *powers) {
     wide mu = 0;
     for (int s = 0; s < n; s++)
         mu = fmaxl(mu, -q[s * n + s]);
@@ -68,7 +65,7 @@ bool oracle_find_transitions(const oracle_phylogeny *tree, const double *lengths
     bool found = true;
 #pragma omp parallel for schedule(dynamic) reduction(&& : found)
     for (int r = 0; r < tree->categories; r++) {
-        wide *powers = calloc((size_t)(terms + 2) * n * n, sizeof *powers);
+        wide *powers = calloc((size_t)(terms + 1) * n * n, sizeof *powers);
         found = found && powers;
         const wide mu = powers ? take_powers(n, tree->rate_matrices + r * n * n, terms, powers) : 0;
         for (int64_t i = 0; i < tree->branches && powers; i++)
@@ -79,101 +76,130 @@ bool oracle_find_transitions(const oracle_phylogeny *tree, const double *lengths
     return found;
 }
 
-// Each is [node][category][state]. Their range lets a state that many children rule out come back.
+// Every state has its own level, so one that many children rule out can come back, and nothing is
+// ever rescaled. No chance is above 1.
+typedef oracle_chance chance;
+
+enum { LEVEL_BITS = 4096 };
+static const wide one_level = 0x1p-4096L;
+
+static inline chance chance_of(wide value, int64_t level) {
+    for (; fabsl(value) < one_level && value != 0; level++)
+        value /= one_level;
+    return (chance){value, level};
+}
+
+static inline chance times(chance a, chance b) {
+    return chance_of(a.value * b.value, a.level + b.level);
+}
+
+// Its value in units of another level, which may be zero or infinite.
+static wide at_level(chance x, int64_t level) {
+    if (x.level == level)
+        return x.value;
+    return ldexpl(x.value, LEVEL_BITS * (int)fmax(-8, fmin(8, (double)(level - x.level))));
+}
+
+static chance plus(chance a, chance b) {
+    if (a.value == 0 || b.value == 0)
+        return a.value == 0 ? b : a;
+    const int64_t level = a.level < b.level ? a.level : b.level;
+    return chance_of(at_level(a, level) + at_level(b, level), level);
+}
+
+// The factors are `step` apart. Terms of the first one's level, as nearly all are, add up directly.
+static inline chance dot(int n, const wide *factors, int step, const chance *x) {
+    wide sum = 0;
+    bool level = true;
+    for (int t = 0; t < n; t++) {
+        sum += factors[t * step] * x[t].value;
+        level = level && x[t].level == x[0].level;
+    }
+    if (level)
+        return chance_of(sum, x[0].level);
+    chance total = {0, 0};
+    for (int t = 0; t < n; t++)
+        total = plus(total, chance_of(factors[t * step] * x[t].value, x[t].level));
+    return total;
+}
+
+// Each is [node][category][state].
 typedef struct {
-    wide *p, *q;
-    wide *message; // P_i p_i
-    wide *elders;  // The product of the messages of i's earlier siblings.
+    chance *p, *q;
+    chance *message; // P_i p_i
+    chance *earlier; // The product of the messages of i's earlier siblings.
 } vectors;
 
 size_t oracle_column_room(const oracle_phylogeny *tree) {
     return (size_t)4 * (tree->branches + 1) * tree->categories * tree->states;
 }
 
-// Divides a node's vectors by their largest entry, and returns it.
-static wide rescale(wide *vector, int length) {
-    wide largest = 0;
-    for (int i = 0; i < length; i++)
-        largest = vector[i] > largest ? vector[i] : largest;
-    for (int i = 0; i < length && largest > 0; i++)
-        vector[i] /= largest;
-    return largest;
-}
-
 // p_k = product over the children i of P_i p_i;   L = sum_r w_r pi.p_root
-static double post_order(const oracle_phylogeny *tree, const uint8_t *symbols, const vectors *v) {
+static wide post_order(const oracle_phylogeny *tree, const uint8_t *symbols, const vectors *v) {
     const int n = tree->states, length = tree->categories * n;
     for (int64_t i = 0; i <= tree->branches; i++)
         for (int j = 0, taxon = tree->node_taxa[i]; j < length; j++)
-            v->p[i * length + j] = taxon < 0 ? 1 : tree->symbol_states[symbols[taxon] * n + j % n];
-    wide log_scale = 0, likelihood = 0;
+            v->p[i * length + j] =
+                (chance){taxon < 0 ? 1 : tree->symbol_states[symbols[taxon] * n + j % n], 0};
     for (int64_t i = 0; i < tree->branches; i++) {
-        wide *parent = v->p + (int64_t)tree->parents[i] * length;
+        chance *parent = v->p + (int64_t)tree->parents[i] * length;
         for (int j = 0; j < length; j++) {
-            const double *row = tree->transitions + (i * length + j) * n;
-            const wide *child = v->p + i * length + j / n * n;
-            wide message = 0;
-            for (int t = 0; t < n; t++)
-                message += row[t] * child[t];
+            const wide *row = tree->transitions + (i * length + j) * n;
+            const chance message = dot(n, row, 1, v->p + i * length + j / n * n);
             v->message[i * length + j] = message;
-            v->elders[i * length + j] = parent[j];
-            parent[j] *= message;
+            v->earlier[i * length + j] = parent[j];
+            parent[j] = times(parent[j], message);
         }
-        log_scale += logl(rescale(parent, length));
     }
-    for (int j = 0; j < length; j++)
-        likelihood += (wide)tree->weights[j / n] * tree->frequencies[j] *
-                      v->p[(int64_t)tree->branches * length + j];
-    return (double)(logl(likelihood) + log_scale);
+    chance likelihood = {0, 0};
+    for (int j = 0; j < length; j++) {
+        const chance prior = {(wide)tree->weights[j / n] * tree->frequencies[j], 0};
+        likelihood = plus(likelihood, times(prior, v->p[(int64_t)tree->branches * length + j]));
+    }
+    return logl(likelihood.value) + (wide)likelihood.level * logl(one_level);
 }
 
 // Eq. 8:   [sum_r w_r g_r q.(Q p)] / [sum_r w_r q.p]
-static double derivative(const oracle_phylogeny *tree, const wide *p, const wide *q) {
+static wide derivative(const oracle_phylogeny *tree, const chance *p, const chance *q) {
     const int n = tree->states;
-    wide numerator = 0, denominator = 0;
+    chance numerator = {0, 0}, denominator = {0, 0};
     for (int j = 0; j < tree->categories * n; j++) {
         const int r = j / n;
-        wide change = 0;
-        for (int t = 0; t < n; t++)
-            change += tree->rate_matrices[j * n + t] * p[r * n + t];
-        numerator += (wide)tree->weights[r] * tree->rates[r] * q[j] * change;
-        denominator += (wide)tree->weights[r] * q[j] * p[j];
+        const chance weighted = chance_of(tree->weights[r] * q[j].value, q[j].level);
+        const chance change = dot(n, tree->rate_matrices + j * n, 1, p + r * n);
+        const chance term = times(weighted, change);
+        numerator = plus(numerator, chance_of(tree->rates[r] * term.value, term.level));
+        denominator = plus(denominator, times(weighted, p[j]));
     }
-    return (double)(numerator / denominator);
+    return at_level(numerator, denominator.level) / denominator.value;
 }
 
 // Eq. 4:   q_i = P_i' (q_k * the messages of i's siblings). Siblings come last to first, and each
 // leaves its message in q_k for the earlier ones.
-static void pre_order(const oracle_phylogeny *tree, const vectors *v, double *derivatives) {
+static void pre_order(const oracle_phylogeny *tree, const vectors *v, wide *derivatives) {
     const int n = tree->states, length = tree->categories * n;
     for (int j = 0; j < length; j++)
-        v->q[(int64_t)tree->branches * length + j] = tree->frequencies[j];
+        v->q[(int64_t)tree->branches * length + j] = (chance){tree->frequencies[j], 0};
     for (int64_t i = tree->branches - 1; i >= 0; i--) {
-        wide *q = v->q + i * length, *parent = v->q + (int64_t)tree->parents[i] * length;
-        wide *above = v->elders + i * length;
+        chance *q = v->q + i * length, *parent = v->q + (int64_t)tree->parents[i] * length;
+        chance *above = v->earlier + i * length;
         for (int j = 0; j < length; j++) {
-            above[j] *= parent[j];
-            parent[j] *= v->message[i * length + j];
+            above[j] = times(above[j], parent[j]);
+            parent[j] = times(parent[j], v->message[i * length + j]);
         }
         for (int j = 0; j < length; j++) {
             const int first = j / n * n;
-            const double *column = tree->transitions + (i * length + first) * n + j % n;
-            wide sum = 0;
-            for (int s = 0; s < n; s++)
-                sum += column[s * n] * above[first + s];
-            q[j] = sum;
+            q[j] = dot(n, tree->transitions + (i * length + first) * n + j % n, n, above + first);
         }
-        rescale(parent, length);
-        rescale(q, length);
         derivatives[i] = derivative(tree, v->p + i * length, q);
     }
 }
 
-double oracle_column(const oracle_phylogeny *tree, const uint8_t *symbols, long double *room,
-                     double *derivatives) {
+long double oracle_column(const oracle_phylogeny *tree, const uint8_t *symbols, oracle_chance *room,
+                          long double *derivatives) {
     const size_t part = oracle_column_room(tree) / 4;
     const vectors v = {room, room + part, room + 2 * part, room + 3 * part};
-    const double log_likelihood = post_order(tree, symbols, &v);
+    const wide log_likelihood = post_order(tree, symbols, &v);
     if (derivatives && isinf(log_likelihood))
         memset(derivatives, 0, (size_t)tree->branches * sizeof *derivatives);
     else if (derivatives)

@@ -5,10 +5,6 @@
 // The size of one product of weights and basis: it fits the cache, and there are many to share out.
 enum { EDGES_AT_ONCE = 32, ENTRIES_AT_ONCE = 1024 };
 
-static phylo_entry matrix_by_rows(const phylo_table *table, const phylo_job *job, int index) {
-    return (phylo_entry){PHYLO_MATRIX, index / table->width, index % table->width};
-}
-
 static phylo_entry tips_by_state(const phylo_table *table, const phylo_job *job, int index) {
     const int row = index / table->width;
     return (phylo_entry){row < 4 ? PHYLO_MESSAGE : PHYLO_SLOPE, index % table->width, row % 4};
@@ -51,7 +47,7 @@ static tb_status prepare_rates(const tb_context *context, phylo_cpu_walk *walk) 
     const int states = job->problem.states, size = states * states, count = job->series.categories;
     walk->rate_matrices = (phylo_table){.entries = size,
                                         .width = states,
-                                        .layout = matrix_by_rows,
+                                        .layout = phylo_matrix_by_rows,
                                         .precision = job->settings.precision};
     TB_TRY(phylo_table_of_rates(context, job, &walk->rate_matrices));
     int nonzero = 0;
@@ -80,7 +76,7 @@ tb_status phylo_cpu_tables_prepare(const tb_context *context, int lanes, phylo_c
                                    .edges = job->plan.steps - 1,
                                    .entries = states * states,
                                    .width = states,
-                                   .layout = matrix_by_rows};
+                                   .layout = phylo_matrix_by_rows};
     TB_TRY(open_table(context, job, job->plan.taxa, &walk->tip_tables));
     TB_TRY(open_table(context, job, job->plan.steps, &walk->matrices));
     TB_TRY(phylo_table_add_root(context, job, &walk->matrices));

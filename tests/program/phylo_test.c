@@ -20,7 +20,7 @@ static json_t *answer_of(const json_t *row, const char *key) {
 }
 
 Test(phylo, a_generated_file_is_the_simulated_problem) {
-#define RECIPE "--model GY94+F+G2 --genetic-code 2 --taxa 7 --patterns 30 --seed 5"
+#define RECIPE "--model GY94+F+G2 --genetic-code 2 --taxa 7 --patterns 30 --seed 3000000000"
     const program_result written =
         program_run("twinbench dataset generate " RECIPE " --out d/x.fa");
     assert_exit(written, 0);
@@ -82,6 +82,31 @@ Test(phylo, an_impossible_column_is_named) {
     assert_exit(result, 0);
     assert_contains(result.err, "the likelihood is zero at column 3");
     assert_contains(result.out, "\"log_likelihood\": \"-inf\"");
+}
+
+Test(phylo, nothing_but_impossible_columns_confirms_nothing) {
+    const program_result result =
+        program_run("printf '>A\\nAC\\n>B\\nCG\\n' >a; echo '(A:0,B:0);' >t; twinbench verify "
+                    "phylo/gradient --alignment a --tree t --model JC" ONE_CASE);
+    cr_assert(tb_json_is(program_row(program_records(result.out, "case"), "cpu"), "status",
+                         "unconfirmed"));
+}
+
+// The derivative between the clades is about 1e200, and then infinite.
+Test(phylo, the_steepest_derivatives_are_judged) {
+    scratch_write("a", ">A\nA\n>B\nA\n>C\nC\n>D\nC\n", 20);
+    for (int digits = 100; digits <= 200; digits += 100) {
+        const tb_words tree =
+            tb_show("((A:1e-%d,B:1e-%d):0,C:1e-%d,D:1e-%d);", digits, digits, digits, digits);
+        scratch_write("t", tree.text, strlen(tree.text));
+        const json_t *row = only_row("verify phylo/gradient --alignment a --tree t --model JC "
+                                     "--branch-sets 'tips;all' --save-output s$$");
+        cr_assert(tb_json_is(row, "status", "pass"));
+        cr_assert(tb_json_is(json_object_get(row, "answer"), "arithmetic",
+                             digits == 100 ? "double" : "wide"));
+        cr_assert_float_eq(json_real_value(json_array_get(answer_of(row, "set_scale_gradient"), 1)),
+                           2, 1e-13);
+    }
 }
 
 Test(phylo, every_swept_model_is_checked_before_anything_runs) {

@@ -1,6 +1,7 @@
 // phylo/likelihood and phylo/gradient.
 #include <omp.h>
 
+#include "core/base/random.h"
 #include "harness/suites/phylo/axes.h"
 #include "harness/suites/phylo/implementations.h"
 #include "harness/suites/phylo/judge.h"
@@ -55,6 +56,20 @@ static tb_status true_gradient(const tb_values *axes, const tb_arrays *problem,
     return phylo_find_truth(axes, problem, true, oracle_seconds, truth);
 }
 
+// Each length shrinks by a factor of its own, from 0.55 to 0.9. That moves every column and every
+// derivative, and stays within what a set-up provides for.
+static tb_status vary(const tb_values *axes, const tb_arrays *problem, uint64_t seed,
+                      tb_arrays *varied) {
+    enum { PURPOSE = 0x7661 };
+    const phylo_problem p = phylo_problem_of(problem);
+    double *lengths = NULL;
+    TB_TRY(tb_arrays_add(varied, (tb_array){"lengths", .shape = {p.branches}}, &lengths));
+    tb_random random = tb_random_stream(seed, PURPOSE, 0);
+    for (int i = 0; i < p.branches; i++)
+        lengths[i] = p.lengths[i] * (0.55 + 0.35 * tb_random_uniform(&random));
+    return TB_OK;
+}
+
 // An inner branch costs one product of 2 S^2 on the way up and two on the way down, a node S and
 // 8 S more, and a matrix 2 S^3. A category of rate zero costs nothing. The symbols and counts must
 // be read; the model also writes and reads each message once.
@@ -91,7 +106,7 @@ static const char *const full_problems[] = {DNA " taxa=64 patterns=250:256000:x4
     .quick = {quick_problems, BOTH_PRECISIONS}, .full = {full_problems, BOTH_PRECISIONS},          \
     .faults = TB_FAULTS_OF_ARRAYS, .resolve = phylo_resolve, .validate = phylo_validate,           \
     .validation_axes = PHYLO_VALIDATION_AXES, .needs = needs, .build = phylo_build,                \
-    .judge = phylo_judge, .count = count
+    .judge = phylo_judge, .count = count, .vary = vary
 
 const tb_benchmark phylo_likelihood_benchmark = {
     .name = "phylo/likelihood",

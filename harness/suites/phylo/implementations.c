@@ -30,9 +30,11 @@ static tb_status supports_paper(const tb_values *axes) {
 static tb_status setup_twin(const tb_context *context, void *state, const tb_values *axes,
                             const tb_arrays *problem, const phylo_backend *backend, bool gradient) {
     const phylo_problem view = phylo_problem_of(problem);
-    const phylo_settings settings = {tb_precision_of(axes), gradient,
-                                     1e6 * tb_real(axes, "workspace-mb"),
-                                     (int)tb_integer(axes, "cbs"), (int)tb_integer(axes, "pbs")};
+    const phylo_settings settings = {.precision = tb_precision_of(axes),
+                                     .gradient = gradient,
+                                     .workspace_bytes = 1e6 * tb_real(axes, "workspace-mb"),
+                                     .block_columns = (int)tb_integer(axes, "cbs"),
+                                     .staged_columns = (int)tb_integer(axes, "pbs")};
     return phylo_evaluator_open(context, backend, &view, settings, state);
 }
 
@@ -52,6 +54,20 @@ static tb_status setup_gradient(const tb_context *context, void *state, const tb
     return setup_twin(context, state, axes, problem, backend_for(context, axes), true);
 }
 
+static tb_status check_loadable(const phylo_problem *loaded, const phylo_problem *next) {
+    return phylo_same_but_for_lengths(loaded, next)
+               ? TB_OK
+               : TB_FAIL(TB_UNSUPPORTED, "only the lengths can change without a new set-up");
+}
+
+static tb_status load_twin(const tb_context *context, void *state, const tb_values *axes,
+                           const tb_arrays *problem) {
+    phylo_evaluator *evaluator = state;
+    const phylo_problem view = phylo_problem_of(problem);
+    TB_TRY(check_loadable(&evaluator->job.problem, &view));
+    return phylo_evaluator_load(evaluator, view.lengths);
+}
+
 static tb_status poison_twin(const tb_context *context, void *state) {
     return phylo_evaluator_poison(context, state);
 }
@@ -63,6 +79,9 @@ static tb_status run_twin(const tb_context *context, void *state) {
 static tb_status fetch_twin(const tb_context *context, void *state, const tb_arrays *output,
                             tb_values *answer) {
     const phylo_output view = phylo_output_of(output);
+    static const char *const arithmetics[] = {
+        [PHYLO_IN_SINGLE] = "single", [PHYLO_IN_DOUBLE] = "double", [PHYLO_IN_WIDE] = "wide"};
+    tb_set_text(answer, "arithmetic", arithmetics[((const phylo_evaluator *)state)->arithmetic]);
     return phylo_evaluator_fetch(context, state, &view);
 }
 
@@ -86,6 +105,15 @@ static tb_status setup_oracle_likelihood(const tb_context *context, void *state,
 static tb_status setup_oracle_gradient(const tb_context *context, void *state,
                                        const tb_values *axes, const tb_arrays *problem) {
     return setup_oracle(context, state, problem, true);
+}
+
+static tb_status load_oracle(const tb_context *context, void *state, const tb_values *axes,
+                             const tb_arrays *problem) {
+    oracle_state *s = state;
+    const phylo_problem view = phylo_problem_of(problem);
+    TB_TRY(check_loadable(&s->oracle.problem, &view));
+    phylo_oracle_load(&s->oracle, view.lengths);
+    return TB_OK;
 }
 
 static tb_status run_oracle(const tb_context *context, void *state) {
@@ -115,11 +143,11 @@ static void teardown_oracle(void *state) {
 // The two benchmarks differ only in their set-up.
 #define TWIN                                                                                       \
     .state_bytes = sizeof(phylo_evaluator), .poison = poison_twin, .run = run_twin,                \
-    .fetch = fetch_twin
+    .fetch = fetch_twin, .load = load_twin
 #define ORACLE                                                                                     \
     .name = "oracle", .summary = "the equations as written; its own rows are checked against cpu", \
     .on_request = true, .state_bytes = sizeof(oracle_state), .supports = suites_supports_oracle,   \
-    .run = run_oracle, .fetch = fetch_oracle, .teardown = teardown_oracle
+    .run = run_oracle, .fetch = fetch_oracle, .teardown = teardown_oracle, .load = load_oracle
 #define CPU                                                                                        \
     .name = "cpu", .summary = "OpenMP over tiles of columns, a vector lane to a column",           \
     .supports = supports_twin, TWIN

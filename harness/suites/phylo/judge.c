@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "datasets/phylo/recipe.h"
 
@@ -17,8 +18,19 @@ typedef struct {
     double leaving;    // The fastest rate of leaving a state, averaged over the categories.
 } scales;
 
-static const char underflow_advice[] =
-    "a state's chance may have underflowed beside another's, as among many very short branches";
+// The most messages that are multiplied with no length between them to damp their errors, beyond
+// the three of any node. That of a tip of length zero is exact.
+static int widest_polytomy(const phylo_problem *p) {
+    int *messages = tb_resize(NULL, (size_t)p->branches + 1, sizeof *messages), widest = 3;
+    memset(messages, 0, ((size_t)p->branches + 1) * sizeof *messages);
+    for (int i = 0; i < p->branches; i++) {
+        int *parent = &messages[p->parents[i]];
+        *parent += p->node_taxa[i] < 0 && p->lengths[i] < 1e-9 ? messages[i] : p->lengths[i] > 0;
+        widest = *parent > widest ? *parent : widest;
+    }
+    free(messages);
+    return widest - 3;
+}
 
 static scales scales_of(const tb_arrays *problem) {
     scales s = {.problem = phylo_problem_of(problem)};
@@ -37,7 +49,7 @@ static scales scales_of(const tb_arrays *problem) {
     for (int i = 0; i < p->branches; i++)
         short_branches += p->lengths[i] < 0.005;
     s.column = 8 + 4 * sqrt(p->branches) + p->branches * (1 + p->states / 12.0);
-    s.derivative = 8 + p->states / 3.0 + 2 * sqrt(short_branches);
+    s.derivative = 8 + p->states / 3.0 + 2 * sqrt(short_branches) + widest_polytomy(p);
     return s;
 }
 
@@ -51,76 +63,109 @@ static double derivative_scale(const scales *s, double sites, double value) {
     return fabs(value) + 2 * s->leaving * sites;
 }
 
-static void compare(const tb_trial *trial, const char *name, double typical, double worst,
-                    tb_verdict *verdict) {
-    tb_compare_absolutely(verdict, trial->output, trial->truth, name,
-                          (tb_tolerance){typical, worst});
+// Keeps the entry whose error is largest for its own scale, and returns whether this is it. At a
+// length of zero a derivative can be beyond a double, and must then be infinite on both sides.
+static bool note_entry(tb_check *worst, double got, double expected, double scale) {
+    const double error = got == expected ? 0 : fabs(got - expected) / scale;
+    if (error <= worst->error || isnan(worst->error))
+        return false;
+    worst->error = error;
+    worst->got = got;
+    worst->expected = expected;
+    return true;
 }
 
 // Each branch against its own scale, so that one steep branch cannot hide the others' errors.
 static tb_check worst_branch(const scales *s, double u, double sites, const double *got,
                              const double *expected, int *branch) {
     tb_check check = {.error = -1, .tolerance = 4 * s->derivative * u};
-    for (int i = 0; i < s->problem.branches && !isnan(check.error); i++) {
-        const double error = fabs(got[i] - expected[i]) / derivative_scale(s, sites, expected[i]);
-        if (!(error <= check.error)) {
-            check = (tb_check){.error = error, check.tolerance, .got = got[i], expected[i]};
+    for (int i = 0; i < s->problem.branches; i++)
+        if (note_entry(&check, got[i], expected[i], derivative_scale(s, sites, expected[i])))
             *branch = i;
-        }
-    }
     return check;
 }
 
-static void judge_sets(const tb_trial *trial, const scales *s, double bound, tb_verdict *verdict) {
+// `lengths` weights the branches, unless it is NULL.
+static void judge_sets(const tb_trial *trial, const scales *s, double bound, const char *name,
+                       const double *lengths, tb_verdict *verdict) {
     const phylo_problem *p = &s->problem;
     const double *gradient = tb_arrays_data(trial->truth, "gradient");
-    double plain = 0, scaled = 0;
+    const double *got = tb_arrays_data(trial->output, name),
+                 *expected = tb_arrays_data(trial->truth, name);
+    tb_check check = {tb_show("%s, worst set", name), .error = -1, .tolerance = bound,
+                      .is_norm = true};
     for (int64_t set = 0; set < p->sets; set++) {
-        double own_plain = 0, own_scaled = 0;
+        double scale = 0;
         for (int i = 0; i < p->branches; i++) {
-            const double scale =
-                p->set_members[set * p->branches + i] * derivative_scale(s, s->sites, gradient[i]);
-            own_plain += scale;
-            own_scaled += scale * p->lengths[i];
+            const double weight = lengths ? lengths[i] : 1;
+            if (p->set_members[set * p->branches + i] && weight > 0)
+                scale += weight * derivative_scale(s, s->sites, gradient[i]);
         }
-        plain = fmax(plain, bound * own_plain);
-        scaled = fmax(scaled, bound * own_scaled);
+        if (note_entry(&check, got[set], expected[set], scale))
+            check.where = tb_show("%s[set %" PRId64 "]", name, set);
     }
-    compare(trial, "set_gradient", plain, plain, verdict);
-    compare(trial, "set_scale_gradient", scaled, scaled, verdict);
-    const phylo_output output = phylo_output_of(trial->output);
-    tb_set_reals(trial->answer, "set_gradient", output.set_gradient, p->sets);
-    tb_set_reals(trial->answer, "set_scale_gradient", output.set_scale_gradient, p->sets);
+    tb_verdict_add(verdict, check);
+    tb_set_reals(trial->answer, name, got, p->sets);
+}
+
+// The squares are in long double, whose range holds those of the
+// steepest branches.
+static void judge_whole_gradient(const scales *s, double bound, const double *got,
+                                 const double *expected, tb_verdict *verdict) {
+    const int branches = s->problem.branches;
+    long double errors = 0, squares = 0;
+    tb_check check = {{"gradient, norm-wise"}, .error = -1, .is_norm = true};
+    for (int i = 0; i < branches; i++) {
+        const long double error = tb_distance(got[i], expected[i]);
+        errors += error * error;
+        squares += isinf(expected[i]) ? 0 : (long double)expected[i] * expected[i];
+        if (note_entry(&check, got[i], expected[i], 1))
+            check.where = tb_show("gradient[branch %d]", i);
+    }
+    const double rms = (double)sqrtl(squares / branches), unit = rms > 0 ? rms : 1;
+    check.error = (double)sqrtl(errors / branches) / unit;
+    check.tolerance = bound * derivative_scale(s, s->sites, rms) / unit;
+    tb_verdict_add(verdict, check);
+}
+
+static void judge_column_derivatives(const tb_trial *trial, const scales *s, double bound,
+                                     tb_verdict *verdict) {
+    const double *got = tb_arrays_data(trial->output, "column_derivatives");
+    const double *expected = tb_arrays_data(trial->truth, "column_derivatives");
+    const int64_t patterns = s->problem.patterns;
+    tb_check check = {{"column_derivatives, worst element"}, .error = -1, .tolerance = 16 * bound};
+    for (int64_t i = 0; i < s->problem.branches * patterns; i++)
+        if (note_entry(&check, got[i], expected[i], derivative_scale(s, 1, expected[i])))
+            check.where = tb_show("column_derivatives[branch %" PRId64 ", pattern %" PRId64 "]",
+                                  i / patterns, i % patterns);
+    tb_verdict_add(verdict, check);
 }
 
 static void judge_gradient(const tb_trial *trial, const scales *s, double u, tb_verdict *verdict) {
     const double *got = tb_arrays_data(trial->output, "gradient"), bound = s->derivative * u;
-    const tb_spread sums = tb_spread_of(trial->truth, "gradient");
-    compare(trial, "gradient", bound * derivative_scale(s, s->sites, sums.rms),
-            4 * bound * derivative_scale(s, s->sites, sums.largest), verdict);
+    const double *expected = tb_arrays_data(trial->truth, "gradient");
+    judge_whole_gradient(s, bound, got, expected, verdict);
     tb_set_reals(trial->answer, "gradient", got, s->problem.branches);
     tb_set_real(trial->answer, "gradient_error", verdict->checks[0].error);
 
     int branch = 0;
-    tb_check check =
-        worst_branch(s, u, s->sites, got, tb_arrays_data(trial->truth, "gradient"), &branch);
+    tb_check check = worst_branch(s, u, s->sites, got, expected, &branch);
     char *name = phylo_branch_name(trial->problem, branch);
     check.name = tb_show("gradient, worst branch");
     check.where = tb_show("branch #%d, %s,", branch + 1, name);
     tb_verdict_add(verdict, check);
     tb_set_text(trial->answer, "worst_branch", name);
     tb_set_integer(trial->answer, "worst_branch_number", branch + 1);
-    tb_set_real(trial->answer, "worst_branch_error", fabs(check.got - check.expected));
+    tb_set_real(trial->answer, "worst_branch_error", tb_distance(check.got, check.expected));
     free(name);
 
-    if (s->problem.sets > 0)
-        judge_sets(trial, s, bound, verdict);
-    if (tb_arrays_find(trial->output, "column_derivatives") &&
-        tb_arrays_find(trial->truth, "column_derivatives")) {
-        const tb_spread columns = tb_spread_of(trial->truth, "column_derivatives");
-        compare(trial, "column_derivatives", 4 * bound * derivative_scale(s, 1, columns.rms),
-                16 * bound * derivative_scale(s, 1, columns.largest), verdict);
+    if (s->problem.sets > 0) {
+        judge_sets(trial, s, bound, "set_gradient", NULL, verdict);
+        judge_sets(trial, s, bound, "set_scale_gradient", s->problem.lengths, verdict);
     }
+    if (tb_arrays_find(trial->output, "column_derivatives") &&
+        tb_arrays_find(trial->truth, "column_derivatives"))
+        judge_column_derivatives(trial, s, bound, verdict);
 }
 
 static tb_check check_log_likelihood(const scales *s, double u, double sites, double got,
@@ -141,10 +186,28 @@ static void judge_likelihood(const tb_trial *trial, const scales *s, double u,
     const double expected = *phylo_output_of(trial->truth).log_likelihood;
     tb_verdict_add(verdict, check_log_likelihood(s, u, s->sites, got, expected));
     const tb_spread columns = tb_spread_of(trial->truth, "column_log_likelihoods");
-    compare(trial, "column_log_likelihoods", log_likelihood_tolerance(s, u, 1, columns.rms),
-            4 * log_likelihood_tolerance(s, u, 1, columns.largest), verdict);
+    tb_compare_absolutely(verdict, trial->output, trial->truth, "column_log_likelihoods",
+                          (tb_tolerance){log_likelihood_tolerance(s, u, 1, columns.rms),
+                                         4 * log_likelihood_tolerance(s, u, 1, columns.largest)});
     tb_set_real(trial->answer, "log_likelihood", got);
     tb_set_real(trial->answer, "log_likelihood_error", tb_distance(got, expected));
+}
+
+// An implementation that had lost every column to underflow would agree with a truth of -inf, and
+// one that had lost most of its digits would pass a wide tolerance.
+static void doubt_weak_checks(const tb_trial *trial, const scales *s, double u,
+                              tb_verdict *verdict) {
+    const tb_array *columns = tb_arrays_find(trial->truth, "column_log_likelihoods");
+    int64_t possible = 0;
+    for (int64_t c = 0; c < tb_array_length(columns); c++)
+        possible += isfinite(((const double *)columns->data)[c]) != 0;
+    const double size = fmax(1, tb_spread_of(trial->truth, "column_log_likelihoods").rms);
+    if (possible == 0)
+        tb_unconfirmed(verdict, "every column that was checked has a likelihood of zero, so there "
+                                "is no number to compare");
+    else if (u * s->column > 0.01 * size)
+        tb_unconfirmed(verdict, "on so many branches, rounding alone could move a column's ln L by "
+                                "over 1%%; use --precision double");
 }
 
 // Both of its results count in one check, by whichever is nearer its tolerance.
@@ -207,8 +270,7 @@ tb_status phylo_judge(const tb_trial *trial, tb_verdict *verdict) {
     if (tb_arrays_find(trial->output, "gradient"))
         judge_gradient(trial, &s, tb_unit_roundoff(precision), verdict);
     judge_likelihood(trial, &s, tb_unit_roundoff(precision), verdict);
-    for (int i = 0; i < verdict->count; i++)
-        verdict->checks[i].advice = underflow_advice;
+    doubt_weak_checks(trial, &s, tb_unit_roundoff(precision), verdict);
     if (tb_arrays_find(trial->truth, "sample_sums"))
         judge_stand_in(trial, &s, verdict);
     name_impossible_columns(trial, &s);

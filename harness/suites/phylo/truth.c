@@ -16,7 +16,8 @@ static tb_status add_outputs(const phylo_problem *problem, bool gradient, int64_
         {"set_gradient", .shape = {problem->sets}, .indices = "set"},
         {"set_scale_gradient", .shape = {problem->sets}, .indices = "set"},
     };
-    for (int i = 0; i < (!gradient ? 2 : problem->sets == 0 ? 3 : 5); i++)
+    const int gradients = problem->sets > 0 ? 3 : 1;
+    for (int i = 0; i < 2 + (gradient ? gradients : 0); i++)
         TB_TRY(tb_arrays_add(output, arrays[i], NULL));
     return TB_OK;
 }
@@ -35,66 +36,43 @@ tb_status phylo_shape_column_derivatives(const tb_arrays *problem, tb_arrays *ou
 }
 
 tb_status phylo_oracle_open(const phylo_problem *p, tb_pool *pool, phylo_oracle *oracle) {
-    *oracle = (phylo_oracle){*p,
-                             {p->branches, p->states, p->categories, p->parents, p->node_taxa,
-                              p->symbol_states, p->rate_matrices, p->frequencies, p->rates,
-                              p->weights, NULL},
-                             .threads = omp_get_max_threads()};
-    TB_TRY(tb_pool_take(pool, (int64_t)p->branches * p->categories,
-                        (size_t)p->states * p->states * sizeof(double), &oracle->tree.transitions));
-    TB_TRY(tb_pool_take(pool, oracle->threads,
-                        oracle_column_room(&oracle->tree) * sizeof(long double), &oracle->rooms));
-    TB_TRY(tb_pool_take(pool, oracle->threads, p->branches * sizeof(double), &oracle->derivatives));
-    return tb_pool_take(pool, oracle->threads, (p->branches + 1) * sizeof(long double),
-                        &oracle->sums);
+    oracle->problem = *p;
+    oracle->alignment = (oracle_alignment){.tree = {.branches = p->branches,
+                                                    .states = p->states,
+                                                    .categories = p->categories,
+                                                    .parents = p->parents,
+                                                    .node_taxa = p->node_taxa,
+                                                    .symbol_states = p->symbol_states,
+                                                    .frequencies = p->frequencies,
+                                                    .rates = p->rates,
+                                                    .weights = p->weights},
+                                           .rate_matrices = p->rate_matrices,
+                                           .lengths = p->lengths,
+                                           .taxa = p->taxa,
+                                           .patterns = p->patterns,
+                                           .tips = p->tips,
+                                           .counts = p->counts};
+    return oracle_alignment_open(pool, &oracle->alignment);
 }
 
-// Eq. 7, over one thread's share of the columns.
-static void run_part(const phylo_oracle *oracle, int64_t part, const phylo_output *output) {
-    const phylo_problem *p = &oracle->problem;
-    double *derivatives = oracle->derivatives + part * p->branches;
-    long double *room = oracle->rooms + part * oracle_column_room(&oracle->tree);
-    long double *sums = oracle->sums + part * (p->branches + 1);
-    memset(sums, 0, (p->branches + 1) * sizeof *sums);
-    for (int64_t c = part; c < p->patterns; c += oracle->threads) {
-        const double column = oracle_column(&oracle->tree, p->tips + c * p->taxa, room,
-                                            output->gradient ? derivatives : NULL);
-        output->column_log_likelihoods[c] = column;
-        sums[p->branches] += (long double)p->counts[c] * column;
-        for (int64_t i = 0; i < p->branches && output->gradient; i++) {
-            sums[i] += (long double)p->counts[c] * derivatives[i];
-            if (output->column_derivatives)
-                output->column_derivatives[i * p->patterns + c] = derivatives[i];
-        }
-    }
+void phylo_oracle_load(phylo_oracle *oracle, const double *lengths) {
+    oracle->problem.lengths = oracle->alignment.lengths = lengths;
 }
 
 static void sum_over_sets(const phylo_problem *p, const phylo_output *output) {
     for (int64_t set = 0; set < p->sets && output->set_gradient; set++) {
-        long double plain = 0, scaled = 0;
-        for (int i = 0; i < p->branches; i++)
-            if (p->set_members[set * p->branches + i]) {
-                plain += output->gradient[i];
-                scaled += (long double)output->gradient[i] * p->lengths[i];
-            }
-        output->set_gradient[set] = (double)plain;
-        output->set_scale_gradient[set] = (double)scaled;
+        const uint8_t *members = p->set_members + set * p->branches;
+        output->set_gradient[set] =
+            oracle_sum_over_set(p->branches, members, output->gradient, NULL);
+        output->set_scale_gradient[set] =
+            oracle_sum_over_set(p->branches, members, output->gradient, p->lengths);
     }
 }
 
 tb_status phylo_oracle_run(const phylo_oracle *oracle, const phylo_output *output) {
-    const int branches = oracle->problem.branches;
-    if (!oracle_find_transitions(&oracle->tree, oracle->problem.lengths))
-        return TB_FAIL(TB_NO_MEMORY, "out of memory for the oracle's matrices");
-#pragma omp parallel for
-    for (int part = 0; part < oracle->threads; part++)
-        run_part(oracle, part, output);
-    for (int i = output->gradient ? 0 : branches; i <= branches; i++) {
-        long double sum = 0;
-        for (int64_t part = 0; part < oracle->threads; part++)
-            sum += oracle->sums[part * (branches + 1) + i];
-        *(i < branches ? &output->gradient[i] : output->log_likelihood) = (double)sum;
-    }
+    const oracle_phylo_results results = {output->log_likelihood, output->column_log_likelihoods,
+                                          output->gradient, output->column_derivatives};
+    TB_TRY(oracle_alignment_run(&oracle->alignment, &results));
     sum_over_sets(&oracle->problem, output);
     return TB_OK;
 }
@@ -113,7 +91,7 @@ static tb_status ask_oracle(const phylo_problem *problem, const phylo_output *ou
 static tb_status ask_stand_in(const phylo_problem *problem, const phylo_output *output) {
     tb_pool pool = {0};
     const tb_context context = {.host = &pool, .device = &pool};
-    const phylo_settings settings = {TB_DOUBLE, .gradient = output->gradient};
+    const phylo_settings settings = {TB_DOUBLE, .gradient = output->gradient, .long_sums = true};
     phylo_evaluator evaluator;
     tb_status status =
         phylo_evaluator_open(&context, &phylo_cpu_backend, problem, settings, &evaluator);
@@ -178,7 +156,7 @@ static tb_status find_by_sample(const phylo_problem *problem, const int64_t *row
 }
 
 static double affordable_columns(const phylo_problem *p, bool gradient, double seconds) {
-    const double fewest = 16, nanoseconds_a_state = (gradient ? 2.7 : 1) * (2.2 * p->states + 30);
+    const double fewest = 16, nanoseconds_a_state = (gradient ? 2.7 : 1) * (3.6 * p->states + 50);
     const double column_seconds =
         1e-9 * p->branches * (nanoseconds_a_state * p->states * p->categories + 60);
     return fmax(fewest, seconds * omp_get_max_threads() / column_seconds);

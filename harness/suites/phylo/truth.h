@@ -3,7 +3,7 @@
 
 #include "core/phylo/problem.h"
 #include "harness/api/benchmark.h"
-#include "reference/phylo/oracle.h"
+#include "reference/phylo/oracle_sums.h"
 
 tb_status phylo_shape_output(const tb_arrays *problem, bool gradient, tb_arrays *output);
 tb_status phylo_shape_column_derivatives(const tb_arrays *problem, tb_arrays *output);
@@ -11,14 +11,11 @@ tb_status phylo_shape_column_derivatives(const tb_arrays *problem, tb_arrays *ou
 // The oracle and all its memory.
 typedef struct {
     phylo_problem problem;
-    oracle_phylogeny tree;
-    int threads;
-    double *derivatives; // [thread][branch]
-    long double *rooms;  // [thread][oracle_column_room]
-    long double *sums;   // [thread][branch + 1]
+    oracle_alignment alignment;
 } phylo_oracle;
 
 tb_status phylo_oracle_open(const phylo_problem *problem, tb_pool *pool, phylo_oracle *oracle);
+void phylo_oracle_load(phylo_oracle *oracle, const double *lengths);
 tb_status phylo_oracle_run(const phylo_oracle *oracle, const phylo_output *output);
 
 // Where the oracle has time for only a sample of the columns, "column_log_likelihoods" is that

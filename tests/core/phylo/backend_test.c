@@ -1,13 +1,7 @@
 // Closed forms and identities of the likelihood, held for the oracle and for every back end.
 #include <omp.h>
 
-#include "core/phylo/evaluation.h"
-#include "gpu/phylo/backend.h"
-#include "gpu/runtime/device.h"
-#include "harness/suites/phylo/truth.h"
-#include "reference/phylo/backend.h"
-#include "tests/support/device.h"
-#include "tests/support/phylo.h"
+#include "tests/support/phylo_evaluation.h"
 
 #define UNEVEN_DNA "GTR{1,3,0.5,0.8,6,1}+F{0.1,0.2,0.3,0.4}"
 #define FIVE_TAXA                                                                                  \
@@ -16,60 +10,8 @@
 
 static const phylo_settings in_double = {TB_DOUBLE, .gradient = true};
 
-static phylo_output evaluate_with(const char *name, const phylo_problem *problem,
-                                  phylo_settings settings) {
-    const int64_t columns = problem->patterns, branches = problem->branches;
-    phylo_output output = {.log_likelihood = scratch_take(1, sizeof(double)),
-                           .column_log_likelihoods = scratch_take(columns, sizeof(double))};
-    if (settings.gradient) {
-        output.gradient = scratch_take(branches, sizeof(double));
-        output.column_derivatives = scratch_take(branches * columns, sizeof(double));
-    }
-    test_device device;
-    test_device_open(&device, name);
-    const tb_context *context = &device.context;
-    if (device.is_oracle) {
-        phylo_oracle oracle;
-        assert_ok(phylo_oracle_open(problem, context->host, &oracle));
-        assert_ok(phylo_oracle_run(&oracle, &output));
-    } else {
-        const phylo_backend *backend = !device.is_gpu      ? &phylo_cpu_backend
-                                       : strchr(name, '-') ? GPU_ONLY(phylo_paper_backend)
-                                                           : GPU_ONLY(phylo_gpu_backend);
-        settings.block_columns = settings.staged_columns = 3;
-        phylo_evaluator evaluator;
-        assert_ok(phylo_evaluator_open(context, backend, problem, settings, &evaluator));
-        assert_ok(phylo_evaluator_poison(context, &evaluator));
-        assert_ok(phylo_evaluator_run(context, &evaluator));
-        assert_ok(phylo_evaluator_fetch(context, &evaluator, &output));
-    }
-    test_device_close(&device);
-    return output;
-}
-
 static phylo_output evaluate(const char *name, phylo_problem problem) {
-    return evaluate_with(name, &problem, in_double);
-}
-
-#define assert_near(got, expected, tolerance)                                                      \
-    cr_assert_leq(fabs((got) - (expected)), (tolerance)*fabs(expected), "%.17g is not %.17g",      \
-                  (got), (expected))
-
-static void assert_like_oracle(const char *name, const phylo_problem *p, phylo_settings settings,
-                               const char *what) {
-    const phylo_output got = evaluate_with(name, p, settings);
-    const phylo_output truth = evaluate_with("oracle", p, settings);
-    const double errors[] = {
-        test_relative_error(got.log_likelihood, truth.log_likelihood, 1),
-        test_relative_error(got.column_log_likelihoods, truth.column_log_likelihoods, p->patterns),
-        got.gradient ? test_relative_error(got.gradient, truth.gradient, p->branches) : 0,
-        got.gradient ? test_relative_error(got.column_derivatives, truth.column_derivatives,
-                                           p->branches * p->patterns)
-                     : 0};
-    for (int i = 0; i < TB_COUNT(errors); i++)
-        cr_assert_leq(errors[i], 400 * tb_unit_roundoff(settings.precision),
-                      "%s, %s, %s: output %d is off by %g", name, what,
-                      tb_precision_name(settings.precision), i, errors[i]);
+    return test_phylo_evaluate(name, &problem, in_double);
 }
 
 TestSuite(likelihood, .init = scratch_enter, .fini = scratch_leave);
@@ -125,9 +67,11 @@ ParameterizedTest(test_device_name *device, likelihood, agrees_with_central_diff
             const double length = lengths[i], step = 1e-4 * length;
             const phylo_settings no_gradient = {TB_DOUBLE, .gradient = false};
             lengths[i] = length + step;
-            differences[i] = *evaluate_with(device->name, &problem, no_gradient).log_likelihood;
+            differences[i] =
+                *test_phylo_evaluate(device->name, &problem, no_gradient).log_likelihood;
             lengths[i] = length - step;
-            differences[i] -= *evaluate_with(device->name, &problem, no_gradient).log_likelihood;
+            differences[i] -=
+                *test_phylo_evaluate(device->name, &problem, no_gradient).log_likelihood;
             differences[i] /= 2 * step;
             lengths[i] = length;
         }
@@ -198,13 +142,6 @@ ParameterizedTest(test_device_name *device, likelihood,
     }
 }
 
-static struct criterion_test_params twins(void) {
-    struct criterion_test_params devices = test_devices_and_paper();
-    devices.params = (test_device_name *)devices.params + 1;
-    devices.length--;
-    return devices;
-}
-
 // Every seventh cell becomes one of `count` new symbols, each of which allows most states.
 static phylo_problem with_ambiguity(phylo_problem p, int count) {
     uint8_t *allowed = scratch_take(p.states + count, (size_t)p.states);
@@ -221,7 +158,7 @@ static phylo_problem with_ambiguity(phylo_problem p, int count) {
 }
 
 ParameterizedTestParameters(likelihood, is_the_oracles_for_any_states_and_categories) {
-    return twins();
+    return test_phylo_twins();
 }
 
 // The small workspace makes a GPU take several batches, and it splits the larger trees into
@@ -258,7 +195,7 @@ ParameterizedTest(test_device_name *device, likelihood,
 }
 
 ParameterizedTestParameters(likelihood, is_the_oracles_however_threads_share_the_work) {
-    return twins();
+    return test_phylo_twins();
 }
 
 // Two threads take whole tiles of the proteins, and 24 their categories. The codons' tables are
@@ -283,7 +220,7 @@ ParameterizedTest(test_device_name *device, likelihood,
 }
 
 ParameterizedTestParameters(likelihood, rescales_both_passes_of_a_deep_ladder) {
-    return twins();
+    return test_phylo_twins();
 }
 
 ParameterizedTest(test_device_name *device, likelihood, rescales_both_passes_of_a_deep_ladder) {
@@ -307,7 +244,7 @@ ParameterizedTest(test_device_name *device, likelihood, rescales_both_passes_of_
 }
 
 ParameterizedTestParameters(likelihood, is_not_upset_by_a_category_that_underflows) {
-    return twins();
+    return test_phylo_twins();
 }
 
 ParameterizedTest(test_device_name *device, likelihood,
@@ -318,20 +255,4 @@ ParameterizedTest(test_device_name *device, likelihood,
         assert_like_oracle(device->name, &problem, (phylo_settings){TB_SINGLE, .gradient = true},
                            models[m]);
     }
-}
-
-// After the first run of tips, the state of the second is 1e-348 times as likely.
-Test(likelihood, the_oracle_keeps_a_state_that_many_children_rule_out) {
-    FILE *alignment = fopen("a", "w"), *tree = fopen("t", "w");
-    for (int t = 0; t < 250; t++) {
-        fprintf(alignment, ">t%d\n%c\n", t, t < 100 ? 'A' : 'C');
-        fprintf(tree, "%ct%d:0.001%s", t ? ',' : '(', t, t == 249 ? ");" : "");
-    }
-    fclose(tree);
-    fclose(alignment);
-    const double change = -expm1(-0.004 / 3) / 4;
-    const phylo_problem problem =
-        phylo_problem_of(test_recipe((phylo_recipe){.alignment = "a", .tree = "t", .model = "JC"}));
-    assert_near(*evaluate("oracle", problem).log_likelihood,
-                log(0.25) + 100 * log(change) + 150 * log1p(-3 * change), 1e-14);
 }

@@ -13,8 +13,8 @@ Test(tree, every_spelling_reads_alike) {
         "(((A:0.1,it's_B:0):0.3,C:0.4,D:0.5));",
         "((A#1:0.1,'it''s B'#2:-1.2e-16)#1:0.3,C$1:0.4,D '#1':0.5);",
         "4 1\n((1:0.1,2#1:-0.000001):0.3,3 #1:0.4,D:0.5);",
-        "#NEXUS\nbegin trees; translate 4 A, 3 it's_B, 2 C, 1 D; tree "
-        "t=((4#1:0.1,3:0):0.3,2:0.4,1#1:0.5); end;",
+        ("#NEXUS\nbegin trees; translate 4 A, 3 it's_B, 2 C, 1 D; tree "
+         "t=((4#1:0.1,3:0):0.3,2:0.4,1#1:0.5); end;"),
         "  4  1\r\n\r\n((A: 0.1 #1, it's B $2 : 0.0) #1 : 0.3,\r\n C:0.4, D:0.5); // note",
         "[&U] ((A[&x={1,2},y=\"(\"]:[&r=1]0.1,\"it's B\":-0)88.2/1:0.3[95],C:0.4,D:0.5)root:0.0",
         ("#NEXUS\nbegin trees; translate 1 A, 2 'it''s B',\n3 C, 4 D;\n"

@@ -1,0 +1,66 @@
+#include "tests/support/phylo_evaluation.h"
+
+#include "core/phylo/evaluation.h"
+#include "gpu/phylo/backend.h"
+#include "gpu/runtime/device.h"
+#include "harness/suites/phylo/truth.h"
+#include "reference/phylo/backend.h"
+
+static const phylo_backend *backend_named(const char *name) {
+    if (strncmp(name, "gpu", strlen("gpu")) != 0)
+        return &phylo_cpu_backend;
+    return strchr(name, '-') ? GPU_ONLY(phylo_paper_backend) : GPU_ONLY(phylo_gpu_backend);
+}
+
+phylo_output test_phylo_evaluate(const char *name, const phylo_problem *problem,
+                                 phylo_settings settings) {
+    const int64_t columns = problem->patterns, branches = problem->branches;
+    phylo_output output = {.log_likelihood = scratch_take(1, sizeof(double)),
+                           .column_log_likelihoods = scratch_take(columns, sizeof(double))};
+    if (settings.gradient) {
+        output.gradient = scratch_take(branches, sizeof(double));
+        output.column_derivatives = scratch_take(branches * columns, sizeof(double));
+    }
+    test_device device;
+    test_device_open(&device, name);
+    const tb_context *context = &device.context;
+    if (device.is_oracle) {
+        phylo_oracle oracle;
+        assert_ok(phylo_oracle_open(problem, context->host, &oracle));
+        assert_ok(phylo_oracle_run(&oracle, &output));
+    } else {
+        const phylo_backend *backend = backend_named(name);
+        settings.block_columns = settings.staged_columns = 3;
+        phylo_evaluator evaluator;
+        assert_ok(phylo_evaluator_open(context, backend, problem, settings, &evaluator));
+        assert_ok(phylo_evaluator_poison(context, &evaluator));
+        assert_ok(phylo_evaluator_run(context, &evaluator));
+        assert_ok(phylo_evaluator_fetch(context, &evaluator, &output));
+    }
+    test_device_close(&device);
+    return output;
+}
+
+void assert_like_oracle(const char *name, const phylo_problem *p, phylo_settings settings,
+                        const char *what) {
+    const phylo_output got = test_phylo_evaluate(name, p, settings);
+    const phylo_output truth = test_phylo_evaluate("oracle", p, settings);
+    const double errors[] = {
+        test_relative_error(got.log_likelihood, truth.log_likelihood, 1),
+        test_relative_error(got.column_log_likelihoods, truth.column_log_likelihoods, p->patterns),
+        got.gradient ? test_relative_error(got.gradient, truth.gradient, p->branches) : 0,
+        got.gradient ? test_relative_error(got.column_derivatives, truth.column_derivatives,
+                                           p->branches * p->patterns)
+                     : 0};
+    for (int i = 0; i < TB_COUNT(errors); i++)
+        cr_assert_leq(errors[i], 400 * tb_unit_roundoff(settings.precision),
+                      "%s, %s, %s: output %d is off by %g", name, what,
+                      tb_precision_name(settings.precision), i, errors[i]);
+}
+
+struct criterion_test_params test_phylo_twins(void) {
+    struct criterion_test_params devices = test_devices_and_paper();
+    devices.params = (test_device_name *)devices.params + 1;
+    devices.length--;
+    return devices;
+}
