@@ -71,6 +71,16 @@ static void check_empty_rows(circuit_table *table) {
                  "this row has only separators, and is taken as a sample with every value missing");
 }
 
+static bool ends_in_separator(const char *row) {
+    return strchr(",;\t", strchr(row, '\n')[-1]);
+}
+
+static bool all_end_in_separator(const char *row) {
+    while (*row && ends_in_separator(row))
+        row = circuit_row_after(row);
+    return !*row;
+}
+
 tb_status circuit_table_parse(const tb_source *source, tb_pool *pool, circuit_table *table) {
     *table = (circuit_table){.source = *source};
     const char *row = circuit_next_row(source->text), *last = row;
@@ -84,6 +94,7 @@ tb_status circuit_table_parse(const tb_source *source, tb_pool *pool, circuit_ta
         *row ? circuit_find_header(row, separator) : (circuit_header){.first_row = row};
     if (header.is_numbered)
         warn(table, row, NUMBERED_HEADER ", and the first column as an index");
+    table->has_empty_end = separator != ' ' && all_end_in_separator(row);
     row = header.first_row;
     table->columns = *row ? circuit_count_fields(row, separator) - header.index_columns : 0;
     if (table->columns < 1)
@@ -106,25 +117,33 @@ tb_status circuit_table_parse(const tb_source *source, tb_pool *pool, circuit_ta
     return TB_OK;
 }
 
-void circuit_table_drop_row_numbers(circuit_table *table) {
+static void drop_column(circuit_table *table, bool is_first, const char *warning) {
     const int64_t columns = --table->columns;
     for (int64_t row = 0; row < table->rows; row++)
-        memmove(table->values + row * columns, table->values + row * (columns + 1) + 1,
+        memmove(table->values + row * columns, table->values + row * (columns + 1) + is_first,
                 (size_t)columns * sizeof *table->values);
-    table->has_row_numbers = false;
-    warn(table, table->lines[0], "the first column numbers the rows, and is left out");
+    warn(table, table->lines[0], warning);
+}
+
+void circuit_table_trim(circuit_table *table, int64_t least_columns) {
+    if (table->has_row_numbers && table->columns > least_columns)
+        drop_column(table, true, "the first column numbers the rows, and is left out");
+    if (table->has_empty_end && table->columns > least_columns)
+        drop_column(table, false, "every row ends in a separator, which is taken to add no value");
+    table->has_row_numbers = table->has_empty_end = false;
 }
 
 tb_status circuit_table_fit(circuit_table *table, int64_t variables, const int64_t *categories) {
-    if (table->has_row_numbers && table->columns == variables + 1)
-        circuit_table_drop_row_numbers(table);
-    const bool ends_empty = strchr(",;\t", strchr(table->lines[0], '\n')[-1]);
+    if (table->columns <= variables + table->has_row_numbers + table->has_empty_end)
+        circuit_table_trim(table, variables);
     if (table->columns != variables)
-        return TB_FAIL_AT(
-            &table->source, table->lines[0],
-            "the rows have %" PRId64 " values, but the circuit has %" PRId64 " variables%s",
-            table->columns, variables,
-            ends_empty ? "; a separator at the end of a row adds a missing value" : "");
+        return TB_FAIL_AT(&table->source, table->lines[0],
+                          "the rows have %" PRId64 " values, but the circuit has %" PRId64
+                          " variables%s",
+                          table->columns, variables,
+                          ends_in_separator(table->lines[0])
+                              ? "; a separator at the end of a row adds a missing value"
+                              : "");
     for (int64_t i = 0; i < table->rows * variables; i++) {
         const int64_t count = categories[i % variables];
         if (count == 0)

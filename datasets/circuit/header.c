@@ -71,13 +71,16 @@ static bool starts_with_index(const char *row, char separator) {
     return distinct && rows > 1;
 }
 
-// A title is text with no separator but blanks, or one name among empty cells.
+// A title is text with no separator but blanks, or one name among empty cells. Empty rows may
+// follow it.
 static const char *skip_titles(const char *row, char separator) {
     const char *header = row;
     for (; *row; row = circuit_row_after(row)) {
         const row_census census = take_census(row, separator);
-        if (!has_only_names(census))
+        if (census.numbers > 0)
             break;
+        if (census.names == 0)
+            continue;
         header = row;
         if (census.names > 1 && separator != ' ')
             break;

@@ -80,8 +80,8 @@ static tb_status make(const circuit_recipe *recipe, parts *p, tb_arrays *problem
     }
     TB_TRY(read_table(recipe->data, &p->pool, &p->tables[0]));
     TB_TRY(read_table(recipe->test_data, &p->pool, &p->tables[1]));
-    if (!is_file && p->tables[0].has_row_numbers)
-        circuit_table_drop_row_numbers(&p->tables[0]);
+    if (!is_file)
+        circuit_table_trim(&p->tables[0], 1);
     if (!is_file)
         TB_TRY(build_structure(recipe, !problem, p));
     const circuit_graph *graph = is_file ? &p->file.graph : &p->built;

@@ -30,8 +30,7 @@ static tb_status describe_circuit(const tb_source *source, tb_pool *pool) {
 static tb_status describe_table(const tb_source *source, tb_pool *pool) {
     circuit_table table;
     TB_TRY(circuit_table_parse(source, pool, &table));
-    if (table.has_row_numbers)
-        circuit_table_drop_row_numbers(&table);
+    circuit_table_trim(&table, 1);
     if (*table.warning)
         cli_say("warning: %s", table.warning);
     int64_t missing = 0;

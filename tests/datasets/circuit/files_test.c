@@ -54,6 +54,8 @@ Test(circuit_files, untidy_data_reads_like_clean) {
         "50;10\n1;1\n0;0\n;0\n",
         "country,2019,2020\nPeru,1,1\nChad,0,0\nFiji,,0\n",
         "Survey of 2021,\n\na,b\n1,1\n0,0\n,0\n",
+        "Survey,\n,\na,b\n1,1\n0,0\n,0\n",
+        "a;b;\n1;1;\n0;0;\n;0;\n",
         "Survey\n2019,2020\n1,1\n0,0\n,0\n",
     };
     for (int i = 0; i < TB_COUNT(texts); i++) {
@@ -74,6 +76,8 @@ Test(circuit_files, a_structure_trains_on_no_index_and_drops_no_sample) {
         {"2019,2020,2021\n0,1,1\n1,0,1\n", 2, 3, 2},
         {"0,1,2,3,4,5,6,7\n9,9,9,9,9,9,9,9\n", 1, 8, 10},
         {",0,1\n1,0,0\n1,1,0\n", 3, 3, 2},
+        {"1,0,\n1,1,\n", 2, 2, 2},
+        {"a,b,c\n1,0,\n1,1,\n", 2, 3, 2},
         {"255,255,255\n0,1,0\n", 2, 3, 256},
         {"1990,1995\n1980,2001\n", 2, 2, 2002},
         {"0,2\n1,0\n2,1\n", 3, 2, 3},
