@@ -63,7 +63,7 @@ Test(circuits, a_check_that_cannot_fail_confirms_nothing) {
          "single --json",
          "would pass too"}};
     for (int i = 0; i < TB_COUNT(commands); i++) {
-        const program_result result = program_run(commands[i][0]);
+        const program_result result = program_run("%s", commands[i][0]);
         assert_contains(result.out, "\"status\": \"unconfirmed\"");
         assert_contains(result.out, commands[i][1]);
     }

@@ -63,7 +63,7 @@ Test(chains, the_cap_reports_an_interval_and_says_so) {
 }
 
 static json_t *unconfirmed_row(const char *command, const char *reason) {
-    json_t *rows = program_records(program_run(command).out, "case");
+    json_t *rows = program_records(program_run("%s", command).out, "case");
     const json_t *row = json_array_get(rows, 0);
     cr_assert_str_eq(json_string_value(json_object_get(row, "status")), "unconfirmed");
     assert_contains(json_string_value(json_object_get(row, "reason")), reason);

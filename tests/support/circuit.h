@@ -27,6 +27,6 @@ typedef struct {
     tb_precision precision;
 } test_outcome;
 
-// On a device of tests/support/device.h, for the settings' epochs, or one. A batch of 0 is all
-// rows.
-test_outcome test_evaluate(const char *device, const test_circuit *c, circuit_settings settings);
+// On the named device of tests/support/device.h, for the settings' epochs, or one. A batch of 0 is
+// all rows.
+test_outcome test_evaluate(const char *name, const test_circuit *c, circuit_settings settings);

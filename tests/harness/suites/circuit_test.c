@@ -14,8 +14,9 @@ ParameterizedTest(test_device_name *device, circuit_suite, takes_new_rows_into_i
     static const char *const precisions[] = {"double", "single", "bf16"};
     static const char *const problems[] = {
         "\"circuit\": \"hmm\", \"latents\": 64, \"variables\": 8, \"categories\": 50, \"batch\": 8",
-        "\"circuit\": \"pd\", \"latents\": 16, \"variables\": 64, \"categories\": 4, \"batch\": 5, "
-        "\"rows\": 12, \"missing\": 0.1",
+        ("\"circuit\": \"pd\", \"latents\": 16, \"variables\": 64, \"categories\": 4, \"batch\": "
+         "5, "
+         "\"rows\": 12, \"missing\": 0.1"),
         "\"circuit\": \"hclt\", \"latents\": 2, \"data\": \"d.csv\""};
     static const char rows[] = "0,1,2,3,0,1,7,0,0,2\n0,1,?,3,1,1,7,0,4,2\n";
     scratch_write("d.csv", rows, strlen(rows));
