@@ -126,10 +126,8 @@ static tb_status setup_sparse(const tb_context *context, void *state, const tb_v
     sparse->matrix_bytes = (int64_t)context->device->bytes;
     TB_TRY(create_fields(context, twin, axes, problem));
     const gpu_sparse_product product = {
-        twin->op.precision, matrix.rows,       matrix.entries,
-        twin->in.count,     matrix.row_starts, matrix.columns,
-        matrix.values,      twin->in.data,     twin->out.data,
-        .is_real = false};
+        twin->op.precision, matrix.rows,   matrix.entries, twin->in.count, matrix.row_starts,
+        matrix.columns,     matrix.values, twin->in.data,  twin->out.data, .is_real = false};
     return gpu_sparse_prepare(context, &product, &sparse->plan);
 }
 
