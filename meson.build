@@ -54,6 +54,8 @@ if mpi.found()
                          dependencies: [twinbench_dependency, mpi], install: true)
 endif
 
+alias_target('programs', programs)
+
 share = get_option('datadir')
 install_man('docs/twinbench.1')
 install_data('harness/cli/completion.bash', rename: 'twinbench', install_dir: share / 'bash-completion/completions')

@@ -68,8 +68,9 @@ if get_option('werror')
 endif
 
 # Meson's own CUDA support does not track headers, so kernels would go stale in silence.
-compile_cuda = generator(nvcc, output: '@BASENAME@.cu.o', depfile: '@BASENAME@.cu.d',
-                         arguments: nvcc_flags + ['-I', meson.project_source_root(), '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'])
+ccache = find_program('ccache', required: false)
+compile_cuda = generator(ccache.found() ? ccache : nvcc, output: '@BASENAME@.cu.o', depfile: '@BASENAME@.cu.d',
+                         arguments: (ccache.found() ? [nvcc.full_path()] : []) + nvcc_flags + ['-I', meson.project_source_root(), '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'])
 
 libraries += [
   cc.find_library('cudart_static', static: true, dirs: [toolkit / 'lib64', toolkit / 'lib']),

@@ -1,6 +1,7 @@
 // The real program, as a user runs it.
 #include <unistd.h>
 
+#include "tests/support/device.h"
 #include "tests/support/program.h"
 
 TestSuite(commands, .init = scratch_enter, .fini = scratch_leave);
@@ -141,8 +142,16 @@ Test(commands, list_help_and_dry_run_describe_without_running) {
     cr_assert_neq(access("results", F_OK), 0);
 }
 
-Test(commands, the_ceilings_pass_at_every_vector_width) {
-    assert_exit(program_run("for simd in plain avx2 avx512; do TWINBENCH_SIMD=$simd twinbench "
-                            "selftest machine --impl cpu || exit; done"),
-                0);
+ParameterizedTestParameters(commands, the_ceilings_catch_faults_on_every_device) {
+    return test_back_ends();
+}
+
+ParameterizedTest(test_device_name *name, commands, the_ceilings_catch_faults_on_every_device) {
+    test_device device;
+    test_device_open(&device, name->name);
+    const program_result result =
+        program_run("twinbench selftest machine --impl %s", device.is_gpu ? "gpu" : "cpu");
+    test_device_close(&device);
+    assert_exit(result, 0);
+    assert_contains(result.out, "machine/flops");
 }

@@ -212,7 +212,7 @@ Test(compare, users_text_stays_text_in_every_format) {
     assert_xml(program_run("twinbench report slow --format junit").out);
     assert_exit(program_run("twinbench history . --out h"), 0);
     if (program_run("command -v gnuplot").status != 0)
-        return;
+        cr_skip_test("the charts need gnuplot");
     assert_contains(scratch_read("c/comparison.svg", NULL), "%s*`touch pwned`");
     assert_contains(program_run("cat h/*.svg").out, "%s*`touch pwned`");
     cr_assert(access("c/pwned", F_OK) != 0 && access("h/pwned", F_OK) != 0);

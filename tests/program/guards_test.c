@@ -103,8 +103,7 @@ Test(guards, gpu_mistakes_fail_and_honest_kernels_pass) {
 Test(guards, every_built_in_implementation_loads_its_witness) {
     static const char *const cases[] = {
         "lattice/dslash --volume 4 --recon 18 --impl cpu,oracle",
-        "lattice/solve --gauge random --volume 4 --kappa 0.1 --solver cg --source point,gaussian "
-        "--impl cpu",
+        "lattice/solve --gauge random --volume 4 --kappa 0.1 --source point,gaussian --impl cpu",
         "lattice/pion --gauge random --volume 4 --kappa 0.1 --impl cpu",
         "machine/bandwidth --megabytes 1 --impl cpu",
     };
@@ -114,6 +113,7 @@ Test(guards, every_built_in_implementation_loads_its_witness) {
                                                   cases[i]);
         assert_exit(result, 0);
         const json_t *rows = program_records(result.out, "case");
+        cr_assert_gt(json_array_size(rows), 0);
         for (size_t k = 0; k < json_array_size(rows); k++)
             cr_assert(tb_json_is(json_array_get(rows, k), "witness", "loaded"), "%s", cases[i]);
     }

@@ -114,6 +114,7 @@ Test(plugins, trouble_costs_only_their_own_rows) {
     assert_contains(
         program_run(INSTALLED "verify lattice/dslash --plugin unruly.so" SMALL "--impl vandal").out,
         "it wrote to the problem's arrays");
+    cr_assert_not_null(program_row(rows, "cpu"));
     for (size_t i = 0; i < json_array_size(rows); i++)
         if (tb_json_is(json_array_get(rows, i), "impl", "cpu"))
             cr_assert(tb_json_is(json_array_get(rows, i), "status", "pass"));
