@@ -52,6 +52,7 @@ test_sources = files(
   'program/failures_test.c',
   'program/figures_test.c',
   'program/guards_test.c',
+  'program/golden_test.c',
   'program/markov_test.c',
   'program/outputs_test.c',
   'program/phylo_test.c',
