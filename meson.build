@@ -22,6 +22,8 @@ libraries = [
   dependency('openmp'),
   dependency('openblas'),
   dependency('jansson', version: '>= 2.14'),
+  dependency('yajl', version: '>= 2.1'),
+  dependency('icu-uc'),
   dependency('zlib'),
   dependency('libcrypto'),
   dependency('threads'),

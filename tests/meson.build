@@ -65,6 +65,7 @@ test_sources = files(
   'program/unconfirmed_test.c',
   'support/circuit.c',
   'support/device.c',
+  'support/json.c',
   'support/lattice.c',
   'support/markov.c',
   'support/phylo.c',

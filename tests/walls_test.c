@@ -1,6 +1,7 @@
-// The walls of docs/architecture.md: which folder may include which.
+// The walls of docs/architecture.md: which file may include which.
 #include <ftw.h>
 
+#include "core/base/list.h"
 #include "core/base/text.h"
 #include "tests/support/scratch.h"
 
@@ -14,10 +15,12 @@ static const struct {
     {"gpu/", "core/,gpu/runtime/"},
     {"harness/api/", ""},
     {"harness/suites/", "core/,datasets/,reference/,gpu/,harness/api/,harness/suites/"},
-    {"harness/run/",
-     "harness/api/,harness/results/,gpu/runtime/,harness/build_facts.h,harness/commit.h"},
     {"harness/results/", ""},
+    {"harness/plugins/", "harness/api/,harness/results/record.h"},
+    {"harness/run/", "harness/api/,harness/results/,harness/plugins/,gpu/runtime/,"
+                     "harness/build_facts.h,harness/commit.h"},
     {"harness/compare/", "harness/results/"},
+    {"harness/ab/", "harness/results/,harness/run/,harness/compare/"},
     {"harness/report/", "harness/results/,harness/compare/"},
     {"harness/figures/", "harness/results/,harness/report/"},
     {"harness/mpi/", "harness/run/,harness/suites/suites.h"},
@@ -43,29 +46,76 @@ static bool may_include(const char *file, const char *header) {
     return false;
 }
 
-static int includes_seen;
+typedef struct {
+    const char *file, *header;
+    bool is_library;
+} include;
 
-static int check_file(const char *path, const struct stat *about, int kind, struct FTW *walk) {
-    const char *file = path + strlen(TB_SOURCE_ROOT "/"), *directive = "#include \"";
+static TB_LIST(include) includes;
+
+static int add_includes(const char *path, const struct stat *about, int kind, struct FTW *walk) {
+    const char *file = tb_sprintf("%s", path + strlen(TB_SOURCE_ROOT "/")),
+               *directive = "#include ";
     for (const char *at = kind == FTW_F ? scratch_read(path, NULL) : "";
          (at = strstr(at, directive));) {
-        at += strlen(directive);
-        const tb_words header = tb_show("%.*s", (int)strcspn(at, "\""), at);
-        cr_expect(may_include(file, header.text), "%s includes %s", file, header.text);
-        includes_seen++;
+        at += strlen(directive) + 1;
+        if (strchr("\"<", at[-1]))
+            TB_PUSH(&includes,
+                    {file, tb_sprintf("%.*s", (int)strcspn(at, "\">"), at), at[-1] == '<'});
     }
     return 0;
 }
 
-TestSuite(walls, .init = scratch_enter, .fini = scratch_leave);
-
-Test(walls, no_include_crosses_one) {
+static void find_includes(void) {
     static const char *const floors[] = {TB_SOURCE_ROOT "/core", TB_SOURCE_ROOT "/datasets",
                                          TB_SOURCE_ROOT "/reference", TB_SOURCE_ROOT "/gpu",
                                          TB_SOURCE_ROOT "/harness"};
+    scratch_enter();
     for (int i = 0; i < TB_COUNT(floors); i++)
-        cr_assert_eq(nftw(floors[i], check_file, 8, FTW_PHYS), 0);
-    cr_assert_gt(includes_seen, 100);
+        cr_assert_eq(nftw(floors[i], add_includes, 8, FTW_PHYS), 0);
+    cr_assert_gt(includes.count, 100);
+}
+
+TestSuite(walls, .init = find_includes, .fini = scratch_leave);
+
+Test(walls, no_include_crosses_one) {
+    TB_EACH (i, includes)
+        cr_expect(i.is_library || may_include(i.file, i.header), "%s includes %s", i.file,
+                  i.header);
+}
+
+Test(walls, one_file_knows_the_json_libraries) {
+    TB_EACH (i, includes)
+        if (starts_with_any(i.header, "jansson,yajl"))
+            cr_expect_str_eq(i.file, "core/base/json.c");
+}
+
+// A module is a header and the source of the same name.
+static bool same_module(const char *a, const char *b) {
+    return strncmp(a, b, strcspn(a, ".") + 1) == 0;
+}
+
+// Each of these is a private half of the module whose header it includes.
+static const char halves[] = "core/circuit/block_planner.h,core/lattice/krylov.h,"
+                             "datasets/circuit/checks.h,datasets/markov/evaluate.h,"
+                             "datasets/phylo/processes.h,gpu/markov/slice_terms.h";
+
+static bool leads_to(const char *from, const char *to,
+                     tb_texts *seen) { // NOLINT(misc-no-recursion)
+    if (!tb_add_text(seen, tb_before(from, ".")))
+        return false;
+    TB_EACH (i, includes)
+        if (same_module(i.file, from) && !starts_with_any(i.file, halves) &&
+            (same_module(i.header, to) || leads_to(i.header, to, seen)))
+            return true;
+    return false;
+}
+
+Test(walls, no_modules_include_each_other) {
+    TB_EACH (i, includes)
+        if (!same_module(i.file, i.header) && !starts_with_any(i.file, halves))
+            cr_expect_not(leads_to(i.header, i.file, &(tb_texts){0}),
+                          "%s includes %s, which leads back", i.file, i.header);
 }
 
 Test(walls, a_crossing_would_be_seen) {

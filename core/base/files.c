@@ -40,6 +40,11 @@ tb_status tb_map_file(const char *path, tb_pool *pool, tb_bytes *bytes) {
     return status;
 }
 
+bool tb_is_folder(const char *path) {
+    struct stat about;
+    return stat(path, &about) == 0 && S_ISDIR(about.st_mode);
+}
+
 // A path that is wrong is the user's to mend. A disk that is full is not.
 static tb_status status_of(int error) {
     return error == ENOSPC || error == EDQUOT || error == EIO ? TB_SYSTEM_ERROR : TB_BAD_INPUT;
@@ -54,8 +59,7 @@ static int make_with_parents(char *path) {
     }
     if (mkdir(path, 0777) != 0 && errno != EEXIST)
         return errno;
-    struct stat about;
-    if (stat(path, &about) != 0 || !S_ISDIR(about.st_mode))
+    if (!tb_is_folder(path))
         return ENOTDIR;
     return access(path, W_OK | X_OK) == 0 ? 0 : errno;
 }

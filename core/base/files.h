@@ -1,6 +1,7 @@
 // Files and folders, with errors that name the path.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
 
@@ -13,6 +14,8 @@ typedef struct {
 
 // Maps a regular file read-only, for as long as the pool lives.
 tb_status tb_map_file(const char *path, tb_pool *pool, tb_bytes *bytes);
+
+bool tb_is_folder(const char *path);
 
 // Like `mkdir -p`, and fails unless the folder can then be written to.
 tb_status tb_make_folder(const char *path);

@@ -1,81 +1,178 @@
+// YAJL reads, three times as fast as jansson. jansson prints, in the layout that results have.
 #include "core/base/json.h"
 
+#include <errno.h>
+#include <inttypes.h>
+#include <jansson.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
+#include <yajl/yajl_parse.h>
 
 #include "core/base/text.h"
 
-json_t *tb_json_real(double number) {
-    if (isfinite(number))
-        return json_real(number);
-    return json_string(isnan(number) ? "nan" : number > 0 ? "inf" : "-inf");
+enum { MAX_DEPTH = 64 };
+
+// The members of all containers that are still open stand on one stack.
+typedef struct {
+    tb_member *stack;
+    int count, room;
+    int starts[MAX_DEPTH], depth;
+    const char *name; // Of the next value.
+} parser;
+
+static int add(parser *p, tb_value value) {
+    if (p->count == p->room) {
+        p->room = 2 * p->room + 256;
+        p->stack = tb_resize(p->stack, (size_t)p->room, sizeof *p->stack);
+    }
+    p->stack[p->count++] = (tb_member){p->name, value};
+    return true;
 }
 
-double tb_json_number(const json_t *value) {
-    if (json_is_number(value))
-        return json_number_value(value);
-    const char *text = json_string_value(value);
-    return text && tb_listed("inf,-inf", text) ? strtod(text, NULL) : NAN;
+static int on_null(void *p) {
+    return add(p, (tb_value){0});
 }
 
-json_t *tb_json_string(const char *text) {
-    json_t *string = json_string(text);
-    if (string)
-        return string;
-    char *ascii = tb_copy(text);
-    for (char *at = ascii; *at; at++)
-        if ((unsigned char)*at > 127)
-            *at = '?';
-    string = json_string(ascii);
-    free(ascii);
-    return string;
+static int on_boolean(void *p, int boolean) {
+    return add(p, tb_boolean_value(boolean));
 }
 
-double tb_json_number_at(const json_t *object, const char *key) {
-    return tb_json_number(json_object_get(object, key));
+static int on_number(void *p, const char *digits, size_t length) {
+    char short_copy[32] = "", *end = NULL;
+    const char *text = length < sizeof short_copy ? memcpy(short_copy, digits, length)
+                                                  : tb_substring(digits, length);
+    errno = 0;
+    const int64_t integer = strtoll(text, &end, 10);
+    return add(p,
+               !*end && errno == 0 ? tb_integer_value(integer) : tb_real_value(strtod(text, NULL)));
 }
 
-const char *tb_json_text_at(const json_t *object, const char *key) {
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
+static int on_text(void *p, const unsigned char *text, size_t length) {
+    return add(p, tb_text_value(tb_substring((const char *)text, length)));
 }
 
-bool tb_json_is(const json_t *object, const char *key, const char *text) {
-    return strcmp(tb_json_text_at(object, key), text) == 0;
+static int on_name(void *context, const unsigned char *name, size_t length) {
+    parser *p = context;
+    p->name = tb_text_value(tb_substring((const char *)name, length)).text;
+    return true;
 }
 
-json_t *tb_json_member(json_t *object, const char *key, json_t *(*make)(void)) {
-    if (!json_object_get(object, key))
-        json_object_set_new(object, key, make());
-    return json_object_get(object, key);
+static int on_start(void *context) {
+    parser *p = context;
+    if (p->depth == MAX_DEPTH)
+        return false;
+    on_null(p); // It keeps the container's place and name.
+    p->starts[p->depth++] = p->count;
+    return true;
 }
 
-int tb_json_find(const json_t *array, const json_t *item) {
-    for (size_t i = 0; i < json_array_size(array); i++)
-        if (json_equal(json_array_get(array, i), item))
-            return (int)i;
-    return -1;
+static int on_end_of_object(void *context) {
+    parser *p = context;
+    const int start = p->starts[--p->depth];
+    tb_values *values = tb_new_values();
+    values->members.count = p->count - start;
+    values->members.items =
+        tb_clone(p->stack + start, (size_t)values->members.count * sizeof *p->stack);
+    p->stack[start - 1].value = tb_named_value(values);
+    p->count = start;
+    return true;
 }
 
-int tb_json_intern(json_t *array, json_t *item) {
-    const int place = tb_json_find(array, item);
-    if (place >= 0)
-        return place;
-    json_array_append(array, item);
-    return (int)json_array_size(array) - 1;
+static int on_end_of_list(void *context) {
+    parser *p = context;
+    const int start = p->starts[--p->depth];
+    const tb_value_list list = {tb_alloc(p->count - start, sizeof(tb_value)), p->count - start, 0};
+    for (int i = 0; i < list.count; i++)
+        list.items[i] = p->stack[start + i].value;
+    p->stack[start - 1].value = tb_list_value(list);
+    p->count = start;
+    return true;
 }
 
-char *tb_json_show(const json_t *value) {
-    if (!value || json_is_null(value))
-        return tb_copy("");
-    if (json_is_string(value))
-        return tb_copy(json_string_value(value));
-    if (json_is_real(value) || (json_is_integer(value) && fabs(json_number_value(value)) < 1e15))
-        return tb_copy(tb_show_exactly(json_number_value(value)).text);
-    return tb_json_key(value);
+static tb_status refuse(yajl_handle handle, const parser *p) {
+    if (p->depth == MAX_DEPTH)
+        return TB_FAIL(TB_BAD_INPUT, "it is nested over %d deep", MAX_DEPTH);
+    unsigned char *message = yajl_get_error(handle, false, NULL, 0);
+    tb_set_reason("%s", tb_trim((char *)message));
+    yajl_free_error(handle, message);
+    return TB_BAD_INPUT;
 }
 
-char *tb_json_key(const json_t *value) {
-    return json_dumps(value, JSON_COMPACT | JSON_SORT_KEYS | JSON_ENCODE_ANY);
+tb_status tb_parse_json(const char *text, size_t length, tb_value *value) {
+    static const yajl_callbacks callbacks = {.yajl_null = on_null,
+                                             .yajl_boolean = on_boolean,
+                                             .yajl_number = on_number,
+                                             .yajl_string = on_text,
+                                             .yajl_start_map = on_start,
+                                             .yajl_map_key = on_name,
+                                             .yajl_end_map = on_end_of_object,
+                                             .yajl_start_array = on_start,
+                                             .yajl_end_array = on_end_of_list};
+    parser p = {0};
+    yajl_handle handle = yajl_alloc(&callbacks, NULL, &p);
+    tb_status status = TB_OK;
+    if (yajl_parse(handle, (const unsigned char *)text, length) != yajl_status_ok)
+        status = refuse(handle, &p);
+    else if (yajl_complete_parse(handle) != yajl_status_ok)
+        status = TB_FAIL(TB_NO_ANSWER, "it breaks off");
+    *value = status == TB_OK ? p.stack[0].value : (tb_value){0};
+    yajl_free(handle);
+    free(p.stack);
+    return status;
+}
+
+static json_t *to_jansson(tb_value value) { // NOLINT(misc-no-recursion): as deep as the value.
+    json_t *container = NULL;
+    switch (value.kind) {
+    case TB_VALUE_BOOLEAN:
+        return json_boolean(value.boolean);
+    case TB_VALUE_INTEGER:
+        return json_integer(value.integer);
+    case TB_VALUE_REAL:
+        return json_real(value.real);
+    case TB_VALUE_TEXT:
+        return json_string(value.text);
+    case TB_VALUE_LIST:
+        container = json_array();
+        TB_EACH (item, value)
+            json_array_append_new(container, to_jansson(item));
+        return container;
+    case TB_VALUE_NAMED:
+        container = json_object();
+        TB_EACH (member, value.named->members)
+            json_object_set_new(container, member.name, to_jansson(member.value));
+        return container;
+    default:
+        return json_null();
+    }
+}
+
+const char *tb_json(tb_value value, tb_json_style style) {
+    static const size_t flags[] = {[TB_JSON_COMPACT] = JSON_COMPACT,
+                                   [TB_JSON_SORTED] = JSON_COMPACT | JSON_SORT_KEYS,
+                                   [TB_JSON_INDENTED] = JSON_INDENT(1)};
+    json_t *json = to_jansson(value);
+    char *own = json_dumps(json, flags[style] | JSON_ENCODE_ANY);
+    const char *text = tb_substring(own, strlen(own));
+    free(own);
+    json_decref(json);
+    return text;
+}
+
+static tb_words show_number(tb_value value) {
+    if (value.kind == TB_VALUE_INTEGER && fabs(tb_number(value)) >= 1e15)
+        return tb_show("%" PRId64, value.integer);
+    return tb_show_exactly(tb_number(value));
+}
+
+const char *tb_show_value(tb_value value) {
+    if (tb_is_number(value))
+        return tb_before(show_number(value).text, "");
+    return value.kind == TB_VALUE_TEXT || !tb_is_present(value) ? tb_string_of(value)
+                                                                : tb_json(value, TB_JSON_SORTED);
+}
+
+uint64_t tb_hash_value(uint64_t hash, tb_value value) {
+    return tb_scramble(hash + 1) ^
+           tb_hash_text(tb_is_number(value) ? show_number(value).text : tb_show_value(value));
 }

@@ -1,34 +1,27 @@
-// What jansson leaves to its users: numbers that are not finite, and text that is not UTF-8.
+// Values as text: in JSON, and as a user would type them. Null is the absent value.
 #pragma once
 
-#include <jansson.h>
-#include <stdbool.h>
+#include "core/base/map.h"
+#include "core/base/value.h"
 
-// A number, or one of the strings "inf", "-inf" and "nan".
-json_t *tb_json_real(double number);
+// Fails with TB_NO_ANSWER if the text is sound as far as it goes, but breaks off.
+tb_status tb_parse_json(const char *text, size_t length, tb_value *value);
 
-// The way back. Anything else is NaN.
-double tb_json_number(const json_t *value);
+typedef enum {
+    TB_JSON_LINE,     // One line, with a blank after each comma and colon.
+    TB_JSON_COMPACT,  // Without those.
+    TB_JSON_SORTED,   // The same, with the names in order, so that equal values give equal text.
+    TB_JSON_INDENTED, // A line for each value.
+} tb_json_style;
 
-// Text that is not UTF-8 has its bytes over 127 replaced by '?'.
-json_t *tb_json_string(const char *text);
+const char *tb_json(tb_value value, tb_json_style style);
 
-// Members of an object. One that is absent reads as NaN, or as "".
-double tb_json_number_at(const json_t *object, const char *key);
-const char *tb_json_text_at(const json_t *object, const char *key);
-bool tb_json_is(const json_t *object, const char *key, const char *text);
+// Numbers keep all their digits, and an absent value is "".
+const char *tb_show_value(tb_value value);
 
-// The member of that key, which `make` (json_array or json_object) creates if there is none.
-json_t *tb_json_member(json_t *object, const char *key, json_t *(*make)(void));
+// Values are the same if they are shown the same, so 1 is 1.0. `hash` is that of what came before.
+uint64_t tb_hash_value(uint64_t hash, tb_value value);
 
-// The place of the first equal item in an array, or -1.
-int tb_json_find(const json_t *array, const json_t *item);
-
-// Appends the item unless an equal one is there, and returns its place.
-int tb_json_intern(json_t *array, json_t *item);
-
-// A value as a user would type it, with all its digits. The caller frees it.
-char *tb_json_show(const json_t *value) __attribute__((returns_nonnull));
-
-// Text that is the same for equal values, whatever the order of their keys. The caller frees it.
-char *tb_json_key(const json_t *value);
+static inline bool tb_same_value(tb_value a, tb_value b) {
+    return tb_hash_value(0, a) == tb_hash_value(0, b);
+}

@@ -53,3 +53,18 @@ void tb_map_release(tb_map *map) {
     free(map->slots);
     *map = (tb_map){0};
 }
+
+uint64_t tb_hash_text(const char *text) {
+    uint64_t hash = 0;
+    for (; *text; text++)
+        hash = tb_scramble(hash + (unsigned char)*text);
+    return hash;
+}
+
+int64_t tb_map_get_text(const tb_map *map, const char *text) {
+    return tb_map_get(map, tb_hash_text(text));
+}
+
+int64_t tb_map_intern_text(tb_map *map, const char *text, int64_t value) {
+    return tb_map_intern(map, tb_hash_text(text), value);
+}

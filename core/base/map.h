@@ -15,10 +15,17 @@ int64_t tb_map_get(const tb_map *map, uint64_t key);
 // The key's value, which becomes `value` if it had none.
 int64_t tb_map_intern(tb_map *map, uint64_t key, int64_t value);
 
+// The same with texts as keys, through their hashes.
+int64_t tb_map_get_text(const tb_map *map, const char *text);
+int64_t tb_map_intern_text(tb_map *map, const char *text, int64_t value);
+
 void tb_map_release(tb_map *map);
 
 // Spreads the bits of a number over all 64, one to one.
 uint64_t tb_scramble(uint64_t bits);
+
+// The same on every machine and in every release, since results and file names hold it.
+uint64_t tb_hash_text(const char *text);
 
 // Makes room for one more in an array from malloc that has always grown this way.
 static inline void *tb_grow(void *data, int64_t count, size_t size) {

@@ -131,12 +131,3 @@ double tb_available_bytes(void) {
     return fmin(1024 * tb_kernel_number("/proc/meminfo", "MemAvailable:", 0),
                 tb_cgroup_free_bytes(""));
 }
-
-void *tb_resize(void *data, size_t count, size_t size) {
-    void *resized = reallocarray(data, count ? count : 1, size);
-    if (!resized) {
-        fputs("twinbench: out of memory\n", stderr);
-        abort();
-    }
-    return resized;
-}

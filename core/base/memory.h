@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "core/base/arena.h"
 #include "core/base/status.h"
 
 TB_BEGIN_C
@@ -59,8 +60,5 @@ double tb_available_bytes(void);
 static inline int64_t tb_round_up(int64_t count, int64_t multiple) {
     return (count + multiple - 1) / multiple * multiple;
 }
-
-// For bookkeeping only: realloc that ends the program if a few bytes cannot be had.
-void *tb_resize(void *data, size_t count, size_t size) __attribute__((returns_nonnull));
 
 TB_END_C

@@ -1,49 +1,57 @@
 #include "core/base/source.h"
 
 #include <errno.h>
-#include <iconv.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
 #include <string.h>
+#include <unicode/ucnv.h>
 #include <zlib.h>
 
 #include "core/base/files.h"
 
 // What a reader builds takes a few times the room of its text.
-static const double most_bytes = 16e9, most_share_of_memory = 0.25;
+static const double max_bytes = 16e9, max_share_of_memory = 0.25;
+
+// ICU counts in 32 bits, and a byte may become three.
+static const double max_marked_bytes = 700e6;
 
 // gzip reaches 1,000 on one repeated byte, and seldom 100 on data.
-static const double most_ratio = 500, bytes_at_any_ratio = 256e6;
+static const double max_ratio = 500, bytes_at_any_ratio = 256e6;
 
 static tb_status check_growth(gzFile file, const char *path, double bytes, double limit) {
     if (bytes > limit)
         return TB_FAIL(TB_BAD_INPUT, "%s: holds over %s of text, the limit on this machine", path,
                        tb_show_bytes(limit).text);
-    if (bytes > bytes_at_any_ratio && bytes > most_ratio * (double)gzoffset(file))
+    if (bytes > bytes_at_any_ratio && bytes > max_ratio * (double)gzoffset(file))
         return TB_FAIL(
             TB_BAD_INPUT,
             "%s: unpacks to over %.0f times its size, the limit; if that is right, gunzip it first",
-            path, most_ratio);
+            path, max_ratio);
     return TB_OK;
 }
 
-// Counts the unpacked bytes if `text` is NULL, which refuses a bomb before any memory is spent.
-static tb_status unpack(const char *path, char *text, size_t *size) {
-    const double limit =
-        text ? (double)*size : fmin(most_bytes, most_share_of_memory * tb_available_bytes());
-    gzFile file = gzopen(path, "rbe");
+// zlib passes a file that is not packed through as it is.
+static tb_status unpack(tb_pool *pool, tb_source *source) {
+    enum { PIECE = 1 << 20, END = 2 }; // A line end and a zero may follow.
+    const double limit = fmin(max_bytes, max_share_of_memory * tb_available_bytes());
+    gzFile file = gzopen(source->path, "rbe");
     if (!file)
-        return TB_FAIL(TB_BAD_INPUT, "%s: %s", path, strerror(errno));
-    char piece[1 << 16];
-    int count = 0, error = Z_OK;
+        return TB_FAIL(TB_BAD_INPUT, "%s: %s", source->path, strerror(errno));
     tb_status status = TB_OK;
-    for (*size = 0; status == TB_OK && (count = gzread(file, piece, sizeof piece)) > 0;
-         *size += (size_t)count) {
-        status = check_growth(file, path, (double)(*size + (size_t)count), limit);
-        if (text && status == TB_OK)
-            memcpy(text + *size, piece, (size_t)count);
+    size_t room = 0;
+    for (int count = 1; count > 0 && status == TB_OK;) {
+        if (source->size + PIECE + END > room) {
+            room += room / 2 + PIECE + END;
+            source->text = tb_resize(source->text, room, 1);
+        }
+        count = gzread(file, source->text + source->size, PIECE);
+        source->size += count > 0 ? (size_t)count : 0;
+        status = check_growth(file, source->path, (double)source->size, limit);
     }
+    source->text[source->size] = '\0';
+    tb_pool_own(pool, source->text);
+    int error = Z_OK;
     const char *message = gzerror(file, &error);
     if (error != Z_OK)
         status = TB_FAIL(TB_BAD_INPUT, "%s (its gzip data is damaged or cut short)", message);
@@ -51,18 +59,27 @@ static tb_status unpack(const char *path, char *text, size_t *size) {
     return status;
 }
 
-static tb_status convert_utf16(tb_pool *pool, tb_source *source) {
-    size_t left = source->size, room = 2 * source->size;
-    char *from = source->text, *to = NULL;
-    TB_TRY(tb_pool_take(pool, (int64_t)room + 2, 1, &to));
-    source->text = to;
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    if ((intptr_t)converter == -1)
-        return TB_FAIL(TB_BAD_INPUT, "%s: is UTF-16; save it as UTF-8", source->path);
-    iconv(converter, &from, &left, &to, &room);
-    iconv_close(converter);
-    source->size = (size_t)(to - source->text);
-    return left ? TB_FAIL(TB_BAD_INPUT, "%s: starts as UTF-16, but is not", source->path) : TB_OK;
+// Text with a byte-order mark becomes UTF-8 without one.
+static tb_status decode(tb_pool *pool, tb_source *source) {
+    UErrorCode error = U_ZERO_ERROR;
+    int32_t mark = 0;
+    const char *encoding = ucnv_detectUnicodeSignature(
+        source->text, source->size < 8 ? (int32_t)source->size : 8, &mark, &error);
+    if (!encoding)
+        return TB_OK;
+    if ((double)source->size > max_marked_bytes)
+        return TB_FAIL(
+            TB_BAD_INPUT,
+            "%s: is over %s, the limit for text with a byte-order mark; save it as plain UTF-8",
+            source->path, tb_show_bytes(max_marked_bytes).text);
+    const char *marked = source->text + mark;
+    const int32_t size = (int32_t)source->size - mark, room = 3 * size + 1;
+    TB_TRY(tb_pool_take(pool, room + 1, 1, &source->text));
+    source->size =
+        (size_t)ucnv_convert("UTF-8", encoding, source->text, room, marked, size, &error);
+    return U_SUCCESS(error)
+               ? TB_OK
+               : TB_FAIL(TB_BAD_INPUT, "%s: starts as %s, but is not", source->path, encoding);
 }
 
 static void mend_line_ends(tb_source *source) {
@@ -82,16 +99,11 @@ tb_status tb_source_read(const char *path, tb_pool *pool, tb_source *source) {
     tb_bytes regular_file;
     *source = (tb_source){.path = path};
     TB_TRY(tb_map_file(path, pool, &regular_file));
-    TB_TRY(unpack(path, NULL, &source->size));
-    TB_TRY(tb_pool_take(pool, (int64_t)source->size + 3, 1, &source->text));
-    TB_TRY(unpack(path, source->text, &source->size));
-    if (memcmp(source->text, "\xff\xfe", 2) == 0 || memcmp(source->text, "\xfe\xff", 2) == 0)
-        TB_TRY(convert_utf16(pool, source));
+    TB_TRY(unpack(pool, source));
+    TB_TRY(decode(pool, source));
     source->is_binary = strlen(source->text) < source->size;
     if (source->is_binary)
         return TB_FAIL(TB_BAD_INPUT, "%s: is not text: it holds a zero byte", path);
-    if (strncmp(source->text, "\xef\xbb\xbf", 3) == 0)
-        source->text += 3;
     mend_line_ends(source);
     return source->text[strspn(source->text, " \t\n")]
                ? TB_OK
@@ -120,13 +132,10 @@ tb_words tb_show_byte(int byte) {
 }
 
 tb_words tb_show_character(const char *at) {
-    const unsigned char lead = (unsigned char)*at;
-    const int length = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : lead >= 0xc2 ? 2 : 1;
-    int code = lead & 0x7f >> length, taken = 1;
-    for (; taken < length && (at[taken] & 0xc0) == 0x80; taken++)
-        code = code << 6 | (at[taken] & 0x3f);
-    if (length == 1 || taken < length)
-        return tb_show_byte(lead);
+    const char *end = at;
+    const int32_t code = tb_next_character(&end);
+    if (code < 128)
+        return tb_show_byte(*at);
     return code == 0xa0 ? tb_show("a no-break space")
-                        : tb_show("'%.*s' (U+%04X)", length, at, code);
+                        : tb_show("'%.*s' (U+%04X)", (int)(end - at), at, code);
 }

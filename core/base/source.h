@@ -11,7 +11,7 @@ typedef struct {
     bool is_binary; // Why it was refused.
 } tb_source;
 
-// Unpacks gzip, turns UTF-16 with a byte-order mark into UTF-8, and drops the mark.
+// Unpacks gzip, and turns text with a byte-order mark, such as UTF-16, into UTF-8 without one.
 tb_status tb_source_read(const char *path, tb_pool *pool, tb_source *source);
 
 // Fails with TB_BAD_INPUT, and a reason that starts "path:line: " for the place `at` in the text.

@@ -7,8 +7,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unicode/utf8.h>
 
-#include "core/base/map.h"
+#include "core/base/arena.h"
 
 tb_words tb_show(const char *format, ...) {
     tb_words words;
@@ -124,11 +125,32 @@ char *tb_replace(char *text, char from, char to) {
     return text;
 }
 
-uint64_t tb_hash_text(const char *text) {
-    uint64_t hash = 0;
-    for (; *text; text++)
-        hash = tb_scramble(hash + (unsigned char)*text);
-    return hash;
+int32_t tb_next_character(const char **at) {
+    int length = 0;
+    UChar32 code = 0;
+    const uint8_t *bytes = (const uint8_t *)*at;
+    U8_NEXT(bytes, length, -1, code);
+    *at += length;
+    return code;
+}
+
+bool tb_is_utf8(const char *text) {
+    while (*text)
+        if (tb_next_character(&text) < 0)
+            return false;
+    return true;
+}
+
+void tb_say(const char *format, ...) {
+    char text[4096];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    for (char *at = text; *at; at++)
+        if (iscntrl((unsigned char)*at))
+            *at = '?';
+    fprintf(stderr, "twinbench: %s\n", text);
 }
 
 static const char *next_item(const char *item) {

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #include "core/base/status.h"
 
@@ -47,8 +48,14 @@ char *tb_trim(char *text);
 // Turns every `from` into `to`, in place, and returns `text`.
 char *tb_replace(char *text, char from, char to);
 
-// The same on every machine and in every release, since results and file names hold it.
-uint64_t tb_hash_text(const char *text);
+// The code point of the UTF-8 character at `*at`, which moves past it. It is negative for a byte
+// that starts none.
+int32_t tb_next_character(const char **at);
+
+bool tb_is_utf8(const char *text);
+
+// Prints "twinbench: " and the text to stderr, as one line. Control characters become '?'.
+void tb_say(const char *format, ...) TB_PRINTF(1);
 
 // Whether `word` is an item of a comma-separated list.
 bool tb_listed(const char *list, const char *word);

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/base/json.h"
 #include "core/base/map.h"
 #include "core/phylo/problem.h"
 #include "datasets/phylo/nexus.h"
@@ -132,19 +131,17 @@ static tb_status parse_fasta(phylo_alignment *alignment) {
 }
 
 static tb_status check_names(const phylo_alignment *alignment) {
-    json_t *seen = json_object();
+    tb_map seen = {0};
     tb_status status = TB_OK;
     for (int t = 0; t < alignment->taxa && status == TB_OK; t++) {
         const phylo_row *row = &alignment->rows[t];
-        const json_t *twin = json_object_get(seen, row->name);
-        if (twin)
-            status = TB_FAIL_AT(
-                &alignment->source, row->at, "duplicate name: '%.200s' is also on line %" PRId64,
-                row->name,
-                tb_source_line(&alignment->source, alignment->rows[json_integer_value(twin)].at));
-        json_object_set_new_nocheck(seen, row->name, json_integer(t));
+        const int64_t twin = tb_map_intern_text(&seen, row->name, t);
+        if (twin != t)
+            status = TB_FAIL_AT(&alignment->source, row->at,
+                                "duplicate name: '%.200s' is also on line %" PRId64, row->name,
+                                tb_source_line(&alignment->source, alignment->rows[twin].at));
     }
-    json_decref(seen);
+    tb_map_release(&seen);
     return status;
 }
 

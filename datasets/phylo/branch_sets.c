@@ -9,7 +9,7 @@ static const char keywords[] = "all,tips,inner";
 typedef struct {
     phylo_scanner scanner;
     const phylo_tree *tree;
-    const json_t *tips;
+    const tb_map *tips;
     uint8_t *members; // Of the current set. The root has a place too.
 } parser;
 
@@ -113,7 +113,7 @@ static tb_status take_sets(parser *p, uint8_t *members, int64_t *count) {
     return TB_OK;
 }
 
-tb_status phylo_add_branch_sets(const char *text, const phylo_tree *tree, const json_t *tips,
+tb_status phylo_add_branch_sets(const char *text, const phylo_tree *tree, const tb_map *tips,
                                 tb_pool *pool, tb_arrays *problem) {
     tb_source source = {.path = "--branch-sets"};
     char *path = phylo_branch_sets_file(text);

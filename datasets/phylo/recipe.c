@@ -47,7 +47,7 @@ static tb_status get_alignment(const phylo_recipe *recipe, phylo_parts *parts,
 }
 
 static tb_status read_patterns(const phylo_recipe *recipe, const phylo_alignment *alignment,
-                               const json_t *tips, phylo_parts *parts) {
+                               const tb_map *tips, phylo_parts *parts) {
     int32_t *rows = NULL;
     TB_TRY(tb_pool_take(&parts->pool, parts->tree.taxa, sizeof *rows, &rows));
     TB_TRY(phylo_match_taxa(&parts->tree, tips, alignment, rows));
@@ -74,7 +74,7 @@ static tb_status simulate_patterns(const phylo_recipe *recipe, bool lazy, phylo_
                           &parts->pool, &parts->patterns);
 }
 
-static tb_status gather_with(const phylo_recipe *recipe, bool lazy, json_t *tips,
+static tb_status gather_with(const phylo_recipe *recipe, bool lazy, tb_map *tips,
                              phylo_parts *parts, tb_arrays *problem) {
     TB_TRY(phylo_model_parse(recipe->model, recipe->genetic_code, &parts->pool, &parts->model));
     TB_TRY(get_tree(recipe, parts));
@@ -93,9 +93,9 @@ static tb_status gather_with(const phylo_recipe *recipe, bool lazy, json_t *tips
 
 static tb_status gather(const phylo_recipe *recipe, bool lazy, phylo_parts *parts,
                         tb_arrays *problem) {
-    json_t *tips = json_object();
-    const tb_status status = gather_with(recipe, lazy, tips, parts, problem);
-    json_decref(tips);
+    tb_map tips = {0};
+    const tb_status status = gather_with(recipe, lazy, &tips, parts, problem);
+    tb_map_release(&tips);
     return status;
 }
 

@@ -8,32 +8,30 @@ static char *with_underscores(const char *name) {
 }
 
 // Names as they are spelt come first, so the looser keys never hide one.
-tb_status phylo_index_tips(const phylo_tree *tree, json_t *tips) {
+tb_status phylo_index_tips(const phylo_tree *tree, tb_map *tips) {
     for (int i = 0; i < tree->nodes; i++) {
         const phylo_node *node = &tree->node[i];
-        if (node->name && json_object_get(tips, node->name))
+        if (node->name && tb_map_intern_text(tips, node->name, i) != i)
             return TB_FAIL_AT(&tree->source, node->at,
                               "duplicate name: the tree has the taxon '%.200s' twice", node->name);
-        if (node->name)
-            json_object_set_new_nocheck(tips, node->name, json_integer(i));
     }
     for (int i = 0; i < tree->nodes; i++) {
         char *key = tree->node[i].name ? with_underscores(tree->node[i].name) : NULL;
-        if (key && !json_object_get(tips, key))
-            json_object_set_new_nocheck(tips, key, json_integer(i));
+        if (key)
+            tb_map_intern_text(tips, key, i);
         free(key);
     }
     return TB_OK;
 }
 
-int phylo_find_tip(const json_t *tips, const char *name) {
+int phylo_find_tip(const tb_map *tips, const char *name) {
     char *key = with_underscores(name);
-    const json_t *node = json_object_get(tips, json_object_get(tips, name) ? name : key);
+    const int64_t node = tb_map_get_text(tips, tb_map_get_text(tips, name) >= 0 ? name : key);
     free(key);
-    return node ? (int)json_integer_value(node) : -1;
+    return (int)node;
 }
 
-static int tip_of_row(const json_t *tips, const char *name) {
+static int tip_of_row(const tb_map *tips, const char *name) {
     char *first_word = tb_format("%.*s", (int)strcspn(name, " \t"), name);
     const int whole = phylo_find_tip(tips, name), node = phylo_find_tip(tips, first_word);
     free(first_word);
@@ -45,20 +43,20 @@ static bool is_number(const char *text) {
 }
 
 // Returns whether any row has a number for its name.
-static bool index_rows(const phylo_alignment *alignment, json_t *rows) {
+static bool index_rows(const phylo_alignment *alignment, tb_map *rows) {
     bool any_number = false;
     for (int r = 0; r < alignment->taxa; r++) {
         char *key = with_underscores(alignment->rows[r].name);
-        json_object_set_new_nocheck(rows, key, json_integer(r));
+        tb_map_intern_text(rows, key, r);
         key[strcspn(alignment->rows[r].name, " \t")] = '\0';
-        json_object_set_new_nocheck(rows, key, json_integer(r));
+        tb_map_intern_text(rows, key, r);
         any_number |= is_number(key);
         free(key);
     }
     return any_number;
 }
 
-static tb_status resolve_names(phylo_tree *tree, const phylo_alignment *alignment, json_t *rows,
+static tb_status resolve_names(phylo_tree *tree, const phylo_alignment *alignment, tb_map *rows,
                                bool *numbered) {
     const bool numbers_are_names = index_rows(alignment, rows);
     for (phylo_node *node = tree->node; node < tree->node + tree->nodes; node++) {
@@ -82,10 +80,10 @@ static tb_status resolve_names(phylo_tree *tree, const phylo_alignment *alignmen
 
 tb_status phylo_resolve_paml_names(phylo_tree *tree, const phylo_alignment *alignment,
                                    bool *numbered) {
-    json_t *rows = json_object();
+    tb_map rows = {0};
     *numbered = false;
-    const tb_status status = resolve_names(tree, alignment, rows, numbered);
-    json_decref(rows);
+    const tb_status status = resolve_names(tree, alignment, &rows, numbered);
+    tb_map_release(&rows);
     return status;
 }
 
@@ -123,7 +121,7 @@ static tb_status refuse_unmatched(const phylo_tree *tree, const phylo_alignment 
     return TB_BAD_INPUT;
 }
 
-tb_status phylo_match_taxa(const phylo_tree *tree, const json_t *tips,
+tb_status phylo_match_taxa(const phylo_tree *tree, const tb_map *tips,
                            const phylo_alignment *alignment, int32_t *rows) {
     unmatched in_tree = {0}, in_alignment = {0};
     memset(rows, 0xff, (size_t)tree->taxa * sizeof *rows);

@@ -4,49 +4,69 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/base/json.h"
+#include "core/base/list.h"
+#include "core/base/map.h"
 #include "core/base/random.h"
 #include "datasets/phylo/nexus.h"
 
-// `names` maps each token to a name.
-static tb_status take_translation(phylo_scanner *scanner, json_t *names) {
+// The names for which a tree's tokens stand.
+typedef struct {
+    tb_map places; // From each token to its place among the names.
+    tb_texts names;
+    tb_texts labels; // Of the TAXA block.
+} translation;
+
+// Returns whether the token is new.
+static bool add_name(translation *t, const char *token, const char *name) {
+    TB_PUSH(&t->names, name);
+    return tb_map_intern_text(&t->places, token, t->names.count - 1) == t->names.count - 1;
+}
+
+static tb_status take_translation(phylo_scanner *scanner, translation *t) {
     for (bool more = true; more;) {
         char *token = NULL, *name = NULL;
         TB_TRY(phylo_take_word(scanner, PHYLO_NEXUS_ENDS, &token));
         TB_TRY(phylo_take_word(scanner, ",;[\n", &name));
-        if (*token && (!*name || json_object_get(names, token)))
+        if ((!add_name(t, token, name) || !*name) && *token)
             return TB_FAIL_AT(scanner->source, scanner->at, "TRANSLATE has %s for '%.200s'",
                               *name ? "two names" : "no name", token);
-        json_object_set_new_nocheck(names, token, json_string_nocheck(name));
         TB_TRY(phylo_take_mark(scanner, ',', &more));
     }
     return TB_OK;
 }
 
-// A tree may name a taxon by its number in the TAXA block.
-static tb_status take_labels(phylo_scanner *scanner, json_t *labels) {
+static tb_status take_labels(phylo_scanner *scanner, translation *t) {
     for (char *name = NULL;;) {
         TB_TRY(phylo_take_word(scanner, PHYLO_NEXUS_ENDS, &name));
         if (!*name)
             return TB_OK;
-        json_array_append_new(labels, json_string_nocheck(name));
+        TB_PUSH(&t->labels, name);
     }
 }
 
-static const char *translation_of(const json_t *names, const char *token) {
-    const json_t *name = json_object_get(names, token);
-    return json_string_value(name ? name
-                                  : json_object_getn(names, token, phylo_unmarked_length(token)));
+// A tree may name a taxon by its number in the TAXA block, unless that is another's name.
+static void number_labels(translation *t) {
+    tb_map labels = {0};
+    TB_EACH (label, t->labels)
+        tb_map_intern_text(&labels, label, 0);
+    for (int i = 0; i < t->labels.count; i++)
+        if (tb_map_get_text(&labels, tb_show("%d", i + 1).text) < 0)
+            add_name(t, tb_show("%d", i + 1).text, t->labels.items[i]);
+    tb_map_release(&labels);
 }
 
-static tb_status translate(phylo_tree *tree, json_t *names, const json_t *labels, tb_pool *pool) {
-    const size_t count = json_object_size(names) ? 0 : json_array_size(labels);
-    for (size_t i = 0; i < count; i++)
-        json_object_set(names, tb_show("%zu", i + 1).text, json_array_get(labels, i));
-    for (size_t i = 0; i < count; i++)
-        json_object_del(names, json_string_value(json_array_get(labels, i)));
+static const char *translation_of(const translation *t, const char *token) {
+    int64_t place = tb_map_get_text(&t->places, token);
+    if (place < 0)
+        place = tb_map_get_text(&t->places, tb_substring(token, phylo_unmarked_length(token)));
+    return place >= 0 ? t->names.items[place] : NULL;
+}
+
+static tb_status translate(phylo_tree *tree, translation *t, tb_pool *pool) {
+    if (t->names.count == 0)
+        number_labels(t);
     for (phylo_node *node = tree->node; node < tree->node + tree->nodes; node++) {
-        const char *name = node->name ? translation_of(names, node->name) : NULL;
+        const char *name = node->name ? translation_of(t, node->name) : NULL;
         if (name)
             TB_TRY(phylo_keep_text(pool, name, name + strlen(name), &node->name));
     }
@@ -66,20 +86,20 @@ static bool is_at_tree(const phylo_nexus *nexus) {
     return phylo_nexus_is_at(nexus, "trees", "tree") || phylo_nexus_is_at(nexus, "trees", "utree");
 }
 
-static tb_status find_in_nexus(phylo_tree *tree, tb_pool *pool, json_t *names, json_t *labels) {
+static tb_status find_in_nexus(phylo_tree *tree, tb_pool *pool, translation *t) {
     phylo_nexus nexus = phylo_nexus_open(&tree->source, pool);
     do {
         TB_TRY(phylo_nexus_next(&nexus));
         if (phylo_nexus_is_at(&nexus, "taxa", "taxlabels"))
-            TB_TRY(take_labels(&nexus.scanner, labels));
+            TB_TRY(take_labels(&nexus.scanner, t));
         if (phylo_nexus_is_at(&nexus, "trees", "translate"))
-            TB_TRY(take_translation(&nexus.scanner, names));
+            TB_TRY(take_translation(&nexus.scanner, t));
     } while (*nexus.command && !is_at_tree(&nexus));
     if (!*nexus.command)
         return TB_FAIL(TB_BAD_INPUT, "%s: this NEXUS file has no tree", tree->source.path);
     TB_TRY(take_tree_command(&nexus.scanner, tree));
     tree->has_others = phylo_nexus_next(&nexus) == TB_OK && is_at_tree(&nexus);
-    return translate(tree, names, labels, pool);
+    return translate(tree, t, pool);
 }
 
 // PAML and PHYLIP put a line of counts before their trees.
@@ -100,10 +120,9 @@ tb_status phylo_tree_parse(const tb_source *source, tb_pool *pool, phylo_tree *t
     *tree = (phylo_tree){.source = *source};
     if (!phylo_is_nexus(source))
         return find_in_newick(tree, pool);
-    json_t *names = json_object(), *labels = json_array();
-    const tb_status status = find_in_nexus(tree, pool, names, labels);
-    json_decref(labels);
-    json_decref(names);
+    translation t = {0};
+    const tb_status status = find_in_nexus(tree, pool, &t);
+    tb_map_release(&t.places);
     return status;
 }
 

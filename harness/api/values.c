@@ -2,19 +2,19 @@
 
 #include <math.h>
 #include <stdatomic.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <string.h>
 
-#include "core/base/json.h"
 #include "core/base/text.h"
+#include "core/base/value.h"
 
 static struct {
     const tb_values *axes;
-    char *names;
+    const char *names;
     _Atomic(char *) complaint; // The first.
 } watch;
 
-void tb_begin_watch(const tb_values *axes, char *names) {
+void tb_begin_watch(const tb_values *axes, const char *names) {
     watch.axes = axes;
     watch.names = names;
 }
@@ -24,7 +24,7 @@ tb_status tb_end_watch(tb_status status) {
     if (complaint)
         status = TB_FAIL(TB_BAD_INPUT, "%s", complaint);
     free(complaint);
-    free(watch.names);
+
     tb_begin_watch(NULL, NULL);
     return status;
 }
@@ -38,33 +38,34 @@ static void complain(const char *name, const char *fault, const char *hint) {
         free(text);
 }
 
-static const json_t *look_up(const tb_values *values, const char *name) {
-    const json_t *value = json_object_get(values, name);
-    if (!value && values && values == watch.axes && !tb_listed(watch.names, name))
+static tb_value look_up(const tb_values *values, const char *name) {
+    const tb_value value = tb_get(values, name);
+    if (!tb_is_present(value) && values && values == watch.axes && !tb_listed(watch.names, name))
         complain(name, ", and there is none", tb_suggest(watch.names, name).text);
     return value;
 }
 
 bool tb_has(const tb_values *values, const char *name) {
-    return json_object_get(values, name);
+    return tb_is_present(tb_get(values, name));
 }
 
 int64_t tb_integer(const tb_values *values, const char *name) {
-    const json_t *value = look_up(values, name);
-    if (value && values == watch.axes && !json_is_integer(value))
+    const tb_value value = look_up(values, name);
+    if (tb_is_present(value) && values == watch.axes && value.kind != TB_VALUE_INTEGER)
         complain(name, " with tb_integer, but it is not of TB_INTEGERS", "");
-    return json_integer_value(value);
+    return value.kind == TB_VALUE_INTEGER ? value.integer : 0;
 }
 
 double tb_real(const tb_values *values, const char *name) {
-    const json_t *value = look_up(values, name);
-    if (value && values == watch.axes && isnan(tb_json_number(value)))
+    const tb_value value = look_up(values, name);
+    if (tb_is_present(value) && values == watch.axes && isnan(tb_number(value)))
         complain(name, " with tb_real, but it holds text", "");
-    return value ? tb_json_number(value) : 0;
+    return tb_is_present(value) ? tb_number(value) : 0;
 }
 
 const char *tb_text(const tb_values *values, const char *name) {
-    return json_string_value(look_up(values, name));
+    const tb_value value = look_up(values, name);
+    return value.kind == TB_VALUE_TEXT ? value.text : NULL;
 }
 
 bool tb_is(const tb_values *values, const char *name, const char *text) {
@@ -77,27 +78,28 @@ tb_precision tb_precision_of(const tb_values *axes) {
 }
 
 void tb_set_integer(tb_values *values, const char *name, int64_t value) {
-    json_object_set_new(values, name, json_integer(value));
+    tb_put(values, name, tb_integer_value(value));
 }
 
 void tb_set_real(tb_values *values, const char *name, double value) {
-    json_object_set_new(values, name, tb_json_real(value));
+    tb_put(values, name, tb_real_value(value));
 }
 
 void tb_set_text(tb_values *values, const char *name, const char *value) {
-    json_object_set_new(values, name, tb_json_string(value));
+    tb_put(values, name, tb_text_value(tb_substring(value, strlen(value))));
 }
 
 void tb_set_reals(tb_values *values, const char *name, const double *list, int64_t count) {
-    json_t *array = json_array();
-    for (int64_t i = 0; i < count; i++)
-        json_array_append_new(array, tb_json_real(list[i]));
-    json_object_set_new(values, name, array);
+    tb_put(values, name, tb_reals_value(list, count));
 }
 
 void tb_set_integers(tb_values *values, const char *name, const int64_t *list, int64_t count) {
-    json_t *array = json_array();
+    tb_value_list items = {0};
     for (int64_t i = 0; i < count; i++)
-        json_array_append_new(array, json_integer(list[i]));
-    json_object_set_new(values, name, array);
+        TB_PUSH(&items, tb_integer_value(list[i]));
+    tb_put(values, name, tb_list_value(items));
+}
+
+void tb_unset(tb_values *values, const char *name) {
+    tb_put(values, name, (tb_value){0});
 }

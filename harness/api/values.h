@@ -8,7 +8,7 @@
 
 // <public>
 // Named values: a case's axes, or its answer.
-typedef struct json_t tb_values;
+typedef struct tb_values tb_values;
 
 bool tb_has(const tb_values *values, const char *name);
 
@@ -30,7 +30,9 @@ void tb_set_reals(tb_values *values, const char *name, const double *list, int64
 void tb_set_text(tb_values *values, const char *name, const char *value);
 // </public>
 
+void tb_unset(tb_values *values, const char *name);
+
 // Between these two, a read of `axes` under a name that is not in the comma-separated list is
-// noted. The second frees the list, and returns `status`, or TB_BAD_INPUT after such a read.
-void tb_begin_watch(const tb_values *axes, char *names);
+// noted. The second returns `status`, or TB_BAD_INPUT after such a read.
+void tb_begin_watch(const tb_values *axes, const char *names);
 tb_status tb_end_watch(tb_status status);

@@ -1,7 +1,6 @@
 #include "harness/cli/arguments.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "core/base/text.h"
@@ -19,45 +18,40 @@ static bool is_option(const char *word) {
 }
 
 // Takes the option at word `*at`, and moves on if it takes the next word as its value.
-static tb_status take_option(const cli_option *const *tables, bool takes_axes, size_t *at,
+static tb_status take_option(const cli_option *const *tables, bool takes_axes, int *at,
                              cli_arguments *arguments) {
-    const char *word = json_string_value(json_array_get(arguments->words, *at)),
-               *equals = strchr(word, '=');
-    const char *next = json_string_value(json_array_get(arguments->words, *at + 1));
-    const tb_words name = tb_show("%.*s", (int)strcspn(word + 2, "="), word + 2);
-    const cli_option *option = find_option(tables, name.text);
-    const bool is_flag = option && !option->value, has_value = equals || (next && !is_option(next));
+    const char *word = arguments->words.items[*at], *equals = strchr(word, '='),
+               *name = tb_before(word + 2, "=");
+    const cli_option *option = find_option(tables, name);
+    const bool is_flag = option && !option->value,
+               takes_next = !is_flag && !equals && *at + 1 < arguments->words.count &&
+                            !is_option(arguments->words.items[*at + 1]);
     if (!option && !takes_axes)
-        return TB_FAIL(TB_BAD_INPUT, "unknown option --%s%s", name.text,
-                       tb_suggest(arguments->option_names, name.text).text);
+        return TB_FAIL(TB_BAD_INPUT, "unknown option --%s%s", name,
+                       tb_suggest(arguments->option_names, name).text);
     if (is_flag && equals)
-        return TB_FAIL(TB_BAD_INPUT, "--%s takes no value", name.text);
-    if (option && !is_flag && !has_value)
-        return TB_FAIL(TB_BAD_INPUT, "--%s needs a value: %s", name.text, option->value);
+        return TB_FAIL(TB_BAD_INPUT, "--%s takes no value", name);
+    if (option && !is_flag && !equals && !takes_next)
+        return TB_FAIL(TB_BAD_INPUT, "--%s needs a value: %s", name, option->value);
     // An axis without a value gets an empty one, so that a misspelt flag is refused by its name.
-    const char *value = is_flag || !has_value ? "" : equals ? equals + 1 : next;
-    *at += value == next;
-    json_array_append_new(
-        tb_json_member(option ? arguments->options : arguments->axes, name.text, json_array),
-        json_string(value));
+    const char *value = equals ? equals + 1 : "";
+    tb_add_to_option(option ? &arguments->options : &arguments->axes, name,
+                     takes_next ? arguments->words.items[++*at] : value);
     return TB_OK;
 }
 
-tb_status cli_parse(const cli_option *const *tables, bool takes_axes, json_t *words,
+tb_status cli_parse(const cli_option *const *tables, bool takes_axes, tb_texts words,
                     cli_arguments *arguments) {
-    *arguments = (cli_arguments){.words = json_incref(words),
-                                 .options = json_object(),
-                                 .axes = json_object(),
-                                 .operands = json_array(),
-                                 .option_names = tb_format("help")};
+    tb_texts names = TB_TEXTS_OF("help");
     for (const cli_option *const *table = tables; *table; table++)
         for (const cli_option *option = *table; option->name; option++)
-            tb_list_add(&arguments->option_names, option->name);
+            tb_add_text(&names, option->name);
+    *arguments = (cli_arguments){.words = words, .option_names = tb_join(names, ",")};
     bool options_ended = false;
-    for (size_t at = 0; at < json_array_size(words); at++) {
-        const char *word = json_string_value(json_array_get(words, at));
+    for (int at = 0; at < words.count; at++) {
+        const char *word = words.items[at];
         if (options_ended || word[0] != '-')
-            json_array_append(arguments->operands, json_array_get(words, at));
+            TB_PUSH(&arguments->operands, word);
         else if (strcmp(word, "--") == 0)
             options_ended = true;
         else if (!is_option(word))
@@ -68,22 +62,9 @@ tb_status cli_parse(const cli_option *const *tables, bool takes_axes, json_t *wo
     return TB_OK;
 }
 
-void cli_release(cli_arguments *arguments) {
-    json_decref(arguments->words);
-    json_decref(arguments->options);
-    json_decref(arguments->axes);
-    json_decref(arguments->operands);
-    free(arguments->option_names);
-}
-
-bool cli_has(const cli_arguments *arguments, const char *name) {
-    return json_object_get(arguments->options, name);
-}
-
 const char *cli_text(const cli_arguments *arguments, const char *name, const char *fallback) {
-    const json_t *values = json_object_get(arguments->options, name);
-    return values ? json_string_value(json_array_get(values, json_array_size(values) - 1))
-                  : fallback;
+    const tb_texts texts = cli_texts(arguments, name);
+    return texts.count > 0 ? texts.items[texts.count - 1] : fallback;
 }
 
 tb_status cli_real(const cli_arguments *arguments, const char *name, double least, double most,

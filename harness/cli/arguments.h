@@ -1,8 +1,7 @@
 // Splits a command's arguments into options, axes and operands.
 #pragma once
 
-#include "core/base/json.h"
-#include "core/base/status.h"
+#include "core/base/list.h"
 
 typedef struct {
     const char *name;
@@ -11,21 +10,25 @@ typedef struct {
 } cli_option;
 
 typedef struct {
-    json_t *words;   // All the arguments, as they were given.
-    json_t *options; // From each known option that was given to the array of its values.
-    json_t *axes;    // The same for all other options.
-    json_t *operands;
-    char *option_names; // Comma-separated.
+    tb_texts words;     // All the arguments, as they were given.
+    tb_options options; // Those that the command knows,
+    tb_options axes;    // and all others.
+    tb_texts operands;
+    const char *option_names; // Comma-separated.
 } cli_arguments;
 
 // `tables` ends in NULL, and each table in a zeroed entry. Values follow their option or an '='.
-// Release the arguments whatever this returns.
-tb_status cli_parse(const cli_option *const *tables, bool takes_axes, json_t *words,
+tb_status cli_parse(const cli_option *const *tables, bool takes_axes, tb_texts words,
                     cli_arguments *arguments);
 
-void cli_release(cli_arguments *arguments);
+// All the values that were given for an option.
+static inline tb_texts cli_texts(const cli_arguments *arguments, const char *name) {
+    return tb_option_texts(arguments->options, name);
+}
 
-bool cli_has(const cli_arguments *arguments, const char *name);
+static inline bool cli_has(const cli_arguments *arguments, const char *name) {
+    return cli_texts(arguments, name).count > 0;
+}
 
 // The last value given, or the fallback.
 const char *cli_text(const cli_arguments *arguments, const char *name, const char *fallback);

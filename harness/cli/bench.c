@@ -1,34 +1,25 @@
 // twinbench bench, and twinbench verify, which is the same without the timing.
-#include "harness/cli/drawing.h"
 #include "harness/cli/job.h"
+#include "harness/cli/planning.h"
 #include "harness/cli/settings.h"
+#include "harness/report/html.h"
 
-static tb_status plan(const cli_job *job, const cli_arguments *arguments, const char *preset,
-                      json_t *cases) {
-    return cli_plan_cases(job->catalogue, arguments, preset, cases);
-}
-
-static tb_status draw_charts(const cli_job *job, const cli_arguments *arguments, const char *folder,
-                             const results_set *set) {
-    return cli_draw_standard(folder, set);
+static tb_status draw_charts(const cli_arguments *arguments, const char *folder,
+                             const results_set *set, cli_exit *exit_status) {
+    return report_write_standard_page(folder, set);
 }
 
 static tb_status run_bench(const tb_catalogue *catalogue, const cli_arguments *arguments,
                            cli_exit *exit_status) {
-    const cli_job job = {.catalogue = catalogue,
-                         .command = &cli_bench,
-                         .timed = true,
-                         .prints_tables = true,
-                         .plan = plan,
-                         .draw = draw_charts};
-    return cli_run_job(&job, arguments, exit_status);
+    const cli_job job = {&cli_bench, .timed = true, .prints_tables = true, cli_plan_cases,
+                         draw_charts};
+    return cli_run_job(&job, catalogue, arguments, exit_status);
 }
 
 static tb_status run_verify(const tb_catalogue *catalogue, const cli_arguments *arguments,
                             cli_exit *exit_status) {
-    const cli_job job = {
-        .catalogue = catalogue, .command = &cli_verify, .prints_tables = true, .plan = plan};
-    return cli_run_job(&job, arguments, exit_status);
+    const cli_job job = {&cli_verify, .prints_tables = true, .plan = cli_plan_cases};
+    return cli_run_job(&job, catalogue, arguments, exit_status);
 }
 
 static const cli_option *const options[] = {cli_case_options, cli_sweep_options, cli_gpu_options,

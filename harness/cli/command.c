@@ -2,13 +2,12 @@
 
 #include <errno.h>
 #include <signal.h>
-#include <stdarg.h>
-#include <stdlib.h>
+
 #include <string.h>
 #include <unistd.h>
 
 #include "core/base/processor.h"
-#include "harness/report/escape.h"
+
 #include "harness/run/affinity.h"
 #include "harness/run/process.h"
 #include "harness/run/provenance.h"
@@ -17,17 +16,6 @@
 static const cli_command *const commands[] = {
     &cli_list,    &cli_verify,  &cli_bench, &cli_selftest, &cli_report, &cli_plot,
     &cli_figures, &cli_compare, &cli_ab,    &cli_history,  &cli_merge,  &cli_dataset};
-
-void cli_say(const char *format, ...) {
-    char text[4096];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    fputs("twinbench: ", stderr);
-    report_put_plain(stderr, text);
-    fputc('\n', stderr);
-}
 
 static void print_overview(FILE *out) {
     fputs("twinbench checks, times and charts paired CPU and GPU implementations.\n\nusage: "
@@ -43,6 +31,13 @@ static void print_overview(FILE *out) {
         out);
 }
 
+static void print_option(const cli_command *command, const cli_option *option) {
+    const char *gap = strstr(option->help, "%s");
+    printf("  %-27s %s\n", tb_sprintf("--%s %s", option->name, option->value ? option->value : ""),
+           gap ? tb_sprintf("%s%s%s", tb_before(option->help, "%"), command->choices(), gap + 2)
+               : option->help);
+}
+
 static void print_help(const cli_command *command) {
     printf("usage: twinbench %s %s\n\n%c%s.\n", command->name, command->operands,
            command->summary[0] - 'a' + 'A', command->summary + 1);
@@ -51,20 +46,17 @@ static void print_help(const cli_command *command) {
     fputs(command->options[0] ? "\n" : "", stdout);
     for (const cli_option *const *table = command->options; *table; table++)
         for (const cli_option *option = *table; option->name; option++)
-            printf("  %-27s %s\n",
-                   tb_show("--%s %s", option->name, option->value ? option->value : "").text,
-                   option->help);
+            print_option(command, option);
 }
 
 static tb_status find_command(const char *name, const cli_command **command) {
-    char *names = NULL;
+    tb_texts names = {0};
     for (int i = 0; i < TB_COUNT(commands); i++) {
-        tb_list_add(&names, commands[i]->name);
+        TB_PUSH(&names, commands[i]->name);
         if (strcmp(commands[i]->name, name) == 0)
             *command = commands[i];
     }
-    const tb_words suggestion = tb_suggest(names, name);
-    free(names);
+    const tb_words suggestion = tb_suggest(tb_join(names, ","), name);
     return *command ? TB_OK
                     : TB_FAIL(TB_BAD_INPUT, "unknown command '%s'%s", name,
                               *suggestion.text ? suggestion.text : "; see 'twinbench --help'");
@@ -80,22 +72,21 @@ static void mend_blas_kernel(char **argv) {
     if (!better)
         return;
     if (getenv("OPENBLAS_CORETYPE")) {
-        cli_say("warning: OpenBLAS uses its %s kernel, which is older than this processor and "
-                "slows the CPU's rows; try OPENBLAS_CORETYPE=%s",
-                run_blas_kernel(), better);
+        tb_say("warning: OpenBLAS uses its %s kernel, which is older than this processor and "
+               "slows the CPU's rows; try OPENBLAS_CORETYPE=%s",
+               run_blas_kernel(), better);
         return;
     }
-    cli_say("warning: OpenBLAS chose its %s kernel, which is older than this processor; going on "
-            "with OPENBLAS_CORETYPE=%s",
-            run_blas_kernel(), better);
+    tb_say("warning: OpenBLAS chose its %s kernel, which is older than this processor; going on "
+           "with OPENBLAS_CORETYPE=%s",
+           run_blas_kernel(), better);
     setenv("OPENBLAS_CORETYPE", better, 0);
     execv("/proc/self/exe", argv);
 }
 
 static bool runs_figures(char **argv) {
     for (; *argv; argv++)
-        if (tb_listed("--list,--show,--from",
-                      tb_show("%.*s", (int)strcspn(*argv, "="), *argv).text))
+        if (tb_listed("--list,--show,--from", tb_before(*argv, "=")))
             return false;
     return true;
 }
@@ -119,19 +110,13 @@ static tb_status run_command(const tb_catalogue *catalogue, const cli_command *c
     if (command == &cli_bench || command == &cli_ab ||
         (command == &cli_figures && runs_figures(argv)))
         mend_blas_kernel(argv);
-    json_t *words = json_array();
-    tb_status status = TB_OK;
-    for (char **word = argv + 2; *word && status == TB_OK; word++)
-        if (json_array_append_new(words, json_string(*word)) != 0)
-            status = TB_FAIL(TB_BAD_INPUT, "the argument '%s' is not UTF-8 text", *word);
-    cli_arguments arguments = {0};
-    if (status == TB_OK)
-        status = cli_parse(command->options, command->takes_axes, words, &arguments);
-    if (status == TB_OK)
-        status = command->run(catalogue, &arguments, exit_status);
-    cli_release(&arguments);
-    json_decref(words);
-    return status;
+    const tb_texts words = tb_texts_until_null((const char *const *)argv + 2);
+    TB_EACH (word, words)
+        if (!tb_is_utf8(word))
+            return TB_FAIL(TB_BAD_INPUT, "the argument '%s' is not UTF-8 text", word);
+    cli_arguments arguments;
+    TB_TRY(cli_parse(command->options, command->takes_axes, words, &arguments));
+    return command->run(catalogue, &arguments, exit_status);
 }
 
 static tb_status dispatch(const tb_catalogue *catalogue, char **argv, cli_exit *exit_status) {
@@ -166,14 +151,17 @@ int cli_main(const tb_catalogue *catalogue, int argc, char **argv) {
     signal(SIGXFSZ, SIG_IGN); // The write then fails, as on a full disk.
     run_unbind();
     cli_exit exit_status = CLI_PASSED;
+    tb_arena arena = {0}, *outer = tb_use_arena(&arena);
     const tb_status status = dispatch(catalogue, argv, &exit_status);
+    tb_use_arena(outer);
+    tb_arena_release(&arena);
     if (status != TB_OK)
-        cli_say("%s", tb_reason());
+        tb_say("%s", tb_reason());
     if (run_caught_signal()) { // Ending by the signal itself stops a calling script too.
         signal(run_caught_signal(), SIG_DFL);
         raise(run_caught_signal());
     }
-    return status == TB_OK          ? (int)exit_status
-           : status == TB_BAD_INPUT ? CLI_BAD_INPUT
-                                    : CLI_NOT_RUN;
+    if (status == TB_OK)
+        return (int)exit_status;
+    return status == TB_BAD_INPUT ? CLI_BAD_INPUT : CLI_NOT_RUN;
 }

@@ -18,6 +18,7 @@ typedef struct {
     const char *summary;
     const char *details; // For its own --help, or NULL.
     const cli_option *const *options;
+    const char *(*choices)(void); // Optional: what a "%s" in an option's help stands for.
     bool takes_axes;
     // A failure is printed, and decides the exit status. Otherwise `*exit_status` does.
     tb_status (*run)(const tb_catalogue *catalogue, const cli_arguments *arguments,
@@ -29,6 +30,3 @@ extern const cli_command cli_list, cli_verify, cli_bench, cli_selftest, cli_repo
 
 // The whole program, for a catalogue of benchmarks.
 int cli_main(const tb_catalogue *catalogue, int argc, char **argv);
-
-// Prints "twinbench: " and the text to stderr, as one line.
-void cli_say(const char *format, ...) TB_PRINTF(1);

@@ -1,8 +1,7 @@
 // twinbench compare
-#include <stdlib.h>
-
 #include "harness/cli/gate.h"
 #include "harness/cli/reading.h"
+#include "harness/results/axes.h"
 
 static const cli_option options[] = {
     {"out", "DIR", "also write every format there, and a chart"},
@@ -10,47 +9,49 @@ static const cli_option options[] = {
     {0},
 };
 
-// Reading is most of the work, so both are read at once. A reason belongs to its thread.
-static tb_status read_sides(const cli_arguments *arguments, compare_side sides[2]) {
+static tb_status read_side(const cli_arguments *arguments, const char *path, results_file *side) {
+    TB_TRY(results_read_cases(path, side));
+    if (results_filter_all(&side->cases, cli_texts(arguments, "where")) != TB_OK)
+        return TB_FAIL(TB_BAD_INPUT, "%s: %s", path, tb_reason());
+    return TB_OK;
+}
+
+// Reading is most of the work, so both are read at once. Arenas and reasons belong to threads.
+static tb_status read_sides(const cli_arguments *arguments, tb_arena arenas[2],
+                            results_file sides[2]) {
     tb_status statuses[2];
-    char *reasons[2];
-    json_object_seed(0);
+    const char *reasons[2];
 #pragma omp parallel for num_threads(2)
     for (int i = 0; i < 2; i++) {
-        statuses[i] = compare_side_read(
-            &sides[i], json_string_value(json_array_get(arguments->operands, (size_t)i)),
-            json_object_get(arguments->options, "where"));
-        reasons[i] = tb_copy(tb_reason());
+        tb_arena *outer = tb_use_arena(&arenas[i]);
+        statuses[i] = read_side(arguments, arguments->operands.items[i], &sides[i]);
+        reasons[i] = tb_sprintf("%s", tb_reason());
+        tb_use_arena(outer);
     }
     const int first = statuses[COMPARE_OLD] != TB_OK ? COMPARE_OLD : COMPARE_NEW;
-    tb_set_reason("%s", reasons[first]);
-    free(reasons[COMPARE_NEW]);
-    free(reasons[COMPARE_OLD]);
-    return statuses[first];
+    return TB_FAIL(statuses[first], "%s", reasons[first]);
+}
+
+static tb_status compare(const cli_arguments *arguments, tb_arena arenas[2],
+                         cli_exit *exit_status) {
+    compare_rules rules;
+    results_file sides[2];
+    compare_comparison comparison;
+    TB_TRY(cli_read_rules(arguments, &rules));
+    if (arguments->operands.count != 2)
+        return TB_FAIL(TB_BAD_INPUT, "name two results, the old and then the new");
+    TB_TRY(read_sides(arguments, arenas, sides));
+    TB_TRY(compare_judge(sides, &rules, &comparison));
+    *exit_status = cli_exit_of_gate(comparison.result, CLI_BAD_INPUT);
+    return cli_show_comparison(arguments, &comparison, cli_text(arguments, "out", NULL));
 }
 
 static tb_status run_compare(const tb_catalogue *catalogue, const cli_arguments *arguments,
                              cli_exit *exit_status) {
-    compare_rules rules;
-    TB_TRY(cli_read_rules(arguments, &rules));
-    if (json_array_size(arguments->operands) != 2)
-        return TB_FAIL(TB_BAD_INPUT, "name two results, the old and then the new");
-    compare_side sides[2];
-    json_t *comparison = NULL;
-    tb_status status = read_sides(arguments, sides);
-    if (status == TB_OK)
-        status =
-            cli_run_gate(arguments, &rules, sides, cli_text(arguments, "out", NULL), &comparison);
-    const char *result = tb_json_text_at(comparison, "result");
-    if (tb_listed("regression,undecided", result))
-        *exit_status = CLI_FAILED;
-    else if (tb_listed("unconfirmed,inconclusive", result))
-        *exit_status = CLI_NOT_RUN;
-    else if (!tb_listed("pass", result))
-        *exit_status = CLI_BAD_INPUT;
-    json_decref(comparison);
-    compare_side_release(&sides[COMPARE_NEW]);
-    compare_side_release(&sides[COMPARE_OLD]);
+    tb_arena arenas[2] = {0};
+    const tb_status status = compare(arguments, arenas, exit_status);
+    tb_arena_release(&arenas[COMPARE_NEW]);
+    tb_arena_release(&arenas[COMPARE_OLD]);
     return status;
 }
 

@@ -3,11 +3,11 @@
 
 #include <string.h>
 
+#include "core/base/hash.h"
 #include "datasets/lattice/gauge_file.h"
 #include "datasets/lattice/generate.h"
 #include "harness/cli/command.h"
 #include "harness/report/escape.h"
-#include "harness/run/hash.h"
 
 static const cli_option options[] = {
     {"out", "FILE", "the file to write, which must not exist"},
@@ -52,7 +52,7 @@ tb_status cli_describe_dataset(const char *path, const cli_arguments *arguments)
             path);
     TB_TRY(status);
     tb_words hash;
-    TB_TRY(run_sha256_of_file(path, &hash));
+    TB_TRY(tb_sha256_of_file(path, &hash));
     printf("sha256      %s\n", hash.text);
     return TB_OK;
 }
@@ -71,19 +71,18 @@ static tb_status generate(const cli_arguments *arguments) {
 
 static tb_status run_dataset(const tb_catalogue *catalogue, const cli_arguments *arguments,
                              cli_exit *exit_status) {
-    const size_t count = json_array_size(arguments->operands);
-    const char *verb = count ? json_string_value(json_array_get(arguments->operands, 0)) : "";
+    const int count = arguments->operands.count;
+    const char *verb = count ? arguments->operands.items[0] : "";
     if (strcmp(verb, "generate") == 0 && count == 1)
         return generate(arguments);
     if (strcmp(verb, "info") != 0 || count < 2)
         return TB_FAIL(TB_BAD_INPUT,
                        "write 'dataset info FILE', or 'dataset generate' with options");
-    for (size_t i = 1; i < count; i++) {
+    for (int i = 1; i < count; i++) {
         fputs(i > 1 ? "\n" : "", stdout);
-        const tb_status status = cli_describe_dataset(
-            json_string_value(json_array_get(arguments->operands, i)), arguments);
+        const tb_status status = cli_describe_dataset(arguments->operands.items[i], arguments);
         if (status != TB_OK) {
-            cli_say("%s", tb_reason());
+            tb_say("%s", tb_reason());
             *exit_status = status == TB_BAD_INPUT ? CLI_BAD_INPUT : CLI_NOT_RUN;
         }
     }

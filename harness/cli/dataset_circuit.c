@@ -13,7 +13,7 @@ static tb_status describe_circuit(const tb_source *source, tb_pool *pool) {
     TB_TRY(circuit_file_parse(source, pool, &file));
     TB_TRY(circuit_file_count_vectors(&file, pool, &vectors));
     if (*file.warning)
-        cli_say("warning: %s", file.warning);
+        tb_say("warning: %s", file.warning);
     const circuit_census census = circuit_take_census(&file.graph);
     cli_print_file_name(source->path);
     printf("format      .%s circuit, smooth and decomposable\nvariables   %" PRId64 "\n",
@@ -32,7 +32,7 @@ static tb_status describe_table(const tb_source *source, tb_pool *pool) {
     TB_TRY(circuit_table_parse(source, pool, &table));
     circuit_table_trim(&table, 1);
     if (*table.warning)
-        cli_say("warning: %s", table.warning);
+        tb_say("warning: %s", table.warning);
     int64_t missing = 0;
     for (int64_t i = 0; i < table.rows * table.columns; i++)
         missing += table.values[i] < 0;

@@ -73,7 +73,7 @@ tb_status cli_generate_gauge(const char *path, const cli_arguments *arguments, t
     TB_TRY(lattice_geometry_parse(cli_text(arguments, "volume", NULL), &gauge.geometry));
     TB_TRY(tb_check_new_file(path));
     if (cli_has(arguments, "beta") && strcmp(kind, "quenched") != 0)
-        cli_say("warning: --beta applies only to a quenched field");
+        tb_say("warning: --beta applies only to a quenched field");
     TB_TRY(allocate_links(pool, &gauge));
     TB_TRY(lattice_generate_gauge(kind, beta, (uint64_t)seed, &gauge));
     TB_TRY(lattice_file_write(path, format, &gauge));

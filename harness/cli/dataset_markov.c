@@ -12,7 +12,7 @@ static void print_chain(const char *path, const markov_parts *parts) {
     const markov_chain *chain = &parts->problem.chain;
     const markov_counts counts = markov_count_chain(chain);
     if (*parts->warning.text)
-        cli_say("warning: %s", parts->warning.text);
+        tb_say("warning: %s", parts->warning.text);
     cli_print_file_name(path);
     printf("format      %s of a %s\nvariables   %d, in %d bits\n", parts->format,
            chain->continuous ? "CTMC" : "DTMC", parts->variables, chain->forest->bits);

@@ -67,9 +67,9 @@ static tb_status describe_tree(const tb_source *source, bool named, tb_pool *poo
     int *children = NULL;
     TB_TRY(phylo_tree_parse(source, pool, &tree));
     TB_TRY(tb_pool_take(pool, tree.nodes, sizeof *children, &children));
-    json_t *tips = json_object();
-    const tb_status status = phylo_index_tips(&tree, tips);
-    json_decref(tips);
+    tb_map tips = {0};
+    const tb_status status = phylo_index_tips(&tree, &tips);
+    tb_map_release(&tips);
     TB_TRY(status);
     if (!named)
         cli_print_file_name(source->path);
@@ -130,7 +130,7 @@ static tb_status read_recipe(const cli_arguments *arguments, phylo_recipe *recip
                              .genetic_code = cli_text(arguments, "genetic-code", NULL),
                              .length_scale = 1};
     if (recipe->tree && cli_has(arguments, "taxa"))
-        cli_say("warning: --taxa applies only to a random tree");
+        tb_say("warning: --taxa applies only to a random tree");
     TB_TRY(cli_integer(arguments, "taxa", 2, PHYLO_MAX_TAXA, &recipe->taxa));
     TB_TRY(cli_integer(arguments, "patterns", 1, 1000000000, &patterns));
     recipe->patterns = patterns;

@@ -3,10 +3,10 @@
 
 #include "harness/cli/command.h"
 
-// Creates a folder under results/, named after the time. The caller frees the path.
-tb_status cli_new_results_folder(char **folder);
+// Creates a folder under results/, named after the time.
+tb_status cli_new_results_folder(const char **folder);
 
 // For --resume: the newest folder under results/ unless `*folder` is set, and the arguments to run
 // with. Unless these have a pattern, an axis or a preset, those are the stored run's and then
-// these. The caller frees both, whatever this returns.
-tb_status cli_recall(const cli_arguments *arguments, char **folder, json_t **words);
+// these.
+tb_status cli_recall(const cli_command *command, const char **folder, cli_arguments *arguments);

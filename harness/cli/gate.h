@@ -10,10 +10,12 @@ extern const cli_option cli_limit_options[];
 // What fails the gate, and how it is printed.
 extern const cli_option cli_gate_options[];
 
-// Checks the formats too. The rules' patterns belong to the arguments.
+// Checks the formats too.
 tb_status cli_read_rules(const cli_arguments *arguments, compare_rules *rules);
 
-// Compares the sides and prints the result. A folder, unless NULL, gets every format and the chart.
-// Release the document whatever this returns.
-tb_status cli_run_gate(const cli_arguments *arguments, const compare_rules *rules,
-                       const compare_side sides[2], const char *folder, json_t **comparison);
+// Prints the comparison. A folder, unless NULL, gets every format and the chart.
+tb_status cli_show_comparison(const cli_arguments *arguments, const compare_comparison *comparison,
+                              const char *folder);
+
+// `unsound` is the status for results that are cut short, or have no answer in common.
+cli_exit cli_exit_of_gate(compare_result result, cli_exit unsound);

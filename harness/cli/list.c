@@ -1,8 +1,6 @@
 // twinbench list
 
 #include "harness/cli/planning.h"
-#include "harness/run/axes.h"
-#include "harness/run/selection.h"
 
 static tb_words usage_of(const tb_axis *axis) {
     static const char *const kinds[] = {[TB_INTEGERS] = "N",
@@ -17,7 +15,7 @@ static tb_words usage_of(const tb_axis *axis) {
 static void print_axes(const tb_benchmark *benchmark, tb_axis_role role, const char *heading) {
     printf("  %s\n", heading);
     const tb_axis *axis = NULL;
-    for (int i = 0; (axis = run_axis_at(benchmark, i)); i++) {
+    for (int i = 0; (axis = tb_axis_at(benchmark, i)); i++) {
         if (axis->role != role)
             continue;
         const tb_words usage = usage_of(axis);
@@ -49,8 +47,8 @@ static void print_benchmark(const tb_benchmark *benchmark) {
 static tb_status run_list(const tb_catalogue *catalogue, const cli_arguments *arguments,
                           cli_exit *exit_status) {
     TB_TRY(cli_load_plugins(&catalogue, arguments));
-    const run_request request = {catalogue, arguments->operands, arguments->axes, "quick"};
-    TB_TRY(run_check_request(&request, arguments->option_names));
+    const run_request request = cli_request(catalogue, arguments, "quick");
+    TB_TRY(run_check_request(&request));
     const char *separator = "";
     for (const tb_benchmark *const *each = catalogue->benchmarks; *each; each++)
         if (run_selects_benchmark(&request, *each)) {

@@ -1,8 +1,9 @@
-// From patterns and axes to an admitted plan: the start of verify, bench and selftest.
+// From patterns and axes to a plan that is ready to run: the start of verify, bench and selftest.
 #pragma once
 
 #include "harness/cli/command.h"
-#include "harness/run/admission.h"
+#include "harness/run/preflight.h"
+#include "harness/run/selection.h"
 
 // --device and --require-gpu; and --plugin.
 extern const cli_option cli_gpu_options[], cli_plugin_options[];
@@ -10,17 +11,23 @@ extern const cli_option cli_gpu_options[], cli_plugin_options[];
 // Points `catalogue` to one with the plug-ins of --plugin.
 tb_status cli_load_plugins(const tb_catalogue **catalogue, const cli_arguments *arguments);
 
+run_request cli_request(const tb_catalogue *catalogue, const cli_arguments *arguments,
+                        const char *preset);
+
 typedef struct {
-    json_t *cases;
+    const tb_catalogue *catalogue;
+    results_cases cases;
     int device;
     run_gpu gpu;
 } cli_plan;
 
-// Appends the cases that the arguments' patterns and axes ask for.
-tb_status cli_plan_cases(const tb_catalogue *catalogue, const cli_arguments *arguments,
-                         const char *preset, json_t *cases);
+// Checks the request, and gives its cases.
+tb_status cli_plan_cases(const run_request *request, results_cases *cases);
 
-void cli_warn_of_idle_axes(const cli_arguments *arguments, const json_t *cases);
+void cli_warn_of_idle_axes(const cli_arguments *arguments, results_cases cases);
 
-// Finds the GPU and admits the plan's cases.
-tb_status cli_admit(const tb_catalogue *catalogue, const cli_arguments *arguments, cli_plan *plan);
+// Finds the GPU, and settles the cases that cannot run.
+tb_status cli_preflight(const cli_arguments *arguments, cli_plan *plan);
+
+// For --dry-run.
+void cli_print_plan(const cli_plan *plan);

@@ -6,19 +6,20 @@
 
 extern const cli_option cli_where_options[], cli_baseline_options[];
 
-// Keeps the cases that meet every --where.
-tb_status cli_apply_where(const cli_arguments *arguments, json_t *cases);
+tb_status cli_read_results(const cli_arguments *arguments, tb_texts paths, results_set *set);
 
-// Release the set whatever this returns.
-tb_status cli_read_results(const cli_arguments *arguments, results_set *set);
-
-// Appends the names in each comma-separated value of an option, and refuses any that the cases
-// lack.
+// The names in each comma-separated value of an option. It refuses any that the cases lack.
 tb_status cli_read_columns(const cli_arguments *arguments, const char *option,
-                           const results_set *set, json_t *names);
+                           const results_set *set, tb_texts *names);
 
-// The path if it is a folder, or else the folder that holds it. The caller frees it.
-char *cli_folder_of_results(const char *path);
+// Refuses a value of the option that is no list of picture formats.
+tb_status cli_check_picture_formats(const cli_arguments *arguments, const char *option);
 
-// A new sentence that says how a file is cut short, or NULL if it is whole.
-json_t *cli_gap_of(const char *path, const json_t *records, bool torn);
+// The path if it is a folder, or else the folder that holds it.
+const char *cli_folder_of_results(const char *path);
+
+// A line each, on stdout.
+void cli_print_paths(tb_texts paths);
+
+// The exit status of a command whose cases have ended like this.
+cli_exit cli_exit_of_cases(results_cases cases);

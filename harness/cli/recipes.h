@@ -1,9 +1,11 @@
 // From figures' recipes to the cases of their sweeps.
 #pragma once
 
-#include "harness/cli/command.h"
+#include "harness/figures/recipe.h"
+#include "harness/results/record.h"
+#include "harness/run/selection.h"
 
-// Appends each case once, with the figures that want it, and those of one problem next to each
-// other. The arguments' axes replace the recipes' own wherever a benchmark has them.
-tb_status cli_plan_recipes(const tb_catalogue *catalogue, const cli_arguments *arguments,
-                           const char *preset, const json_t *recipes, json_t *cases);
+// Gives each case once, with the figures that want it, and those of one problem next to each other.
+// The request's axes replace the recipes' own wherever a benchmark has them.
+tb_status cli_plan_recipes(const run_request *request, figures_recipes recipes,
+                           results_cases *cases);

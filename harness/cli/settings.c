@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "harness/run/case.h"
+
 const cli_option cli_case_options[] = {
     {"preset", "quick|full", "the problems and variants that the axes start from (default quick)"},
     {"label", "KEY=VALUE", "store a note in the results; may be repeated"},
@@ -33,10 +35,10 @@ tb_status cli_read_settings(const cli_arguments *arguments, bool timed, cli_sett
     *settings = (cli_settings){.options = run_default_options(),
                                .preset = "quick",
                                .in_process = cli_has(arguments, "profile")};
-    run_options *options = &settings->options;
+    results_options *options = &settings->options;
     options->timed = timed && !settings->in_process;
     options->save_output = cli_text(arguments, "save-output", NULL);
-    settings->rounds = options->timed ? 3 : 1;
+    options->rounds = options->timed ? 3 : 1;
     const char *cache = "warm";
     TB_TRY(cli_choice(arguments, "cache", "warm,cold", &cache));
     options->cold_cache = strcmp(cache, "cold") == 0;
@@ -45,21 +47,27 @@ tb_status cli_read_settings(const cli_arguments *arguments, bool timed, cli_sett
         options->sample_seconds = 0.5;
     options->energy_seconds = 0.2;
     TB_TRY(cli_real(arguments, "energy-seconds", 0, 1e6, &options->energy_seconds));
-    TB_TRY(cli_integer(arguments, "rounds", 1, 10000, &settings->rounds));
+    TB_TRY(cli_integer(arguments, "rounds", 1, 10000, &options->rounds));
     TB_TRY(cli_real(arguments, "timeout", 1e-3, 1e9, &options->timeout_seconds));
     TB_TRY(cli_real(arguments, "tolerance", 0, 1e9, &options->tolerance));
     TB_TRY(cli_real(arguments, "oracle-seconds", 0, 1e9, &options->oracle_seconds));
     return cli_real(arguments, "sample-seconds", 0, 1e6, &options->sample_seconds);
 }
 
-tb_status cli_read_labels(const cli_arguments *arguments, json_t *labels) {
-    const json_t *given = json_object_get(arguments->options, "label");
-    for (size_t i = 0; i < json_array_size(given); i++) {
-        const char *label = json_string_value(json_array_get(given, i)),
-                   *equals = strchr(label, '=');
+tb_status cli_read_labels(const cli_arguments *arguments, tb_values **labels) {
+    const tb_texts given = cli_texts(arguments, "label");
+    *labels = tb_new_values();
+    TB_EACH (label, given) {
+        const char *equals = strchr(label, '=');
         if (!equals || equals == label)
             return TB_FAIL(TB_BAD_INPUT, "--label %s: write KEY=VALUE", label);
-        json_object_setn_new(labels, label, (size_t)(equals - label), json_string(equals + 1));
+        tb_set_text(*labels, tb_before(label, "="), equals + 1);
     }
     return TB_OK;
+}
+
+tb_texts cli_command_line(const cli_command *command, const cli_arguments *arguments) {
+    tb_texts words = TB_TEXTS_OF("twinbench", command->name);
+    TB_EXTEND(&words, arguments->words);
+    return words;
 }

@@ -2,19 +2,21 @@
 #pragma once
 
 #include "harness/cli/command.h"
-#include "harness/run/options.h"
+#include "harness/results/record.h"
 
 // ab takes the first table too, and has its own form of the second.
 extern const cli_option cli_case_options[], cli_sweep_options[];
 
 typedef struct {
-    run_options options;
+    results_options options;
     const char *preset;
-    int rounds;
     bool in_process;
 } cli_settings;
 
 tb_status cli_read_settings(const cli_arguments *arguments, bool timed, cli_settings *settings);
 
-// Adds each --label KEY=VALUE to the object `labels`.
-tb_status cli_read_labels(const cli_arguments *arguments, json_t *labels);
+// Those of each --label KEY=VALUE.
+tb_status cli_read_labels(const cli_arguments *arguments, tb_values **labels);
+
+// As a run record has it.
+tb_texts cli_command_line(const cli_command *command, const cli_arguments *arguments);

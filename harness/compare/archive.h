@@ -1,11 +1,20 @@
 // The results files under a folder, in order, each with its label.
 #pragma once
 
-#include "core/base/json.h"
-#include "core/base/status.h"
+#include "harness/results/record.h"
 
-// Appends {"name": its path, "label", "date"} to `runs` for each .jsonl file, by date or by label.
-// The label is the commit, or the run's own under `label_key` if that is not NULL. Why a file
-// cannot be read goes to `faults`.
+typedef struct {
+    const char *path, *label;
+    const results_run *record;
+    tb_texts warnings;
+} compare_run;
+
+typedef struct {
+    TB_LIST(compare_run) runs;
+    tb_texts faults; // Why files were left out.
+} compare_archive;
+
+// Lists each .jsonl file, by date or by label. The label is the commit, or the run's own under
+// `label_key` if that is not NULL.
 tb_status compare_list_archive(const char *folder, const char *label_key, bool by_label,
-                               json_t *runs, json_t *faults);
+                               compare_archive *archive);

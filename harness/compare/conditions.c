@@ -1,82 +1,74 @@
 #include "harness/compare/conditions.h"
 
 #include <math.h>
-#include <stdlib.h>
+#include <string.h>
 
-#include "core/base/text.h"
+#include "core/base/json.h"
 #include "harness/compare/findings.h"
-#include "harness/results/axes.h"
+#include "harness/results/codec.h"
 
 static const struct {
-    const char *part, *key, *subject;
-    bool may_be_absent; // Otherwise a run that lacks it says nothing.
+    const char *path, *subject;
+    bool may_be_unset; // Otherwise a run that lacks it says nothing.
 } facts[] = {
-    {"cpu", "name", "the machines' processors", false},
-    {"cpu", "processors", "the machines' processor counts", false},
-    {"cpu", "simd", "the vector widths", false},
-    {"gpu", "name", "the machines' GPUs", false},
-    {"gpu", "driver", "the GPU drivers", false},
-    {"blas", "kernel", "the BLAS kernels", false},
-    {"build", "compiler", "the compilers", false},
-    {"build", "flags", "the compiler flags", false},
-    {"environment", "OMP_NUM_THREADS", "the thread counts in OMP_NUM_THREADS", true},
-    {"environment", "OPENBLAS_NUM_THREADS", "the thread counts in OPENBLAS_NUM_THREADS", true},
-    {"environment", "OMP_PROC_BIND", "the values of OMP_PROC_BIND", true},
-    {"environment", "OMP_PLACES", "the values of OMP_PLACES", true},
-    {"environment", "OMP_WAIT_POLICY", "the values of OMP_WAIT_POLICY", true},
-    {"options", "cold_cache", "the settings of --cache cold", false},
-    {"options", "timed", "the kinds of run (timed or not)", false},
+    {"cpu.name", "the machines' processors", false},
+    {"cpu.processors", "the machines' processor counts", false},
+    {"cpu.simd", "the vector widths", false},
+    {"gpu.name", "the machines' GPUs", false},
+    {"gpu.driver", "the GPU drivers", false},
+    {"blas.kernel", "the BLAS kernels", false},
+    {"build.compiler", "the compilers", false},
+    {"build.flags", "the compiler flags", false},
+    {"environment.OMP_NUM_THREADS", "the thread counts in OMP_NUM_THREADS", true},
+    {"environment.OPENBLAS_NUM_THREADS", "the thread counts in OPENBLAS_NUM_THREADS", true},
+    {"environment.OMP_PROC_BIND", "the values of OMP_PROC_BIND", true},
+    {"environment.OMP_PLACES", "the values of OMP_PLACES", true},
+    {"environment.OMP_WAIT_POLICY", "the values of OMP_WAIT_POLICY", true},
+    {"environment.NVIDIA_TF32_OVERRIDE", "the values of NVIDIA_TF32_OVERRIDE", true},
+    {"options.cold_cache", "the settings of --cache cold", false},
+    {"options.timed", "the kinds of run (timed or not)", false},
 };
 
-void compare_add_sentence(json_t *sentences, char *text) {
-    json_t *sentence = tb_json_string(text);
-    tb_json_intern(sentences, sentence);
-    json_decref(sentence);
-    free(text);
+static const char *show_fact(tb_value value) {
+    return tb_is_present(value) ? tb_show_value(value) : "unset";
 }
 
-void compare_conditions(const json_t *old, const json_t *new, json_t *sentences) {
+void compare_conditions(const results_run *old, const results_run *new, tb_texts *sentences) {
+    const tb_value before = results_encode_run(old), after = results_encode_run(new);
     for (int i = 0; i < TB_COUNT(facts); i++) {
-        const json_t *was = json_object_get(json_object_get(old, facts[i].part), facts[i].key),
-                     *is = json_object_get(json_object_get(new, facts[i].part), facts[i].key);
-        if (was && is ? json_equal(was, is) : was == is || !facts[i].may_be_absent)
-            continue;
-        char *before = tb_json_show(was), *after = tb_json_show(is);
-        compare_add_sentence(sentences, tb_format("%s differ: %s, then %s", facts[i].subject,
-                                                  was ? before : "unset", is ? after : "unset"));
-        free(after);
-        free(before);
+        const tb_value was = results_fact(before, facts[i].path),
+                       is = results_fact(after, facts[i].path);
+        if (!tb_same_value(was, is) &&
+            (facts[i].may_be_unset || (tb_is_present(was) && tb_is_present(is))))
+            tb_add_text(sentences, tb_sprintf("%s differ: %s, then %s", facts[i].subject,
+                                              show_fact(was), show_fact(is)));
     }
 }
 
-static void warn_of_pair(const compare_pair *pair, json_t *sentences) {
-    double threads[2];
-    for (int side = 0; side < 2; side++)
-        threads[side] = pair->cases[side]
-                            ? tb_json_number(results_axis(pair->cases[side]->row, "threads"))
-                            : NAN;
-    if (islessgreater(threads[0], threads[1]))
-        compare_add_sentence(
-            sentences, tb_format("the thread counts differ: %g, then %g", threads[0], threads[1]));
-    char *weakened = compare_weakened_check(pair->cases[COMPARE_OLD], pair->cases[COMPARE_NEW]);
+static void warn_of_pair(const results_case *old, const results_case *new, tb_texts *sentences) {
+    const double before = tb_number(tb_get(old->axes, "threads")),
+                 after = tb_number(tb_get(new->axes, "threads"));
+    if (islessgreater(before, after))
+        tb_add_text(sentences, tb_sprintf("the thread counts differ: %g, then %g", before, after));
+    const char *weakened = compare_weakened_check(old, new);
     if (weakened)
-        compare_add_sentence(sentences, weakened);
+        tb_add_text(sentences, weakened);
 }
 
-void compare_warn_of_pairs(const compare_pairs *pairs, json_t *sentences) {
-    const compare_side *const *sides = pairs->sides;
-    for (int side = 0; side < 2; side++)
-        if (*sides[side]->gap.text)
-            compare_add_sentence(sentences, tb_format("the run of %s is cut short: %s",
-                                                      sides[side]->name, sides[side]->gap.text));
-    if (!pairs->alternated && json_equal(sides[COMPARE_OLD]->run, sides[COMPARE_NEW]->run))
-        compare_add_sentence(sentences, tb_copy("both sides come from the same run"));
-    compare_conditions(sides[COMPARE_OLD]->run, sides[COMPARE_NEW]->run, sentences);
-    const char *benchmark = NULL;
-    json_t *axes = NULL;
-    json_object_foreach (pairs->loose_axes, benchmark, axes)
-        compare_add_sentence(sentences, tb_format("only one side of %s has --%s", benchmark,
-                                                  json_string_value(axes)));
-    for (int i = 0; i < pairs->count; i++)
-        warn_of_pair(&pairs->items[i], sentences);
+void compare_warn_of_pairs(const compare_pairs *pairs, tb_texts *sentences) {
+    const results_run *old = pairs->sides[COMPARE_OLD].runs.items,
+                      *new = pairs->sides[COMPARE_NEW].runs.items;
+    for (const results_file *side = pairs->sides; side < pairs->sides + 2; side++)
+        if (*side->gap)
+            tb_add_text(sentences,
+                        tb_sprintf("the run of %s is cut short: %s", side->name, side->gap));
+    if (!pairs->alternated && tb_same_value(results_encode_run(old), results_encode_run(new)))
+        tb_add_text(sentences, "both sides come from the same run");
+    compare_conditions(old, new, sentences);
+    TB_EACH (loose, pairs->loose_axes)
+        tb_add_text(sentences, tb_sprintf("only one side of %s has --%s", loose.name,
+                                          tb_join(loose.texts, ",")));
+    TB_EACH (pair, pairs->all)
+        if (pair.cases[COMPARE_OLD] && pair.cases[COMPARE_NEW])
+            warn_of_pair(pair.cases[COMPARE_OLD], pair.cases[COMPARE_NEW], sentences);
 }

@@ -3,11 +3,8 @@
 
 #include "harness/compare/pairs.h"
 
-// Appends a sentence for each difference between two run records that can move times or errors.
-void compare_conditions(const json_t *old, const json_t *new, json_t *sentences);
+// Adds a sentence for each difference between two runs that can move times or errors.
+void compare_conditions(const results_run *old, const results_run *new, tb_texts *sentences);
 
 // The same for two matched sides: their gaps, their runs, and their cases' axes and checks.
-void compare_warn_of_pairs(const compare_pairs *pairs, json_t *sentences);
-
-// Appends the text unless it is there, and frees it.
-void compare_add_sentence(json_t *sentences, char *text);
+void compare_warn_of_pairs(const compare_pairs *pairs, tb_texts *sentences);

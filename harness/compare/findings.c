@@ -1,130 +1,156 @@
 #include "harness/compare/findings.h"
 
 #include <math.h>
-#include <stdlib.h>
+#include <string.h>
 
 #include "core/base/precision.h"
 #include "core/base/text.h"
+#include "harness/results/metrics.h"
 
-void compare_add_finding(json_t *findings, const char *kind, char *text) {
-    json_array_append_new(findings,
-                          json_pack("{ss so}", "kind", kind, "text", tb_json_string(text)));
-    free(text);
+const char *compare_kind_name(compare_kind kind) {
+    static const char *const names[] = {"slower",        "fails",           "unconfirmed",
+                                        "less-accurate", "more-iterations", "more-memory",
+                                        "vanished",      "skipped",         "faster",
+                                        "fixed",         "more-accurate",   "fewer-iterations",
+                                        "less-memory"};
+    return names[kind];
+}
+
+// Over the rounds that have an answer. NaN if none has the number.
+typedef struct {
+    double least, most;
+} range;
+
+typedef double measure(const results_case *round, const char *name);
+
+static range range_of(const results_case *c, measure *get, const char *name) {
+    range found = {NAN, NAN};
+    TB_EACH (round, c->rounds)
+        if (results_has_answer(round))
+            found =
+                (range){fmin(found.least, get(round, name)), fmax(found.most, get(round, name))};
+    return found;
+}
+
+static const results_check *check_named(const results_case *c, const char *name) {
+    TB_EACH_AT (check, c->checks)
+        if (strcmp(check->name, name) == 0)
+            return check;
+    return NULL;
+}
+
+static double error_of_check(const results_case *round, const char *name) {
+    const results_check *check = check_named(round, name);
+    return check ? check->error : NAN;
+}
+
+static double metric(const results_case *round, const char *name) {
+    return tb_number(results_column(round, name));
+}
+
+static double answer(const results_case *round, const char *name) {
+    return tb_number(tb_get(round->answer, name));
+}
+
+double compare_main_error(const results_case *c) {
+    return range_of(c, metric, c->checks.count > 0 ? "norm_error" : "error").most;
 }
 
 // Gains are found as the losses of the way back.
 typedef struct {
-    const compare_case *from, *to;
+    const results_case *from, *to;
     bool backward;
     compare_limits limits;
-    json_t *findings;
+    compare_findings *findings;
 } search;
 
-static void add_change(const search *s, const char *loss, const char *gain, const char *subject,
+static void add_change(const search *s, compare_kind loss, compare_kind gain, const char *subject,
                        tb_words from, tb_words to) {
-    compare_add_finding(s->findings, s->backward ? gain : loss,
-                        tb_format("%s from %s to %s", subject, s->backward ? to.text : from.text,
-                                  s->backward ? from.text : to.text));
+    TB_PUSH(s->findings,
+            {.kind = s->backward ? gain : loss,
+             .text = tb_sprintf("%s from %s to %s", subject, s->backward ? to.text : from.text,
+                                s->backward ? from.text : to.text)});
 }
 
 // Errors under this are the luck of the last roundings: two units in the last place. A check that
 // is tighter than the case's precision is of something that is computed in double.
-static double error_floor(const compare_case *c, const json_t *check) {
-    const char *precision = tb_json_text_at(json_object_get(c->row, "axes"), "precision");
+static double error_floor(const results_case *c, double tolerance) {
+    const char *precision = tb_string_of(tb_get(c->axes, "precision"));
     const double roundoff = tb_unit_roundoff(
         tb_listed(TB_PRECISION_NAMES, precision) ? tb_precision_named(precision) : TB_DOUBLE);
-    const double tolerance = tb_json_number_at(check, "tolerance");
-    if (tolerance < roundoff)
-        return fmax(4 * tb_unit_roundoff(TB_DOUBLE), tolerance / 25);
-    return 4 * roundoff;
+    return tolerance < roundoff ? fmax(4 * tb_unit_roundoff(TB_DOUBLE), tolerance / 25)
+                                : 4 * roundoff;
 }
 
-// `check` has the earlier tolerance, and perhaps a name.
-static bool find_lost_accuracy(const search *s, const json_t *check, double from, double to) {
-    if (!(to > s->limits.error_factor * from && to > error_floor(s->from, check)))
+static bool find_lost_accuracy(const search *s, measure *get, const char *name, double tolerance) {
+    const double from = range_of(s->from, get, name).most, to = range_of(s->to, get, name).least;
+    if (!(to > s->limits.error_factor * from && to > error_floor(s->from, tolerance)))
         return false;
-    const char *name = tb_json_text_at(check, "name");
-    add_change(s, "less-accurate", "more-accurate",
-               tb_show(*name ? "error (%s)" : "error", name).text, tb_show("%.1e", from),
-               tb_show("%.1e", to));
+    add_change(s, FINDING_LESS_ACCURATE, FINDING_MORE_ACCURATE,
+               get == error_of_check && *name ? tb_sprintf("error (%s)", name) : "error",
+               tb_show("%.1e", from), tb_show("%.1e", to));
     return true;
 }
 
-static const json_t *check_at(const compare_case *c, int i) {
-    return json_array_get(json_object_get(c->row, "checks"), (size_t)i);
-}
-
-// The place of the check of the same name, or -1.
-static int find_check(const compare_case *c, const json_t *check) {
-    int k = c->check_count - 1;
-    while (k >= 0 && !tb_json_is(check_at(c, k), "name", tb_json_text_at(check, "name")))
-        k--;
-    return k;
-}
-
-char *compare_weakened_check(const compare_case *old, const compare_case *new) {
-    if (!compare_has_answer(old) || !compare_has_answer(new))
-        return NULL;
-    for (int i = 0; i < old->check_count; i++) {
-        const json_t *check = check_at(old, i);
-        const int k = find_check(new, check);
-        if (k < 0 || tb_json_number_at(check_at(new, k), "tolerance") >
-                         2 * tb_json_number_at(check, "tolerance"))
-            return tb_format("the check '%s' of %s %s", tb_json_text_at(check, "name"),
-                             tb_json_text_at(old->row, "benchmark"),
-                             k < 0 ? "is gone, so its error is not compared"
-                                   : "has more than twice its old tolerance");
-    }
-    return NULL;
-}
-
-// The first check that has lost accuracy stands for all. The rows' own errors are those of one
+// The first check that has lost accuracy stands for all. The cases' own errors are those of one
 // check only if their tolerances agree.
 static void find_in_errors(const search *s) {
-    for (int i = 0; i < s->from->check_count; i++) {
-        const json_t *check = check_at(s->from, i);
-        const int k = find_check(s->to, check);
-        if (k >= 0 && find_lost_accuracy(s, check, s->from->check_errors[i].most,
-                                         s->to->check_errors[k].least))
+    TB_EACH (check, s->from->checks)
+        if (find_lost_accuracy(s, error_of_check, check.name, check.tolerance))
             return;
-    }
-    if (tb_json_number_at(s->from->row, "tolerance") == tb_json_number_at(s->to->row, "tolerance"))
-        find_lost_accuracy(s, s->from->row, s->from->error.most, s->to->error.least);
+    if (s->from->tolerance == s->to->tolerance)
+        find_lost_accuracy(s, metric, "error", s->from->tolerance);
 }
 
 static void find_in_numbers(const search *s) {
-    if (!compare_has_answer(s->from) || !compare_has_answer(s->to))
+    if (!results_has_answer(s->from) || !results_has_answer(s->to))
         return;
     find_in_errors(s);
     const double allowed = 1 + s->limits.growth;
-    if (s->to->iterations.least >
-        fmax(allowed * s->from->iterations.most, s->from->iterations.most + 1))
-        add_change(s, "more-iterations", "fewer-iterations", "iterations",
-                   tb_show("%.0f", s->from->iterations.most),
-                   tb_show("%.0f", s->to->iterations.least));
-    if (s->to->bytes.least > allowed * s->from->bytes.most)
-        add_change(s, "more-memory", "less-memory", "memory", tb_show_bytes(s->from->bytes.most),
-                   tb_show_bytes(s->to->bytes.least));
+    double from = range_of(s->from, answer, "iterations").most,
+           to = range_of(s->to, answer, "iterations").least;
+    if (to > fmax(allowed * from, from + 1))
+        add_change(s, FINDING_MORE_ITERATIONS, FINDING_FEWER_ITERATIONS, "iterations",
+                   tb_show("%.0f", from), tb_show("%.0f", to));
+    from = range_of(s->from, metric, "peak_bytes").most;
+    to = range_of(s->to, metric, "peak_bytes").least;
+    if (to > allowed * from)
+        add_change(s, FINDING_MORE_MEMORY, FINDING_LESS_MEMORY, "memory", tb_show_bytes(from),
+                   tb_show_bytes(to));
 }
 
-void compare_find(const compare_case *old, const compare_case *new, compare_limits limits,
-                  json_t *findings) {
-    const compare_status before = compare_status_of(old), after = compare_status_of(new);
-    const char *reason = new ? tb_json_text_at(new->row, "reason") : "";
-    if (before == COMPARE_PASSED && after == COMPARE_UNCONFIRMED)
-        compare_add_finding(findings, "unconfirmed", tb_format("is now unconfirmed: %s", reason));
-    if (after > COMPARE_UNCONFIRMED && after > before)
-        compare_add_finding(findings, "fails", tb_format("newly fails: %s", reason));
-    if (before >= COMPARE_PASSED && after == COMPARE_ABSENT)
-        compare_add_finding(findings, "vanished", tb_format("is not in the new results"));
-    if (before >= COMPARE_PASSED && after == COMPARE_SKIPPED)
-        compare_add_finding(findings, "skipped", tb_format("is now skipped: %s", reason));
+void compare_find_losses(const results_case *old, const results_case *new, compare_limits limits,
+                         compare_findings *findings) {
+    const results_status before = compare_status_of(old), after = compare_status_of(new);
+    const char *reason = new ? new->reason : "";
+    if (before == RESULTS_PASSED && after == RESULTS_UNCONFIRMED)
+        TB_PUSH(findings,
+                {FINDING_UNCONFIRMED, .text = tb_sprintf("is now unconfirmed: %s", reason)});
+    if (after > RESULTS_UNCONFIRMED && after > before)
+        TB_PUSH(findings, {FINDING_FAILS, .text = tb_sprintf("newly fails: %s", reason)});
+    if (before >= RESULTS_PASSED && after == RESULTS_PLANNED)
+        TB_PUSH(findings, {FINDING_VANISHED, .text = "is not in the new results"});
+    if (before >= RESULTS_PASSED && after == RESULTS_SKIPPED)
+        TB_PUSH(findings, {FINDING_SKIPPED, .text = tb_sprintf("is now skipped: %s", reason)});
     find_in_numbers(&(search){old, new, false, limits, findings});
 }
 
-void compare_find_gains(const compare_case *old, const compare_case *new, compare_limits limits,
-                        json_t *findings) {
-    if (compare_status_of(old) > COMPARE_PASSED && compare_status_of(new) == COMPARE_PASSED)
-        compare_add_finding(findings, "fixed", tb_format("passes again"));
+void compare_find_gains(const results_case *old, const results_case *new, compare_limits limits,
+                        compare_findings *findings) {
+    if (compare_status_of(old) > RESULTS_PASSED && compare_status_of(new) == RESULTS_PASSED)
+        TB_PUSH(findings, {FINDING_FIXED, .text = "passes again"});
     find_in_numbers(&(search){new, old, true, limits, findings});
+}
+
+const char *compare_weakened_check(const results_case *old, const results_case *new) {
+    if (!results_has_answer(old) || !results_has_answer(new))
+        return NULL;
+    TB_EACH (check, old->checks) {
+        const results_check *now = check_named(new, check.name);
+        if (!now || now->tolerance > 2 * check.tolerance)
+            return tb_sprintf("the check '%s' of %s %s", check.name, old->benchmark,
+                              now ? "has more than twice its old tolerance"
+                                  : "is gone, so its error is not compared");
+    }
+    return NULL;
 }

@@ -1,145 +1,156 @@
 #include "harness/compare/history.h"
 
 #include <math.h>
-#include <stdlib.h>
+#include <string.h>
 
-#include "core/base/map.h"
+#include "core/base/json.h"
 #include "harness/compare/conditions.h"
-#include "harness/compare/side.h"
 #include "harness/compare/steps.h"
-#include "harness/results/statistics.h"
+#include "harness/results/axes.h"
+#include "harness/results/codec.h"
+#include "harness/results/identity.h"
+
+// A thousand runs need not fit in memory: each is read into an arena of its own, which goes once no
+// trend ends in it.
+typedef struct {
+    tb_arena arena;
+    int trends;
+} stored_run;
 
 typedef struct {
+    compare_history *history;
     compare_limits limits;
-    json_t *numbers;      // From each case's identity to its place in the next two.
-    json_t *trends;       // The document's cases.
-    compare_case *latest; // As the last run that ran each had it.
-} chronicle;
+    tb_map places;                        // From each identity to its trend.
+    TB_LIST(const results_case *) latest; // For each trend.
+    stored_run *runs;
+} reader;
 
-// A case's steps stay in the order of their runs.
-static void add_step(const json_t *trend, json_int_t run, const char *kind, const char *text) {
-    json_t *steps = json_object_get(trend, "steps");
-    size_t at = json_array_size(steps);
-    while (at > 0 && tb_json_number_at(json_array_get(steps, at - 1), "run") > (double)run)
-        at--;
-    json_array_insert_new(steps, at,
-                          json_pack("{sI ss ss}", "run", run, "kind", kind, "text", text));
+static void add_step(compare_trend *trend, int run, compare_finding finding) {
+    int place = trend->steps.count;
+    TB_PUSH(&trend->steps, {0});
+    for (; place > 0 && trend->steps.items[place - 1].run > run; place--)
+        trend->steps.items[place] = trend->steps.items[place - 1];
+    trend->steps.items[place] = (compare_change){run, finding};
 }
 
-static json_t *point_of(const compare_case *c, size_t run) {
-    const double error = c->check_count > 0 ? c->check_errors->most : c->error.most;
-    json_t *point = json_pack("{sI sO so*}", "run", (json_int_t)run, "status",
-                              json_object_get(c->row, "status"), "error",
-                              compare_has_answer(c) ? json_real(error) : NULL);
-    int count = 0;
-    double *values = compare_log_seconds(c, &count);
-    if (count > 0) {
-        const compare_centre centre = compare_centre_of(values, count);
-        const results_interval range = results_median(values, (size_t)count);
-        json_object_update_new(point, json_pack("{sf sf sf so si}", "seconds", exp(centre.mean),
-                                                "low", exp(range.low), "high", exp(range.high),
-                                                "spread", tb_json_real(sqrt(centre.variance)),
-                                                "kept_rounds", centre.kept));
+static compare_point point_of(const results_case *c, int run) {
+    compare_point point = {run, c->status, results_has_answer(c) ? compare_main_error(c) : NAN,
+                           .seconds = {NAN, NAN, NAN}};
+    const tb_reals values = compare_log_seconds(c);
+    if (values.count > 0) {
+        const results_interval range = results_median(values.items, (size_t)values.count);
+        point.centre = compare_centre_of(values.items, values.count);
+        point.seconds = (results_interval){exp(point.centre.mean), exp(range.low), exp(range.high)};
     }
-    free(values);
     return point;
 }
 
-static void add_changes(const chronicle *c, const json_t *trend, size_t run,
-                        const compare_case *before, const compare_case *after) {
-    json_t *findings = json_array();
-    compare_find(before, after, c->limits, findings);
-    compare_find_gains(before, after, c->limits, findings);
-    for (size_t i = 0; i < json_array_size(findings); i++)
-        add_step(trend, (json_int_t)run, tb_json_text_at(json_array_get(findings, i), "kind"),
-                 tb_json_text_at(json_array_get(findings, i), "text"));
-    json_decref(findings);
+// It is decoded anew, so that it shares nothing with its run.
+static results_case *subject_of(const results_case *c) {
+    results_case *subject = results_new_case();
+    const char *text = tb_json(
+        TB_OBJECT({"benchmark", tb_text_value(c->benchmark)}, {"impl", tb_text_value(c->impl)},
+                  {"device", tb_text_value(c->device)}, {"axes", tb_named_value(c->axes)}),
+        TB_JSON_COMPACT);
+    tb_value value;
+    tb_parse_json(text, strlen(text), &value);
+    results_decode_case(subject, value);
+    return subject;
 }
 
-// Takes the case over.
-static void add_case(chronicle *c, compare_case *found, size_t run) {
-    const json_t *known = json_object_get(c->numbers, found->identity);
-    const size_t number = known ? (size_t)json_integer_value(known) : json_array_size(c->trends);
-    if (known) {
-        add_changes(c, json_array_get(c->trends, number), run, &c->latest[number], found);
-        compare_case_release(&c->latest[number]);
-    } else {
-        json_object_set_new(c->numbers, found->identity, json_integer((json_int_t)number));
-        json_array_append_new(c->trends, compare_entry_of(found));
-        json_object_update_new(json_array_get(c->trends, number),
-                               json_pack("{s[] s[]}", "points", "steps"));
-        c->latest = tb_grow(c->latest, (int64_t)number, sizeof *c->latest);
+static void add_case(reader *r, const results_case *c, uint64_t identity, int run) {
+    const int64_t place = tb_map_intern(&r->places, identity, r->latest.count);
+    if (place == r->latest.count) {
+        TB_PUSH(&r->history->trends, {.subject = subject_of(c)});
+        TB_PUSH(&r->latest, c);
     }
-    json_array_append_new(json_object_get(json_array_get(c->trends, number), "points"),
-                          point_of(found, run));
-    c->latest[number] = *found;
-    *found = (compare_case){0};
+    compare_trend *trend = &r->history->trends.items[place];
+    if (trend->points.count > 0) {
+        compare_findings findings = {0};
+        compare_find_losses(r->latest.items[place], c, r->limits, &findings);
+        compare_find_gains(r->latest.items[place], c, r->limits, &findings);
+        TB_EACH (finding, findings)
+            add_step(trend, run, finding);
+        r->runs[trend->points.items[trend->points.count - 1].run].trends--;
+    }
+    TB_PUSH(&trend->points, point_of(c, run));
+    r->latest.items[place] = c;
+    r->runs[run].trends++;
 }
 
-// Notes what the run lacks, and how its conditions differ from those of the run before.
-static void add_warnings(json_t *run, const compare_side *side, const json_t *previous) {
-    json_t *warnings = tb_json_member(run, "warnings", json_array);
-    if (*side->gap.text)
-        compare_add_sentence(warnings, tb_format("it is cut short: %s", side->gap.text));
+// Returns its run record, or `previous` if it cannot be read.
+static const results_run *add_run(reader *r, int run, const results_run *previous) {
+    compare_run *about = &r->history->archive.runs.items[run];
+    results_file file;
+    tb_arena *outer = tb_use_arena(&r->runs[run].arena);
+    const tb_status status = results_read_cases(about->path, &file);
+    const uint64_t *identities = results_portable_identities(file.cases);
+    tb_use_arena(outer);
+    if (status != TB_OK) {
+        TB_PUSH(&r->history->archive.faults, tb_sprintf("%s", tb_reason()));
+        return previous;
+    }
+    for (int i = 0; i < file.cases.count; i++)
+        if (file.cases.items[i]->status != RESULTS_SKIPPED)
+            add_case(r, file.cases.items[i], identities[i], run);
+    if (*file.gap)
+        TB_PUSH(&about->warnings, tb_sprintf("it is cut short: %s", file.gap));
     if (previous)
-        compare_conditions(previous, side->run, warnings);
+        compare_conditions(previous, about->record, &about->warnings);
+    return about->record;
 }
 
-json_t *compare_history(json_t *runs, compare_limits limits, json_t *faults) {
-    chronicle c = {limits, json_object(), json_array(), tb_resize(NULL, 1, sizeof *c.latest)};
-    json_t *previous = NULL;
-    for (size_t run = 0; run < json_array_size(runs); run++) {
-        compare_side side;
-        if (compare_side_read(&side, tb_json_text_at(json_array_get(runs, run), "name"), NULL) ==
-            TB_OK) {
-            for (int i = 0; i < side.count; i++)
-                if (side.cases[i].status != COMPARE_SKIPPED)
-                    add_case(&c, &side.cases[i], run);
-            add_warnings(json_array_get(runs, run), &side, previous);
-            json_decref(previous);
-            previous = json_incref(side.run);
-        } else {
-            compare_add_sentence(faults, tb_copy(tb_reason()));
+void compare_read_history(compare_history *history, compare_limits limits) {
+    const int count = history->archive.runs.count;
+    reader r = {history, limits, .runs = tb_alloc(count, sizeof *r.runs)};
+    const results_run *previous = NULL;
+    for (int run = 0; run < count; run++) {
+        previous = add_run(&r, run, previous);
+        for (int earlier = 0; earlier <= run; earlier++)
+            if (r.runs[earlier].trends == 0 || run == count - 1)
+                tb_arena_release(&r.runs[earlier].arena);
+    }
+    tb_map_release(&r.places);
+}
+
+results_cases compare_subjects_of(const compare_history *history) {
+    results_cases subjects = {0};
+    TB_EACH_AT (trend, history->trends)
+        TB_PUSH(&subjects, trend->subject);
+    return subjects;
+}
+
+tb_status compare_filter_history(compare_history *history, tb_texts conditions) {
+    results_cases kept = compare_subjects_of(history);
+    TB_TRY(results_filter_all(&kept, conditions));
+    int count = 0;
+    TB_EACH (trend, history->trends)
+        if (count < kept.count && trend.subject == kept.items[count])
+            history->trends.items[count++] = trend;
+    history->trends.count = count;
+    return TB_OK;
+}
+
+static void add_time_steps(compare_trend *trend, compare_test test) {
+    TB_LIST(compare_centre) centres = {0};
+    int *runs = tb_alloc(trend->points.count, sizeof *runs);
+    TB_EACH (point, trend->points)
+        if (point.centre.kept > 0) {
+            runs[centres.count] = point.run;
+            TB_PUSH(&centres, point.centre);
         }
-        compare_side_release(&side);
-    }
-    for (size_t i = 0; i < json_array_size(c.trends); i++)
-        compare_case_release(&c.latest[i]);
-    free(c.latest);
-    json_decref(previous);
-    json_decref(c.numbers);
-    return json_pack("{sO so}", "runs", runs, "cases", c.trends);
-}
-
-static void add_time_steps(const json_t *trend, compare_test test) {
-    json_t *timed = json_array(), *point = NULL;
-    const json_t *points = json_object_get(trend, "points");
-    compare_centre *centres = tb_resize(NULL, json_array_size(points), sizeof *centres);
-    compare_step *steps = tb_resize(NULL, json_array_size(points), sizeof *steps);
-    size_t i = 0;
-    json_array_foreach (points, i, point) {
-        if (!json_object_get(point, "seconds"))
-            continue;
-        centres[json_array_size(timed)] = (compare_centre){
-            log(tb_json_number_at(point, "seconds")), pow(tb_json_number_at(point, "spread"), 2),
-            (int)tb_json_number_at(point, "kept_rounds")};
-        json_array_append(timed, json_object_get(point, "run"));
-    }
-    const int count = compare_find_steps(centres, (int)json_array_size(timed), test, steps);
+    compare_step *steps = tb_alloc(centres.count, sizeof *steps);
+    const int count = compare_find_steps(centres.items, centres.count, test, steps);
     for (const compare_step *step = steps; step < steps + count; step++)
-        add_step(trend, json_integer_value(json_array_get(timed, (size_t)step->at)),
-                 step->ratio > 1 ? "slower" : "faster",
-                 tb_show("time %+.1f%%", 100 * (step->ratio - 1)).text);
-    free(steps);
-    free(centres);
-    json_decref(timed);
+        add_step(trend, runs[step->at],
+                 (compare_finding){step->ratio > 1 ? FINDING_SLOWER : FINDING_FASTER,
+                                   .text = tb_sprintf("time %+.1f%%", 100 * (step->ratio - 1))});
 }
 
-void compare_add_time_steps(json_t *document, double threshold) {
-    const json_t *cases = json_object_get(document, "cases");
+void compare_add_time_steps(compare_history *history, double threshold) {
     compare_test test = {.threshold = threshold};
-    for (size_t i = 0; i < json_array_size(cases); i++)
-        test.cases += (int)json_array_size(json_object_get(json_array_get(cases, i), "points")) - 1;
-    for (size_t i = 0; i < json_array_size(cases); i++)
-        add_time_steps(json_array_get(cases, i), test);
+    TB_EACH_AT (trend, history->trends)
+        test.cases += trend->points.count - 1;
+    TB_EACH_AT (trend, history->trends)
+        add_time_steps(trend, test);
 }

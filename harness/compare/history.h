@@ -1,12 +1,43 @@
-// Each case's trend over many runs, and its steps, as a JSON document.
-// docs/regressions.md describes its keys.
+// Each case's trend over many runs, and its steps. docs/regressions.md describes them.
 #pragma once
 
+#include "harness/compare/archive.h"
 #include "harness/compare/findings.h"
+#include "harness/compare/ratio.h"
 
-// `runs` are from compare_list_archive. They are read one at a time, and why one cannot be goes to
-// `faults`. Returns a new document, without its steps in time.
-json_t *compare_history(json_t *runs, compare_limits limits, json_t *faults);
+typedef struct {
+    int run; // Its place in the archive.
+    results_status status;
+    double error;             // NaN without an answer.
+    results_interval seconds; // NaN without a time,
+    compare_centre centre;    // and then this keeps no rounds.
+} compare_point;
 
-// Finds the steps in time of the document's cases, once those are final.
-void compare_add_time_steps(json_t *document, double threshold);
+typedef struct {
+    int run; // The first after the change.
+    compare_finding finding;
+} compare_change;
+
+typedef struct {
+    results_case *subject; // It has only what names the case.
+    TB_LIST(compare_point) points;
+    TB_LIST(compare_change) steps; // In the order of their runs.
+    const char *chart;             // Its path, once it is drawn.
+} compare_trend;
+
+typedef struct {
+    compare_archive archive;
+    TB_LIST(compare_trend) trends;
+} compare_history;
+
+// Reads the archive's runs one at a time, and finds all steps but those in time. The runs get their
+// warnings, and the archive a fault for each that cannot be read.
+void compare_read_history(compare_history *history, compare_limits limits);
+
+results_cases compare_subjects_of(const compare_history *history);
+
+// Keeps the trends that meet the conditions, which are as for results_filter.
+tb_status compare_filter_history(compare_history *history, tb_texts conditions);
+
+// Finds the steps in time, once the trends are final.
+void compare_add_time_steps(compare_history *history, double threshold);

@@ -1,210 +1,181 @@
 #include "harness/compare/pairs.h"
 
 #include <math.h>
-#include <stdlib.h>
+#include <string.h>
 
-#include "core/base/memory.h"
+#include "core/base/map.h"
 #include "core/base/text.h"
+#include "harness/results/groups.h"
+#include "harness/results/identity.h"
 
-// A new object from each benchmark to an object of its axes, but for those that name input files.
-static json_t *axes_of(const compare_side *side) {
-    json_t *axes = json_object(), *value = NULL;
-    const char *name = NULL;
-    for (const compare_case *c = side->cases; c < side->cases + side->count; c++) {
-        json_t *own = tb_json_member(axes, tb_json_text_at(c->row, "benchmark"), json_object);
-        json_object_foreach (json_object_get(c->row, "axes"), name, value) {
-            if (!json_object_get(json_object_get(c->row, "inputs"), name))
-                json_object_set(own, name, value);
-        }
-    }
+// But for those that name input files.
+static tb_texts axes_of(const results_file *side, const char *benchmark) {
+    tb_texts axes = {0};
+    TB_EACH (c, side->cases)
+        TB_EACH (axis, c->axes->members)
+            if (strcmp(c->benchmark, benchmark) == 0 && !results_input(c, axis.name))
+                tb_add_text(&axes, axis.name);
     return axes;
-}
-
-// A new list of the keys that `other` lacks, or NULL.
-static char *keys_beyond(json_t *own, const json_t *other) {
-    char *list = NULL;
-    const char *name = NULL;
-    json_t *value = NULL;
-    json_object_foreach (own, name, value) {
-        if (!json_object_get(other, name))
-            tb_list_add(&list, name);
-    }
-    return list;
 }
 
 // Where each side has axes of its own, the problems are of different kinds.
 static void find_loose_axes(compare_pairs *pairs) {
-    json_t *old = axes_of(pairs->sides[COMPARE_OLD]), *new = axes_of(pairs->sides[COMPARE_NEW]),
-           *axes = NULL;
-    const char *benchmark = NULL;
-    json_object_foreach (old, benchmark, axes) {
-        json_t *others = json_object_get(new, benchmark);
-        char *lost = keys_beyond(axes, others), *gained = keys_beyond(others, axes);
-        if (others && !lost != !gained)
-            json_object_set_new(pairs->loose_axes, benchmark, json_string(lost ? lost : gained));
-        free(gained);
-        free(lost);
+    const results_groups groups = results_by_benchmark(pairs->sides[COMPARE_OLD].cases);
+    TB_EACH (group, groups) {
+        const char *benchmark = group.items[0]->benchmark;
+        const tb_texts old = axes_of(&pairs->sides[COMPARE_OLD], benchmark),
+                       new = axes_of(&pairs->sides[COMPARE_NEW], benchmark),
+                       lost = tb_without(old, new), gained = tb_without(new, old);
+        if (new.count > 0 && (lost.count > 0) != (gained.count > 0))
+            tb_set_option(&pairs->loose_axes, benchmark, lost.count > 0 ? lost : gained);
     }
-    json_decref(new);
-    json_decref(old);
 }
 
-static char *loose_identity(const json_t *row, const json_t *loose_axes) {
-    char *left_out = tb_format("threads,%s",
-                               tb_json_text_at(loose_axes, tb_json_text_at(row, "benchmark"))),
-         *identity = compare_identity(row, left_out);
-    free(left_out);
-    return identity;
-}
-
-// A new object from each case's identity to its number. With `loose_axes`, those and the thread
-// count are left out, and cases that are then alike lead to null.
-static json_t *index_of(const compare_side *side, const json_t *loose_axes) {
-    json_t *index = json_object();
-    for (int i = 0; i < side->count; i++) {
-        char *loose = loose_axes ? loose_identity(side->cases[i].row, loose_axes) : NULL;
-        const char *key = loose ? loose : side->cases[i].identity;
-        json_object_set_new_nocheck(index, key,
-                                    json_object_get(index, key) ? json_null() : json_integer(i));
-        free(loose);
+static uint64_t *loose_identities(const compare_pairs *pairs, results_cases cases) {
+    uint64_t *identities = tb_alloc(cases.count, sizeof *identities);
+    for (int i = 0; i < cases.count; i++) {
+        tb_texts ignored = tb_option_texts(pairs->loose_axes, cases.items[i]->benchmark);
+        TB_PUSH(&ignored, "threads");
+        identities[i] = results_portable_identity(cases.items[i], ignored);
     }
-    return index;
+    return identities;
 }
 
-// Pairs that have the old side's cases, in order, get the new ones that are like them.
-static void find_partners(compare_pairs *pairs, const json_t *loose_axes, bool *taken) {
-    json_t *old = index_of(pairs->sides[COMPARE_OLD], loose_axes),
-           *new = index_of(pairs->sides[COMPARE_NEW], loose_axes), *number = NULL;
-    const char *key = NULL;
-    json_object_foreach (old, key, number) {
-        const json_t *partner = json_object_get(new, key);
-        if (!json_is_integer(number) || !json_is_integer(partner))
-            continue;
-        pairs->items[json_integer_value(number)].cases[COMPARE_NEW] =
-            &pairs->sides[COMPARE_NEW]->cases[json_integer_value(partner)];
-        taken[json_integer_value(partner)] = true;
+// Leads from each identity to its first place, and marks that as shared if it has others.
+static tb_map index_of(const uint64_t *identities, int count, bool *is_shared) {
+    tb_map places = {0};
+    for (int i = 0; i < count; i++) {
+        const int64_t first = tb_map_intern(&places, identities[i], i);
+        is_shared[first] = is_shared[i] = first != i;
     }
-    json_decref(new);
-    json_decref(old);
+    return places;
 }
 
-static int count_matched(const compare_pairs *pairs) {
+// Old cases get the new ones of their identity, where each side has only one. Returns how many
+// have a partner by now.
+static int find_partners(compare_pairs *pairs, const uint64_t *old, const uint64_t *new,
+                         bool *taken) {
+    const results_cases new_cases = pairs->sides[COMPARE_NEW].cases;
+    bool *old_is_shared = tb_alloc(pairs->all.count, sizeof(bool)),
+         *new_is_shared = tb_alloc(new_cases.count, sizeof(bool));
+    tb_map old_places = index_of(old, pairs->all.count, old_is_shared),
+           new_places = index_of(new, new_cases.count, new_is_shared);
     int matched = 0;
-    for (int i = 0; i < pairs->count; i++)
-        matched += pairs->items[i].cases[COMPARE_OLD] && pairs->items[i].cases[COMPARE_NEW];
+    for (int i = 0; i < pairs->all.count; i++) {
+        const int64_t partner = tb_map_get(&new_places, old[i]);
+        if (partner >= 0 && !old_is_shared[i] && !new_is_shared[partner]) {
+            pairs->all.items[i].cases[COMPARE_NEW] = new_cases.items[partner];
+            taken[partner] = true;
+        }
+        matched += pairs->all.items[i].cases[COMPARE_NEW] != NULL;
+    }
+    tb_map_release(&new_places);
+    tb_map_release(&old_places);
     return matched;
 }
 
-// Returns how many of the old cases' inputs have changed.
-static int add_new_cases(compare_pairs *pairs, const bool *taken) {
-    const compare_side *new = pairs->sides[COMPARE_NEW];
-    json_t *names = json_object();
-    for (int i = 0; i < new->count; i++) {
-        if (taken[i])
-            continue;
-        pairs->items[pairs->count++] = (compare_pair){.cases = {NULL, &new->cases[i]}};
-        char *name = results_case_name(new->cases[i].row);
-        json_object_set_new(names, name, json_true());
-        free(name);
+// Returns whether the inputs of some old case have changed.
+static bool add_new_cases(compare_pairs *pairs, const bool *taken) {
+    const results_cases new = pairs->sides[COMPARE_NEW].cases;
+    tb_map names = {0};
+    bool changed = false;
+    for (int i = 0; i < new.count; i++)
+        if (!taken[i]) {
+            TB_PUSH(&pairs->all, {.cases = {NULL, new.items[i]}});
+            tb_map_intern_text(&names, results_name(new.items[i]), 0);
+        }
+    TB_EACH_AT (pair, pairs->all) {
+        pair->input_changed = !pair->cases[COMPARE_NEW] &&
+                              tb_map_get_text(&names, results_name(pair->cases[COMPARE_OLD])) >= 0;
+        changed |= pair->input_changed;
     }
-    int changed = 0;
-    for (compare_pair *pair = pairs->items; pair < pairs->items + pairs->count; pair++) {
-        if (pair->cases[COMPARE_NEW])
-            continue;
-        char *name = results_case_name(pair->cases[COMPARE_OLD]->row);
-        changed += pair->input_changed = json_object_get(names, name);
-        free(name);
-    }
-    json_decref(names);
+    tb_map_release(&names);
     return changed;
 }
 
-static tb_status refuse_strangers(const compare_side *old, const compare_side *new,
-                                  bool inputs_changed) {
-    char *one = results_case_name(old->cases->row), *other = results_case_name(new->cases->row);
-    char *cause = inputs_changed ? tb_format("their input files differ")
-                                 : tb_format("one has '%s', the other '%s'", one, other);
-    tb_set_reason("%s and %s have no case in common: %s", old->name, new->name, cause);
-    free(cause);
-    free(other);
-    free(one);
-    return TB_BAD_INPUT;
-}
-
-tb_status compare_match(const compare_side *old, const compare_side *new, compare_pairs *pairs) {
+tb_status compare_match(const results_file sides[2], compare_pairs *pairs) {
+    const results_cases old = sides[COMPARE_OLD].cases, new = sides[COMPARE_NEW].cases;
+    const char *mark = sides[COMPARE_OLD].runs.items->alternation;
     *pairs = (compare_pairs){
-        .sides = {old, new},
-        .alternated = json_equal(json_object_get(old->run, "alternation"),
-                                 json_object_get(new->run, "alternation")),
-        .items = tb_resize(NULL, (size_t)old->count + (size_t) new->count, sizeof *pairs->items),
-        .count = old->count,
-        .loose_axes = json_object()};
-    for (int i = 0; i < old->count; i++)
-        pairs->items[i] = (compare_pair){.cases = {&old->cases[i], NULL}};
-    bool *taken = tb_resize(NULL, (size_t) new->count, sizeof *taken);
-    for (int i = 0; i < new->count; i++)
-        taken[i] = false;
-    find_partners(pairs, NULL, taken);
-    if (count_matched(pairs) < old->count && count_matched(pairs) < new->count) {
+        .sides = sides,
+        .alternated = *mark && strcmp(mark, sides[COMPARE_NEW].runs.items->alternation) == 0};
+    TB_EACH (c, old)
+        TB_PUSH(&pairs->all, {.cases = {c, NULL}});
+    bool *taken = tb_alloc(new.count, sizeof *taken);
+    int matched = find_partners(pairs, results_portable_identities(old),
+                                results_portable_identities(new), taken);
+    if (matched < old.count && matched < new.count) {
         find_loose_axes(pairs);
-        find_partners(pairs, pairs->loose_axes, taken);
+        matched =
+            find_partners(pairs, loose_identities(pairs, old), loose_identities(pairs, new), taken);
     }
-    const int changed = add_new_cases(pairs, taken);
-    free(taken);
-    return count_matched(pairs) > 0 ? TB_OK : refuse_strangers(old, new, changed > 0);
+    const bool inputs_changed = add_new_cases(pairs, taken);
+    if (matched > 0)
+        return TB_OK;
+    return TB_FAIL(TB_BAD_INPUT, "%s and %s have no case in common: %s", sides[COMPARE_OLD].name,
+                   sides[COMPARE_NEW].name,
+                   inputs_changed
+                       ? "their input files differ"
+                       : tb_sprintf("one has '%s', the other '%s'", results_name(old.items[0]),
+                                    results_name(new.items[0])));
 }
 
-// Returns the count of the rounds that both sides have.
-static int log_differences(const compare_case *old, const compare_case *new, double *values) {
-    int count = 0;
-    for (int i = 0; i < old->round_count && i < new->round_count; i++) {
-        const double difference = new->rounds[i].log_seconds - old->rounds[i].log_seconds;
-        if (old->rounds[i].number == new->rounds[i].number && isfinite(difference))
-            values[count++] = difference;
+tb_reals compare_log_seconds(const results_case *c) {
+    tb_reals values = {0};
+    for (int i = 0; c && c->status != RESULTS_FAILED && i < c->rounds.count; i++)
+        if (results_is_timed(c->rounds.items[i]))
+            TB_PUSH(&values, log(c->rounds.items[i]->seconds.median));
+    return values;
+}
+
+// Of the rounds that both sides have.
+static tb_reals log_differences(results_cases old, results_cases new) {
+    tb_reals values = {0};
+    for (int i = 0; i < old.count && i < new.count; i++) {
+        const results_case *before = old.items[i], *after = new.items[i];
+        if (before->round == after->round && results_is_timed(before) && results_is_timed(after))
+            TB_PUSH(&values, log(after->seconds.median) - log(before->seconds.median));
     }
-    return count;
+    return values;
 }
 
 bool compare_is_timed(const compare_pair *pair) {
     return !isnan(pair->seconds[COMPARE_OLD] + pair->seconds[COMPARE_NEW]);
 }
 
-// The old side's rounds count even if a later one could not be run.
-static void estimate(compare_pair *pair, bool alternated) {
-    double *values[2];
-    int counts[2];
-    for (int side = 0; side < 2; side++) {
-        const bool is_sound = side == COMPARE_OLD || compare_has_answer(pair->cases[side]);
-        values[side] = compare_log_seconds(is_sound ? pair->cases[side] : NULL, &counts[side]);
-        pair->seconds[side] =
-            counts[side] ? exp(compare_centre_of(values[side], counts[side]).mean) : NAN;
-    }
-    if (compare_is_timed(pair)) {
-        pair->estimate = compare_apart(values[0], counts[0], values[1], counts[1]);
-        const int together =
-            alternated ? log_differences(pair->cases[0], pair->cases[1], values[0]) : 0;
-        if (together > 0)
-            pair->estimate = compare_paired(values[0], together);
-    }
-    free(values[0]);
-    free(values[1]);
+static double typical_seconds(tb_reals logarithms) {
+    return logarithms.count > 0 ? exp(compare_centre_of(logarithms.items, logarithms.count).mean)
+                                : NAN;
 }
 
-static void share_variances(compare_pairs *pairs, bool on_gpu) {
-    compare_estimate **alike = tb_resize(NULL, (size_t)pairs->count, sizeof(compare_estimate *));
-    int count = 0;
-    for (compare_pair *pair = pairs->items; pair < pairs->items + pairs->count; pair++)
+// The old side's rounds count even if a later one could not be run.
+static void estimate(compare_pair *pair, bool alternated) {
+    const results_case *before = pair->cases[COMPARE_OLD], *after = pair->cases[COMPARE_NEW];
+    const tb_reals old = compare_log_seconds(before),
+                   new = compare_log_seconds(results_has_answer(after) ? after : NULL);
+    pair->seconds[COMPARE_OLD] = typical_seconds(old);
+    pair->seconds[COMPARE_NEW] = typical_seconds(new);
+    if (old.count == 0 || new.count == 0)
+        return;
+    const tb_reals paired =
+        alternated ? log_differences(before->rounds, after->rounds) : (tb_reals){0};
+    pair->estimate = paired.count > 0 ? compare_paired(paired.items, paired.count)
+                                      : compare_apart(old.items, old.count, new.items, new.count);
+}
+
+static void share_variances(const compare_pairs *pairs, bool on_gpu) {
+    TB_LIST(compare_estimate *) alike = {0};
+    TB_EACH_AT (pair, pairs->all)
         if (compare_is_timed(pair) && pair->estimate.freedom > 0 &&
-            tb_json_is(pair->cases[COMPARE_NEW]->row, "device", "gpu") == on_gpu)
-            alike[count++] = &pair->estimate;
-    compare_share_variances(alike, count);
-    free(alike);
+            results_on_gpu(pair->cases[COMPARE_NEW]) == on_gpu)
+            TB_PUSH(&alike, &pair->estimate);
+    compare_share_variances(alike.items, alike.count);
 }
 
 // Under alternation nothing is shared, so that a verdict stands once its own rounds have ended.
 void compare_estimate_all(compare_pairs *pairs) {
     pairs->timed = 0;
-    for (compare_pair *pair = pairs->items; pair < pairs->items + pairs->count; pair++) {
+    TB_EACH_AT (pair, pairs->all) {
         estimate(pair, pairs->alternated);
         pairs->timed += compare_is_timed(pair);
     }
@@ -212,9 +183,4 @@ void compare_estimate_all(compare_pairs *pairs) {
         share_variances(pairs, false);
         share_variances(pairs, true);
     }
-}
-
-void compare_pairs_release(compare_pairs *pairs) {
-    free(pairs->items);
-    json_decref(pairs->loose_axes);
 }

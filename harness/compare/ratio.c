@@ -115,8 +115,7 @@ int compare_rounds_needed(compare_estimate estimate, compare_test test) {
     if (estimate.freedom == 0)
         return 3;
     const double sides = test.sequential ? 1 : 2;
-    for (int rounds = estimate.rounds + 1; rounds <= COMPARE_MOST_ROUNDS;
-         rounds += 1 + rounds / 6) {
+    for (int rounds = estimate.rounds + 1; rounds <= COMPARE_MAX_ROUNDS; rounds += 1 + rounds / 6) {
         compare_estimate later = estimate;
         later.weight *= (double)estimate.rounds / rounds;
         later.freedom += sides * (kept(rounds) - kept(estimate.rounds));

@@ -10,7 +10,7 @@
 // No round is taken to repeat to better than 0.05%, whatever a few of them happened to do.
 #define COMPARE_LEAST_VARIANCE (5e-4 * 5e-4)
 
-enum { COMPARE_MOST_ROUNDS = 1000 };
+enum { COMPARE_MAX_ROUNDS = 1000 };
 
 // A mean of values without the fifth at either end, so that a disturbed round does little harm.
 typedef struct {
@@ -46,7 +46,20 @@ typedef struct {
     bool sequential;  // Whether rounds were added until there was a verdict.
 } compare_test;
 
-typedef enum { COMPARE_UNDECIDED, COMPARE_FASTER, COMPARE_SAME, COMPARE_SLOWER } compare_verdict;
+typedef enum {
+    COMPARE_SLOWER,
+    COMPARE_FASTER,
+    COMPARE_SAME,
+    COMPARE_UNDECIDED,
+    // These are for cases that have no ratio.
+    COMPARE_UNTIMED,
+    COMPARE_FAILING,
+    COMPARE_FIXED,
+    COMPARE_ADDED,
+    COMPARE_VANISHED,
+    COMPARE_SKIPPED,
+    COMPARE_VERDICT_COUNT,
+} compare_verdict;
 
 compare_verdict compare_decide(compare_estimate estimate, compare_test test);
 
@@ -54,5 +67,5 @@ compare_verdict compare_decide(compare_estimate estimate, compare_test test);
 void compare_interval(compare_estimate estimate, double ends[2]);
 
 // The rounds on each side that would give a verdict, were ratio and variance to stay as they are.
-// 0 if COMPARE_MOST_ROUNDS would not.
+// 0 if COMPARE_MAX_ROUNDS would not.
 int compare_rounds_needed(compare_estimate estimate, compare_test test);

@@ -1,10 +1,11 @@
 // One figure from results: its pictures, data and script, and its caption and table in LaTeX.
 #pragma once
 
+#include "harness/figures/recipe.h"
+#include "harness/report/html.h"
 #include "harness/report/picture.h"
-#include "harness/results/set.h"
 
-// Fills `entry` as a chart of report_print_page. Its "notes" tell what the figure lacks, and it has
-// "drawn" unless there was nothing to draw, which is no failure.
-tb_status figures_draw(report_pictures *pictures, const results_set *set, const json_t *recipe,
-                       json_t *entry);
+// Fills in its entry on a page, whose notes tell what the figure lacks. Fails with TB_UNSUPPORTED
+// if there is nothing to draw.
+tb_status figures_draw(report_pictures *pictures, const results_set *set,
+                       const figures_recipe *recipe, report_illustration *entry);

@@ -1,98 +1,84 @@
 #include "harness/figures/guides.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "core/base/memory.h"
-#include "harness/report/panels.h"
-#include "harness/results/axes.h"
+#include "harness/report/curves.h"
+#include "harness/results/ceilings.h"
 
-static void find_ends(const report_point *points, size_t count, double *least, double *most) {
+static void find_ends(report_points points, double *least, double *most) {
     *least = INFINITY;
     *most = -INFINITY;
-    for (const report_point *point = points; point < points + count; point++)
-        if (point->role == REPORT_PLAIN) {
-            *least = fmin(*least, point->x);
-            *most = fmax(*most, point->x);
+    TB_EACH (point, points)
+        if (point.role == REPORT_PLAIN) {
+            *least = fmin(*least, point.x);
+            *most = fmax(*most, point.x);
         }
 }
 
 static void add_diagonal(report_chart *chart, int panel) {
-    size_t count = 0;
-    const report_point *points = report_panel_points(chart, panel, &count);
     double least, most;
-    find_ends(points, count, &least, &most);
+    find_ends(report_panel_points(chart, panel), &least, &most);
+    report_point corners[] = {{.x = least, .y = least}, {.x = most, .y = most}};
     if (least < most)
-        report_add_guide(chart, panel, "y = x", (double[]){least, least, most, most}, 2);
+        report_add_guide(chart, panel, "y = x", (report_points){corners, TB_COUNT(corners), 0});
 }
 
 static int by_x_then_y(const void *first, const void *second) {
-    const double *a = first, *b = second;
-    return a[0] != b[0] ? (a[0] > b[0]) - (a[0] < b[0]) : (a[1] > b[1]) - (a[1] < b[1]);
+    const report_point *a = first, *b = second;
+    return a->x != b->x ? tb_order(a->x, b->x) : tb_order(a->y, b->y);
 }
 
-// From the left, each point that is lower than all before it. A level line has no x to take part.
+// What a column is multiplied by, so that less is better.
+static double sense_of(const char *column) {
+    const results_metric *metric = results_metric_named(column);
+    return metric && metric->higher_is_better ? -1 : 1;
+}
+
+// From the best x on, each point whose y is better than all before it. A level line has no x to
+// take part.
 static void add_front(report_chart *chart, int panel) {
-    size_t count = 0, pairs = 0, kept = 0;
-    const report_point *points = report_panel_points(chart, panel, &count);
-    double(*corners)[2] = tb_resize(NULL, count + 1, sizeof *corners);
-    for (const report_point *point = points; point < points + count; point++)
-        if (!isnan(point->x) && !point->unconfirmed)
-            memcpy(corners[pairs++], (double[]){point->x, point->y}, sizeof *corners);
-    qsort(corners, pairs, sizeof *corners, by_x_then_y);
-    for (size_t i = 0; i < pairs; i++)
-        if (kept == 0 || corners[i][1] < corners[kept - 1][1])
-            memmove(corners[kept++], corners[i], sizeof *corners);
-    if (kept > 1)
-        report_add_guide(chart, panel, "Pareto front", (const double *)corners, kept);
-    free(corners);
+    const double x_sense = sense_of(chart->request.x), y_sense = sense_of(chart->request.y);
+    report_points points = report_panel_points(chart, panel), costs = {0}, front = {0};
+    TB_EACH (point, points)
+        if (!isnan(point.x) && !point.unconfirmed)
+            TB_PUSH(&costs, {.x = x_sense * point.x, .y = y_sense * point.y});
+    TB_SORT(&costs, by_x_then_y);
+    TB_EACH (cost, costs)
+        if (front.count == 0 || cost.y < y_sense * front.items[front.count - 1].y)
+            TB_PUSH(&front, {.x = x_sense * cost.x, .y = y_sense * cost.y});
+    if (front.count > 1)
+        report_add_guide(chart, panel, "Pareto front", front);
 }
 
-// The highest that was measured on the case's device with its threads. Flops are those of a kernel
-// in the precision of its arithmetic, and bandwidth is asked for with a NULL kernel.
-static double ceiling_for(const results_set *set, const json_t *row, const char *kernel) {
-    const json_t *ceiling = NULL, *run = json_object_get(set->runs, tb_json_text_at(row, "source"));
-    const char *stored = tb_json_text_at(json_object_get(row, "axes"), "precision"),
-               *precision = strcmp(stored, "half") == 0 ? "single" : stored;
-    double highest = 0;
-    size_t i = 0;
-    json_array_foreach (json_object_get(run, "ceilings"), i, ceiling) {
-        if (tb_json_is(ceiling, "device", tb_json_text_at(row, "device")) &&
-            json_integer_value(json_object_get(ceiling, "threads")) ==
-                json_integer_value(results_axis(row, "threads")) &&
-            (!kernel || (tb_json_is(ceiling, "kernel", kernel) &&
-                         tb_json_is(ceiling, "precision", precision))))
-            highest =
-                fmax(highest, tb_json_number_at(ceiling, kernel ? "gflops" : "gbytes_per_second"));
-    }
-    return highest;
-}
-
-static void add_roofs(report_chart *chart, const results_set *set, int panel) {
+// Flops are those of a kernel in the precision of its arithmetic.
+static void add_roofs(report_chart *chart, int panel) {
     static const char *const roofs[][2] = {{"fma", "roof of multiply-adds"},
                                            {"gemm", "roof of the BLAS"}};
-    const json_t *row = report_first_in_panel(chart, (size_t)panel);
-    const double bandwidth = ceiling_for(set, row, NULL);
+    const results_case *c = chart->panels.items[panel].cases.items[0];
+    const char *stored = tb_string_of(tb_get(c->axes, "precision"));
     double least, most;
-    find_ends(chart->points, chart->point_count, &least, &most);
+    find_ends(chart->points, &least, &most);
     for (int i = 0; i < TB_COUNT(roofs); i++) {
-        const double rate = ceiling_for(set, row, roofs[i][0]), ridge = rate / bandwidth,
-                     left = fmin(least, ridge) / 1.3, right = fmax(most, ridge) * 1.3;
-        if (rate > 0 && bandwidth > 0)
+        const results_roof roof = results_roof_over(
+            c, c->run->ceilings, roofs[i][0], strcmp(stored, "half") == 0 ? "single" : stored);
+        const double ridge = roof.gflops / roof.gbytes_per_second, left = fmin(least, ridge) / 1.3;
+        report_point corners[] = {{.x = left, .y = left * roof.gbytes_per_second},
+                                  {.x = ridge, .y = roof.gflops},
+                                  {.x = fmax(most, ridge) * 1.3, .y = roof.gflops}};
+        if (roof.gflops > 0 && roof.gbytes_per_second > 0)
             report_add_guide(chart, panel, roofs[i][1],
-                             (double[]){left, left * bandwidth, ridge, rate, right, rate}, 3);
+                             (report_points){corners, TB_COUNT(corners), 0});
     }
 }
 
-void figures_add_guides(report_chart *chart, const results_set *set, const char *kind) {
-    for (int panel = 0; panel < (int)json_array_size(chart->panels) && chart->kind != REPORT_BARS;
-         panel++) {
+void figures_add_guides(report_chart *chart, const char *kind) {
+    for (int panel = 0; panel < chart->panels.count && chart->kind != REPORT_BARS; panel++) {
         if (strcmp(kind, "diagonal") == 0)
             add_diagonal(chart, panel);
         if (strcmp(kind, "pareto") == 0)
             add_front(chart, panel);
         if (strcmp(kind, "roofline") == 0)
-            add_roofs(chart, set, panel);
+            add_roofs(chart, panel);
     }
 }

@@ -5,4 +5,4 @@
 
 // Adds to each panel a guide of that kind: "diagonal" (y = x), "pareto" (through the points that
 // no other beats in both coordinates) or "roofline" (the machine's ceilings against intensity).
-void figures_add_guides(report_chart *chart, const results_set *set, const char *kind);
+void figures_add_guides(report_chart *chart, const char *kind);

@@ -2,44 +2,60 @@
 
 #include <ctype.h>
 #include <fnmatch.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "core/base/source.h"
-#include "harness/report/columns.h"
 #include "harness/report/picture.h"
 
 // The files of plots/figures/, built into the program: a name, its text, and so on to a NULL.
 extern const char *const embedded_recipes[];
 
-#define TEXT_KEYS "title,caption,x,y,by,panels,mark,unconfirmed"
-#define LIST_KEYS "where,over,rename"
-#define SWEEP_KEYS "sweep,quick,full"
+typedef struct {
+    const char *name;
+    size_t offset; // In the recipe, or in its last sweep.
+    enum { TEXT, NAME, NAMES, REPEATED, SWEEP } kind;
+    const char *choices; // For names, or NULL.
+    const char *form;    // For a value that needs an '=', or NULL.
+    bool is_required;
+} key;
 
-static const struct {
-    const char *key, *choices;
-    bool takes_several;
-} choice_keys[] = {
-    {"width", "single,double", false},
-    {"bars", "beside,stacked", false},
-    {"guide", "diagonal,pareto,roofline", false},
-    {"own", "x,y", true},
-    {"log", "x,y", true},
-    {"linear", "x,y", true},
+#define KEY(member, ...)                                                                           \
+    { #member, offsetof(figures_recipe, member), .kind = __VA_ARGS__ }
+
+static const key keys[] = {
+    KEY(title, TEXT, .is_required = true),
+    KEY(caption, TEXT, .is_required = true),
+    {"sweep", offsetof(figures_sweep, common), .kind = SWEEP, .is_required = true},
+    {"quick", offsetof(figures_sweep, quick), .kind = SWEEP},
+    {"full", offsetof(figures_sweep, full), .kind = SWEEP},
+    KEY(x, NAMES, .is_required = true),
+    KEY(y, NAMES, .is_required = true),
+    KEY(by, NAMES),
+    KEY(panels, NAMES),
+    KEY(mark, TEXT, .form = "AXIS=VALUE"),
+    KEY(unconfirmed, TEXT, .form = "AXIS=VALUE"),
+    KEY(where, REPEATED, .form = "AXIS=VALUE"),
+    KEY(over, REPEATED, .form = "AXIS=VALUE"),
+    KEY(rename, REPEATED, .form = "AXIS VALUE = TEXT"),
+    KEY(width, NAME, "single,double"),
+    KEY(bars, NAME, "beside,stacked"),
+    KEY(guide, NAME, "diagonal,pareto,roofline"),
+    KEY(own, NAMES, "x,y"),
+    KEY(log, NAMES, "x,y"),
+    KEY(linear, NAMES, "x,y"),
+    KEY(script, TEXT),
 };
 
-#define KEYS TEXT_KEYS "," LIST_KEYS "," SWEEP_KEYS ",width,bars,guide,own,log,linear,script"
-
 // As a shell would, with both kinds of quotes.
-static tb_status split_words(const char *text, json_t *words) {
-    char *word = tb_copy(text), quote = '\0';
+static tb_status split_words(const char *text, tb_texts *words) {
+    char *word = tb_alloc(1, strlen(text) + 1), quote = '\0';
     size_t length = 0;
     bool started = false;
     for (const char *at = text; *at || started; at += *at != '\0') {
         if (!*at || (!quote && isspace((unsigned char)*at))) {
             if (started)
-                json_array_append_new(words, json_stringn(word, length));
+                TB_PUSH(words, tb_substring(word, length));
             length = started = false;
             continue;
         }
@@ -49,67 +65,63 @@ static tb_status split_words(const char *text, json_t *words) {
         else
             word[length++] = *at;
     }
-    free(word);
     return quote ? TB_FAIL(TB_BAD_INPUT, "a quote is not closed") : TB_OK;
 }
 
-static tb_status add_to_sweep(json_t *recipe, const char *key, const char *value) {
-    json_t *sweeps = tb_json_member(recipe, "sweep", json_array);
-    if (strcmp(key, "sweep") == 0)
-        json_array_append_new(sweeps, json_object());
-    if (json_array_size(sweeps) == 0)
-        return TB_FAIL(TB_BAD_INPUT, "'%s' adds to a sweep, and there is none before it", key);
-    if ((strcmp(key, "sweep") == 0) == (*value == '-'))
-        return TB_FAIL(TB_BAD_INPUT, "'%s' must start with %s", key,
-                       *value == '-' ? "a benchmark" : "an --AXIS");
-    return split_words(value, tb_json_member(json_array_get(sweeps, json_array_size(sweeps) - 1),
-                                             key, json_array));
+static tb_status add_to_sweep(figures_recipe *recipe, const key *k, const char *value) {
+    const bool is_new = k->offset == offsetof(figures_sweep, common);
+    if (is_new)
+        TB_PUSH(&recipe->sweeps, {0});
+    if (recipe->sweeps.count == 0)
+        return TB_FAIL(TB_BAD_INPUT, "'%s' adds to a sweep, and there is none before it", k->name);
+    if (is_new == (*value == '-'))
+        return TB_FAIL(TB_BAD_INPUT, "'%s' must start with %s", k->name,
+                       is_new ? "a benchmark" : "an --AXIS");
+    return split_words(
+        value, (tb_texts *)((char *)&recipe->sweeps.items[recipe->sweeps.count - 1] + k->offset));
 }
 
-static tb_status check_choice(const char *key, const json_t *names) {
-    for (int i = 0; i < TB_COUNT(choice_keys); i++)
-        for (size_t k = 0; k < json_array_size(names) && strcmp(choice_keys[i].key, key) == 0; k++)
-            if (!tb_listed(choice_keys[i].choices, json_string_value(json_array_get(names, k))) ||
-                (k > 0 && !choice_keys[i].takes_several))
-                return TB_FAIL(TB_BAD_INPUT, "'%s' takes %s of %s", key,
-                               choice_keys[i].takes_several ? "any" : "one",
-                               choice_keys[i].choices);
+static tb_status set_names(const key *k, const char *value, const char **member) {
+    tb_texts names = {0};
+    tb_add_texts(&names, tb_split(value, ","));
+    TB_EACH (name, names)
+        if (k->choices && (!tb_listed(k->choices, name) || (names.count > 1 && k->kind == NAME)))
+            return TB_FAIL(TB_BAD_INPUT, "'%s' takes %s of %s", k->name,
+                           k->kind == NAME ? "one" : "any", k->choices);
+    *member = tb_join(names, ",");
     return TB_OK;
 }
 
-// It is kept without blanks.
-static tb_status set_names(json_t *recipe, const char *key, const char *value) {
-    json_t *names = json_array();
-    char *list = NULL;
-    report_add_names(names, value);
-    for (size_t i = 0; i < json_array_size(names); i++)
-        tb_list_add(&list, json_string_value(json_array_get(names, i)));
-    json_object_set_new(recipe, key, tb_json_string(list ? list : ""));
-    const tb_status status = check_choice(key, names);
-    free(list);
-    json_decref(names);
-    return status;
-}
-
-static tb_status set_value(json_t *recipe, const char *key, const char *value) {
-    if (!tb_listed(KEYS, key))
-        return TB_FAIL(TB_BAD_INPUT, "unknown key '%s'%s", key, tb_suggest(KEYS, key).text);
+static tb_status set_value(figures_recipe *recipe, const key *k, const char *value,
+                           tb_texts *given) {
+    void *member = (char *)recipe + k->offset;
     if (!*value)
-        return TB_FAIL(TB_BAD_INPUT, "'%s' has no value", key);
-    if (tb_listed(SWEEP_KEYS, key))
-        return add_to_sweep(recipe, key, value);
-    if (tb_listed(LIST_KEYS ",mark,unconfirmed", key) && !strchr(value, '='))
-        return TB_FAIL(TB_BAD_INPUT, "write '%s: %s'", key,
-                       strcmp(key, "rename") == 0 ? "AXIS VALUE = TEXT" : "AXIS=VALUE");
-    if (tb_listed(LIST_KEYS, key))
-        json_array_append_new(tb_json_member(recipe, key, json_array), json_string(value));
-    else if (json_object_get(recipe, key))
-        return TB_FAIL(TB_BAD_INPUT, "'%s' is given twice", key);
-    else if (tb_listed("title,caption,mark,unconfirmed", key))
-        json_object_set_new(recipe, key, json_string(value));
-    else
-        return set_names(recipe, key, value);
-    return TB_OK;
+        return TB_FAIL(TB_BAD_INPUT, "'%s' has no value", k->name);
+    if (k->form && !strchr(value, '='))
+        return TB_FAIL(TB_BAD_INPUT, "write '%s: %s'", k->name, k->form);
+    if (!tb_add_text(given, k->name) && k->kind != SWEEP && k->kind != REPEATED)
+        return TB_FAIL(TB_BAD_INPUT, "'%s' is given twice", k->name);
+    if (k->kind == SWEEP)
+        return add_to_sweep(recipe, k, value);
+    if (k->kind == REPEATED)
+        TB_PUSH((tb_texts *)member, value);
+    if (k->kind == TEXT)
+        *(const char **)member = value;
+    return k->kind == NAME || k->kind == NAMES ? set_names(k, value, member) : TB_OK;
+}
+
+static tb_status add_entry(figures_recipe *recipe, char *entry, tb_texts *given) {
+    const char *name = tb_trim(strsep(&entry, ":"));
+    tb_texts names = {0};
+    if (!entry)
+        return TB_FAIL(TB_BAD_INPUT, "expected 'KEY: VALUE'");
+    for (const key *k = keys; k < keys + TB_COUNT(keys); k++) {
+        if (strcmp(k->name, name) == 0)
+            return set_value(recipe, k, tb_trim(entry), given);
+        TB_PUSH(&names, k->name);
+    }
+    return TB_FAIL(TB_BAD_INPUT, "unknown key '%s'%s", name,
+                   tb_suggest(tb_join(names, ","), name).text);
 }
 
 static const char *next_line(const char *at) {
@@ -121,76 +133,54 @@ static bool is_comment_or_blank(const char *line) {
     return strchr("#\n", line[strspn(line, " \t")]);
 }
 
-// The line at `*at`, joined with the indented ones after it. The caller frees it.
+// The line at `*at`, joined with the indented ones after it.
 static char *take_entry(const char **at) {
-    tb_string entry = {0};
+    tb_texts lines = {0};
     do {
-        char *line = tb_format("%.*s", (int)strcspn(*at, "\n"), *at);
-        tb_append(&entry, entry.text ? " " : "");
-        tb_append(&entry, tb_trim(line));
-        free(line);
+        TB_PUSH(&lines, tb_trim(tb_before(*at, "\n")));
         *at = next_line(*at);
     } while (isblank((unsigned char)**at) && !is_comment_or_blank(*at));
-    return entry.text;
+    return tb_join(lines, " ");
 }
 
-static tb_status add_entry(json_t *recipe, char *entry) {
-    char *value = entry;
-    const char *key = tb_trim(strsep(&value, ":"));
-    return value ? set_value(recipe, key, tb_trim(value))
-                 : TB_FAIL(TB_BAD_INPUT, "expected 'KEY: VALUE'");
-}
-
-static tb_status parse(const tb_source *source, json_t *recipe) {
-    static const char *const required[] = {"title", "caption", "sweep", "x", "y"};
+static tb_status parse(const tb_source *source, figures_recipe *recipe) {
+    static const char script[] = "script:";
     const char *at = source->text;
-    if (json_object_set_new(recipe, "text", json_string(at)) != 0)
+    tb_texts given = {0};
+    if (!tb_is_utf8(at))
         return TB_FAIL(TB_BAD_INPUT, "%s is not UTF-8 text", source->path);
-    while (*at && strncmp(at, "script:", 7) != 0) {
+    while (*at && strncmp(at, script, strlen(script)) != 0) {
         const char *start = at;
-        if (is_comment_or_blank(at)) {
+        if (is_comment_or_blank(at))
             at = next_line(at);
-            continue;
-        }
-        char *entry = take_entry(&at);
-        const tb_status status = add_entry(recipe, entry);
-        free(entry);
-        if (status != TB_OK)
+        else if (add_entry(recipe, take_entry(&at), &given) != TB_OK)
             return TB_FAIL_AT(source, start, "%s", tb_reason());
     }
-    json_object_set_new(recipe, "script", json_string(*at ? at + 7 : ""));
-    for (int i = 0; i < TB_COUNT(required); i++)
-        if (!json_object_get(recipe, required[i]))
-            return TB_FAIL(TB_BAD_INPUT, "%s has no '%s'", source->path, required[i]);
+    recipe->text = tb_sprintf("%s", source->text);
+    recipe->script = *at ? tb_sprintf("%s", at + strlen(script)) : "";
+    for (const key *k = keys; k < keys + TB_COUNT(keys); k++)
+        if (k->is_required && !tb_contains(given, k->name))
+            return TB_FAIL(TB_BAD_INPUT, "%s has no '%s'", source->path, k->name);
     return TB_OK;
 }
 
-static tb_status add_new(json_t *recipes, json_t *recipe) {
-    for (size_t i = 0; i < json_array_size(recipes); i++)
-        if (tb_json_is(json_array_get(recipes, i), "name", tb_json_text_at(recipe, "name")) &&
-            !json_equal(json_array_get(recipes, i), recipe))
-            return TB_FAIL(TB_BAD_INPUT, "two recipes are named '%s'; rename a file",
-                           tb_json_text_at(recipe, "name"));
-    tb_json_intern(recipes, recipe);
+static tb_status add_recipe(const tb_source *source, figures_recipes *recipes) {
+    const char *file = basename(source->path), *dot = strrchr(file, '.');
+    figures_recipe recipe = {
+        .name =
+            report_file_name(dot && dot > file ? tb_substring(file, (size_t)(dot - file)) : file)};
+    TB_TRY(parse(source, &recipe));
+    TB_EACH_AT (known, *recipes)
+        if (strcmp(known->name, recipe.name) == 0)
+            return strcmp(known->text, recipe.text) == 0
+                       ? TB_OK
+                       : TB_FAIL(TB_BAD_INPUT, "two recipes are named '%s'; rename a file",
+                                 recipe.name);
+    TB_PUSH(recipes, recipe);
     return TB_OK;
 }
 
-static tb_status add_recipe(const tb_source *source, json_t *recipes) {
-    const char *file = strrchr(source->path, '/') ? strrchr(source->path, '/') + 1 : source->path,
-               *dot = strrchr(file, '.');
-    char *stem = tb_format("%.*s", dot && dot > file ? (int)(dot - file) : (int)strlen(file), file),
-         *name = report_file_name(stem);
-    json_t *recipe = json_pack("{ss}", "name", name);
-    free(name);
-    free(stem);
-    tb_status status = parse(source, recipe);
-    if (status == TB_OK)
-        status = add_new(recipes, recipe);
-    json_decref(recipe);
-    return status;
-}
-
-static tb_status add_file(const char *path, json_t *recipes) {
+static tb_status add_file(const char *path, figures_recipes *recipes) {
     tb_pool pool = {0};
     tb_source source;
     tb_status status = tb_source_read(path, &pool, &source);
@@ -202,43 +192,34 @@ static tb_status add_file(const char *path, json_t *recipes) {
 
 // Whether the glob fits the name, or its start up to the separator.
 static bool fits(const char *glob, const char *name, const char *separator) {
-    return fnmatch(glob, name, 0) == 0 ||
-           fnmatch(glob, tb_show("%.*s", (int)strcspn(name, separator), name).text, 0) == 0;
+    return fnmatch(glob, name, 0) == 0 || fnmatch(glob, tb_before(name, separator), 0) == 0;
 }
 
-tb_status figures_find(const char *wanted, json_t *recipes) {
-    char *names = NULL;
-    tb_status status = TB_OK;
+tb_status figures_find(const char *wanted, figures_recipes *recipes) {
+    tb_texts names = {0};
     bool found = false;
-    for (const char *const *each = embedded_recipes; *each && status == TB_OK; each += 2) {
-        tb_list_add(&names, each[0]);
+    for (const char *const *each = embedded_recipes; *each; each += 2) {
+        TB_PUSH(&names, each[0]);
         if (fits(wanted, each[0], "-")) {
-            status = add_recipe(
+            TB_TRY(add_recipe(
                 &(tb_source){.path = each[0], .text = (char *)each[1], .size = strlen(each[1])},
-                recipes);
+                recipes));
             found = true;
         }
     }
-    if (!found && (strpbrk(wanted, "/.") || access(wanted, F_OK) == 0))
-        status = add_file(wanted, recipes);
-    else if (!found)
-        status = TB_FAIL(TB_BAD_INPUT, "there is no figure or file '%s'%s", wanted,
-                         *tb_suggest(names, wanted).text ? tb_suggest(names, wanted).text
-                                                         : "; see 'twinbench figures --list'");
-    free(names);
-    return status;
+    if (found)
+        return TB_OK;
+    if (strpbrk(wanted, "/.") || access(wanted, F_OK) == 0)
+        return add_file(wanted, recipes);
+    const tb_words suggestion = tb_suggest(tb_join(names, ","), wanted);
+    return TB_FAIL(TB_BAD_INPUT, "there is no figure or file '%s'%s", wanted,
+                   *suggestion.text ? suggestion.text : "; see 'twinbench figures --list'");
 }
 
-bool figures_sweeps(const json_t *recipe, const char *benchmark) {
-    const json_t *sweep = NULL, *word = NULL;
-    size_t i = 0, k = 0;
-    json_array_foreach (json_object_get(recipe, "sweep"), i, sweep) {
-        json_array_foreach (json_object_get(sweep, "sweep"), k, word) {
-            if (*json_string_value(word) == '-')
-                break;
-            if (fits(json_string_value(word), benchmark, "/"))
+bool figures_sweeps(const figures_recipe *recipe, const char *benchmark) {
+    TB_EACH (sweep, recipe->sweeps)
+        for (int i = 0; i < sweep.common.count && *sweep.common.items[i] != '-'; i++)
+            if (fits(sweep.common.items[i], benchmark, "/"))
                 return true;
-        }
-    }
     return false;
 }

@@ -1,15 +1,13 @@
-// Turns a figure's cases into the rows that its chart is built from.
+// Turns a figure's cases into those that its chart is built from.
 #pragma once
 
-#include "core/base/json.h"
+#include "harness/figures/recipe.h"
+#include "harness/results/record.h"
 
-// A new array of copies, after the recipe's "over", "where", "mark", "x", "y" and "rename". Several
-// baselines or columns for y multiply them, under the axes "over" and "part". A condition that
-// no case meets adds to the `notes`.
-json_t *figures_shape(const json_t *recipe, const json_t *cases, json_t *notes);
+// Copies, after the recipe's `over`, `where`, `mark`, `x`, `y` and `rename`. Several baselines or
+// columns for y multiply them, under the axes "over" and "part". A condition that no case meets
+// adds to the `notes`.
+results_cases figures_shape(const figures_recipe *recipe, results_cases cases, tb_texts *notes);
 
-// The column that the rows have for the recipe's x.
-const char *figures_x_of(const json_t *recipe);
-
-// A new list of the axes whose values speak for themselves.
-char *figures_bare_axes(const json_t *recipe);
+// The column that the copies have for the recipe's x.
+const char *figures_x_of(const figures_recipe *recipe);

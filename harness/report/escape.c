@@ -2,10 +2,10 @@
 
 #include <ctype.h>
 #include <openssl/evp.h>
-#include <stdbool.h>
+
 #include <string.h>
 
-#include "core/base/status.h"
+#include "core/base/text.h"
 
 static bool is_control(char c) {
     return (unsigned char)c < ' ' || c == 127;
@@ -29,7 +29,8 @@ void report_put_markdown(FILE *out, const char *text) {
 void report_put_csv(FILE *out, const char *text) {
     const bool is_formula = *text && strchr("=+-@\t\r", *text);
     const bool quoted = is_formula || strpbrk(text, ",;\"\r\n\t");
-    fputs(is_formula ? "\"'" : quoted ? "\"" : "", out);
+    fputs(quoted ? "\"" : "", out);
+    fputs(is_formula ? "'" : "", out);
     for (; *text; text++) {
         if (*text == '"')
             putc_unlocked('"', out);
@@ -51,8 +52,14 @@ void report_put_xml(FILE *out, const char *text) {
     }
 }
 
+void report_put_between(FILE *out, const char *before, const char *text, const char *after) {
+    fputs(before, out);
+    report_put_xml(out, text);
+    fputs(after, out);
+}
+
 // The letters and signs that pdflatex sets without a package.
-static bool latex_knows(unsigned code) {
+static bool latex_knows(int32_t code) {
     static const unsigned short gaps[] = {0xd0,  0xde,  0xf0,  0xfe,  0x104, 0x105, 0x110, 0x111,
                                           0x118, 0x119, 0x126, 0x127, 0x12e, 0x12f, 0x138, 0x13f,
                                           0x140, 0x149, 0x14a, 0x14b, 0x166, 0x167, 0x172, 0x173};
@@ -62,64 +69,58 @@ static bool latex_knows(unsigned code) {
     return code >= 0xc0 && code < 0x17f;
 }
 
-// Of a character that is not ASCII.
-static unsigned decode(const unsigned char *at, int *length) {
-    unsigned code = *at & (*at >= 0xf0 ? 0x07 : *at >= 0xe0 ? 0x0f : 0x1f);
-    for (*length = 1; *length < 4 && (at[*length] & 0xc0) == 0x80; ++*length)
-        code = code << 6 | (at[*length] & 0x3f);
-    return code;
-}
-
-// Returns the length of the character, which is not ASCII.
-static int put_latex_letter(FILE *out, const unsigned char *at) {
-    int length = 0;
-    const unsigned code = decode(at, &length);
-    if (code == 0xb1 || code == 0xb5 || code == 0xd7)
-        fputs(code == 0xb1 ? "$\\pm$" : code == 0xb5 ? "$\\mu$" : "$\\times$", out);
-    else if (latex_knows(code))
-        fwrite(at, 1, (size_t)length, out);
-    else
-        fprintf(out, "{[}U+%04X{]}", code);
-    return length;
-}
-
 // Braces keep signs from joining into ligatures, and from being taken as options of a line's end.
 void report_put_latex(FILE *out, const char *text) {
-    static const char *const names[128] = {
-        ['\\'] = "backslash", ['~'] = "asciitilde", ['^'] = "asciicircum", ['<'] = "less",
-        ['>'] = "greater",    ['|'] = "bar",        ['`'] = "asciigrave"};
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-        if (*at > 127)
-            at += put_latex_letter(out, at) - 1;
-        else if (names[*at])
-            fprintf(out, "\\text%s{}", names[*at]);
-        else if (*at == '"')
-            fputs("\\texttt{\\char34}", out);
+    static const char *const commands[256] = {['\\'] = "\\textbackslash{}",
+                                              ['~'] = "\\textasciitilde{}",
+                                              ['^'] = "\\textasciicircum{}",
+                                              ['<'] = "\\textless{}",
+                                              ['>'] = "\\textgreater{}",
+                                              ['|'] = "\\textbar{}",
+                                              ['`'] = "\\textasciigrave{}",
+                                              ['"'] = "\\texttt{\\char34}",
+                                              [0xb1] = "$\\pm$",
+                                              [0xb5] = "$\\mu$",
+                                              [0xd7] = "$\\times$"};
+    for (const char *at = text; *at; at = text) {
+        const int32_t code = tb_next_character(&text);
+        if (code >= 0 && code < TB_COUNT(commands) && commands[code])
+            fputs(commands[code], out);
+        else if (code > 127 && !latex_knows(code))
+            fprintf(out, "{[}U+%04X{]}", code);
+        else if (code < 0 || is_control(*at))
+            putc_unlocked(' ', out);
         else if (strchr("#$%&_{}", *at))
             fprintf(out, "\\%c", *at);
         else if (strchr("[]*", *at) || (strchr("-',", *at) && at[1] == *at))
             fprintf(out, "{%c}", *at);
         else
-            putc_unlocked(is_control((char)*at) ? ' ' : *at, out);
+            fwrite(at, 1, (size_t)(text - at), out);
     }
 }
 
-void report_put_shell(FILE *out, const char *text) {
+static const char *shell_word(const char *text) {
+    char *word = tb_alloc(4, strlen(text) + 1), *end = word;
     bool safe = *text != '\0';
-    for (const char *at = text; *at; at++)
-        safe &= isalnum((unsigned char)*at) || strchr("_-+.,/:=", *at);
-    fputs(safe ? "" : "'", out);
     for (; *text; text++) {
+        safe &= isalnum((unsigned char)*text) || strchr("_-+.,/:=", *text);
         if (*text == '\'')
-            fputs("'\\''", out);
+            end = stpcpy(end, "'\\''");
         else
-            putc_unlocked(is_control(*text) ? '?' : *text, out);
+            *end++ = (char)(is_control(*text) ? '?' : *text);
     }
-    fputs(safe ? "" : "'", out);
+    return safe ? word : tb_sprintf("'%s'", word);
+}
+
+const char *report_shell_line(tb_texts words) {
+    tb_texts quoted = {0};
+    TB_EACH (word, words)
+        TB_PUSH(&quoted, shell_word(word));
+    return tb_join(quoted, " ");
 }
 
 // Latin, Greek, Cyrillic and the usual punctuation.
-static bool arial_has(unsigned code) {
+static bool arial_has(int32_t code) {
     return (code >= 0xa0 && code < 0x180) || (code >= 0x3a3 && code <= 0x3ce) ||
            (code >= 0x391 && code <= 0x3a1) || (code >= 0x400 && code < 0x460) ||
            (code >= 0x2013 && code <= 0x2015) || (code >= 0x2017 && code <= 0x201e);
@@ -129,26 +130,20 @@ static bool arial_has(unsigned code) {
 // glyph(), see plots/style.gp.
 void report_put_gnuplot(FILE *out, const char *text) {
     putc_unlocked('\'', out);
-    for (int length = 1; *text; text += length) {
-        length = 1;
-        const unsigned char *at = (const unsigned char *)text;
-        const unsigned code = *at > 127 ? decode(at, &length) : *at;
+    for (const char *at = text; *at; at = text) {
+        const int32_t code = tb_next_character(&text);
         if (code > 127 && !arial_has(code))
-            fprintf(out, "'.glyph('%.*s', '[U+%04X]').'", length, text, code);
-        else if (*text == '\'' || is_control(*text))
-            fputs(*text == '\'' ? "’" : "?", out);
+            fprintf(out, "'.glyph('%.*s', '[U+%04X]').'", (int)(text - at), at, code);
+        else if (code < 0 || code == '\'' || is_control(*at))
+            fputs(code == '\'' ? "’" : "?", out);
         else
-            fwrite(text, 1, (size_t)length, out);
+            fwrite(at, 1, (size_t)(text - at), out);
     }
     putc_unlocked('\'', out);
 }
 
-void report_put_base64(FILE *out, const unsigned char *data, size_t size) {
-    enum { CHUNK = 768 };
-    unsigned char text[CHUNK / 3 * 4 + 1];
-    for (size_t done = 0; done < size; done += CHUNK)
-        fwrite(text, 1,
-               (size_t)EVP_EncodeBlock(text, data + done,
-                                       size - done < CHUNK ? (int)(size - done) : CHUNK),
-               out);
+const char *report_base64(const unsigned char *data, size_t size) {
+    unsigned char *text = tb_alloc(4, size / 3 + 2);
+    EVP_EncodeBlock(text, data, (int)size);
+    return (const char *)text;
 }

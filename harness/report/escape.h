@@ -3,6 +3,8 @@
 
 #include <stdio.h>
 
+#include "core/base/list.h"
+
 typedef void report_escaper(FILE *out, const char *text);
 
 report_escaper report_put_plain;    // Control characters become '?'.
@@ -10,8 +12,14 @@ report_escaper report_put_markdown; // One line, with its punctuation escaped.
 report_escaper report_put_csv;      // One field. A ' goes before what a spreadsheet would evaluate.
 report_escaper report_put_xml;      // One line, for an attribute or an element.
 report_escaper report_put_latex;    // One line. What pdflatex has no letter for becomes [U+4E2D].
-report_escaper report_put_shell;    // One word, quoted if need be.
-report_escaper report_put_gnuplot;  // A string in single quotes, where backticks are not run.
+
+report_escaper report_put_gnuplot; // A string in single quotes, where backticks are not run.
+
+// report_put_xml, between two pieces of markup.
+void report_put_between(FILE *out, const char *before, const char *text, const char *after);
+
+// A command line, whose words are quoted if need be.
+const char *report_shell_line(tb_texts words);
 
 // For a data: URL.
-void report_put_base64(FILE *out, const unsigned char *data, size_t size);
+const char *report_base64(const unsigned char *data, size_t size);

@@ -1,8 +1,8 @@
 #include "harness/report/finish.h"
 
-#include <stdlib.h>
 #include <string.h>
 
+#include "core/base/map.h"
 #include "core/base/text.h"
 #include "harness/report/escape.h"
 #include "harness/report/tool.h"
@@ -10,66 +10,47 @@
 // As in plots/style.gp.
 #define FAMILY "Arial"
 
-static unsigned char *find(tb_bytes picture, const char *text) {
-    return memmem(picture.data, picture.size, text, strlen(text));
-}
-
-// The option that asks hb-subset for the picture's characters. The caller frees it.
-static char *letters_of(tb_bytes picture) {
-    tb_string option = {0};
-    tb_append(&option, "--text= ");
-    for (size_t i = 0, length = 0; i < picture.size; i += length) {
-        for (length = 1; i + length < picture.size && (picture.data[i + length] & 0xc0) == 0x80;)
-            length++;
-        const tb_words letter = tb_show("%.*s", (int)length, (const char *)picture.data + i);
-        if (picture.data[i] > ' ' && !strstr(option.text + strlen("--text="), letter.text))
-            tb_append(&option, letter.text);
+// The code points in the text, as hb-subset takes them.
+static const char *letters_of(const char *text) {
+    tb_texts codes = {0};
+    tb_map places = {0};
+    while (*text) {
+        const int32_t code = tb_next_character(&text);
+        if (code >= ' ' && tb_map_intern(&places, (uint64_t)code, codes.count) == codes.count)
+            TB_PUSH(&codes, tb_sprintf("%x", code));
     }
-    return option.text;
+    tb_map_release(&places);
+    return tb_sprintf("--unicodes=%s", tb_join(codes, ","));
 }
 
-static tb_status load_font(tb_pool *pool, tb_bytes picture, tb_bytes *font) {
-    tb_bytes found;
-    TB_TRY(report_run_tool(".", (const char *[]){"fc-match", "-f", "%{file}", FAMILY, NULL}, pool,
-                           &found));
-    if (found.size == 0)
-        return TB_FAIL(TB_UNSUPPORTED, "no font is installed");
-    char *path = tb_format("%.*s", (int)found.size, (const char *)found.data),
-         *letters = letters_of(picture);
-    tb_pool_own(pool, path);
-    tb_pool_own(pool, letters);
-    const char *const subset[] = {
-        "hb-subset", "--no-hinting", letters, "--output-file=/dev/stdout", path, NULL};
-    return report_run_tool(".", subset, pool, font) == TB_OK ? TB_OK
-                                                             : tb_map_file(path, pool, font);
-}
-
-tb_status report_embed_font(tb_pool *pool, tb_bytes *picture) {
-    const unsigned char *title = find(*picture, "<title>");
-    tb_bytes font;
+tb_status report_embed_font(tb_bytes *picture) {
+    const char *text = tb_substring((const char *)picture->data, picture->size),
+               *title = strstr(text, "<title>");
+    tb_bytes found, font;
     if (!title)
         return TB_OK;
-    TB_TRY(load_font(pool, *picture, &font));
-    const size_t before = (size_t)(title - picture->data);
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
-    if (!out)
-        return TB_FAIL(TB_NO_MEMORY, "out of memory");
-    fwrite(picture->data, 1, before, out);
-    fputs("<style>@font-face { font-family: " FAMILY "; src: url(data:font/ttf;base64,", out);
-    report_put_base64(out, font.data, font.size);
-    fputs("); }</style>\n", out);
-    fwrite(title, 1, picture->size - before, out);
-    fclose(out);
-    tb_pool_own(pool, text);
-    *picture = (tb_bytes){(unsigned char *)text, size};
+    TB_TRY(report_run_tool(".", TB_TEXTS_OF("fc-match", "-f", "%{file}", FAMILY), &found));
+    if (found.size == 0)
+        return TB_FAIL(TB_UNSUPPORTED, "no font is installed");
+    const char *path = tb_substring((const char *)found.data, found.size);
+    tb_pool pool = {0};
+    if (report_run_tool(".",
+                        TB_TEXTS_OF("hb-subset", "--no-hinting", letters_of(text),
+                                    "--output-file=/dev/stdout", path),
+                        &font) != TB_OK)
+        TB_TRY(tb_map_file(path, &pool, &font));
+    text = tb_sprintf("%.*s<style>@font-face { font-family: " FAMILY
+                      "; src: url(data:font/ttf;base64,%s); }</style>\n%s",
+                      (int)(title - text), text, report_base64(font.data, font.size), title);
+    *picture = (tb_bytes){(const unsigned char *)text, strlen(text)};
+    tb_pool_release(&pool);
     return TB_OK;
 }
 
 // Blanks keep the offsets of the file's objects.
 void report_remove_date(tb_bytes picture) {
-    unsigned char *start = find(picture, "/CreationDate (");
+    static const char mark[] = "/CreationDate (";
+    unsigned char *start = memmem(picture.data, picture.size, mark, strlen(mark));
     const unsigned char *end =
         start ? memchr(start, ')', picture.size - (size_t)(start - picture.data)) : NULL;
     if (end)

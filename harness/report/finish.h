@@ -5,7 +5,7 @@
 
 // Puts the font into an SVG picture: the letters that it uses, or all if hb-subset is not
 // installed. It takes fc-match to find the font.
-tb_status report_embed_font(tb_pool *pool, tb_bytes *picture);
+tb_status report_embed_font(tb_bytes *picture);
 
 // Blanks, in place, the time at which a PDF was made.
 void report_remove_date(tb_bytes picture);

@@ -1,24 +1,33 @@
-// The formats of `twinbench report`.
+// The formats of `twinbench report`. A new one is a file with its printer, and a row in formats.c.
 #pragma once
 
 #include <stdio.h>
 
 #include "harness/results/set.h"
 
-#define REPORT_FORMATS "table,markdown,latex,html,csv,junit,gbench,action"
+// With no columns, a format makes its own choice.
+typedef tb_status report_printer(FILE *out, const results_set *set, tb_texts columns);
 
-// `columns` is an array of names, or empty for the format's own choice.
-typedef void report_format(FILE *out, const results_set *set, const json_t *columns);
+report_printer report_table, report_markdown, report_latex, report_html, report_csv, report_junit,
+    report_gbench, report_action;
 
-// For people: a table for each benchmark, with rounded numbers and notes.
-report_format report_table, report_markdown, report_latex;
+typedef struct {
+    const char *name;
+    report_printer *print;
+    bool takes_columns;
+    bool has_only_times; // Cases without one are left out.
+} report_format;
 
-// For programs: one table of all cases, with all their digits, in seconds and bytes.
-report_format report_csv;
+// Comma-separated.
+const char *report_format_names(void);
 
-// For CI servers. It takes no columns.
-report_format report_junit;
+// NULL if there is none.
+const report_format *report_format_named(const char *name);
 
-// The timed cases, for Google Benchmark's compare.py and Bencher, and for github-action-benchmark's
-// customSmallerIsBetter. They take no columns.
-report_format report_gbench, report_action;
+// A case's name in another tool. It has every axis, so it stays whatever is run beside it.
+const char *report_export_name(const results_set *set, const results_case *c);
+
+// The same for tools that know only times, which get an unconfirmed one under a name of its own.
+const char *report_name_of_time(const results_set *set, const results_case *c);
+
+const char *report_accuracy(const results_case *c);

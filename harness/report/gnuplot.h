@@ -3,6 +3,7 @@
 
 #include "harness/report/chart.h"
 #include "harness/report/picture.h"
+#include "harness/results/set.h"
 
 tb_status report_draw_chart(report_pictures *pictures, const results_set *set,
                             const report_chart *chart, const char *name);

@@ -1,16 +1,22 @@
 // One page that needs no other file: the verdict, the machine, charts and sortable tables.
 #pragma once
 
-#include <stdio.h>
-
 #include "harness/results/set.h"
 
 #define REPORT_PAGE_NAME "report.html"
 
-// Each chart is an object with its "title", and perhaps the "path" of an SVG file, a "caption" and
-// an array of "notes". `columns` is as for a report_format.
-void report_print_page(FILE *out, const results_set *set, const json_t *columns,
-                       const json_t *charts);
+typedef struct {
+    const char *title;
+    const char *path;    // Of an SVG file, or NULL.
+    const char *caption; // Or NULL.
+    tb_texts notes;
+} report_illustration;
 
-// A new array of such charts, from the paths of pictures.
-json_t *report_charts_at(const json_t *paths);
+typedef TB_LIST(report_illustration) report_illustrations;
+
+// Leaves the page in a folder, and says so.
+tb_status report_write_page(const char *folder, const results_set *set,
+                            report_illustrations charts);
+
+// The same with the standard charts, which go to charts/ in that folder.
+tb_status report_write_standard_page(const char *folder, const results_set *set);

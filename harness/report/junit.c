@@ -1,66 +1,75 @@
 #include "harness/report/junit.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "harness/report/escape.h"
+#include "harness/report/formats.h"
 
-void report_add_test(json_t *suites, report_test test) {
-    json_array_append_new(tb_json_member(suites, test.suite, json_array),
-                          json_pack("{so sf ss* so}", "name", tb_json_string(test.name), "seconds",
-                                    isfinite(test.seconds) ? test.seconds : 0, "problem",
-                                    test.problem, "message", tb_json_string(test.message)));
+static double seconds_of(const report_test *test) {
+    return isfinite(test->seconds) ? test->seconds : 0;
 }
 
-static void put_attribute(FILE *out, const char *name, const char *value) {
-    fprintf(out, " %s=\"", name);
-    report_put_xml(out, value);
-    fputc('"', out);
-}
-
-static void put_counts(FILE *out, const json_t *tests) {
-    int failures = 0, errors = 0, skipped = 0;
+static void put_counts(FILE *out, report_tests tests) {
+    int counts[JUNIT_SKIPPED + 1] = {0};
     double seconds = 0;
-    for (size_t i = 0; i < json_array_size(tests); i++) {
-        const json_t *test = json_array_get(tests, i);
-        failures += tb_json_is(test, "problem", "failure");
-        errors += tb_json_is(test, "problem", "error");
-        skipped += tb_json_is(test, "problem", "skipped");
-        seconds += tb_json_number_at(test, "seconds");
+    TB_EACH_AT (test, tests) {
+        counts[test->result]++;
+        seconds += seconds_of(test);
     }
-    fprintf(out, " tests=\"%zu\" failures=\"%d\" errors=\"%d\" skipped=\"%d\" time=\"%.9f\">\n",
-            json_array_size(tests), failures, errors, skipped, seconds);
+    fprintf(out, " tests=\"%d\" failures=\"%d\" errors=\"%d\" skipped=\"%d\" time=\"%.9f\">\n",
+            tests.count, counts[JUNIT_FAILURE], counts[JUNIT_ERROR], counts[JUNIT_SKIPPED],
+            seconds);
 }
 
-static void print_test(FILE *out, const char *suite, const json_t *test) {
-    const char *problem = tb_json_text_at(test, "problem"),
-               *message = tb_json_text_at(test, "message");
-    const char *element = *problem ? problem : "system-out";
-    fputs("    <testcase", out);
-    put_attribute(out, "classname", suite);
-    put_attribute(out, "name", tb_json_text_at(test, "name"));
-    fprintf(out, " time=\"%.9f\">\n      <%s", tb_json_number_at(test, "seconds"), element);
-    if (*problem)
-        put_attribute(out, "message", message);
-    fputc('>', out);
-    report_put_xml(out, message);
-    fprintf(out, "</%s>\n    </testcase>\n", element);
+static void print_test(FILE *out, const report_test *test) {
+    static const char *const elements[] = {"system-out", "failure", "error", "skipped"};
+    report_put_between(out, "    <testcase classname=\"", test->suite, "\"");
+    report_put_between(out, " name=\"", test->name, "\"");
+    fprintf(out, " time=\"%.9f\">\n      <%s", seconds_of(test), elements[test->result]);
+    if (test->result != JUNIT_PASSED)
+        report_put_between(out, " message=\"", test->message, "\"");
+    report_put_between(out, ">", test->message, "</");
+    fprintf(out, "%s>\n    </testcase>\n", elements[test->result]);
 }
 
-void report_print_junit(FILE *out, json_t *suites) {
-    json_t *all = json_array(), *tests = NULL;
-    const char *suite = NULL;
-    json_object_foreach (suites, suite, tests)
-        json_array_extend(all, tests);
+void report_print_junit(FILE *out, report_tests tests) {
+    tb_texts suites = {0};
+    TB_EACH (test, tests)
+        tb_add_text(&suites, test.suite);
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"twinbench\"", out);
-    put_counts(out, all);
-    json_object_foreach (suites, suite, tests) {
-        fputs("  <testsuite", out);
-        put_attribute(out, "name", suite);
-        put_counts(out, tests);
-        for (size_t i = 0; i < json_array_size(tests); i++)
-            print_test(out, suite, json_array_get(tests, i));
+    put_counts(out, tests);
+    TB_EACH (suite, suites) {
+        report_tests own = {0};
+        TB_EACH (test, tests)
+            if (strcmp(test.suite, suite) == 0)
+                TB_PUSH(&own, test);
+        report_put_between(out, "  <testsuite name=\"", suite, "\"");
+        put_counts(out, own);
+        TB_EACH_AT (test, own)
+            print_test(out, test);
         fputs("  </testsuite>\n", out);
     }
     fputs("</testsuites>\n", out);
-    json_decref(all);
+}
+
+tb_status report_junit(FILE *out, const results_set *set, tb_texts columns) {
+    static const report_test_result results[] = {[RESULTS_SKIPPED] = JUNIT_SKIPPED,
+                                                 [RESULTS_PASSED] = JUNIT_PASSED,
+                                                 [RESULTS_UNCONFIRMED] = JUNIT_ERROR,
+                                                 [RESULTS_ERRED] = JUNIT_ERROR,
+                                                 [RESULTS_FAILED] = JUNIT_FAILURE};
+    report_tests tests = {0};
+    TB_EACH (c, set->cases) {
+        const char *message = c->status == RESULTS_PASSED ? report_accuracy(c) : c->reason;
+        if (c->status == RESULTS_UNCONFIRMED)
+            message = tb_sprintf("unconfirmed: %s", message);
+        TB_PUSH(&tests, {c->benchmark, report_export_name(set, c), c->seconds.median,
+                         results[c->status], message});
+    }
+    TB_EACH_AT (file, set->files)
+        if (*file->gap)
+            TB_PUSH(&tests, {"results", file->name, NAN, JUNIT_ERROR, results_tell_gap(file)});
+    report_print_junit(out, tests);
+    return TB_OK;
 }

@@ -3,16 +3,17 @@
 
 #include <stdio.h>
 
-#include "core/base/json.h"
+#include "core/base/list.h"
+
+typedef enum { JUNIT_PASSED, JUNIT_FAILURE, JUNIT_ERROR, JUNIT_SKIPPED } report_test_result;
 
 typedef struct {
     const char *suite, *name;
-    double seconds;      // NaN if it has none.
-    const char *problem; // "failure", "error", "skipped" or NULL.
-    const char *message; // About the problem, or else the test's output.
+    double seconds; // NaN if it has none.
+    report_test_result result;
+    const char *message; // About what went wrong, or else the test's output.
 } report_test;
 
-// Adds a copy of the test to `suites`, an object that starts empty.
-void report_add_test(json_t *suites, report_test test);
+typedef TB_LIST(report_test) report_tests;
 
-void report_print_junit(FILE *out, json_t *suites);
+void report_print_junit(FILE *out, report_tests tests);

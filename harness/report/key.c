@@ -1,112 +1,97 @@
 #include "harness/report/key.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "harness/report/labels.h"
 #include "harness/report/picture.h"
 
-static size_t style_index(const report_chart *chart, int curve, size_t style) {
-    return (size_t)json_integer_value(
-        json_array_get(json_array_get(chart->curves, (size_t)curve), style));
-}
+enum { COLOUR, DASH, MARKER };
 
-json_t *report_curve_value(const report_chart *chart, int curve, size_t style) {
-    return json_array_get(json_array_get(chart->style_values, style),
-                          style_index(chart, curve, style));
-}
-
-// Precisions and implementations keep their colours from chart to chart.
-static size_t own_colour(const char *axis, const json_t *value) {
-    static const char *const usual[][7] = {
-        {"precision", "double", "single", "half", "tf32", "bf16"},
-        {"impl", "cpu", "gpu", "gpu-paper", "cusparse", "cpu-hybrid", "gpu-naive"}};
-    for (int i = 0; i < TB_COUNT(usual) && json_is_string(value); i++)
-        for (size_t k = 1; k < 7 && usual[i][k] && strcmp(usual[i][0], axis) == 0; k++)
-            if (strcmp(usual[i][k], json_string_value(value)) == 0)
-                return k;
+// Precisions and implementations keep their colours from chart to chart. Others have 0.
+static int own_colour(const char *axis, tb_value value) {
+    if (strcmp(axis, "precision") == 0)
+        return 1 + tb_find_text(TB_TEXTS_OF("double", "single", "half", "tf32", "bf16"),
+                                tb_string_of(value));
+    if (strcmp(axis, "impl") == 0)
+        return 1 + tb_find_text(TB_TEXTS_OF("cpu", "gpu", "gpu-paper", "cusparse", "cpu-hybrid",
+                                            "gpu-naive"),
+                                tb_string_of(value));
     return 0;
 }
 
-static size_t colour_of(const report_chart *chart, size_t index) {
-    const json_t *values = json_array_get(chart->style_values, 0);
-    const char *axis = json_string_value(json_array_get(chart->by, 0));
-    bool all_usual = json_array_size(values) > 0;
-    for (size_t i = 0; i < json_array_size(values) && all_usual; i++)
-        all_usual = own_colour(axis, json_array_get(values, i)) > 0;
-    return all_usual ? own_colour(axis, json_array_get(values, index)) : index + 1;
+static int colour_of(const report_chart *chart, int place) {
+    if (chart->by.count == 0)
+        return 1;
+    TB_EACH (value, chart->styles[COLOUR])
+        if (own_colour(chart->by.items[COLOUR], value) == 0)
+            return place + 1;
+    return own_colour(chart->by.items[COLOUR], chart->styles[COLOUR].items[place]);
 }
 
 // The last value of the second axis, usually the GPU, gets the solid line. So do cases that lack
 // it.
-static size_t dash_of(const report_chart *chart, size_t index) {
-    const json_t *values = json_array_get(chart->style_values, 1);
-    if (!values || (int)index == chart->undashed)
-        return 1;
-    return json_array_size(values) - index - (chart->undashed > (int)index);
+static int dash_of(const report_chart *chart, int place) {
+    const tb_value_list values = chart->styles[DASH];
+    int dash = 1;
+    for (int later = place + 1; later < values.count && tb_is_present(values.items[place]); later++)
+        dash += tb_is_present(values.items[later]);
+    return dash;
 }
 
 // Without a third axis, markers follow the colours, which helps in grey print.
 report_pen report_pen_of(const report_chart *chart, const report_point *point) {
     if (point->role == REPORT_GUIDE)
-        return (report_pen){0, (size_t)point->curve + 1, 1};
-    const size_t colour = colour_of(chart, style_index(chart, point->curve, 0));
-    return (report_pen){colour, dash_of(chart, style_index(chart, point->curve, 1)),
-                        json_array_size(chart->by) == 3 ? style_index(chart, point->curve, 2) + 1
-                                                        : colour};
+        return (report_pen){0, point->curve + 1, 1};
+    const int *places = chart->curves.items[point->curve].places,
+              colour = colour_of(chart, places[COLOUR]);
+    return (report_pen){colour, dash_of(chart, places[DASH]),
+                        chart->by.count > MARKER ? places[MARKER] + 1 : colour};
 }
 
-char *report_name_value(const report_chart *chart, const char *axis, const json_t *value) {
-    char *shown = tb_json_show(value);
-    if (json_is_string(value) &&
+const char *report_name_value(const report_chart *chart, const char *axis, tb_value value) {
+    if (value.kind == TB_VALUE_TEXT &&
         (tb_listed("benchmark,impl,device,precision,kernel,solver,run", axis) ||
          tb_listed(chart->request.look.bare, axis)))
-        return shown;
-    char *text = *shown ? tb_format("%s %s", axis, shown) : tb_format("no %s", axis);
-    free(shown);
-    return text;
+        return value.text;
+    return *report_setting(axis, value) ? report_setting(axis, value) : tb_sprintf("no %s", axis);
 }
 
-// Frees the text.
-static void print_entry(FILE *out, report_role role, report_pen pen, char *text) {
+static void print_entry(FILE *out, report_role role, report_pen pen, const char *text) {
     fprintf(out,
-            "keys = keys + 1; key_role[keys] = %d; key_colour[keys] = %zu; key_dash[keys] = %zu; "
-            "key_marker[keys] = %zu; ",
+            "keys = keys + 1; key_role[keys] = %d; key_colour[keys] = %d; key_dash[keys] = %d; "
+            "key_marker[keys] = %d; ",
             role, pen.colour, pen.dash, pen.marker);
     report_set_text(out, "key_text[keys]", report_shorten(text, 44));
 }
 
 // Each style is explained by itself.
-static void print_style(FILE *out, const report_chart *chart, size_t style) {
-    const json_t *values = json_array_get(chart->style_values, style);
-    const char *axis = json_string_value(json_array_get(chart->by, style));
-    for (size_t i = 0; i < json_array_size(values); i++) {
-        const size_t colour = style == 0 ? colour_of(chart, i) : 0,
-                     marker = style == 2                                     ? i + 1
-                              : style == 0 && json_array_size(chart->by) < 3 ? colour
-                                                                             : 1;
-        if (style != 1 || !json_is_null(json_array_get(values, i)))
-            print_entry(out, REPORT_PLAIN,
-                        (report_pen){colour, style == 1 ? dash_of(chart, i) : 1, marker},
-                        report_name_value(chart, axis, json_array_get(values, i)));
-    }
+static report_pen sample_pen(const report_chart *chart, int style, int place) {
+    if (style == DASH)
+        return (report_pen){0, dash_of(chart, place), 1};
+    if (style == MARKER)
+        return (report_pen){0, 1, place + 1};
+    const int colour = colour_of(chart, place);
+    return (report_pen){colour, 1, chart->by.count > MARKER ? 1 : colour};
 }
 
 void report_print_key(FILE *out, const report_chart *chart) {
-    size_t room = json_array_size(chart->guides) + 2;
-    for (size_t style = 0; style < json_array_size(chart->by); style++)
-        room += json_array_size(json_array_get(chart->style_values, style));
+    const tb_value_list *styles = chart->styles;
     fprintf(out,
-            "styles = %zu; keys = 0; room = %zu\narray key_text[room]; array key_role[room]\n"
+            "styles = %d; keys = 0; room = %d\narray key_text[room]; array key_role[room]\n"
             "array key_colour[room]; array key_dash[room]; array key_marker[room]\n",
-            json_array_size(chart->by), room);
-    for (size_t style = 0; style < json_array_size(chart->by); style++)
-        print_style(out, chart, style);
-    for (size_t i = 0; i < json_array_size(chart->guides); i++)
-        print_entry(out, REPORT_GUIDE, (report_pen){0, i + 1, 1},
-                    tb_json_show(json_array_get(chart->guides, i)));
+            chart->by.count,
+            styles[COLOUR].count + styles[DASH].count + styles[MARKER].count + chart->guides.count +
+                2);
+    for (int style = 0; style < chart->by.count; style++)
+        for (int i = 0; i < styles[style].count; i++)
+            if (style != DASH || tb_is_present(styles[style].items[i]))
+                print_entry(
+                    out, REPORT_PLAIN, sample_pen(chart, style, i),
+                    report_name_value(chart, chart->by.items[style], styles[style].items[i]));
+    for (int i = 0; i < chart->guides.count; i++)
+        print_entry(out, REPORT_GUIDE, (report_pen){0, i + 1, 1}, chart->guides.items[i]);
     if (chart->request.look.mark)
-        print_entry(out, REPORT_MARKED, (report_pen){0, 1, 1}, tb_copy(chart->request.look.mark));
+        print_entry(out, REPORT_MARKED, (report_pen){0, 1, 1}, chart->request.look.mark);
     if (chart->has_doubts)
-        print_entry(out, REPORT_DOUBT, (report_pen){0, 1, 1}, tb_copy("unconfirmed"));
+        print_entry(out, REPORT_DOUBT, (report_pen){0, 1, 1}, "unconfirmed");
 }

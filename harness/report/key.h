@@ -7,15 +7,12 @@
 
 // They count from 1. Colour 0 is grey.
 typedef struct {
-    size_t colour, dash, marker;
+    int colour, dash, marker;
 } report_pen;
 
 report_pen report_pen_of(const report_chart *chart, const report_point *point);
 
-// The value of a curve's style axis number `style`.
-json_t *report_curve_value(const report_chart *chart, int curve, size_t style);
-
-// Such as "recon 12", or "half" where that speaks for itself. The caller frees it.
-char *report_name_value(const report_chart *chart, const char *axis, const json_t *value);
+// Such as "recon 12", or "half" where that speaks for itself.
+const char *report_name_value(const report_chart *chart, const char *axis, tb_value value);
 
 void report_print_key(FILE *out, const report_chart *chart);

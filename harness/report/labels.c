@@ -1,95 +1,89 @@
 #include "harness/report/labels.h"
 
-#include <stdlib.h>
 #include <string.h>
+#include <unicode/utf8.h>
 
+#include "core/base/json.h"
 #include "core/base/text.h"
-#include "harness/report/notes.h"
 #include "harness/results/axes.h"
+#include "harness/results/identity.h"
 
-json_t *report_varying_axes(json_t *axes) {
-    json_t *names = json_array(), *values = NULL;
-    const char *name = NULL;
-    json_object_foreach (axes, name, values) {
-        if (json_array_size(values) > 1 && !report_sole_value(values) && strcmp(name, "impl") != 0)
-            json_array_append_new(names, json_string(name));
-    }
-    return names;
+tb_options report_label_axes(results_cases cases) {
+    const results_groups groups = results_by_benchmark(cases);
+    tb_options axes = {0};
+    TB_EACH (group, groups)
+        TB_PUSH(&axes, {group.items[0]->benchmark, results_varying_axes(group)});
+    return axes;
 }
 
-json_t *report_label_axes(const json_t *cases) {
-    json_t *groups = results_by_benchmark(cases), *group = NULL;
-    const char *benchmark = NULL;
-    json_object_foreach (groups, benchmark, group) {
-        json_t *axes = results_axis_values(group);
-        json_object_set_new(groups, benchmark, report_varying_axes(axes));
-        json_decref(axes);
-    }
-    return groups;
+const char *report_label(tb_options label_axes, const results_case *c) {
+    return results_name_by(c, tb_option_texts(label_axes, c->benchmark));
 }
 
-static bool continues_character(char byte) {
-    return (byte & 0xc0) == 0x80;
-}
-
-char *report_shorten(char *text, size_t most) {
+const char *report_shorten(const char *text, size_t most) {
     if (strlen(text) <= most)
         return text;
     const char *head_end = text + most / 2, *tail = text + strlen(text) - most / 2 + 3;
-    while (continues_character(*head_end))
+    while (head_end > text && U8_IS_TRAIL(*head_end))
         head_end--;
-    while (continues_character(*tail))
+    while (U8_IS_TRAIL(*tail))
         tail++;
-    char *shorter = tb_format("%.*s...%s", (int)(head_end - text), text, tail);
-    free(text);
-    return shorter;
+    return tb_sprintf("%.*s...%s", (int)(head_end - text), text, tail);
 }
 
-char *report_label(const json_t *label_axes, const json_t *row, size_t most) {
-    const json_t *names = json_object_get(label_axes, tb_json_text_at(row, "benchmark"));
-    json_t *brief = json_pack("{sO sO s{}}", "benchmark", json_object_get(row, "benchmark"), "impl",
-                              json_object_get(row, "impl"), "axes");
-    for (size_t i = 0; i < json_array_size(names); i++) {
-        const char *name = json_string_value(json_array_get(names, i));
-        json_object_set(json_object_get(brief, "axes"), name, results_axis(row, name));
+const char *report_setting(const char *axis, tb_value value) {
+    return *tb_show_value(value) ? tb_sprintf("%s %s", axis, tb_show_value(value)) : "";
+}
+
+const char *report_settings(results_cases cases, tb_texts axes) {
+    tb_texts settings = {0};
+    TB_EACH (axis, axes) {
+        const tb_value_list values = results_axis_values(cases, axis);
+        if (values.count == 1)
+            TB_PUSH(&settings, report_setting(axis, values.items[0]));
     }
-    char *label = results_case_name(brief);
-    json_decref(brief);
-    return report_shorten(label, most);
+    return tb_join(settings, ", ");
+}
+
+const char *report_settings_but(results_cases cases, const char *left_out) {
+    return report_settings(cases, tb_without(results_axis_names(cases), tb_split(left_out, ",")));
+}
+
+tb_texts report_wrap(const char *list, size_t width) {
+    tb_texts lines = {0};
+    while (*list) {
+        const char *end = strlen(list) <= width ? NULL : strstr(list, ", ");
+        for (const char *next = end; next && (size_t)(next - list) < width;
+             next = strstr(next + 1, ", "))
+            end = next;
+        TB_PUSH(&lines, end ? tb_substring(list, (size_t)(end + 1 - list)) : list);
+        list = end ? end + 2 : "";
+    }
+    return lines;
 }
 
 static const char *last_part(const char *path) {
-    return strrchr(path, '/') && strrchr(path, '/')[1] ? strrchr(path, '/') + 1 : path;
+    const char *slash = strrchr(path, '/');
+    return slash && slash[1] ? slash + 1 : path;
 }
 
-// Whether the paths among an axis's values can be told apart without their folders.
-static bool names_suffice(const json_t *values) {
-    json_t *seen = json_object();
-    for (size_t i = 0; i < json_array_size(values); i++) {
-        char *text = tb_json_show(json_array_get(values, i));
-        json_object_set_new(seen, last_part(text), json_true());
-        free(text);
-    }
-    const bool distinct = json_object_size(seen) == json_array_size(values);
-    json_decref(seen);
-    return distinct;
+static uint64_t hash_last_part(const results_case *c, const void *axis) {
+    return tb_hash_text(last_part(tb_show_value(results_axis(c, axis))));
 }
 
-json_t *report_without_folders(const json_t *cases) {
-    json_t *copy = json_deep_copy(cases), *axes = results_axis_values(cases), *values = NULL;
-    const char *axis = NULL;
-    for (size_t i = 0; i < json_array_size(copy); i++)
-        json_object_set(json_array_get(copy, i), "source",
-                        json_object_get(json_array_get(cases, i), "run"));
-    json_object_foreach (axes, axis, values) {
-        const bool shortens = names_suffice(values);
-        for (size_t i = 0; i < json_array_size(copy) && shortens; i++) {
-            json_t *row = json_array_get(copy, i), *value = results_axis(row, axis);
-            if (json_is_string(value) &&
-                (strcmp(axis, "run") == 0 || json_object_get(json_object_get(row, "inputs"), axis)))
-                json_string_set(value, last_part(json_string_value(value)));
-        }
+results_cases report_without_folders(results_cases cases) {
+    const tb_texts axes = results_axis_names(cases);
+    const results_cases copies = results_copy(cases);
+    TB_EACH (axis, axes) {
+        const tb_texts alone = TB_TEXTS_OF(axis);
+        if (results_count_groups(cases, hash_last_part, axis) <
+            results_count_groups(cases, results_hash_axes, &alone))
+            continue;
+        TB_EACH (c, copies)
+            if (strcmp(axis, "run") == 0)
+                c->run_name = last_part(c->run_name);
+            else if (results_input(c, axis) && tb_get(c->axes, axis).kind == TB_VALUE_TEXT)
+                tb_put(c->axes, axis, tb_text_value(last_part(tb_get(c->axes, axis).text)));
     }
-    json_decref(axes);
-    return copy;
+    return copies;
 }

@@ -1,22 +1,28 @@
-// Short names for cases: only what tells them from the others of their benchmark.
+// Short names for cases, and for what they share.
 #pragma once
 
-#include "core/base/json.h"
+#include "harness/results/record.h"
 
-// A new array of the names of the axes that vary among one benchmark's cases, but for "impl".
-// `axes` are from results_axis_values.
-json_t *report_varying_axes(json_t *axes);
+// For each benchmark, the axes that tell its cases apart.
+tb_options report_label_axes(results_cases cases);
 
-// A new object from each benchmark's name to such an array.
-json_t *report_label_axes(const json_t *cases);
+// Such as "lattice/dslash cpu precision=half".
+const char *report_label(tb_options label_axes, const results_case *c);
 
-// Such as "lattice/dslash cpu precision=half", cut to `most` characters in its middle.
-// The caller frees it.
-char *report_label(const json_t *label_axes, const json_t *row, size_t most);
+// Cuts text to `most` bytes in its middle.
+const char *report_shorten(const char *text, size_t most);
 
-// Cuts text from malloc in the same way, and returns what takes its place.
-char *report_shorten(char *text, size_t most);
+// Such as "rhs 1", or "" for an absent value.
+const char *report_setting(const char *axis, tb_value value);
 
-// A copy of the cases, in which paths lose their folders where that confuses nothing. Each
-// keeps the whole name of its run as "source".
-json_t *report_without_folders(const json_t *cases);
+// Those of the `axes` that have one value among the cases, as in "gauge random, rhs 1".
+const char *report_settings(results_cases cases, tb_texts axes);
+
+// The same for all axes but those in a comma-separated list.
+const char *report_settings_but(results_cases cases, const char *left_out);
+
+// Breaks such a list into lines of about `width` characters.
+tb_texts report_wrap(const char *list, size_t width);
+
+// Copies of the cases, in which paths lose their folders where that confuses nothing.
+results_cases report_without_folders(results_cases cases);

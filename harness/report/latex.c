@@ -1,16 +1,12 @@
 #include "harness/report/latex.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "harness/report/formats.h"
-#include "harness/report/grid.h"
-#include "harness/report/notes.h"
 #include "harness/report/sheet.h"
-#include "harness/results/axes.h"
 
-enum { MOST_ROWS = 40 };
+enum { MAX_ROWS = 40 };
 
 // LaTeX redefines \@onlypreamble at \begin{document}.
 void report_begin_latex(FILE *out) {
@@ -49,82 +45,70 @@ static void put_number(FILE *out, const char *text) {
     }
 }
 
-static void print_row(FILE *out, const json_t *cells, const char *alignments) {
-    for (size_t i = 0; i < json_array_size(cells); i++) {
+static void print_row(FILE *out, tb_texts cells, const char *alignments) {
+    for (int i = 0; i < cells.count; i++) {
         fputs(i > 0 ? " & " : "", out);
-        (alignments && alignments[i] == 'r' ? put_number : report_put_latex)(
-            out, json_string_value(json_array_get(cells, i)));
+        (alignments && alignments[i] == 'r' ? put_number : report_put_latex)(out, cells.items[i]);
     }
     fputs(" \\\\\n", out);
 }
 
-static void print_tabular(FILE *out, const json_t *grid, size_t first, const char *alignments) {
+static void print_tabular(FILE *out, report_grid grid, int first, const char *alignments) {
     fprintf(out, "\\sbox0{\\begin{tabular}{%s}\n\\toprule\n", alignments);
-    print_row(out, json_array_get(grid, 0), NULL);
+    print_row(out, grid.items[0], NULL);
     fputs("\\midrule\n", out);
-    for (size_t i = first; i < first + MOST_ROWS && i < json_array_size(grid); i++)
-        print_row(out, json_array_get(grid, i), alignments);
+    for (int i = first; i < first + MAX_ROWS && i < grid.count; i++)
+        print_row(out, grid.items[i], alignments);
     fputs("\\bottomrule\n\\end{tabular}}\n"
           "\\ifdim\\wd0>\\linewidth\\resizebox{\\linewidth}{!}{\\usebox0}\\else\\usebox0\\fi\n",
           out);
 }
 
-static void print_notes(FILE *out, const json_t *notes) {
-    for (size_t i = 0; i < json_array_size(notes); i++) {
+static void print_notes(FILE *out, tb_texts notes) {
+    TB_EACH (note, notes) {
         fputs("\\par{\\footnotesize\\raggedright ", out);
-        report_put_latex(out, json_string_value(json_array_get(notes, i)));
+        report_put_latex(out, note);
         fputs("\\par}\n", out);
     }
 }
 
 // LaTeX holds only a few floats at once, so a long table's pages are set as they come.
-void report_print_latex_table(FILE *out, const char *caption, const json_t *grid,
-                              const json_t *notes) {
-    tb_string alignments = {0};
-    for (size_t i = 0; i < json_array_size(json_array_get(grid, 0)); i++)
-        tb_append(&alignments, report_is_numeric(grid, i) ? "r" : "l");
-    for (size_t first = 1; first < json_array_size(grid) && alignments.text; first += MOST_ROWS) {
+void report_print_latex_table(FILE *out, const char *caption, report_grid grid, tb_texts notes) {
+    char *alignments = tb_alloc(grid.items[0].count + 1, 1);
+    for (int i = 0; i < grid.items[0].count; i++)
+        alignments[i] = report_is_numeric(grid, i) ? 'r' : 'l';
+    for (int first = 1; first < grid.count && *alignments; first += MAX_ROWS) {
         fputs(first > 1 ? "\\clearpage\\addtocounter{table}{-1}\n" : "", out);
         fputs("\\begin{table*}[!htbp]\n\\centering\\small\n\\caption{", out);
         report_put_latex(out, first > 1 ? "Continued." : caption);
         fputs("}\\smallskip\n", out);
-        print_tabular(out, grid, first, alignments.text);
-        if (first + MOST_ROWS >= json_array_size(grid))
+        print_tabular(out, grid, first, alignments);
+        if (first + MAX_ROWS >= grid.count)
             print_notes(out, notes);
         fputs("\\end{table*}\n", out);
     }
-    free(alignments.text);
 }
 
 static void print_sheet(FILE *out, const report_sheet *sheet, const char *machines) {
-    json_t *notes = json_copy(sheet->footnotes);
-    for (size_t i = 0; i < json_array_size(sheet->notes); i++)
-        report_add_cell(notes,
-                        tb_format("%s%s%s", json_array_size(sheet->cases) ? "" : sheet->benchmark,
-                                  json_array_size(sheet->cases) ? "" : ": ",
-                                  tb_json_text_at(json_array_get(sheet->notes, i), "text")));
-    char *caption = tb_format("%s%s%s%s. One run is %s. Measured on %s.", sheet->benchmark,
-                              *sheet->settings ? " (" : "", sheet->settings,
-                              *sheet->settings ? ")" : "", sheet->one_run, machines);
-    if (json_array_size(sheet->cases) > 0)
-        report_print_latex_table(out, caption, sheet->grid, notes);
+    const bool has_table = sheet->cases.count > 0;
+    const char *settings = *sheet->settings ? tb_sprintf(" (%s)", sheet->settings) : "";
+    tb_texts notes = sheet->footnotes;
+    TB_EACH (note, sheet->notes)
+        TB_PUSH(&notes, has_table ? note.text : tb_sprintf("%s: %s", sheet->benchmark, note.text));
+    if (has_table)
+        report_print_latex_table(out,
+                                 tb_sprintf("%s%s. One run is %s. Measured on %s.",
+                                            sheet->benchmark, settings, sheet->one_run, machines),
+                                 sheet->grid, notes);
     else
         print_notes(out, notes);
-    free(caption);
-    json_decref(notes);
 }
 
-void report_latex(FILE *out, const results_set *set, const json_t *columns) {
-    json_t *groups = results_by_benchmark(set->cases), *cases = NULL;
-    char *machines = report_machines(set);
-    const char *benchmark = NULL;
+tb_status report_latex(FILE *out, const results_set *set, tb_texts columns) {
+    const report_sheets sheets = report_sheets_of(set, columns, true);
     report_begin_latex(out);
-    json_object_foreach (groups, benchmark, cases) {
-        report_sheet sheet = report_sheet_of(set, benchmark, cases, columns, true);
-        print_sheet(out, &sheet, machines);
-        report_sheet_release(&sheet);
-    }
+    TB_EACH_AT (sheet, sheets)
+        print_sheet(out, sheet, report_machines(set));
     report_end_latex(out);
-    free(machines);
-    json_decref(groups);
+    return TB_OK;
 }

@@ -3,13 +3,9 @@
 
 #include "harness/report/chart.h"
 
-// Fills in the chart's `by`, `panel_axes` and `panels`.
-void report_arrange(report_chart *chart, const json_t *cases, const char *size_axes);
+// Fills in the chart's `by` and `panel_axes`, and the values of its panels.
+void report_arrange(report_chart *chart, const char *size_axes);
 
-bool report_is_in_panel(const report_chart *chart, const json_t *row, size_t panel);
-
-// The first of the chart's cases that is in the panel.
-const json_t *report_first_in_panel(const report_chart *chart, size_t panel);
-
-// A new array of the case's values of some columns, with null for those that it lacks.
-json_t *report_values_of(const json_t *row, const json_t *names);
+// A case belongs to every panel that agrees with the values that it has of the panel axes. So a
+// solve in double, which has no --mixing, stands beside both mixings.
+bool report_belongs(tb_value_list values, const report_panel *panel);

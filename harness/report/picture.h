@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "core/base/json.h"
+#include "core/base/list.h"
 #include "core/base/text.h"
 
 #define REPORT_PICTURE_FORMATS "svg,png,pdf"
@@ -11,11 +11,11 @@
 typedef struct {
     const char *folder;
     const char *formats; // Comma-separated.
-    json_t *paths; // Receives the path of each picture, or of each script if there is no gnuplot.
-    bool embeds_fonts; // In SVG too.
+    bool embeds_fonts;   // In SVG too.
     // These are set on the way.
+    tb_texts paths; // Of each picture, or of each script if there is no gnuplot.
     bool lacks_gnuplot;
-    tb_words font_trouble;
+    const char *font_trouble;
 } report_pictures;
 
 typedef struct {
@@ -27,18 +27,25 @@ typedef struct {
 } report_picture;
 
 // Replaces what is not safe in the name of a file, and the end of a long one by a hash of the
-// whole. The caller frees it.
-char *report_file_name(const char *name);
+// whole.
+const char *report_file_name(const char *name);
 
 // Writes NAME.dat and NAME.gp, and has gnuplot draw NAME.FORMAT from them. Each appears whole or
 // not at all. TB_NO_ANSWER says that gnuplot failed, and any other failure that a file could not be
 // written.
 tb_status report_draw(report_pictures *pictures, report_picture picture);
 
-// Sets a script's variable to the text, and frees that.
-void report_set_text(FILE *out, const char *variable, char *text);
+// For charts that come on top of a command's job, given how their drawing ended: it fails if they
+// could not be written, and any other trouble is only a warning.
+tb_status report_excuse_charts(tb_status status);
+
+// The same, and says where they are.
+tb_status report_tell_of_charts(const report_pictures *pictures, tb_status status);
+
+// Sets a script's variable to the text.
+void report_set_text(FILE *out, const char *variable, const char *text);
 
 // The same for a list, broken into lines of about `width` characters. Raises the variable `counter`
 // to their number.
-void report_set_lines(FILE *out, const char *variable, char *text, size_t width,
+void report_set_lines(FILE *out, const char *variable, const char *text, size_t width,
                       const char *counter);

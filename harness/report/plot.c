@@ -1,156 +1,125 @@
 #include "harness/report/plot.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "core/base/map.h"
+#include "harness/report/curves.h"
 #include "harness/report/gnuplot.h"
 #include "harness/report/labels.h"
 #include "harness/results/axes.h"
 
 #define USUAL_STYLES "precision,impl"
 
+typedef struct {
+    report_pictures *pictures;
+    const results_set *set;
+    const char *suffix;
+    tb_texts taken;     // The names so far.
+    tb_status status;   // Of the first chart that failed,
+    const char *reason; // and why.
+} plotter;
+
 // File names keep only letters and digits. A hash keeps them apart where that loses more than the
-// usual separators, or where it makes two alike. The caller frees it.
-static char *name_of(report_plotter *plotter, const report_chart_request *request) {
-    char *whole = tb_format("%s-%s%s", request->benchmark, request->name,
-                            plotter->suffix ? plotter->suffix : ""),
-         *name = report_file_name(whole);
-    bool is_unclear = tb_listed(plotter->taken, name) || strstr(whole, "=-") || strstr(whole, ",-");
+// usual separators, or where it makes two alike.
+static const char *name_of(plotter *p, const char *benchmark, const report_chart_request *request) {
+    const char *whole = tb_sprintf("%s-%s%s", benchmark, request->name, p->suffix);
+    bool is_unclear = !tb_add_text(&p->taken, report_file_name(whole)) || strstr(whole, "=-") ||
+                      strstr(whole, ",-");
     for (const char *at = whole; *at; at++)
         is_unclear |= !isalnum((unsigned char)*at) && !strchr("_-/ =,", *at);
-    if (is_unclear) {
-        free(name);
-        name = tb_format("%s-%08x", whole,
-                         (unsigned)(tb_hash_text(whole) + tb_hash_text(request->title)));
-    }
-    tb_list_add(&plotter->taken, name);
-    free(whole);
-    return name;
+    return is_unclear ? tb_sprintf("%s-%08x", whole,
+                                   (unsigned)(tb_hash_text(whole) + tb_hash_text(request->title)))
+                      : whole;
 }
 
-// A chart without points is passed over. `*worst` keeps any other failure.
-static void plot(report_plotter *plotter, const report_chart_request *request, const json_t *cases,
-                 tb_status *worst) {
-    char *earlier = tb_copy(tb_reason());
+// A chart without points is passed over.
+static void plot(plotter *p, results_cases cases, report_chart_request request) {
+    const char *benchmark = cases.items[0]->benchmark;
     report_chart chart;
-    tb_status status = report_chart_build(
-        &chart, request, cases, results_describe(plotter->set, request->benchmark, "size_axes"));
-    if (status == TB_OK) {
-        char *name = name_of(plotter, request);
-        status = report_draw_chart(plotter->pictures, plotter->set, &chart, name);
-        free(name);
+    tb_status status =
+        report_chart_build(&chart, &request, cases, results_describe(p->set, benchmark).size_axes);
+    if (status == TB_OK)
+        status = report_draw_chart(p->pictures, p->set, &chart, name_of(p, benchmark, &request));
+    if (status != TB_OK && status != TB_UNSUPPORTED &&
+        (p->status == TB_OK || status == TB_SYSTEM_ERROR)) {
+        p->status = status;
+        p->reason = tb_sprintf("%s", tb_reason());
     }
-    report_chart_release(&chart);
-    if (*worst != TB_OK)
-        tb_set_reason("%s", earlier);
-    else if (status != TB_UNSUPPORTED)
-        *worst = status;
-    free(earlier);
 }
 
-// Whether some implementation has passed cases that differ in the column.
-static bool varies(const json_t *cases, const char *column) {
-    json_t *seen = json_object();
-    bool found = false;
-    for (size_t i = 0; i < json_array_size(cases) && !found; i++) {
-        const json_t *row = json_array_get(cases, i),
-                     *earlier = json_object_get(seen, tb_json_text_at(row, "impl"));
-        json_t *value = report_value(row, column);
-        if (!value || !results_has_answer(row))
+// Whether some implementation has answered cases that differ in the column.
+static bool varies(results_cases cases, const char *column) {
+    const tb_texts impl = TB_TEXTS_OF("impl"), both = TB_TEXTS_OF("impl", column);
+    results_cases having = {0};
+    TB_EACH (c, cases)
+        if (results_has_answer(c) && tb_is_present(results_column(c, column)))
+            TB_PUSH(&having, c);
+    return results_count_groups(having, results_hash_columns, &both) >
+           results_count_groups(having, results_hash_columns, &impl);
+}
+
+// The first variant axis that varies and is not among the usual styles, or "". `*problem_axis`
+// becomes the last such problem axis before it.
+static const char *spare_axis(results_cases cases, const char *problem_axes,
+                              const char **problem_axis) {
+    const tb_texts axes = results_axis_names(cases);
+    TB_EACH (axis, axes) {
+        if (tb_listed("run," USUAL_STYLES, axis) || !varies(cases, axis))
             continue;
-        found = earlier && !json_equal(earlier, value);
-        json_object_set(seen, tb_json_text_at(row, "impl"), value);
+        if (!tb_listed(problem_axes, axis))
+            return axis;
+        *problem_axis = axis;
     }
-    json_decref(seen);
-    return found;
+    return "";
 }
 
-// The first variant axis that varies and is not among the usual styles. Failing that, such a
-// problem axis if `of_any_role`, and failing that, `otherwise`.
-static tb_words spare_axis(const report_plotter *plotter, const char *benchmark,
-                           const json_t *cases, bool of_any_role, const char *otherwise) {
-    const char *problem_axes = results_describe(plotter->set, benchmark, "problem_axes"),
-               *axis = NULL;
-    json_t *axes = results_axis_values(cases), *values = NULL;
-    tb_words found = tb_show("%s", otherwise);
-    bool is_variant = false;
-    json_object_foreach (axes, axis, values) {
-        if (is_variant || tb_listed("run," USUAL_STYLES, axis) || !varies(cases, axis))
-            continue;
-        is_variant = !tb_listed(problem_axes, axis);
-        found = is_variant || of_any_role ? tb_show("%s", axis) : found;
-    }
-    json_decref(axes);
-    return found;
-}
-
-static void plot_benchmark(report_plotter *plotter, const char *benchmark, const json_t *cases,
-                           tb_status *worst) {
+static void plot_benchmark(plotter *p, results_cases cases) {
+    const results_benchmark about = results_describe(p->set, cases.items[0]->benchmark);
     const bool has_sizes = varies(cases, "size");
-    const tb_words category = spare_axis(plotter, benchmark, cases, true, "impl");
-    const tb_words styles =
-        tb_show(USUAL_STYLES ",%s", spare_axis(plotter, benchmark, cases, false, "").text);
-    const char *throughput = results_describe(plotter->set, benchmark, "throughput");
-    plot(plotter,
-         &(report_chart_request){
-             benchmark, "throughput", has_sizes ? "throughput against size" : "throughput",
-             has_sizes ? "size" : category.text, throughput, USUAL_STYLES, .as_bars = !has_sizes},
-         cases, worst);
+    const char *x = "impl", *variant = spare_axis(cases, about.problem_axes, &x);
+    if (has_sizes || *variant)
+        x = has_sizes ? "size" : variant;
+    plot(p, cases,
+         (report_chart_request){"throughput", has_sizes ? "throughput against size" : "throughput",
+                                x, about.throughput, USUAL_STYLES, .as_bars = !has_sizes});
     if (varies(cases, "precision") || varies(cases, "norm_error"))
-        plot(plotter,
-             &(report_chart_request){benchmark, "error", "error against time", "seconds",
-                                     "norm_error", styles.text, .as_bars = false},
-             cases, worst);
-
-    if (report_any_has(cases, "iterations")) // Then a rate does not tell who arrives first.
-        plot(plotter,
-             &(report_chart_request){benchmark, "time", "time to solution",
-                                     has_sizes ? "size" : category.text, "seconds", USUAL_STYLES,
-                                     .as_bars = !has_sizes},
-             cases, worst);
-    json_t *series = json_object(), *value = NULL;
-    for (size_t i = 0; i < json_array_size(cases); i++)
-        json_object_update(series, json_object_get(json_array_get(cases, i), "series"));
-    const char *name = NULL;
-    json_object_foreach (series, name, value)
-        plot(plotter,
-             &(report_chart_request){benchmark, name, tb_show("%s history", name).text, "iteration",
-                                     name, USUAL_STYLES, .as_bars = false},
-             cases, worst);
-    json_decref(series);
+        plot(p, cases,
+             (report_chart_request){"error", "error against time", "seconds", "norm_error",
+                                    .by = tb_sprintf(USUAL_STYLES ",%s", variant)});
+    if (results_any_has(cases, "iterations")) // Then a rate does not tell who arrives first.
+        plot(p, cases,
+             (report_chart_request){"time", "time to solution", x, "seconds", USUAL_STYLES,
+                                    .as_bars = !has_sizes});
+    tb_texts names = {0};
+    TB_EACH (c, cases)
+        TB_EACH (series, c->series)
+            tb_add_text(&names, series.name);
+    TB_EACH (name, names)
+        plot(p, cases,
+             (report_chart_request){name, tb_sprintf("%s history", name), "iteration", name,
+                                    .by = USUAL_STYLES});
 }
 
-static json_t *labelled_groups(const json_t *cases) {
-    json_t *copy = report_without_folders(cases), *groups = results_by_benchmark(copy);
-    json_decref(copy);
-    return groups;
+// With no request, the standard charts.
+static tb_status plot_all(plotter p, const report_chart_request *request) {
+    const results_groups groups = results_by_benchmark(report_without_folders(p.set->cases));
+    TB_EACH (cases, groups)
+        if (request)
+            plot(&p, cases, *request);
+        else
+            plot_benchmark(&p, cases);
+    return p.status == TB_OK ? TB_OK : TB_FAIL(p.status, "%s", p.reason);
 }
 
-tb_status report_plot_standard(report_plotter *plotter) {
-    json_t *groups = labelled_groups(plotter->set->cases), *cases = NULL;
-    const char *benchmark = NULL;
-    tb_status status = TB_OK;
-    json_object_foreach (groups, benchmark, cases)
-        plot_benchmark(plotter, benchmark, cases, &status);
-    free(plotter->taken);
-    json_decref(groups);
-    return status;
+tb_status report_plot_standard(report_pictures *pictures, const results_set *set,
+                               const char *suffix) {
+    return plot_all((plotter){pictures, set, .suffix = suffix}, NULL);
 }
 
-tb_status report_plot_custom(report_plotter *plotter, const char *x, const char *y,
-                             const char *by) {
-    json_t *groups = labelled_groups(plotter->set->cases), *cases = NULL;
-    const char *benchmark = NULL;
-    char *title = tb_format("%s against %s", y, x);
-    tb_status status = TB_OK;
-    json_object_foreach (groups, benchmark, cases)
-        plot(plotter,
-             &(report_chart_request){benchmark, title, title, x, y, by ? by : "impl",
-                                     .as_bars = false},
-             cases, &status);
-    free(plotter->taken);
-    free(title);
-    json_decref(groups);
-    return status;
+tb_status report_plot_custom(report_pictures *pictures, const results_set *set, const char *suffix,
+                             const char *x, const char *y, const char *by) {
+    const char *title = tb_sprintf("%s against %s", y, x);
+    return plot_all((plotter){pictures, set, .suffix = suffix},
+                    &(report_chart_request){title, title, x, y, .by = by});
 }

@@ -1,10 +1,10 @@
 #include "harness/report/scale.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "core/base/memory.h"
+#include "core/base/json.h"
+#include "core/base/text.h"
 #include "harness/report/escape.h"
 #include "harness/report/labels.h"
 
@@ -23,7 +23,7 @@ static double drawable(double value) {
 
 static span span_of(report_scale scale) {
     span found = {INFINITY, INFINITY, -INFINITY};
-    for (const report_point *point = scale.points; point < scale.points + scale.count; point++) {
+    TB_EACH_AT (point, scale.points) {
         const bool is_x = scale.letter == 'x';
         const double value = drawable(is_x ? point->x : point->y),
                      low = is_x ? value : fmin(drawable(point->low), value),
@@ -36,35 +36,33 @@ static span span_of(report_scale scale) {
     return found.least <= found.most ? found : (span){0, INFINITY, 0};
 }
 
-static tb_words tick_label(double value, report_style style) {
+static tb_words tick_label(double value, results_unit unit) {
     static const char *const times[] = {" ns", " µs", " ms", " s"},
                              *const bytes[] = {" B", " kB", " MB", " GB"},
                              *const counts[] = {"", "k", "M", "G"};
-    double scaled = style == REPORT_TIME ? 1e9 * value : value;
+    double scaled = unit == RESULTS_TIME ? 1e9 * value : value;
     if (value == 0)
         return (tb_words){"0"};
-    if (style != REPORT_TIME && fabs(value) < 1e-3) {
+    if (unit != RESULTS_TIME && fabs(value) < 1e-3) {
         const double power = floor(log10(fabs(value)) + 1e-9);
         return tb_show("%.3ge%.0f", value / pow(10, power), power);
     }
-    int unit = 0;
-    for (; unit < 3 && fabs(scaled) >= 999.5; unit++)
+    int thousands = 0;
+    for (; thousands < 3 && fabs(scaled) >= 999.5; thousands++)
         scaled /= 1000;
-    return tb_show("%.5g%s", scaled,
-                   (style == REPORT_TIME    ? times
-                    : style == REPORT_BYTES ? bytes
-                                            : counts)[unit]);
+    const char *const *names = unit == RESULTS_BYTES ? bytes : counts;
+    return tb_show("%.5g%s", scaled, (unit == RESULTS_TIME ? times : names)[thousands]);
 }
 
 void report_print_tick(FILE *out, char letter, double value, const char *label) {
     fprintf(out, "set %ctics add (", letter);
-    char *literal = tb_resize(NULL, 2 * strlen(label) + 1, 1), *to = literal;
+    char *literal = tb_alloc(2, strlen(label) + 1), *to = literal;
     for (; *label; *to++ = *label++)
         if (*label == '%') // gnuplot takes a tick's label as a format.
             *to++ = '%';
-    *to = '\0';
+
     report_put_gnuplot(out, literal);
-    free(literal);
+
     fprintf(out, " %.9g)\n", value);
 }
 
@@ -76,25 +74,25 @@ static void print_range(FILE *out, char letter, double low, double high) {
 // Returns whether the points have few enough values of x, far enough apart, to name them all.
 static bool print_own_ticks(FILE *out, report_scale scale, double low, double high,
                             bool logarithmic) {
-    enum { MOST = 6 };
-    double values[MOST];
+    enum { MAX_TICKS = 6 };
+    double values[MAX_TICKS];
     int count = 0;
-    for (const report_point *point = scale.points; point < scale.points + scale.count; point++) {
+    TB_EACH_AT (point, scale.points) {
         bool is_new = point->role == REPORT_PLAIN;
         for (int i = 0; i < count && is_new; i++) {
             const double gap = logarithmic ? log(point->x / values[i]) / log(high / low)
                                            : (point->x - values[i]) / (high - low);
             is_new = point->x != values[i];
             if (is_new &&
-                (count == MOST ||
-                 fabs(gap) < 0.035 * (double)(1 + strlen(tick_label(point->x, scale.style).text))))
+                (count == MAX_TICKS ||
+                 fabs(gap) < 0.035 * (double)(1 + strlen(tick_label(point->x, scale.unit).text))))
                 return false;
         }
         if (is_new)
             values[count++] = point->x;
     }
     for (int i = 0; i < count; i++)
-        report_print_tick(out, 'x', values[i], tick_label(values[i], scale.style).text);
+        report_print_tick(out, 'x', values[i], tick_label(values[i], scale.unit).text);
     return count > 0;
 }
 
@@ -116,19 +114,21 @@ static void print_logarithmic(FILE *out, report_scale scale, span values) {
              *digit > 0; digit++) {
             const double value = *digit * pow(10, power);
             if (value >= low && value <= high && power % stride == 0)
-                report_print_tick(out, letter, value, tick_label(value, scale.style).text);
+                report_print_tick(out, letter, value, tick_label(value, scale.unit).text);
         }
 }
 
 double report_round_step(double rough) {
     const double decade = pow(10, floor(log10(rough)));
-    return decade * (rough > 5 * decade ? 10 : rough > 2 * decade ? 5 : 2);
+    if (rough > 5 * decade)
+        return 10 * decade;
+    return decade * (rough > 2 * decade ? 5 : 2);
 }
 
 static void print_linear(FILE *out, report_scale scale, span values) {
     const double least = scale.from_zero ? fmin(0, values.least) : values.least,
                  most = scale.from_zero ? fmax(0, values.most) : values.most;
-    const double width = most > least ? most - least : most != 0 ? fabs(most) : 1;
+    const double size = most != 0 ? fabs(most) : 1, width = most > least ? most - least : size;
     const double low = least == 0 && scale.from_zero ? 0 : least - 0.06 * width,
                  high = most + 0.06 * width;
     const double step = report_round_step((high - low) / (scale.letter == 'x' ? 4.5 : 6));
@@ -138,7 +138,7 @@ static void print_linear(FILE *out, report_scale scale, span values) {
     for (int i = 0; i < 10; i++) {
         const double value = (ceil(low / step) + i) * step + 0.0;
         if (value <= high)
-            report_print_tick(out, scale.letter, value, tick_label(value, scale.style).text);
+            report_print_tick(out, scale.letter, value, tick_label(value, scale.unit).text);
     }
 }
 
@@ -151,9 +151,8 @@ bool report_is_logarithmic(report_scale scale) {
 
 int report_lost_zeros(report_scale scale) {
     int zeros = 0;
-    for (size_t i = 0; i < scale.count; i++)
-        zeros += scale.points[i].role != REPORT_DOUBT &&
-                 (scale.letter == 'x' ? scale.points[i].x : scale.points[i].y) == 0;
+    TB_EACH (point, scale.points)
+        zeros += point.role != REPORT_DOUBT && (scale.letter == 'x' ? point.x : point.y) == 0;
     return report_is_logarithmic(scale) ? zeros : 0;
 }
 
@@ -163,37 +162,29 @@ void report_print_scale(FILE *out, report_scale scale) {
 }
 
 // The length of the start that all the names share, up to a separator. Long names differ after it.
-static size_t shared_start(const json_t *names) {
-    const char *first = json_string_value(json_array_get(names, 0));
-    size_t length = first && json_array_size(names) > 1 ? strlen(first) : 0;
-    for (size_t i = 1; i < json_array_size(names) && length > 0; i++) {
-        const char *other = json_string_value(json_array_get(names, i));
-        while (length > 0 && (!other || strncmp(first, other, length) != 0 ||
+static size_t shared_start(tb_value_list names) {
+    const char *first = names.count > 1 ? tb_string_of(names.items[0]) : "";
+    size_t length = strlen(first);
+    TB_EACH (other, names)
+        while (length > 0 && (strncmp(first, tb_string_of(other), length) != 0 ||
                               !strchr("_-./ ", first[length - 1])))
             length--;
-    }
     return length;
 }
 
-static char *category_label(const json_t *category, size_t shared) {
-    enum { MOST = 24 };
-    char *whole = tb_json_show(category), *label = strlen(whole) > MOST && shared > 3
-                                                       ? tb_format("...%s", whole + shared)
-                                                       : tb_copy(whole);
-    free(whole);
-    return report_shorten(label, MOST);
-}
-
-size_t report_print_categories(FILE *out, const json_t *categories) {
+size_t report_print_categories(FILE *out, tb_value_list categories) {
+    enum { MAX_LETTERS = 24 };
     const size_t shared = shared_start(categories);
     size_t longest = 0;
     fputs("set xtics ()\n", out);
-    print_range(out, 'x', -0.6, (double)json_array_size(categories) - 0.4);
-    for (size_t i = 0; i < json_array_size(categories); i++) {
-        char *label = category_label(json_array_get(categories, i), shared);
-        report_print_tick(out, 'x', (double)i, label);
+    print_range(out, 'x', -0.6, categories.count - 0.4);
+    for (int i = 0; i < categories.count; i++) {
+        const char *label = tb_show_value(categories.items[i]);
+        if (strlen(label) > MAX_LETTERS && shared > 3)
+            label = tb_sprintf("...%s", label + shared);
+        label = report_shorten(label, MAX_LETTERS);
+        report_print_tick(out, 'x', i, label);
         longest = strlen(label) > longest ? strlen(label) : longest;
-        free(label);
     }
     return longest;
 }

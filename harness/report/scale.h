@@ -7,9 +7,8 @@
 
 typedef struct {
     char letter; // 'x' or 'y'.
-    const report_point *points;
-    size_t count;
-    report_style style;
+    report_points points;
+    results_unit unit;
     bool from_zero;       // If it is linear.
     bool ticks_at_points; // If they have a few values, well apart.
     // By default it is logarithmic where the values span more than a factor of 30.
@@ -24,7 +23,7 @@ int report_lost_zeros(report_scale scale);
 void report_print_scale(FILE *out, report_scale scale);
 
 // The scale of bars' x. Returns the length of its longest label.
-size_t report_print_categories(FILE *out, const json_t *categories);
+size_t report_print_categories(FILE *out, tb_value_list categories);
 
 // The least of 2, 5 and 10 times its decade that is at least `rough`.
 double report_round_step(double rough);

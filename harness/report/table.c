@@ -1,75 +1,68 @@
 // Tables for people, as plain text or as Markdown.
-#include <stdlib.h>
-
 #include "harness/report/formats.h"
-#include "harness/report/grid.h"
-#include "harness/report/notes.h"
+#include "harness/report/labels.h"
 #include "harness/report/sheet.h"
-#include "harness/results/axes.h"
 
 typedef struct {
     FILE *out;
     bool markdown;
 } page;
 
-static void put(const page *p, const char *before, const char *text, const char *after) {
-    fputs(before, p->out);
-    (p->markdown ? report_put_markdown : report_put_plain)(p->out, text);
-    fputs(after, p->out);
+// The line starts with `plain` or with `markdown`.
+static void put_line(page p, const char *plain, const char *markdown, const char *text) {
+    fputs(p.markdown ? markdown : plain, p.out);
+    (p.markdown ? report_put_markdown : report_put_plain)(p.out, text);
+    fputc('\n', p.out);
 }
 
-static void print_heading(const page *p, const report_sheet *sheet) {
-    put(p, p->markdown ? "\n### " : "\n", sheet->benchmark, p->markdown ? "\n\nOne run: " : ": ");
-    put(p, "", sheet->one_run, p->markdown ? ".\n" : "\n");
-    for (char *rest = sheet->settings; *rest;)
-        put(p, "", report_take_line(&rest, 120), "\n");
-    fputc('\n', p->out);
+static void print_heading(page p, const report_sheet *sheet) {
+    const tb_texts lines = report_wrap(sheet->settings, 120);
+    put_line(p, "\n", "\n### ",
+             p.markdown ? sheet->benchmark
+                        : tb_sprintf("%s: %s", sheet->benchmark, sheet->one_run));
+    if (p.markdown)
+        put_line(p, "", "\nOne run: ", tb_sprintf("%s.", sheet->one_run));
+    TB_EACH (line, lines)
+        put_line(p, "", "", line);
+    fputc('\n', p.out);
 }
 
-static void print_note(const page *p, const json_t *note) {
-    put(p, p->markdown ? "\n" : "", tb_json_text_at(note, "text"), "\n");
-    if (json_object_get(note, "worst"))
-        put(p, p->markdown ? "\n" : "    ", tb_json_text_at(note, "worst"), "\n");
-    if (json_object_get(note, "command"))
-        fprintf(p->out, "%s%s\n",
-                p->markdown                             ? "\n    "
-                : tb_json_number_at(note, "cases") == 1 ? "    to repeat it: "
-                                                        : "    to repeat the first: ",
-                tb_json_text_at(note, "command"));
+static void print_note(page p, const report_note *note) {
+    const char *purpose =
+        note->cases.count == 1 ? "    to repeat it: " : "    to repeat the first: ";
+    put_line(p, "", "\n", note->text);
+    if (note->worst)
+        put_line(p, "    ", "\n", note->worst);
+    if (note->command)
+        fprintf(p.out, "%s%s\n", p.markdown ? "\n    " : purpose, note->command);
 }
 
-static void print_sheet(const page *p, const report_sheet *sheet) {
-    print_heading(p, sheet);
-    if (json_array_size(sheet->cases) > 0)
-        report_print_grid(p->out, sheet->grid, p->markdown);
-    for (size_t i = 0; i < json_array_size(sheet->footnotes); i++)
-        put(p, p->markdown ? "\n" : "", json_string_value(json_array_get(sheet->footnotes, i)),
-            "\n");
-    for (size_t i = 0; i < json_array_size(sheet->notes); i++)
-        print_note(p, json_array_get(sheet->notes, i));
-}
-
-static void print_page(const page *p, const results_set *set, const json_t *columns) {
-    const char *name = NULL;
-    json_t *item = NULL, *groups = results_by_benchmark(set->cases);
-    json_object_foreach (set->runs, name, item) {
-        char *line = report_run_line(set, name);
-        put(p, p->markdown ? "- " : "", line, "\n");
-        free(line);
+static tb_status print_page(page p, const results_set *set, tb_texts columns) {
+    const report_sheets sheets = report_sheets_of(set, columns, false);
+    TB_EACH_AT (file, set->files) {
+        const results_run *run = file->runs.items;
+        put_line(p, "", "- ",
+                 tb_sprintf("%stwinbench %s on %s, %s",
+                            set->files.count > 1 ? tb_sprintf("%s: ", file->name) : "",
+                            run->version, report_machine(run), run->date));
     }
-    json_object_foreach (groups, name, item) {
-        report_sheet sheet = report_sheet_of(set, name, item, columns, false);
-        print_sheet(p, &sheet);
-        report_sheet_release(&sheet);
+    TB_EACH_AT (sheet, sheets) {
+        print_heading(p, sheet);
+        if (sheet->cases.count > 0)
+            report_print_grid(p.out, sheet->grid, p.markdown);
+        TB_EACH (footnote, sheet->footnotes)
+            put_line(p, "", "\n", footnote);
+        TB_EACH_AT (note, sheet->notes)
+            print_note(p, note);
     }
-    json_decref(groups);
-    put(p, "\n", report_tally(set->cases).text, "\n");
+    put_line(p, "\n", "\n", report_tally(set->cases));
+    return TB_OK;
 }
 
-void report_table(FILE *out, const results_set *set, const json_t *columns) {
-    print_page(&(page){out, false}, set, columns);
+tb_status report_table(FILE *out, const results_set *set, tb_texts columns) {
+    return print_page((page){out, false}, set, columns);
 }
 
-void report_markdown(FILE *out, const results_set *set, const json_t *columns) {
-    print_page(&(page){out, true}, set, columns);
+tb_status report_markdown(FILE *out, const results_set *set, tb_texts columns) {
+    return print_page((page){out, true}, set, columns);
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/base/files.h"
+#include "core/base/list.h"
 
-// Runs a program from the PATH in a folder, and gives what it printed. TB_UNSUPPORTED says that it
-// is not installed, and TB_NO_ANSWER that it failed.
-tb_status report_run_tool(const char *folder, const char *const *arguments, tb_pool *pool,
-                          tb_bytes *output);
+// Runs a program from the PATH in a folder, and gives what it printed, in the current arena.
+// TB_UNSUPPORTED says that it is not installed, and TB_NO_ANSWER that it failed.
+tb_status report_run_tool(const char *folder, tb_texts words, tb_bytes *output);

@@ -1,10 +1,13 @@
-// The formats of a history, from the document of harness/compare/history.h.
+// The formats of a history.
 #pragma once
 
+#include "harness/compare/history.h"
 #include "harness/report/picture.h"
 
 // The steps, run by run.
-void report_steps(FILE *out, const json_t *history, bool markdown);
+void report_steps(FILE *out, const compare_history *history, bool markdown);
 
-// A chart for each case, whose file is noted in its "chart".
-tb_status report_trend_charts(report_pictures *pictures, json_t *history);
+void report_history_json(FILE *out, const compare_history *history);
+
+// A chart for each trend, which gets its path.
+tb_status report_trend_charts(report_pictures *pictures, const compare_history *history);

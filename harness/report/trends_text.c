@@ -1,64 +1,77 @@
-// A history for people.
+// A history as a table of its steps, and as JSON.
+#include <math.h>
 
 #include "harness/report/grid.h"
 #include "harness/report/labels.h"
 #include "harness/report/trends.h"
-
-static size_t run_of(const json_t *item) {
-    return (size_t)json_integer_value(json_object_get(item, "run"));
-}
+#include "harness/report/verdicts.h"
 
 // The case's last run before this one: the change came in between.
-static size_t run_before(const json_t *trend, size_t run) {
-    const json_t *points = json_object_get(trend, "points");
-    size_t before = 0;
-    for (size_t i = 0; i < json_array_size(points) && run_of(json_array_get(points, i)) < run; i++)
-        before = run_of(json_array_get(points, i));
+static int run_before(const compare_trend *trend, int run) {
+    int before = 0;
+    TB_EACH (point, trend->points)
+        before = point.run < run ? point.run : before;
     return before;
 }
 
-static json_t *step_row(const json_t *runs, const json_t *label_axes, const json_t *trend,
-                        const json_t *step) {
-    const json_t *run = json_array_get(runs, run_of(step));
-    json_t *cells =
-        json_pack("[sss]", tb_json_text_at(run, "label"),
-                  tb_json_text_at(json_array_get(runs, run_before(trend, run_of(step))), "label"),
-                  tb_json_text_at(run, "date"));
-    report_add_cell(cells, report_label(label_axes, trend, SIZE_MAX));
-    json_array_append(cells, json_object_get(step, "kind"));
-    json_array_append(cells, json_object_get(step, "text"));
-    return cells;
-}
-
-// A new array with an array of rows for each run.
-static json_t *rows_by_run(const json_t *runs, const json_t *cases) {
-    json_t *by_run = json_array(), *label_axes = report_label_axes(cases), *trend = NULL,
-           *step = NULL;
-    size_t i = 0, k = 0;
-    while (json_array_size(by_run) < json_array_size(runs))
-        json_array_append_new(by_run, json_array());
-    json_array_foreach (cases, i, trend) {
-        json_array_foreach (json_object_get(trend, "steps"), k, step)
-            json_array_append_new(json_array_get(by_run, run_of(step)),
-                                  step_row(runs, label_axes, trend, step));
-    }
-    json_decref(label_axes);
-    return by_run;
-}
-
-void report_steps(FILE *out, const json_t *history, bool markdown) {
-    const json_t *runs = json_object_get(history, "runs"),
-                 *cases = json_object_get(history, "cases");
-    json_t *grid = json_pack("[[ssssss]]", "at", "after", "date", "case", "step", "change"),
-           *by_run = rows_by_run(runs, cases);
-    for (size_t run = 0; run < json_array_size(by_run); run++)
-        json_array_extend(grid, json_array_get(by_run, run));
-    if (json_array_size(grid) > 1) {
+void report_steps(FILE *out, const compare_history *history, bool markdown) {
+    const compare_run *runs = history->archive.runs.items;
+    const tb_options label_axes = report_label_axes(compare_subjects_of(history));
+    report_grid grid = {0}, *by_run = tb_alloc(history->archive.runs.count, sizeof *by_run);
+    TB_EACH_AT (trend, history->trends)
+        TB_EACH (step, trend->steps)
+            TB_PUSH(&by_run[step.run],
+                    TB_TEXTS_OF(runs[step.run].label, runs[run_before(trend, step.run)].label,
+                                runs[step.run].record->date,
+                                report_label(label_axes, trend->subject),
+                                compare_kind_name(step.finding.kind), step.finding.text));
+    TB_PUSH(&grid, TB_TEXTS_OF("at", "after", "date", "case", "step", "change"));
+    for (int run = 0; run < history->archive.runs.count; run++)
+        TB_EXTEND(&grid, by_run[run]);
+    if (grid.count > 1) {
         report_print_grid(out, grid, markdown);
         fputc('\n', out);
     }
-    fprintf(out, "runs: %zu, cases: %zu, steps: %zu\n", json_array_size(runs),
-            json_array_size(cases), json_array_size(grid) - 1);
-    json_decref(by_run);
-    json_decref(grid);
+    fprintf(out, "runs: %d, cases: %d, steps: %d\n", history->archive.runs.count,
+            history->trends.count, grid.count - 1);
+}
+
+static tb_value point_json(const compare_point *point) {
+    const tb_value json = TB_OBJECT({"run", tb_integer_value(point->run)},
+                                    {"status", tb_text_value(results_status_name(point->status))},
+                                    {"error", tb_finite_value(point->error)},
+                                    {"seconds", tb_finite_value(point->seconds.median)},
+                                    {"low", tb_finite_value(point->seconds.low)},
+                                    {"high", tb_finite_value(point->seconds.high)});
+    if (point->centre.kept > 0) {
+        tb_put(json.named, "spread", tb_real_value(sqrt(point->centre.variance)));
+        tb_put(json.named, "kept_rounds", tb_integer_value(point->centre.kept));
+    }
+    return json;
+}
+
+static tb_value trend_json(const compare_trend *trend) {
+    tb_value_list points = {0}, steps = {0};
+    TB_EACH_AT (point, trend->points)
+        TB_PUSH(&points, point_json(point));
+    TB_EACH (step, trend->steps)
+        TB_PUSH(&steps, TB_OBJECT({"run", tb_integer_value(step.run)},
+                                  {"kind", tb_text_value(compare_kind_name(step.finding.kind))},
+                                  {"text", tb_text_value(step.finding.text)}));
+    return report_case_json(trend->subject, TB_OBJECT({"points", tb_list_value(points)},
+                                                      {"steps", tb_list_value(steps)},
+                                                      {"chart", tb_text_value(trend->chart)}));
+}
+
+void report_history_json(FILE *out, const compare_history *history) {
+    tb_value_list runs = {0}, cases = {0};
+    TB_EACH (run, history->archive.runs)
+        TB_PUSH(&runs,
+                TB_OBJECT({"name", tb_text_value(run.path)}, {"label", tb_text_value(run.label)},
+                          {"date", tb_text_value(run.record->date)},
+                          {"warnings", tb_texts_value(run.warnings)}));
+    TB_EACH_AT (trend, history->trends)
+        TB_PUSH(&cases, trend_json(trend));
+    report_print_json(out,
+                      TB_OBJECT({"runs", tb_list_value(runs)}, {"cases", tb_list_value(cases)}));
 }

@@ -1,76 +1,88 @@
 // What all the formats of a comparison say in words.
 #include "harness/report/verdicts.h"
 
-#include "harness/compare/comparison.h"
+#include <math.h>
 
-char *report_result(const json_t *comparison) {
-    const int regressions = compare_count(comparison, "outcome", "regression"),
-              unconfirmed = compare_count(comparison, "outcome", "unconfirmed"),
-              undecided = compare_count(comparison, "outcome", "undecided");
-    if (regressions > 0)
-        return tb_format("FAILED: %d case%s regressed", regressions, regressions == 1 ? "" : "s");
-    if (tb_json_is(comparison, "result", "empty"))
-        return tb_format("NOT PASSED: no case passed on both sides");
-    if (tb_json_is(comparison, "result", "cut short"))
-        return tb_format("NOT PASSED: the results are cut short");
-    if (tb_json_is(comparison, "result", "unconfirmed"))
-        return tb_format("NOT PASSED: no regression found, but %d case%s unconfirmed", unconfirmed,
-                         unconfirmed == 1 ? " is" : "s are");
-    if (tb_json_is(comparison, "result", "inconclusive"))
-        return tb_format("Inconclusive: no regression found, but no case's time could be judged");
-    if (undecided == 0)
-        return tb_format("Passed: no regression");
-    return tb_format("%s: no regression found, but %d case%s undecided",
-                     tb_json_is(comparison, "result", "pass") ? "Passed" : "FAILED", undecided,
-                     undecided == 1 ? " is" : "s are");
+#include "harness/report/notes.h"
+#include "harness/results/identity.h"
+
+const char *report_verdict_name(compare_verdict verdict) {
+    static const char *const names[] = {"slower",  "faster", "same",  "undecided", "untimed",
+                                        "failing", "fixed",  "added", "vanished",  "skipped"};
+    return names[verdict];
 }
 
-static void append(tb_string *text, const char *separator, const char *more) {
-    tb_append(text, text->length > 0 ? separator : "");
-    tb_append(text, more);
-}
-
-char *report_verdict_counts(const json_t *comparison) {
-    static const char *const verdicts[] = {"slower",  "faster", "same",  "undecided", "untimed",
-                                           "failing", "fixed",  "added", "vanished",  "skipped"};
-    tb_string text = {0};
-    tb_append(&text, "");
-    for (int i = 0; i < TB_COUNT(verdicts); i++) {
-        const int count = compare_count(comparison, "verdict", verdicts[i]);
-        if (count > 0)
-            append(&text, ", ", tb_show("%d %s", count, verdicts[i]).text);
+const char *report_result(const compare_comparison *c) {
+    switch (c->result) {
+    case GATE_REGRESSION:
+        return tb_sprintf("FAILED: %s regressed",
+                          report_plural(c->outcomes[OUTCOME_REGRESSION], "case", "cases"));
+    case GATE_EMPTY:
+        return "NOT PASSED: no case passed on both sides";
+    case GATE_CUT_SHORT:
+        return "NOT PASSED: the results are cut short";
+    case GATE_UNCONFIRMED:
+        return tb_sprintf("NOT PASSED: no regression found, but %s unconfirmed",
+                          report_plural(c->outcomes[OUTCOME_UNCONFIRMED], "case is", "cases are"));
+    case GATE_INCONCLUSIVE:
+        return "Inconclusive: no regression found, but no case's time could be judged";
+    default:
+        if (c->outcomes[OUTCOME_UNDECIDED] == 0)
+            return "Passed: no regression";
+        return tb_sprintf("%s: no regression found, but %s undecided",
+                          c->result == GATE_PASS ? "Passed" : "FAILED",
+                          report_plural(c->outcomes[OUTCOME_UNDECIDED], "case is", "cases are"));
     }
-    const int unconfirmed = compare_count(comparison, "outcome", "unconfirmed");
-    if (unconfirmed > 0)
-        append(&text, "; ", tb_show("%d unconfirmed", unconfirmed).text);
-    const int allowed = compare_count(comparison, "outcome", "allowed");
-    if (allowed > 0)
-        append(&text, "; ", tb_show("%d allowed", allowed).text);
-    return text.text;
 }
 
-static tb_words what_would_settle(const json_t *entry) {
-    const double needed = tb_json_number_at(entry, "rounds_needed");
-    if (!json_object_get(entry, "ratio"))
-        return tb_show("only one side has times");
-    if (!json_object_get(entry, "low"))
-        return tb_show("one round cannot tell; take %.0f or more", needed);
-    return needed > 0 ? tb_show("too noisy to tell; about %.0f rounds would", needed)
-                      : tb_show("too near the threshold to tell in %d rounds", COMPARE_MOST_ROUNDS);
+static const char *count_of(int count, const char *what) {
+    return count > 0 ? tb_sprintf("%d %s", count, what) : "";
 }
 
-char *report_remarks(const json_t *entry) {
-    const json_t *findings = json_object_get(entry, "findings");
-    tb_string text = {0};
-    tb_append(&text, json_object_get(entry, "unconfirmed") ? "UNCONFIRMED" : "");
-    if (json_array_size(findings) == 0 && *tb_json_text_at(entry, "reason"))
-        append(&text, ": ", tb_json_text_at(entry, "reason"));
-    for (size_t i = 0; i < json_array_size(findings); i++) {
-        append(&text, "; ", tb_json_text_at(json_array_get(findings, i), "text"));
-        if (json_is_true(json_object_get(json_array_get(findings, i), "allowed")))
-            append(&text, " ", "(allowed)");
-    }
-    if (tb_json_is(entry, "verdict", "undecided"))
-        append(&text, "; ", what_would_settle(entry).text);
-    return text.text;
+const char *report_verdict_counts(const compare_comparison *c) {
+    tb_texts counts = {0};
+    for (compare_verdict verdict = 0; verdict < COMPARE_VERDICT_COUNT; verdict++)
+        TB_PUSH(&counts, count_of(c->verdicts[verdict], report_verdict_name(verdict)));
+    return tb_join(TB_TEXTS_OF(tb_join(counts, ", "),
+                               count_of(c->outcomes[OUTCOME_UNCONFIRMED], "unconfirmed"),
+                               count_of(c->outcomes[OUTCOME_ALLOWED], "allowed")),
+                   "; ");
+}
+
+static const char *what_would_settle(const compare_entry *entry) {
+    if (isnan(entry->ratio))
+        return "only one side has times";
+    if (isnan(entry->low))
+        return tb_sprintf("one round cannot tell; take %d or more", entry->rounds_needed);
+    if (entry->rounds_needed > 0)
+        return tb_sprintf("too noisy to tell; about %d rounds would", entry->rounds_needed);
+    return tb_sprintf("too near the threshold to tell in %d rounds", COMPARE_MAX_ROUNDS);
+}
+
+const char *report_remarks(const compare_entry *entry) {
+    tb_texts remarks =
+        TB_TEXTS_OF(tb_join(TB_TEXTS_OF(entry->is_unconfirmed ? "UNCONFIRMED" : "",
+                                        entry->findings.count > 0 ? "" : entry->reason),
+                            ": "));
+    TB_EACH (finding, entry->findings)
+        TB_PUSH(&remarks, tb_sprintf("%s%s", finding.text, finding.is_allowed ? " (allowed)" : ""));
+    if (entry->verdict == COMPARE_UNDECIDED)
+        TB_PUSH(&remarks, what_would_settle(entry));
+    return tb_join(remarks, "; ");
+}
+
+results_cases report_subjects_of(compare_entries entries) {
+    results_cases subjects = {0};
+    TB_EACH_AT (entry, entries)
+        TB_PUSH(&subjects, entry->subject);
+    return subjects;
+}
+
+tb_value report_case_json(const results_case *c, tb_value more) {
+    const tb_value json = TB_OBJECT(
+        {"name", tb_text_value(results_name(c))}, {"benchmark", tb_text_value(c->benchmark)},
+        {"impl", tb_text_value(c->impl)}, {"device", tb_text_value(*c->device ? c->device : NULL)},
+        {"axes", tb_named_value(c->axes)});
+    TB_EXTEND(&json.named->members, more.named->members);
+    return json;
 }

@@ -1,9 +1,7 @@
 // A comparison in the terms of plots/comparison.gp.
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "core/base/memory.h"
 #include "harness/report/labels.h"
 #include "harness/report/scale.h"
 #include "harness/report/verdicts.h"
@@ -11,42 +9,34 @@
 // Built into the program.
 extern const char embedded_comparison[];
 
-enum { MOST_ROWS = 60, LONGEST_LABEL = 100 };
+enum { MAX_ROWS = 60, LONGEST_LABEL = 100 };
 
 typedef struct {
-    const json_t *comparison;
-    const json_t **rows; // The entries that have a ratio, those that are drawn first.
-    size_t count, drawn;
+    const compare_comparison *comparison;
+    compare_entries rows; // Those that are drawn,
+    bool is_whole;        // and whether they are all that have a ratio.
 } forest;
 
-static double ratio_of(const json_t *entry) {
-    return tb_json_number_at(entry, "ratio");
-}
-
 // Proven changes come before all others, and then large before small.
-static double interest(const void *row) {
-    const json_t *entry = *(const json_t *const *)row;
-    return fabs(log(ratio_of(entry))) + 2000 * tb_json_is(entry, "verdict", "slower") +
-           1000 * tb_json_is(entry, "verdict", "faster");
+static double interest(const compare_entry *entry) {
+    return fabs(log(entry->ratio)) + 2000 * (entry->verdict == COMPARE_SLOWER) +
+           1000 * (entry->verdict == COMPARE_FASTER);
 }
 
 static int most_interesting_first(const void *a, const void *b) {
-    return (interest(a) < interest(b)) - (interest(a) > interest(b));
+    return tb_order(interest(b), interest(a));
 }
 
 static int slowest_first(const void *a, const void *b) {
-    const double x = ratio_of(*(const json_t *const *)a), y = ratio_of(*(const json_t *const *)b);
-    return (x < y) - (x > y);
+    return tb_order(((const compare_entry *)b)->ratio, ((const compare_entry *)a)->ratio);
 }
 
 static tb_status write_data(FILE *out, const void *subject) {
-    const forest *f = subject;
+    int number = 0;
     fputs("# Columns: row, ratio, the ends of its interval, verdict.\n", out);
-    for (size_t i = 0; i < f->drawn; i++)
-        fprintf(out, "%zu %.9g %.9g %.9g %s\n", i + 1, ratio_of(f->rows[i]),
-                fmin(ratio_of(f->rows[i]), tb_json_number_at(f->rows[i], "low")),
-                fmax(ratio_of(f->rows[i]), tb_json_number_at(f->rows[i], "high")),
-                tb_json_text_at(f->rows[i], "verdict"));
+    TB_EACH (row, ((const forest *)subject)->rows)
+        fprintf(out, "%d %.9g %.9g %.9g %s\n", ++number, row.ratio, fmin(row.ratio, row.low),
+                fmax(row.ratio, row.high), report_verdict_name(row.verdict));
     return TB_OK;
 }
 
@@ -56,18 +46,17 @@ static void write_ticks(FILE *out, double reach) {
     for (int i = -5; i <= 5; i++) {
         const double value = reach < 0.75 ? 1 + i * step : exp2(i * ceil(rough / M_LN2));
         if (value > 0)
-            report_print_tick(out, 'x', value, tb_show("%.4g", value).text);
+            report_print_tick(out, 'x', value, tb_sprintf("%.4g", value));
     }
 }
 
 // The scale holds every ratio, and the intervals as far as they are not much wider.
 static void write_scale(FILE *out, const forest *f) {
-    const double limit = 1 + tb_json_number_at(f->comparison, "threshold");
+    const double limit = 1 + f->comparison->rules.threshold;
     double ratios = fmax(0.01, log(limit)), intervals = 0;
-    for (size_t i = 0; i < f->drawn; i++) {
-        ratios = fmax(ratios, fabs(log(ratio_of(f->rows[i]))));
-        intervals = fmax(intervals, fmax(-log(tb_json_number_at(f->rows[i], "low")),
-                                         log(tb_json_number_at(f->rows[i], "high"))));
+    TB_EACH (row, f->rows) {
+        ratios = fmax(ratios, fabs(log(row.ratio)));
+        intervals = fmax(intervals, fmax(-log(row.low), log(row.high)));
     }
     const double reach = 1.15 * fmax(ratios, fmin(intervals, 3 * ratios));
     fprintf(out, "limit = %.9f; reach = %.9f\nset xtics ()\n", limit, exp(reach));
@@ -76,45 +65,38 @@ static void write_scale(FILE *out, const forest *f) {
 
 static void write_settings(FILE *out, const void *subject) {
     const forest *f = subject;
-    char *counts = report_verdict_counts(f->comparison);
+    const tb_options label_axes = report_label_axes(report_subjects_of(f->comparison->entries));
+    const char *counts = report_verdict_counts(f->comparison);
     report_set_text(out, "heading", report_result(f->comparison));
-    report_set_text(out, "subheading",
-                    f->drawn < f->count
-                        ? tb_format("%s; the %zu largest changes are shown", counts, f->drawn)
-                        : tb_copy(counts));
+    report_set_text(
+        out, "subheading",
+        f->is_whole ? counts
+                    : tb_sprintf("%s; the %d largest changes are shown", counts, f->rows.count));
     write_scale(out, f);
-    json_t *label_axes = report_label_axes(json_object_get(f->comparison, "cases"));
     size_t longest = 0;
+    int number = 0;
     fputs("set ytics ()\n", out);
-    for (size_t i = 0; i < f->drawn; i++) {
-        char *label = report_label(label_axes, f->rows[i], LONGEST_LABEL);
-        if (json_object_get(f->rows[i], "unconfirmed")) {
-            char *marked = tb_format("%s (unconfirmed)", label);
-            free(label);
-            label = marked;
-        }
+    TB_EACH (row, f->rows) {
+        const char *label =
+            tb_sprintf("%s%s", report_shorten(report_label(label_axes, row.subject), LONGEST_LABEL),
+                       row.is_unconfirmed ? " (unconfirmed)" : "");
         longest = strlen(label) > longest ? strlen(label) : longest;
-        report_print_tick(out, 'y', (double)i + 1, label);
-        free(label);
+        report_print_tick(out, 'y', ++number, label);
     }
-    fprintf(out, "rows = %zu; longest = %zu\n", f->drawn, longest);
-    json_decref(label_axes);
-    free(counts);
+    fprintf(out, "rows = %d; longest = %zu\n", f->rows.count, longest);
 }
 
-tb_status report_verdicts_chart(report_pictures *pictures, const json_t *comparison) {
-    const json_t *cases = json_object_get(comparison, "cases");
-    forest f = {comparison, tb_resize(NULL, json_array_size(cases), sizeof(json_t *)), 0, 0};
-    for (size_t i = 0; i < json_array_size(cases); i++)
-        if (ratio_of(json_array_get(cases, i)) > 0)
-            f.rows[f.count++] = json_array_get(cases, i);
-    f.drawn = f.count < MOST_ROWS ? f.count : MOST_ROWS;
-    qsort(f.rows, f.count, sizeof(json_t *), most_interesting_first);
-    qsort(f.rows, f.drawn, sizeof(json_t *), slowest_first);
-    const tb_status status =
-        f.drawn == 0 ? TB_OK
-                     : report_draw(pictures, (report_picture){"comparison", &f, write_data,
-                                                              write_settings, embedded_comparison});
-    free(f.rows);
-    return status;
+tb_status report_verdicts_chart(report_pictures *pictures, const compare_comparison *comparison) {
+    forest f = {.comparison = comparison};
+    TB_EACH (entry, comparison->entries)
+        if (entry.ratio > 0 && isfinite(entry.ratio))
+            TB_PUSH(&f.rows, entry);
+    TB_SORT(&f.rows, most_interesting_first);
+    f.is_whole = f.rows.count <= MAX_ROWS;
+    f.rows.count = f.is_whole ? f.rows.count : MAX_ROWS;
+    TB_SORT(&f.rows, slowest_first);
+    if (f.rows.count == 0)
+        return TB_OK;
+    return report_draw(pictures, (report_picture){"comparison", &f, write_data, write_settings,
+                                                  embedded_comparison});
 }

@@ -1,7 +1,8 @@
 // A comparison for people.
 #include <math.h>
-#include <stdlib.h>
+#include <string.h>
 
+#include "core/base/json.h"
 #include "harness/report/grid.h"
 #include "harness/report/labels.h"
 #include "harness/report/notes.h"
@@ -9,197 +10,147 @@
 #include "harness/results/axes.h"
 
 // With these, Markdown stays under the 65,536 characters that GitHub allows a comment.
-enum { MOST_ROWS = 150, LONGEST_LABEL = 120, LONGEST_REMARK = 160 };
+enum { MAX_ROWS = 150, LONGEST_LABEL = 120, LONGEST_REMARK = 160 };
 
-static char *show_time(const json_t *entry, const char *key) {
-    const double seconds = tb_json_number_at(entry, key);
-    return tb_copy(isnan(seconds) ? "" : tb_show_seconds(seconds).text);
+static const char *show_time(double seconds) {
+    return isnan(seconds) ? "" : tb_sprintf("%s", tb_show_seconds(seconds).text);
 }
 
-static void add_headings(json_t *cells) {
-    static const char *const headings[] = {"old",    "new",     "ratio",  "95% interval",
-                                           "rounds", "verdict", "remarks"};
-    for (int i = 0; i < TB_COUNT(headings); i++)
-        json_array_append_new(cells, json_string(headings[i]));
-}
-
-static void add_figures(json_t *cells, const json_t *entry) {
-    const double ratio = tb_json_number_at(entry, "ratio"), low = tb_json_number_at(entry, "low"),
-                 high = tb_json_number_at(entry, "high");
-    report_add_cell(cells, show_time(entry, "old_seconds"));
-    report_add_cell(cells, show_time(entry, "new_seconds"));
-    report_add_cell(cells, isnan(ratio) ? tb_copy("") : tb_format("%.3f", ratio));
-    report_add_cell(cells, isnan(low + high) ? tb_copy("") : tb_format("%.3f to %.3f", low, high));
-    report_add_cell(cells, tb_json_show(json_object_get(entry, "rounds")));
-    report_add_cell(cells, tb_json_show(json_object_get(entry, "verdict")));
-    report_add_cell(cells, report_shorten(report_remarks(entry), LONGEST_REMARK));
-}
-
-static char *describe_side(const json_t *comparison, const char *which) {
-    const json_t *side = json_object_get(comparison, which);
-    char *machine = report_machine(side),
-         *text = tb_format("%s: %s, commit %s, on %s, %s", which, tb_json_text_at(side, "name"),
-                           tb_json_text_at(side, "commit"), machine, tb_json_text_at(side, "date"));
-    free(machine);
-    return text;
-}
-
-static char *describe_counts(const json_t *comparison) {
-    char *counts = report_verdict_counts(comparison),
-         *text = tb_format("At a threshold of %g%%: %s",
-                           100 * tb_json_number_at(comparison, "threshold"), counts);
-    free(counts);
-    return text;
-}
-
-// Frees the text.
-static void print_line(FILE *out, report_escaper *put, const char *start, char *text) {
-    fputs(start, out);
-    put(out, text);
-    fputc('\n', out);
-    free(text);
-}
-
-// With no case, the headings.
-static json_t *table_row(const json_t *entry, const json_t *axes) {
-    json_t *cells = json_array();
-    for (size_t i = 0; i < json_array_size(axes); i++) {
-        const json_t *name = json_array_get(axes, i);
-        report_add_cell(cells,
-                        tb_json_show(entry ? results_axis(entry, json_string_value(name)) : name));
-    }
-    if (entry)
-        add_figures(cells, entry);
-    else
-        add_headings(cells);
+// These two add to the first cells of a row.
+static tb_texts with_headings(tb_texts cells) {
+    TB_EXTEND(&cells,
+              TB_TEXTS_OF("old", "new", "ratio", "95% interval", "rounds", "verdict", "remarks"));
     return cells;
 }
 
-// Cases that neither side ran are only counted.
-static bool is_idle(const json_t *entry) {
-    return tb_json_is(entry, "verdict", "skipped") && tb_json_is(entry, "outcome", "ok");
+static tb_texts with_figures(tb_texts cells, const compare_entry *entry) {
+    TB_PUSH(&cells, show_time(entry->seconds[COMPARE_OLD]));
+    TB_PUSH(&cells, show_time(entry->seconds[COMPARE_NEW]));
+    TB_PUSH(&cells, isnan(entry->ratio) ? "" : tb_sprintf("%.3f", entry->ratio));
+    TB_PUSH(&cells, isnan(entry->low) ? "" : tb_sprintf("%.3f to %.3f", entry->low, entry->high));
+    TB_PUSH(&cells, entry->rounds > 0 ? tb_sprintf("%d", entry->rounds) : "");
+    TB_PUSH(&cells, report_verdict_name(entry->verdict));
+    TB_PUSH(&cells, report_shorten(report_remarks(entry), LONGEST_REMARK));
+    return cells;
 }
 
-static void print_benchmark(FILE *out, const char *benchmark, const json_t *cases) {
-    json_t *values = results_axis_values(cases), *axes = report_varying_axes(values),
-           *grid = json_array();
-    json_array_append_new(axes, json_string("impl"));
-    print_line(out, report_put_plain, "\n", tb_copy(benchmark));
-    char *settings = report_fixed_settings(values, "run,impl");
-    for (char *rest = settings; *rest;)
-        print_line(out, report_put_plain, "", tb_copy(report_take_line(&rest, 120)));
+static const char *describe_side(const compare_comparison *c, int side) {
+    const results_run *run = c->sides[side].runs.items;
+    return tb_sprintf("%s: %s, commit %s, on %s, %s", side == COMPARE_OLD ? "old" : "new",
+                      c->sides[side].name, run->commit, report_machine(run), run->date);
+}
+
+static const char *describe_counts(const compare_comparison *c) {
+    return tb_sprintf("At a threshold of %g%%: %s", 100 * c->rules.threshold,
+                      report_verdict_counts(c));
+}
+
+static void print_line(FILE *out, report_escaper *put, const char *start, const char *text) {
+    fputs(start, out);
+    put(out, text);
     fputc('\n', out);
-    json_array_append_new(grid, table_row(NULL, axes));
-    for (size_t i = 0; i < json_array_size(cases); i++)
-        json_array_append_new(grid, table_row(json_array_get(cases, i), axes));
+}
+
+// Cases that neither side ran are only counted.
+typedef struct {
+    compare_entries all, regressed, notable, unremarkable;
+} sorted_entries;
+
+static sorted_entries sort_entries(const compare_comparison *c) {
+    sorted_entries sorted = {0};
+    TB_EACH (entry, c->entries) {
+        const bool is_ok = entry.outcome == OUTCOME_OK;
+        if (is_ok && entry.verdict == COMPARE_SKIPPED)
+            continue;
+        TB_PUSH(&sorted.all, entry);
+        if (entry.outcome == OUTCOME_REGRESSION)
+            TB_PUSH(&sorted.regressed, entry);
+        else if (is_ok && (entry.verdict == COMPARE_SAME || entry.verdict == COMPARE_UNTIMED))
+            TB_PUSH(&sorted.unremarkable, entry);
+        else
+            TB_PUSH(&sorted.notable, entry);
+    }
+    return sorted;
+}
+
+static void print_benchmark(FILE *out, results_cases cases, compare_entries all) {
+    const tb_texts settings = report_wrap(report_settings_but(cases, "run,impl"), 120);
+    tb_texts axes = results_varying_axes(cases);
+    report_grid grid = {0};
+    TB_PUSH(&axes, "impl");
+    TB_PUSH(&grid, with_headings(axes));
+    TB_EACH_AT (entry, all) {
+        if (strcmp(entry->subject->benchmark, cases.items[0]->benchmark) != 0)
+            continue;
+        tb_texts cells = {0};
+        TB_EACH (axis, axes)
+            TB_PUSH(&cells, tb_show_value(results_axis(entry->subject, axis)));
+        TB_PUSH(&grid, with_figures(cells, entry));
+    }
+    print_line(out, report_put_plain, "\n", cases.items[0]->benchmark);
+    TB_EACH (line, settings)
+        print_line(out, report_put_plain, "", line);
+    fputc('\n', out);
     report_print_grid(out, grid, false);
-    free(settings);
-    json_decref(grid);
-    json_decref(axes);
-    json_decref(values);
 }
 
-// A new array of the cases that are not idle, and that `wanted` accepts unless it is NULL.
-static json_t *cases_that(const json_t *comparison, bool (*wanted)(const json_t *)) {
-    json_t *cases = json_array(), *entry = NULL;
-    size_t i = 0;
-    json_array_foreach (json_object_get(comparison, "cases"), i, entry) {
-        if (!is_idle(entry) && (!wanted || wanted(entry)))
-            json_array_append(cases, entry);
-    }
-    return cases;
-}
-
-static bool has_regressed(const json_t *entry) {
-    return tb_json_is(entry, "outcome", "regression");
-}
-
-static bool is_unremarkable(const json_t *entry) {
-    return tb_json_is(entry, "outcome", "ok") &&
-           tb_listed("same,untimed", tb_json_text_at(entry, "verdict"));
-}
-
-static bool is_worth_a_look(const json_t *entry) {
-    return !has_regressed(entry) && !is_unremarkable(entry);
-}
-
-static void print_regressions(FILE *out, const json_t *regressed, const json_t *cases) {
-    json_t *label_axes = json_array_size(regressed) ? report_label_axes(cases) : NULL,
-           *entry = NULL;
-    size_t i = 0;
-    json_array_foreach (regressed, i, entry) {
-        char *label = report_label(label_axes, entry, SIZE_MAX), *remarks = report_remarks(entry);
-        print_line(out, report_put_plain, i ? "  " : "\nRegressions:\n  ",
-                   tb_format("%s: %s", label, remarks));
-        free(remarks);
-        free(label);
-    }
-    json_decref(label_axes);
-}
-
-void report_verdicts_table(FILE *out, const json_t *comparison) {
-    print_line(out, report_put_plain, "", describe_side(comparison, "old"));
-    print_line(out, report_put_plain, "", describe_side(comparison, "new"));
-    json_t *cases = cases_that(comparison, NULL),
-           *regressed = cases_that(comparison, has_regressed),
-           *groups = results_by_benchmark(cases), *group = NULL;
-    const char *benchmark = NULL;
-    json_object_foreach (groups, benchmark, group)
-        print_benchmark(out, benchmark, group);
-    print_regressions(out, regressed, cases);
+tb_status report_verdicts_table(FILE *out, const void *comparison) {
+    const sorted_entries sorted = sort_entries(comparison);
+    const results_groups groups = results_by_benchmark(report_subjects_of(sorted.all));
+    const tb_options label_axes = report_label_axes(report_subjects_of(sorted.all));
+    print_line(out, report_put_plain, "", describe_side(comparison, COMPARE_OLD));
+    print_line(out, report_put_plain, "", describe_side(comparison, COMPARE_NEW));
+    TB_EACH (group, groups)
+        print_benchmark(out, group, sorted.all);
+    fputs(sorted.regressed.count > 0 ? "\nRegressions:\n" : "", out);
+    TB_EACH_AT (entry, sorted.regressed)
+        print_line(
+            out, report_put_plain, "  ",
+            tb_sprintf("%s: %s", report_label(label_axes, entry->subject), report_remarks(entry)));
     print_line(out, report_put_plain, "\n", describe_counts(comparison));
     print_line(out, report_put_plain, "", report_result(comparison));
-    json_decref(groups);
-    json_decref(regressed);
-    json_decref(cases);
+    return TB_OK;
 }
 
 // Takes its rows from `*room`.
-static void print_markdown_rows(FILE *out, const json_t *cases, const json_t *label_axes,
-                                size_t *room) {
-    const size_t count = json_array_size(cases), shown = count < *room ? count : *room;
-    json_t *grid = json_pack("[[s]]", "case");
-    add_headings(json_array_get(grid, 0));
-    for (size_t i = 0; i < shown; i++) {
-        json_t *cells = json_array();
-        report_add_cell(cells, report_label(label_axes, json_array_get(cases, i), LONGEST_LABEL));
-        add_figures(cells, json_array_get(cases, i));
-        json_array_append_new(grid, cells);
+static void print_markdown_rows(FILE *out, compare_entries entries, tb_options label_axes,
+                                int *room) {
+    const int shown = entries.count < *room ? entries.count : *room;
+    report_grid grid = {0};
+    TB_PUSH(&grid, with_headings(TB_TEXTS_OF("case")));
+    for (int i = 0; i < shown; i++) {
+        const char *label = report_label(label_axes, entries.items[i].subject);
+        TB_PUSH(&grid,
+                with_figures(TB_TEXTS_OF(report_shorten(label, LONGEST_LABEL)), &entries.items[i]));
     }
     if (shown > 0) {
         fputc('\n', out);
         report_print_grid(out, grid, true);
     }
-    if (shown < count)
-        fprintf(out, "\n%zu more are left out here; the other formats have them all.\n",
-                count - shown);
+    if (shown < entries.count)
+        fprintf(out, "\n%d more are left out here; the other formats have them all.\n",
+                entries.count - shown);
     *room -= shown;
-    json_decref(grid);
 }
 
-void report_verdicts_markdown(FILE *out, const json_t *comparison) {
-    print_line(out, report_put_markdown, "### ", report_result(comparison));
-    print_line(out, report_put_markdown, "\n", describe_counts(comparison));
-    print_line(out, report_put_markdown, "\n- ", describe_side(comparison, "old"));
-    print_line(out, report_put_markdown, "- ", describe_side(comparison, "new"));
-    const json_t *warnings = json_object_get(comparison, "warnings");
-    for (size_t i = 0; i < json_array_size(warnings); i++)
-        print_line(out, report_put_markdown, "- **Warning:** ",
-                   tb_json_show(json_array_get(warnings, i)));
-    json_t *all = cases_that(comparison, NULL), *label_axes = report_label_axes(all),
-           *first = cases_that(comparison, has_regressed),
-           *next = cases_that(comparison, is_worth_a_look),
-           *rest = cases_that(comparison, is_unremarkable);
-    size_t room = MOST_ROWS;
-    json_array_extend(first, next);
-    print_markdown_rows(out, first, label_axes, &room);
-    if (json_array_size(rest) > 0) {
-        fprintf(out, "\n<details><summary>Cases with no change found: %zu</summary>\n",
-                json_array_size(rest));
-        print_markdown_rows(out, rest, label_axes, &room);
+tb_status report_verdicts_markdown(FILE *out, const void *comparison) {
+    const compare_comparison *c = comparison;
+    sorted_entries sorted = sort_entries(c);
+    const tb_options label_axes = report_label_axes(report_subjects_of(sorted.all));
+    int room = MAX_ROWS;
+    print_line(out, report_put_markdown, "### ", report_result(c));
+    print_line(out, report_put_markdown, "\n", describe_counts(c));
+    print_line(out, report_put_markdown, "\n- ", describe_side(c, COMPARE_OLD));
+    print_line(out, report_put_markdown, "- ", describe_side(c, COMPARE_NEW));
+    TB_EACH (warning, c->warnings)
+        print_line(out, report_put_markdown, "- **Warning:** ", warning);
+    TB_EXTEND(&sorted.regressed, sorted.notable);
+    print_markdown_rows(out, sorted.regressed, label_axes, &room);
+    if (sorted.unremarkable.count > 0) {
+        fprintf(out, "\n<details><summary>Cases with no change found: %d</summary>\n",
+                sorted.unremarkable.count);
+        print_markdown_rows(out, sorted.unremarkable, label_axes, &room);
         fputs("\n</details>\n", out);
     }
-    json_t *const lists[] = {all, label_axes, first, next, rest};
-    for (int i = 0; i < TB_COUNT(lists); i++)
-        json_decref(lists[i]);
+    return TB_OK;
 }

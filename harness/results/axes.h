@@ -1,18 +1,21 @@
-// The axes of pooled cases: their values, and choosing cases by them.
+// The axes of cases: their values, and choosing cases by them.
 #pragma once
 
-#include "core/base/json.h"
-#include "core/base/status.h"
+#include "harness/results/groups.h"
 
-// The value of an axis. "benchmark", "impl", "device", "status" and "run" count as axes too.
-json_t *results_axis(const json_t *row, const char *name);
+// "run", "impl", and then every axis that some case has.
+tb_texts results_axis_names(results_cases cases);
 
-// A new object with a member for each axis of the cases, "impl" and "run" too: the array of its
-// values, with null for cases that lack it.
-json_t *results_axis_values(const json_t *cases);
+// The different values that the cases have, in order.
+tb_value_list results_axis_values(results_cases cases, const char *axis);
 
-// A new object from each benchmark's name to the array of its cases.
-json_t *results_by_benchmark(const json_t *cases);
+// The axes with several values, but for "impl".
+tb_texts results_varying_axes(results_cases cases);
 
-// Keeps the cases that meet a condition such as "precision=single,half".
-tb_status results_filter(json_t *cases, const char *condition);
+// Keeps the cases that meet a condition such as "precision=single,half". If none does, it fails
+// and says what there is.
+tb_status results_filter(results_cases *cases, const char *condition);
+tb_status results_filter_all(results_cases *cases, tb_texts conditions);
+
+// Refuses a name that is no metric and that no case has, and suggests the nearest.
+tb_status results_check_column(results_cases cases, const char *name);

@@ -1,43 +1,43 @@
-// results.jsonl: one JSON record a line. docs/results.md describes the records.
+// results.jsonl: one record a line. Every command reads it through here, and so refuses the same.
 #pragma once
 
-#include "core/base/json.h"
-#include "core/base/status.h"
+#include <stdio.h>
 
-enum { RESULTS_FORMAT = 1 };
+#include "harness/results/record.h"
 
 #define RESULTS_FILE_NAME "results.jsonl"
 
-// Reads the records of a results file, or of the one in a folder, into a new array. A last line
-// that was cut short is left out, and `torn`, unless NULL, tells of it.
-// Refuses a newer format, and records without the keys that all have.
-tb_status results_read(const char *path, json_t **records, bool *torn);
-
-// The same for the first record alone.
-tb_status results_read_start(const char *path, json_t **records);
-
-// A member of a run record's object `part`, or of the record itself if `part` is NULL.
-static inline const json_t *results_run_fact(const json_t *run, const char *part, const char *key) {
-    return json_object_get(part ? json_object_get(run, part) : run, key);
-}
-
-typedef tb_status results_visitor(void *context, json_t *record);
-
-// Shows the visitor each record in turn. `torn` tells of a last line that was left out.
-tb_status results_scan(const char *path, results_visitor *visit, void *context, bool *torn);
-
 typedef struct {
-    char *path; // NULL if records are kept in memory only.
-    int descriptor;
-    bool echo;       // Whether each line goes to stdout too.
-    json_t *records; // All so far, those of a resumed file first.
-} results_writer;
+    const char *name;
+    results_runs runs;    // The first line, and one more for each --resume.
+    results_cases rows;   // A round each.
+    tb_value_list others; // Records of kinds that this release does not know.
+    bool is_torn;         // Whether its last line breaks off. That line is left out.
 
-// `folder` may be NULL. A file that holds anything is refused unless it is to be resumed. Close the
-// writer whatever this returns.
-tb_status results_open(results_writer *writer, const char *folder, bool resume, bool echo);
+    // These come from results_sum_up.
+    results_cases cases; // Pooled.
+    const char *gap;     // What it lacks of its own plan, or "".
+    bool breaks_off;     // Whether that is a part of a round.
+} results_file;
 
-// The line is in the file when this returns. If it cannot be, the file is left as it was.
-tb_status results_append(results_writer *writer, json_t *record);
+// Reads a results file, or the one in a folder, and sums it up. It refuses a newer format, and
+// damage anywhere but in a torn last line. An empty file has no runs.
+tb_status results_read(const char *path, results_file *file);
 
-void results_close(results_writer *writer);
+// The same, and refuses a file without cases.
+tb_status results_read_cases(const char *path, results_file *file);
+
+// Reads the first line alone.
+tb_status results_read_start(const char *path, results_file *file);
+
+// Reads lines that are in memory, in which cases may be still to run.
+tb_status results_read_plan(const char *text, size_t size, results_file *file);
+
+// Pools the rows, and finds the gap.
+tb_status results_sum_up(results_file *file);
+
+// "NAME is cut short: ...", or "".
+const char *results_tell_gap(const results_file *file);
+
+// Prints all the records of a results_file. It suits tb_write_file.
+tb_status results_print(FILE *out, const void *file);

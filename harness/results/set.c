@@ -1,50 +1,36 @@
 #include "harness/results/set.h"
 
-results_set results_set_create(const char *baseline) {
-    return (results_set){.runs = json_object(),
-                         .benchmarks = json_object(),
-                         .gaps = json_object(),
-                         .cases = json_array(),
-                         .baseline = baseline};
+#include <string.h>
+
+#include "harness/results/identity.h"
+
+void results_set_add(results_set *set, const results_file *file) {
+    results_cases baselines = {0};
+    TB_EACH (c, file->cases)
+        if (strcmp(c->impl, set->baseline) == 0)
+            TB_PUSH(&baselines, c);
+    results_find_baselines(file->cases, baselines, TB_TEXTS_OF("impl", "threads", "ranks"));
+    TB_PUSH(&set->files, *file);
+    TB_EXTEND(&set->cases, file->cases);
+    if (*file->gap)
+        TB_PUSH(&set->gaps, results_tell_gap(file));
 }
 
-tb_status results_set_add(results_set *set, const char *name, const json_t *records) {
-    json_t *cases = json_array(), *record = NULL;
-    size_t i = 0;
-    json_array_foreach (records, i, record) {
-        if (tb_json_is(record, "record", "run"))
-            json_object_update(set->benchmarks, json_object_get(record, "benchmarks"));
+results_benchmark results_describe(const results_set *set, const char *benchmark) {
+    results_benchmark found = {benchmark, "", "", "", "", "", "", NULL};
+    TB_EACH_AT (file, set->files)
+        TB_EACH_AT (run, file->runs)
+            TB_EACH (each, run->benchmarks)
+                found = strcmp(each.name, benchmark) == 0 ? each : found;
+    return found;
+}
+
+results_status results_overall(results_cases cases) {
+    results_status worst = RESULTS_PLANNED;
+    TB_EACH (c, cases) {
+        const bool is_excused = c->status == RESULTS_UNCONFIRMED && c->may_be_unconfirmed;
+        const results_status status = is_excused ? RESULTS_PASSED : c->status;
+        worst = status > worst ? status : worst;
     }
-    json_object_set(set->runs, name, json_array_get(records, 0));
-    const tb_status status = results_pool(records, name, cases);
-    results_add_speedups(cases, set->baseline);
-    json_array_extend(set->cases, cases);
-    json_decref(cases);
-    return status == TB_OK ? status : TB_FAIL(status, "%s: %s", name, tb_reason());
-}
-
-const char *results_describe(const results_set *set, const char *benchmark, const char *key) {
-    return tb_json_text_at(json_object_get(set->benchmarks, benchmark), key);
-}
-
-int results_count(const json_t *cases, const char *status) {
-    int count = 0;
-    for (size_t i = 0; i < json_array_size(cases); i++)
-        count += tb_json_is(json_array_get(cases, i), "status", status);
-    return count;
-}
-
-int results_count_doubts(const json_t *cases) {
-    int count = 0;
-    for (size_t i = 0; i < json_array_size(cases); i++)
-        count += results_is_unconfirmed(json_array_get(cases, i)) &&
-                 !json_is_true(json_object_get(json_array_get(cases, i), "may_be_unconfirmed"));
-    return count;
-}
-
-void results_set_release(results_set *set) {
-    json_decref(set->runs);
-    json_decref(set->benchmarks);
-    json_decref(set->gaps);
-    json_decref(set->cases);
+    return worst;
 }

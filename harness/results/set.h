@@ -1,27 +1,22 @@
-// One or more results files, read and pooled.
+// The results files that a table or a chart shows side by side.
 #pragma once
 
-#include "harness/results/cases.h"
+#include "harness/results/file.h"
 
 typedef struct {
-    json_t *runs;       // From each file's name to its first run record.
-    json_t *benchmarks; // From each benchmark's name to its description in a run record.
-    json_t *gaps;       // From the name of each file that is cut short to a sentence that says so.
-    json_t *cases;
-    const char *baseline; // What speed-ups are over.
+    const char *baseline; // The implementation that speed-ups are over.
+    TB_LIST(results_file) files;
+    results_cases cases;
+    tb_texts gaps; // A sentence for each part that is cut short or missing.
 } results_set;
 
-results_set results_set_create(const char *baseline);
+// Adds a file that is summed up. Cases of different files are never pooled: they may come from
+// different builds or machines. Among counts of threads and ranks, the fastest is the baseline.
+void results_set_add(results_set *set, const results_file *file);
 
-// Cases of different files are never pooled: they may come from different builds or machines.
-tb_status results_set_add(results_set *set, const char *name, const json_t *records);
+// Its texts are empty if no run describes it.
+results_benchmark results_describe(const results_set *set, const char *benchmark);
 
-// A member of a benchmark's description, or "".
-const char *results_describe(const results_set *set, const char *benchmark, const char *key);
-
-int results_count(const json_t *cases, const char *status);
-
-// The unconfirmed cases, but for those that a figure's recipe expects to be so.
-int results_count_doubts(const json_t *cases);
-
-void results_set_release(results_set *set);
+// The worst that became of the cases: RESULTS_PLANNED or RESULTS_SKIPPED if none ran. A case that a
+// figure's recipe expects to be unconfirmed counts as passed.
+results_status results_overall(results_cases cases);

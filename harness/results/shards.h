@@ -1,11 +1,11 @@
 // Joins the results of a sweep's shards.
 #pragma once
 
-#include "core/base/json.h"
-#include "core/base/status.h"
+#include "harness/results/file.h"
 
-// `parts` leads from each file's name to the array of its records. Appends to `records` a run
-// record for the whole sweep, which has the shards' own under "shards", and then all their cases.
-// Refuses parts that are no shards of one sweep. Appends a sentence to `lacks` for the shards that
-// are missing.
-tb_status results_join(json_t *parts, json_t *records, json_t *lacks);
+typedef TB_LIST(results_file) results_files;
+
+// Gives `whole`, which has its name, a run record for the whole sweep with the shards' own under
+// `shards`, and all their other records. Refuses parts that are no shards of one sweep. `lacks`
+// gets a sentence for each that is cut short, and one for those that are missing.
+tb_status results_join(results_files parts, results_file *whole, tb_texts *lacks);

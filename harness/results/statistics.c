@@ -4,11 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/list.h"
 #include "core/base/memory.h"
 
 static int ascending(const void *a, const void *b) {
-    const double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
+    return tb_order(*(const double *)a, *(const double *)b);
 }
 
 void results_sort(double *values, size_t count) {
@@ -37,9 +37,4 @@ results_interval results_median(const double *values, size_t count) {
                                        sorted[dropped], sorted[count - 1 - dropped]};
     free(sorted);
     return interval;
-}
-
-json_t *results_interval_json(results_interval interval) {
-    return json_pack("{sososo}", "median", tb_json_real(interval.median), "low",
-                     tb_json_real(interval.low), "high", tb_json_real(interval.high));
 }

@@ -1,7 +1,7 @@
 // Medians and their intervals.
 #pragma once
 
-#include "core/base/json.h"
+#include <stddef.h>
 
 typedef struct {
     double median, low, high;
@@ -13,6 +13,3 @@ void results_sort(double *values, size_t count);
 // more whatever the distribution. Up to eight values, those are the extremes. `count` is at
 // least 1.
 results_interval results_median(const double *values, size_t count);
-
-// The "seconds" of a record, without its samples.
-json_t *results_interval_json(results_interval interval);

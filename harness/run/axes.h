@@ -1,18 +1,11 @@
-// Axes on the command line: the ones that every benchmark has, and the reading of values.
+// Reads the values of axes from a command line.
 #pragma once
 
-#include "core/base/json.h"
-#include "harness/api/benchmark.h"
+#include "core/base/value.h"
+#include "harness/api/axis.h"
 
-extern const tb_axis run_threads_axis, run_seed_axis;
+// Adds the values that one option's text stands for, leaving out repeats.
+tb_status run_parse_values(const tb_axis *axis, const char *text, tb_value_list *list);
 
-// The benchmark's i-th axis, its own first and then the common ones, or NULL past the last.
-const tb_axis *run_axis_at(const tb_benchmark *benchmark, int i);
-
-const tb_axis *run_axis_named(const tb_benchmark *benchmark, const char *name);
-
-// Appends the values that one option's text stands for, leaving out repeats.
-tb_status run_parse_values(const tb_axis *axis, const char *text, json_t *values);
-
-// A new object from each axis of a preset's "axis=values axis=values" to an array of that one text.
-json_t *run_parse_settings(const char *settings);
+// A preset's "axis=values axis=values".
+tb_options run_parse_settings(const char *settings);

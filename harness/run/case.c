@@ -1,102 +1,113 @@
 #include "harness/run/case.h"
 
 #include <assert.h>
-#include <stdlib.h>
-#include <string.h>
+#include <math.h>
 
-#include "harness/run/axes.h"
-#include "harness/run/hash.h"
-#include "harness/run/plugins.h"
+#include "core/base/hash.h"
+#include "core/base/json.h"
+#include "harness/plugins/load.h"
+#include "harness/results/codec.h"
 
-const tb_benchmark *run_benchmark_named(const tb_catalogue *catalogue, const char *name) {
-    const tb_benchmark *const *each = catalogue->benchmarks;
-    while (*each && strcmp((*each)->name, name) != 0)
-        each++;
-    return *each;
+results_case *run_record_of(const run_case *subject) {
+    results_case *record = results_new_case();
+    record->benchmark = subject->benchmark->name;
+    record->impl = subject->implementation->name;
+    record->device = subject->implementation->device == TB_GPU ? "gpu" : "cpu";
+    record->round = 1;
+    record->axes = subject->axes;
+    record->plugins = plugins_needed_by(subject->benchmark, subject->implementation);
+    return record;
 }
 
-const tb_implementation *run_implementation_named(const tb_benchmark *benchmark, const char *name) {
-    const tb_implementation *const *each = benchmark->implementations;
-    while (*each && strcmp((*each)->name, name) != 0)
-        each++;
-    return *each;
-}
-
-static json_t *problem_axes(const run_case *subject) {
-    json_t *axes = json_object(), *value = NULL;
-    const char *name = NULL;
-    json_object_foreach (subject->axes, name, value) {
-        if (run_axis_named(subject->benchmark, name)->role == TB_PROBLEM_AXIS)
-            json_object_set(axes, name, value);
-    }
-    return axes;
-}
-
-json_t *run_case_record(const run_case *subject) {
-    return json_pack("{ss ss ss ss si sO so*}", "record", "case", "benchmark",
-                     subject->benchmark->name, "impl", subject->implementation->name, "device",
-                     subject->implementation->device == TB_GPU ? "gpu" : "cpu", "round", 1, "axes",
-                     subject->axes, "plugins", run_plugins_of(subject));
-}
-
-run_case run_case_of_record(const tb_catalogue *catalogue, const json_t *record) {
-    const tb_benchmark *benchmark =
-        run_benchmark_named(catalogue, tb_json_text_at(record, "benchmark"));
+run_case run_case_of(const tb_catalogue *catalogue, const results_case *record) {
+    const tb_benchmark *benchmark = tb_benchmark_named(catalogue, record->benchmark);
     assert(benchmark);
-    const tb_implementation *implementation =
-        run_implementation_named(benchmark, tb_json_text_at(record, "impl"));
+    const tb_implementation *implementation = tb_implementation_named(benchmark, record->impl);
     assert(implementation);
-    return (run_case){benchmark, implementation, json_object_get(record, "axes")};
+    return (run_case){benchmark, implementation, record->axes};
 }
 
-tb_needs run_needs_of(const tb_catalogue *catalogue, const json_t *record) {
-    const run_case subject = run_case_of_record(catalogue, record);
+bool run_is_from_plugin(const run_case *subject) {
+    return plugins_needed_by(subject->benchmark, subject->implementation).count > 0;
+}
+
+void run_watch_axes(const run_case *subject) {
+    if (run_is_from_plugin(subject))
+        plugins_watch_axes(subject->benchmark, subject->axes);
+}
+
+tb_needs run_needs_of(const tb_catalogue *catalogue, const results_case *record) {
+    const run_case subject = run_case_of(catalogue, record);
     tb_needs needs = {0};
-    if (!tb_has(record, "unplanned"))
+    if (!record->unplanned)
         needs = subject.benchmark->needs(subject.axes, subject.implementation->device);
     needs.rate_kernel = needs.rate_kernel ? needs.rate_kernel : "fma";
     return needs;
 }
 
-double run_cost_of(const tb_catalogue *catalogue, const json_t *record, double sample_seconds) {
-    return 0.01 + sample_seconds + run_needs_of(catalogue, record).host_bytes / 2e9;
+double run_cost_of(const tb_catalogue *catalogue, const results_case *record,
+                   const results_options *options) {
+    return 0.01 + (options->timed ? options->sample_seconds : 0) +
+           run_needs_of(catalogue, record).host_bytes / 2e9;
+}
+
+static bool is_of_problem(const run_case *subject, const char *axis) {
+    return tb_axis_named(subject->benchmark, axis)->role == TB_PROBLEM_AXIS;
+}
+
+uint64_t run_problem_identity(const results_case *record, const void *catalogue) {
+    const run_case subject = run_case_of(catalogue, record);
+    uint64_t hash = tb_hash_text(record->benchmark);
+    TB_EACH (axis, record->axes->members)
+        if (is_of_problem(&subject, axis.name))
+            hash = tb_hash_value(hash + tb_hash_text(axis.name), axis.value);
+    return hash;
 }
 
 // Leaves only what is safe in a file name on any system.
-static tb_words as_file_name(tb_words words) {
-    for (char *at = words.text; *at; at++)
+static const char *as_file_name(char *name) {
+    for (char *at = name; *at; at++)
         if (*at == '/' || (unsigned char)*at < ' ' || (unsigned char)*at > '~')
             *at = '-';
-    return words;
+    return name;
 }
 
 tb_words run_problem_name(const run_case *subject) {
-    json_t *axes = problem_axes(subject);
-    char *key = tb_json_key(axes);
-    const tb_words name =
-        tb_show("%s-%.12s", subject->benchmark->name, run_sha256(key, strlen(key)).text);
-    free(key);
-    json_decref(axes);
+    tb_values axes = {0};
+    TB_EACH (axis, subject->axes->members)
+        if (is_of_problem(subject, axis.name))
+            TB_PUSH(&axes.members, axis);
+    const char *key = tb_json(tb_named_value(&axes), TB_JSON_SORTED);
+    return tb_show("%s-%.12s", as_file_name(tb_sprintf("%s", subject->benchmark->name)),
+                   tb_sha256(key, strlen(key)).text);
+}
+
+// Two that are too long keep a hash of their ends, so that their saved outputs stay apart.
+const char *run_variant_name(const run_case *subject, const char *separator) {
+    enum { MAX_LENGTH = 200 };
+    tb_texts words = TB_TEXTS_OF(subject->implementation->name);
+    TB_EACH (axis, subject->axes->members)
+        if (!is_of_problem(subject, axis.name))
+            TB_PUSH(&words, tb_show_value(axis.value));
+    char *name = tb_join(words, separator);
+    if (strlen(name) > MAX_LENGTH)
+        name = tb_sprintf("%.*s-%08x", MAX_LENGTH, name, (unsigned)tb_hash_text(name));
     return as_file_name(name);
 }
 
-tb_words run_variant_name(const run_case *subject, const char *separator) {
-    tb_words words = tb_show("%s", subject->implementation->name);
-    const char *name = NULL;
-    json_t *value = NULL;
-    json_object_foreach (subject->axes, name, value) {
-        char *shown = tb_json_show(value);
-        if (run_axis_named(subject->benchmark, name)->role == TB_VARIANT_AXIS)
-            words = tb_show("%s%s%s", words.text, separator, shown);
-        free(shown);
-    }
-    return as_file_name(words);
+void run_set_trouble(results_case *record, tb_status status, const char *reason) {
+    record->status = status == TB_NO_ANSWER ? RESULTS_FAILED : RESULTS_ERRED;
+    if (status == TB_UNSUPPORTED)
+        record->status = RESULTS_SKIPPED;
+    record->reason = tb_sprintf("%s", reason);
+    record->bad_input = status == TB_BAD_INPUT;
 }
 
-json_t *run_outcome_of(tb_status status, const char *reason) {
-    const char *word = status == TB_UNSUPPORTED ? "skipped"
-                       : status == TB_NO_ANSWER ? "fail"
-                                                : "error";
-    return json_pack("{ss so so*}", "status", word, "reason", tb_json_string(reason), "bad_input",
-                     status == TB_BAD_INPUT ? json_true() : NULL);
+results_options run_default_options(void) {
+    return (results_options){.processor = -1,
+                             .rounds = -1,
+                             .timeout_seconds = 900,
+                             .sample_seconds = 0.15,
+                             .oracle_seconds = 10,
+                             .tolerance = INFINITY};
 }

@@ -9,7 +9,7 @@
 
 // A case that has been sampled, and whose timed output was right.
 typedef struct {
-    const run_options *options;
+    const results_options *options;
     run_timer *timer;
     run_instance *instance;
     double seconds; // The samples' median.

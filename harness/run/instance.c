@@ -6,7 +6,6 @@
 #include "core/base/communicator.h"
 #include "gpu/runtime/device.h"
 #include "harness/run/affinity.h"
-#include "harness/run/plugins.h"
 
 static int use_threads_of(const run_instance *instance) {
     return run_use_threads((int)tb_integer(instance->subject.axes, "threads"));
@@ -21,7 +20,7 @@ tb_status run_instance_open(run_instance *instance, const run_case *subject,
                             const run_problem *problem, int device, tb_observer *observer) {
     *instance = (run_instance){.subject = *subject,
                                .problem = problem,
-                               .answer = json_object(),
+                               .answer = tb_new_values(),
                                .host.guarded = true,
                                .device.guarded = true,
                                .output.pool.guarded = true,
@@ -183,6 +182,6 @@ void run_instance_close(run_instance *instance) {
     tb_arrays_release(&instance->output);
     tb_pool_release(&instance->device);
     tb_pool_release(&instance->host);
-    json_decref(instance->answer);
+
     *instance = (run_instance){.overran = instance->overran};
 }

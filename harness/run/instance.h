@@ -10,7 +10,7 @@ typedef struct {
     tb_context context;
     void *state;
     tb_arrays output;
-    json_t *answer;
+    tb_values *answer;
     bool from_plugin;
     bool overran;         // Whether it was found to have written outside a block. This outlasts it.
     bool wants_details;   // In the output.

@@ -1,8 +1,8 @@
 // A check that could not have failed confirms nothing.
 #include <math.h>
 
+#include "harness/plugins/load.h"
 #include "harness/run/guards.h"
-#include "harness/run/plugins.h"
 
 static bool has_finite_tolerance(const tb_verdict *verdict) {
     for (int i = 0; i < verdict->count; i++)
@@ -23,7 +23,7 @@ static tb_status judge_zeros(const run_instance *instance, const tb_arrays *trut
                              bool *pass) {
     run_instance zeros = *instance;
     zeros.output = (tb_arrays){0};
-    zeros.answer = json_deep_copy(instance->answer);
+    zeros.answer = tb_copy_values(instance->answer);
     tb_status status = TB_OK;
     for (int i = 0; i < instance->output.count && status == TB_OK; i++)
         status = tb_arrays_add(&zeros.output, instance->output.items[i], NULL);
@@ -31,7 +31,7 @@ static tb_status judge_zeros(const run_instance *instance, const tb_arrays *trut
     *pass = status == TB_OK && run_instance_judge(&zeros, truth, tolerance, &verdict) == TB_OK &&
             tb_verdict_passes(&verdict);
     tb_arrays_release(&zeros.output);
-    json_decref(zeros.answer);
+
     return status;
 }
 
@@ -39,7 +39,7 @@ static tb_status judge_zeros(const run_instance *instance, const tb_arrays *trut
 tb_status run_guard_checks(const run_instance *instance, const tb_arrays *truth, double tolerance,
                            tb_verdict *verdict) {
     bool zeros_pass = false;
-    if (run_benchmark_is_from_plugin(instance->subject.benchmark) && !is_all_zeros(truth) &&
+    if (plugins_have_benchmark(instance->subject.benchmark) && !is_all_zeros(truth) &&
         !is_all_zeros(&instance->output))
         TB_TRY(judge_zeros(instance, truth, tolerance, &zeros_pass));
     if (!has_finite_tolerance(verdict))

@@ -4,7 +4,7 @@
 #include <pthread.h>
 
 #include "core/base/random.h"
-#include "harness/run/plugins.h"
+#include "harness/plugins/load.h"
 #include "harness/run/trial.h"
 
 // The problem: y is x after STEPS square roots. That is far slower than copying y.
@@ -220,33 +220,31 @@ static const tb_benchmark roots = {
 };
 
 static tb_status try_mistake(const tb_benchmark *benchmark, const mistake *planted,
-                             run_problem *problem, json_t *findings) {
+                             run_problem *problem, run_findings *findings) {
     tb_implementation implementation = planted->implementation;
     implementation.name = "planted";
     implementation.state_bytes = sizeof(state);
-    const run_case subject = {
-        benchmark, &implementation,
-        json_pack("{sf si si}", "limit", planted->limit, "threads", 1, "seed", 1)};
-    run_options options = run_default_options();
+    const run_case subject = {benchmark, &implementation,
+                              TB_OBJECT({"limit", tb_real_value(planted->limit)},
+                                        {"threads", tb_integer_value(1)},
+                                        {"seed", tb_integer_value(1)})
+                                  .named};
+    results_options options = run_default_options();
     options.timed = true;
-    tb_status status = run_problem_load(problem, &subject, &options);
-    json_t *outcome = status == TB_OK ? run_trial(&subject, problem, &options) : NULL;
-    if (outcome && planted->name)
-        json_object_set_new(findings, planted->name,
-                            json_boolean(planted->guard ? tb_is(outcome, "guard", planted->guard)
-                                                        : tb_is(outcome, "status", "unconfirmed")));
-    else if (outcome && !tb_is(outcome, "status", "pass"))
-        status =
-            TB_FAIL(TB_NO_ANSWER, "an honest kernel did not pass: %s", tb_text(outcome, "reason"));
-    json_decref(outcome);
-    json_decref(subject.axes);
-    return status;
+    TB_TRY(run_problem_load(problem, &subject, &options));
+    const results_case *row = run_trial(&subject, problem, &options);
+    if (planted->name)
+        TB_PUSH(findings, {planted->name, planted->guard ? strcmp(row->guard, planted->guard) == 0
+                                                         : row->status == RESULTS_UNCONFIRMED});
+    else if (row->status != RESULTS_PASSED)
+        return TB_FAIL(TB_NO_ANSWER, "an honest kernel did not pass: %s", row->reason);
+    return TB_OK;
 }
 
-tb_status run_try_mistakes(const tb_catalogue *catalogue, json_t *findings) {
+tb_status run_try_mistakes(const tb_catalogue *catalogue, run_findings *findings) {
     const tb_benchmark *benchmark = NULL;
     run_problem problem = {0};
-    tb_status status = run_add_as_plugin(catalogue, &roots, &benchmark);
+    tb_status status = plugins_add_own(catalogue, &roots, &benchmark);
     for (int i = 0; i < TB_COUNT(mistakes) && status == TB_OK; i++)
         status = try_mistake(benchmark, &mistakes[i], &problem, findings);
     run_problem_release(&problem);

@@ -1,38 +1,33 @@
 #include "harness/run/plan.h"
 
 #include <omp.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "harness/results/cases.h"
+#include "harness/plugins/probe.h"
+#include "harness/results/identity.h"
 #include "harness/run/axes.h"
 #include "harness/run/case.h"
-#include "harness/run/plugins.h"
-#include "harness/run/rehearsal.h"
 
-enum { MOST_CASES = 100000 };
+enum { MAX_CASES = 100000 };
 
 typedef struct {
     const run_request *request;
     const tb_benchmark *benchmark;
     const tb_implementation *implementation;
-    json_t *values;   // From each axis to the array of its values.
-    json_t *problems; // From each problem's name to an object from case keys to records.
-    int combinations;
+    TB_LIST(tb_value_list) values; // For each of the benchmark's axes.
+    results_cases cases;           // With repeats.
     const tb_implementation *hung; // Over a case; it gets no more of our patience.
 } planner;
 
 // The same axes in the benchmark's order, whichever of them `resolve` added.
-static json_t *in_order(const tb_benchmark *benchmark, const json_t *axes) {
-    json_t *ordered = json_object();
+static tb_values *in_order(const tb_benchmark *benchmark, const tb_values *axes) {
+    tb_values *ordered = tb_new_values();
     const tb_axis *axis = NULL;
-    for (int i = 0; (axis = run_axis_at(benchmark, i)); i++)
-        if (tb_has(axes, axis->name))
-            json_object_set(ordered, axis->name, json_object_get(axes, axis->name));
+    for (int i = 0; (axis = tb_axis_at(benchmark, i)); i++)
+        tb_put(ordered, axis->name, tb_get(axes, axis->name));
     return ordered;
 }
 
-// The calls that planning and admission make in this process.
+// The calls that planning and the preflight make in this process.
 static void try_to_plan(const void *trial) {
     const run_case *subject = trial;
     const tb_device device = subject->implementation->device;
@@ -43,138 +38,125 @@ static void try_to_plan(const void *trial) {
     subject->benchmark->needs(subject->axes, device);
 }
 
-// New members for the record of a case that is settled before it has all its axes.
-static json_t *unplanned(tb_status status, const char *reason) {
-    json_t *outcome = run_outcome_of(status, reason);
-    json_object_set_new(outcome, "unplanned", json_true());
-    return outcome;
-}
-
-// Those of a case over which a plug-in crashes or hangs, or NULL.
-static json_t *find_trouble(planner *p, const run_case *subject) {
+// Fails if a plug-in crashes or hangs over the case.
+static tb_status probe(planner *p, const run_case *subject) {
     if (p->hung == subject->implementation)
-        return unplanned(TB_SYSTEM_ERROR, "the plug-in hung, while an earlier case was planned");
-    if (!run_is_from_plugin(subject) || run_rehearse(try_to_plan, subject) == TB_OK)
-        return NULL;
-    p->hung = strcmp(tb_reason(), RUN_HUNG) == 0 ? subject->implementation : NULL;
-    return unplanned(TB_SYSTEM_ERROR,
-                     tb_show("the plug-in %s, while the case was planned", tb_reason()).text);
+        return TB_FAIL(TB_SYSTEM_ERROR, "the plug-in hung, while an earlier case was planned");
+    const tb_status status =
+        run_is_from_plugin(subject) ? plugins_probe(try_to_plan, subject) : TB_OK;
+    p->hung = status == TB_NO_ANSWER ? subject->implementation : p->hung;
+    return status == TB_OK ? TB_OK
+                           : TB_FAIL(TB_SYSTEM_ERROR, "the plug-in %s, while the case was planned",
+                                     tb_reason());
 }
 
-// Planning's calls are made once more here, where a misspelt axis can be reported.
-static tb_status check_axis_reads(const planner *p, const json_t *chosen) {
-    const run_case subject = {p->benchmark, p->implementation, json_deep_copy(chosen)};
-    run_watch_axes(&subject);
-    if (run_is_from_plugin(&subject))
-        try_to_plan(&subject);
-    json_decref(subject.axes);
-    return tb_end_watch(TB_OK);
+// A plug-in's calls are made once more here, where a misspelt axis can be reported.
+static tb_status resolve(run_case subject) {
+    if (run_is_from_plugin(&subject)) {
+        const run_case copy = {subject.benchmark, subject.implementation,
+                               tb_copy_values(subject.axes)};
+        run_watch_axes(&copy);
+        try_to_plan(&copy);
+        TB_TRY(tb_end_watch(TB_OK));
+    }
+    return subject.benchmark->resolve
+               ? subject.benchmark->resolve(subject.axes, subject.implementation->device)
+               : TB_OK;
 }
 
 // By default, the ranks share the threads out.
-static void share_threads(const planner *p, json_t *axes) {
+static void share_threads(const planner *p, tb_values *axes) {
     const int64_t ranks = tb_integer(axes, "ranks"), threads = tb_integer(axes, "threads");
-    if (ranks > 1 && threads > 0 && !tb_has(p->request->given, "threads"))
+    if (ranks > 1 && threads > 0 && tb_option_texts(p->request->given, "threads").count == 0)
         tb_set_integer(axes, "threads", threads > ranks ? threads / ranks : 1);
 }
 
-static tb_status add_case(planner *p, json_t *chosen) {
-    if (++p->combinations > MOST_CASES)
-        return TB_FAIL(TB_BAD_INPUT, "the axes cross into more than %d cases", MOST_CASES);
-    json_t *axes = json_copy(chosen),
-           *trouble = find_trouble(p, &(run_case){p->benchmark, p->implementation, axes});
-    share_threads(p, axes);
-    tb_status status = trouble ? TB_OK : check_axis_reads(p, axes);
-    if (status == TB_OK && !trouble && p->benchmark->resolve)
-        status = p->benchmark->resolve(axes, p->implementation->device);
-    if (status == TB_UNSUPPORTED) {
-        trouble = unplanned(status, tb_reason());
-        status = TB_OK;
-    }
+// One that is settled before it has all its axes is unplanned.
+static tb_status add_case(planner *p, const tb_values *chosen) {
+    if (p->cases.count == MAX_CASES)
+        return TB_FAIL(TB_BAD_INPUT, "the axes cross into more than %d cases", MAX_CASES);
+    run_case subject = {p->benchmark, p->implementation, tb_copy_values(chosen)};
+    share_threads(p, subject.axes);
+    tb_status status = probe(p, &subject);
     if (status == TB_OK) {
-        const run_case subject = {p->benchmark, p->implementation, in_order(p->benchmark, axes)};
-        json_t *record = run_case_record(&subject);
-        json_object_update(record, trouble);
-        char *key = results_case_key(record);
-        json_object_set_new(
-            tb_json_member(p->problems, run_problem_name(&subject).text, json_object), key, record);
-        free(key);
-        json_decref(subject.axes);
+        status = resolve(subject);
+        TB_TRY(status == TB_UNSUPPORTED ? TB_OK : status);
     }
-    json_decref(trouble);
-    json_decref(axes);
-    return status;
+    subject.axes = in_order(p->benchmark, subject.axes);
+    results_case *record = run_record_of(&subject);
+    record->unplanned = status != TB_OK;
+    if (record->unplanned)
+        run_set_trouble(record, status, tb_reason());
+    TB_PUSH(&p->cases, record);
+    return TB_OK;
 }
 
-static bool applies(const planner *p, const tb_axis *axis, const json_t *chosen) {
-    if (axis == &run_threads_axis)
+static bool applies(const planner *p, const tb_axis *axis, const tb_values *chosen) {
+    if (axis == &tb_threads_axis)
         return p->implementation->device == TB_CPU;
     return !axis->applies || axis->applies(chosen);
 }
 
 // Tries every value of the axes from number `next` on. It recurses once for each axis.
-static tb_status cross(planner *p, int next, json_t *chosen) { // NOLINT(misc-no-recursion)
-    const tb_axis *axis = run_axis_at(p->benchmark, next);
-    if (!axis)
+static tb_status cross(planner *p, int next, tb_values *chosen) { // NOLINT(misc-no-recursion)
+    if (next == p->values.count)
         return add_case(p, chosen);
-    const json_t *values = json_object_get(p->values, axis->name);
-    if (json_array_size(values) == 0 || !applies(p, axis, chosen))
+    const tb_axis *axis = tb_axis_at(p->benchmark, next);
+    if (p->values.items[next].count == 0 || !applies(p, axis, chosen))
         return cross(p, next + 1, chosen);
-    for (size_t i = 0; i < json_array_size(values); i++) {
-        json_object_set(chosen, axis->name, json_array_get(values, i));
+    TB_EACH (value, p->values.items[next]) {
+        tb_put(chosen, axis->name, value);
         TB_TRY(cross(p, next + 1, chosen));
     }
-    json_object_del(chosen, axis->name);
+    tb_unset(chosen, axis->name);
     return TB_OK;
 }
 
 // `settings` holds the texts of the preset and, over those, of the user.
-static tb_status choose_values(planner *p, const json_t *settings) {
+static tb_status choose_values(planner *p, tb_options settings) {
     const tb_axis *axis = NULL;
-    for (int i = 0; (axis = run_axis_at(p->benchmark, i)); i++) {
-        json_t *values = tb_json_member(p->values, axis->name, json_array);
-        const json_t *texts = json_object_get(settings, axis->name);
-        for (size_t k = 0; k < json_array_size(texts); k++)
-            TB_TRY(run_parse_values(axis, json_string_value(json_array_get(texts, k)), values));
-        if (!texts && axis->fallback)
-            TB_TRY(run_parse_values(axis, axis->fallback, values));
-        if (!texts && axis == &run_threads_axis)
-            json_array_append_new(values, json_integer(omp_get_max_threads()));
+    p->values.count = 0;
+    for (int i = 0; (axis = tb_axis_at(p->benchmark, i)); i++) {
+        tb_texts texts = tb_option_texts(settings, axis->name);
+        tb_value_list values = {0};
+        if (texts.count == 0 && axis == &tb_threads_axis)
+            TB_PUSH(&values, tb_integer_value(omp_get_max_threads()));
+        texts = texts.count > 0 ? texts : TB_TEXTS_OF(axis->fallback);
+        TB_EACH (text, texts)
+            TB_TRY(run_parse_values(axis, text, &values));
+        TB_PUSH(&p->values, values);
     }
     return TB_OK;
 }
 
 static tb_status plan_problems(planner *p, const char *problems, const char *variants) {
-    json_t *settings = run_parse_settings(variants);
-    json_object_update_new(settings, run_parse_settings(problems));
-    json_object_update(settings, p->request->given);
-    p->values = json_object();
-    tb_status status = choose_values(p, settings);
-    for (int i = 0; status == TB_OK && (p->implementation = p->benchmark->implementations[i]);
-         i++) {
-        json_t *chosen = json_pack("{ss}", "impl", p->implementation->name);
+    tb_options settings = run_parse_settings(variants);
+    tb_set_options(&settings, run_parse_settings(problems));
+    tb_set_options(&settings, p->request->given);
+    TB_TRY(choose_values(p, settings));
+    for (int i = 0; (p->implementation = p->benchmark->implementations[i]); i++)
         if (run_selects_implementation(p->request, p->implementation))
-            status = cross(p, 0, chosen);
-        json_decref(chosen);
-    }
-    json_decref(p->values);
-    json_decref(settings);
-    return status;
+            TB_TRY(cross(p, 0, TB_OBJECT({"impl", tb_text_value(p->implementation->name)}).named));
+    return TB_OK;
 }
 
 // The seed is left out: another seed gives the same problems with other numbers.
 static bool names_a_problem_axis(const planner *p) {
     for (const tb_axis *const *axis = p->benchmark->axes; *axis; axis++)
-        if ((*axis)->role == TB_PROBLEM_AXIS && json_object_get(p->request->given, (*axis)->name))
+        if ((*axis)->role == TB_PROBLEM_AXIS &&
+            tb_option_texts(p->request->given, (*axis)->name).count > 0)
             return true;
     return false;
 }
 
+static const tb_preset *preset_named(const tb_benchmark *benchmark, const char *name) {
+    if (strcmp(name, "full") == 0)
+        return &benchmark->full;
+    return strcmp(name, "quick") == 0 ? &benchmark->quick : &benchmark->selftest;
+}
+
 static tb_status plan_benchmark(planner *p) {
-    const char *name = p->request->preset;
-    const tb_preset *preset = strcmp(name, "full") == 0    ? &p->benchmark->full
-                              : strcmp(name, "quick") == 0 ? &p->benchmark->quick
-                                                           : &p->benchmark->selftest;
+    const tb_preset *preset = preset_named(p->benchmark, p->request->preset);
     if (names_a_problem_axis(p))
         return plan_problems(p, "", preset->variants);
     for (const char *const *problems = preset->problems; *problems; problems++)
@@ -182,18 +164,23 @@ static tb_status plan_benchmark(planner *p) {
     return TB_OK;
 }
 
-tb_status run_plan(const run_request *request, json_t *plan) {
-    planner p = {.request = request, .problems = json_object()};
-    tb_status status = TB_OK;
-    for (int i = 0; status == TB_OK && (p.benchmark = request->catalogue->benchmarks[i]); i++)
+results_cases run_in_order_of_problems(const tb_catalogue *catalogue, results_cases cases) {
+    const results_groups problems = results_group(cases, run_problem_identity, catalogue);
+    results_cases ordered = {0};
+    TB_EACH (problem, problems)
+        TB_EXTEND(&ordered, problem);
+    return ordered;
+}
+
+tb_status run_plan(const run_request *request, results_cases *plan) {
+    planner p = {.request = request};
+    for (int i = 0; (p.benchmark = request->catalogue->benchmarks[i]); i++)
         if (run_selects_benchmark(request, p.benchmark))
-            status = plan_benchmark(&p);
-    const char *problem = NULL, *key = NULL;
-    json_t *cases = NULL, *record = NULL;
-    json_object_foreach (p.problems, problem, cases) {
-        json_object_foreach (cases, key, record)
-            json_array_append(plan, record);
-    }
-    json_decref(p.problems);
-    return status;
+            TB_TRY(plan_benchmark(&p));
+    const results_groups repeats = results_by_identity(p.cases);
+    results_cases distinct = {0};
+    TB_EACH (same, repeats)
+        TB_PUSH(&distinct, same.items[0]);
+    TB_EXTEND(plan, run_in_order_of_problems(request->catalogue, distinct));
+    return TB_OK;
 }

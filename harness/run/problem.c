@@ -8,7 +8,7 @@
 #include "core/base/communicator.h"
 #include "core/base/files.h"
 #include "core/base/npy.h"
-#include "harness/run/plugins.h"
+
 #include "harness/run/stopwatch.h"
 
 // Maps or saves the folders "problem" and "truth" under root/name.
@@ -44,15 +44,15 @@ static void leave_in_scratch(run_problem *problem, const char *scratch, const ch
 }
 
 static tb_status build_with_truth(run_problem *problem, const run_case *subject,
-                                  const run_options *options) {
+                                  const results_options *options) {
     TB_TRY(subject->benchmark->build(subject->axes, &problem->arrays));
     return subject->benchmark->truth(subject->axes, &problem->arrays,
                                      options->save_output ? INFINITY : options->oracle_seconds,
                                      &problem->truth);
 }
 
-static tb_status build(run_problem *problem, const run_case *subject, const run_options *options,
-                       const char *name) {
+static tb_status build(run_problem *problem, const run_case *subject,
+                       const results_options *options, const char *name) {
     const double start = run_now();
     run_watch_axes(subject);
     TB_TRY(tb_end_watch(build_with_truth(problem, subject, options)));
@@ -62,7 +62,7 @@ static tb_status build(run_problem *problem, const run_case *subject, const run_
 }
 
 tb_status run_problem_load(run_problem *problem, const run_case *subject,
-                           const run_options *options) {
+                           const results_options *options) {
     const tb_words name = run_problem_name(subject);
     if (tb_integer(subject->axes, "ranks") > tb_ranks()->size)
         return TB_FAIL(TB_UNSUPPORTED, "several ranks cannot run in this one process");

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "harness/run/case.h"
-#include "harness/run/options.h"
 
 typedef struct {
     tb_words name;
@@ -12,6 +11,6 @@ typedef struct {
 // Makes `problem`, which starts zeroed, that of the case: it is kept if it already is, mapped if an
 // earlier worker left it in the scratch folder, and built otherwise.
 tb_status run_problem_load(run_problem *problem, const run_case *subject,
-                           const run_options *options);
+                           const results_options *options);
 
 void run_problem_release(run_problem *problem);

@@ -12,8 +12,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "core/base/program.h"
 #include "harness/run/launch.h"
-#include "harness/run/worker.h"
 
 static volatile sig_atomic_t caught_signal;
 
@@ -30,7 +30,6 @@ void run_catch_signals(void) {
         if (numbers[i] != SIGHUP || before.sa_handler != SIG_IGN) // As under nohup.
             sigaction(numbers[i], &action, NULL);
     }
-    signal(SIGXFSZ, SIG_IGN); // The write then fails, as on a full disk.
 }
 
 int run_caught_signal(void) {
@@ -56,7 +55,7 @@ static int spawn(pid_t *id, const char *program, int job, int messages) {
 }
 
 // The same for a launcher, which passes only stdin and stdout on. It is told if this process dies.
-static int launch_ranks(pid_t *id, const json_t *launch, int job, int messages) {
+static int launch_ranks(pid_t *id, tb_texts launch, int job, int messages) {
     *id = fork();
     if (*id != 0)
         return *id < 0 ? errno : (setpgid(*id, *id), 0);
@@ -68,16 +67,17 @@ static int launch_ranks(pid_t *id, const json_t *launch, int job, int messages) 
     _exit(127);
 }
 
-tb_status run_process_start(run_process *process, const char *program, const json_t *launch,
-                            const json_t *job) {
-    *process = (run_process){.is_launcher = launch};
+tb_status run_process_start(run_process *process, const char *program, const run_job *job) {
+    const tb_texts launch = job->cases.items[0]->launch;
+    *process = (run_process){.is_launcher = launch.count > 0};
     int ends[2] = {-1, -1};
     const int file = memfd_create("job", MFD_CLOEXEC);
-    const bool ready = file >= 0 && json_dumpfd(job, file, JSON_COMPACT) == 0 &&
+    const bool ready = file >= 0 && dprintf(file, "%s\n", run_encode_job(job)) > 0 &&
                        lseek(file, 0, SEEK_SET) == 0 && pipe2(ends, O_CLOEXEC) == 0;
-    const int error = !ready   ? errno
-                      : launch ? launch_ranks(&process->id, launch, file, ends[1])
-                               : spawn(&process->id, program, file, ends[1]);
+    int error = errno;
+    if (ready)
+        error = process->is_launcher ? launch_ranks(&process->id, launch, file, ends[1])
+                                     : spawn(&process->id, program, file, ends[1]);
     close(file);
     close(ends[1]);
     process->messages = ends[0];
@@ -87,24 +87,26 @@ tb_status run_process_start(run_process *process, const char *program, const jso
     return TB_FAIL(TB_SYSTEM_ERROR, "cannot start a worker process: %s", strerror(error));
 }
 
-static bool take_line(run_process *process, json_t **message) {
+// RUN_SILENCE if no whole line has come. A worker that sends anything but messages has gone wrong.
+static run_event take_line(run_process *process, run_message *message) {
     const char *newline = NULL;
     while (process->unread && (newline = memchr(process->unread, '\n', process->unread_size))) {
         const size_t length = (size_t)(newline - process->unread) + 1;
-        *message = json_loadb(process->unread, length, 0, NULL);
-        if (!*message && process->is_launcher)
+        const bool is_message = run_decode_message(process->unread, length, message);
+        if (!is_message && process->is_launcher)
             fwrite(process->unread, 1, length, stderr);
         process->unread_size -= length;
         memmove(process->unread, newline + 1, process->unread_size);
-        if (*message || !process->is_launcher)
-            return true;
+        if (is_message || !process->is_launcher)
+            return is_message ? RUN_MESSAGE : RUN_ENDED;
     }
-    return false;
+    return RUN_SILENCE;
 }
 
-run_event run_process_listen(run_process *process, double seconds, json_t **message) {
+run_event run_process_listen(run_process *process, double seconds, run_message *message) {
     enum { CHUNK = 1 << 16 };
-    while (!take_line(process, message)) {
+    run_event event = RUN_SILENCE;
+    while ((event = take_line(process, message)) == RUN_SILENCE) {
         struct pollfd waiting = {.fd = process->messages, .events = POLLIN};
         if (poll(&waiting, 1, (int)(1000 * seconds)) <= 0)
             return RUN_SILENCE;
@@ -114,7 +116,7 @@ run_event run_process_listen(run_process *process, double seconds, json_t **mess
             return got < 0 && errno == EINTR ? RUN_SILENCE : RUN_ENDED;
         process->unread_size += (size_t)got;
     }
-    return *message ? RUN_MESSAGE : RUN_ENDED;
+    return event;
 }
 
 tb_words run_process_stop(run_process *process, bool patiently) {
@@ -133,13 +135,5 @@ tb_words run_process_stop(run_process *process, bool patiently) {
         continue;
     close(process->messages);
     free(process->unread);
-    return run_describe_ending(status);
-}
-
-tb_words run_describe_ending(int status) {
-    if (WIFEXITED(status))
-        return tb_show("exited with status %d", WEXITSTATUS(status));
-    if (WTERMSIG(status) == SIGKILL)
-        return tb_show("was killed, perhaps for want of memory");
-    return tb_show("crashed: %s", strsignal(WTERMSIG(status)));
+    return tb_describe_ending(status);
 }

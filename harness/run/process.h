@@ -3,8 +3,8 @@
 
 #include <sys/types.h>
 
-#include "core/base/json.h"
 #include "core/base/text.h"
+#include "harness/run/protocol.h"
 
 typedef struct {
     pid_t id;
@@ -17,18 +17,14 @@ typedef struct {
 typedef enum { RUN_MESSAGE, RUN_SILENCE, RUN_ENDED } run_event;
 
 // Starts a program as a worker; for NULL, this one anew, since a fork would hang in its first
-// OpenMP region. If `launch` is not NULL, it starts that launcher instead.
-tb_status run_process_start(run_process *process, const char *program, const json_t *launch,
-                            const json_t *job);
+// OpenMP region. If the job's cases have a launch, it starts that launcher instead.
+tb_status run_process_start(run_process *process, const char *program, const run_job *job);
 
-// Waits up to `seconds` for the next message, which the caller releases. A signal ends the wait.
-run_event run_process_listen(run_process *process, double seconds, json_t **message);
+// Waits up to `seconds` for the next message. A signal ends the wait.
+run_event run_process_listen(run_process *process, double seconds, run_message *message);
 
 // Gives the worker a moment to end, or none, then kills it and its children. Says how it ended.
 tb_words run_process_stop(run_process *process, bool patiently);
-
-// Such as "exited with status 2", from the status that waitpid gave.
-tb_words run_describe_ending(int status);
 
 // From here on Ctrl-C, SIGTERM, SIGHUP and a closed stdout are noted instead of ending the program.
 void run_catch_signals(void);

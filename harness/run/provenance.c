@@ -2,8 +2,7 @@
 
 #include <cblas.h>
 #include <omp.h>
-#include <stdlib.h>
-#include <string.h>
+
 #include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
@@ -11,9 +10,8 @@
 #include "core/base/processor.h"
 #include "harness/build_facts.h"
 #include "harness/commit.h"
-#include "harness/results/file.h"
-#include "harness/run/axes.h"
-#include "harness/run/plugins.h"
+#include "harness/plugins/load.h"
+#include "harness/results/codec.h"
 
 const char *run_blas_kernel(void) {
     return openblas_get_corename();
@@ -33,30 +31,35 @@ tb_words run_version(void) {
     return tb_show("%s (commit %s)", TB_VERSION, TB_COMMIT);
 }
 
-static json_t *describe_cpu(void) {
-    return json_pack("{so si ss sf sf}", "name", tb_json_string(tb_processor_name().text),
-                     "processors", omp_get_num_procs(), "simd", tb_simd_name(tb_simd_allowed()),
-                     "cache_bytes", tb_cache_bytes(), "memory_bytes",
-                     (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE));
+static tb_values *describe_cpu(void) {
+    tb_values *cpu = tb_new_values();
+    tb_set_text(cpu, "name", tb_processor_name().text);
+    tb_set_integer(cpu, "processors", omp_get_num_procs());
+    tb_set_text(cpu, "simd", tb_simd_name(tb_simd_allowed()));
+    tb_set_real(cpu, "cache_bytes", tb_cache_bytes());
+    tb_set_real(cpu, "memory_bytes",
+                (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE));
+    return cpu;
 }
 
-static tb_words cuda_version(int number) {
-    return tb_show("%d.%d", number / 1000, number % 1000 / 10);
+static const char *cuda_version(int number) {
+    return tb_sprintf("%d.%d", number / 1000, number % 1000 / 10);
 }
 
-static json_t *describe_gpu(const run_gpu *gpu) {
-    const gpu_description *card = &gpu->description;
-    if (!gpu->present)
-        return json_null();
-    return json_pack("{so si si sf sf sf ss ss}", "name", tb_json_string(card->name),
-                     "compute_capability", card->compute_capability, "multiprocessors",
-                     card->multiprocessors, "memory_bytes", card->memory_bytes, "cache_bytes",
-                     card->cache_bytes, "clock_hertz", card->clock_hertz, "driver",
-                     cuda_version(card->driver_version).text, "runtime",
-                     cuda_version(card->runtime_version).text);
+static tb_values *describe_gpu(const gpu_description *card) {
+    tb_values *gpu = tb_new_values();
+    tb_set_text(gpu, "name", card->name);
+    tb_set_integer(gpu, "compute_capability", card->compute_capability);
+    tb_set_integer(gpu, "multiprocessors", card->multiprocessors);
+    tb_set_real(gpu, "memory_bytes", card->memory_bytes);
+    tb_set_real(gpu, "cache_bytes", card->cache_bytes);
+    tb_set_real(gpu, "clock_hertz", card->clock_hertz);
+    tb_set_text(gpu, "driver", cuda_version(card->driver_version));
+    tb_set_text(gpu, "runtime", cuda_version(card->runtime_version));
+    return gpu;
 }
 
-static json_t *describe_environment(void) {
+static tb_values *describe_environment(void) {
     static const char *const prefixes[] = {"OMP_",
                                            "GOMP_",
                                            "OPENBLAS_",
@@ -66,51 +69,56 @@ static json_t *describe_environment(void) {
                                            "CUBLAS_WORKSPACE_CONFIG=",
                                            "NVIDIA_TF32_OVERRIDE=",
                                            "TWINBENCH_SIMD="};
-    json_t *environment = json_object();
+    tb_values *environment = tb_new_values();
     for (int i = 0; i < TB_COUNT(prefixes); i++)
         for (char **entry = environ; *entry; entry++) {
             const char *equals = strchr(*entry, '=');
             if (equals && strncmp(*entry, prefixes[i], strlen(prefixes[i])) == 0)
-                json_object_setn_new(environment, *entry, (size_t)(equals - *entry),
-                                     tb_json_string(equals + 1));
+                tb_set_text(environment, tb_before(*entry, "="), equals + 1);
         }
     return environment;
 }
 
-// What a report must know of a benchmark, since it reads nothing but the results.
-static json_t *describe_benchmark(const tb_benchmark *benchmark) {
-    char *problem_axes = NULL;
-    for (int i = 0; run_axis_at(benchmark, i); i++)
-        if (run_axis_at(benchmark, i)->role == TB_PROBLEM_AXIS)
-            tb_list_add(&problem_axes, run_axis_at(benchmark, i)->name);
-    json_t *description =
-        json_pack("{ss ss ss ss ss ss}", "one_run", benchmark->one_run, "problem_axes",
-                  problem_axes, "headline", benchmark->headline, "size_unit", benchmark->size_unit,
-                  "size_axes", benchmark->size_axes, "throughput", benchmark->throughput);
-    free(problem_axes);
-    return description;
+static results_benchmark describe_benchmark(const tb_benchmark *b) {
+    tb_texts problem_axes = {0};
+    for (int i = 0; tb_axis_at(b, i); i++)
+        if (tb_axis_at(b, i)->role == TB_PROBLEM_AXIS)
+            TB_PUSH(&problem_axes, tb_axis_at(b, i)->name);
+    return (results_benchmark){b->name,       b->one_run,   tb_join(problem_axes, ","),
+                               b->headline,   b->size_unit, b->size_axes,
+                               b->throughput, NULL};
 }
 
-json_t *run_describe(const tb_catalogue *catalogue, const run_gpu *gpu, const json_t *plan) {
+static const char *utc_now(void) {
     char date[32];
     const time_t now = time(NULL);
-    strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", gmtime(&now));
+    return tb_substring(date, strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", gmtime(&now)));
+}
+
+results_run run_describe(const tb_catalogue *catalogue, const run_gpu *gpu, results_cases plan) {
+    const results_groups groups = results_by_benchmark(plan);
+    results_run run = results_new_run();
     struct utsname system;
     uname(&system);
-    json_t *record = json_pack(
-        "{ss si ss ss ss so s{ss ss ss ss} so s{ss ss} so so}", "record", "run", "format",
-        RESULTS_FORMAT, "version", TB_VERSION, "commit", TB_COMMIT, "date", date, "system",
-        tb_json_string(tb_show("%s %s %s", system.sysname, system.release, system.machine).text),
-        "build", "compiler", TB_COMPILER, "flags", TB_COMPILER_FLAGS, "nvcc", TB_NVCC, "nvcc_flags",
-        TB_NVCC_FLAGS, "cpu", describe_cpu(), "blas", "config", openblas_get_config(), "kernel",
-        run_blas_kernel(), "gpu", describe_gpu(gpu), "environment", describe_environment());
-    json_object_set(record, "plugins", run_loaded_plugins());
-    json_t *benchmarks = tb_json_member(record, "benchmarks", json_object);
-    for (size_t i = 0; i < json_array_size(plan); i++) {
-        const char *name = tb_json_text_at(json_array_get(plan, i), "benchmark");
-        if (!json_object_get(benchmarks, name))
-            json_object_set_new(benchmarks, name,
-                                describe_benchmark(run_benchmark_named(catalogue, name)));
-    }
-    return record;
+    run.version = TB_VERSION;
+    run.commit = TB_COMMIT;
+    run.date = utc_now();
+    run.system = tb_sprintf("%s %s %s", system.sysname, system.release, system.machine);
+    run.build =
+        TB_OBJECT({"compiler", tb_text_value(TB_COMPILER)},
+                  {"flags", tb_text_value(TB_COMPILER_FLAGS)}, {"nvcc", tb_text_value(TB_NVCC)},
+                  {"nvcc_flags", tb_text_value(TB_NVCC_FLAGS)})
+            .named;
+    run.cpu = describe_cpu();
+    run.blas = TB_OBJECT({"config", tb_text_value(openblas_get_config())},
+                         {"kernel", tb_text_value(run_blas_kernel())})
+                   .named;
+    run.gpu = gpu->present ? describe_gpu(&gpu->description) : NULL;
+    run.environment = describe_environment();
+    run.plugins = plugins_loaded();
+    run.cases = plan.count;
+    TB_EACH (group, groups)
+        TB_PUSH(&run.benchmarks,
+                describe_benchmark(tb_benchmark_named(catalogue, group.items[0]->benchmark)));
+    return run;
 }

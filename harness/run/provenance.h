@@ -1,10 +1,10 @@
 // The run record: what was run, by which build, on what.
 #pragma once
 
-#include "harness/run/admission.h"
+#include "harness/run/preflight.h"
 
-// A new run record, without "command", "labels", "options" and "ceilings".
-json_t *run_describe(const tb_catalogue *catalogue, const run_gpu *gpu, const json_t *plan);
+// It is yet to get its shard, command, labels, options and ceilings.
+results_run run_describe(const tb_catalogue *catalogue, const run_gpu *gpu, results_cases plan);
 
 // The OPENBLAS_CORETYPE that suits this processor, if OpenBLAS is using an older kernel, or NULL.
 const char *run_better_blas_kernel(void);

@@ -66,7 +66,7 @@ static tb_status warm_up(sampler *s, double budget_seconds, run_samples *samples
 static bool is_enough(const run_samples *samples, double spent_seconds, double budget_seconds) {
     if (samples->count == 0)
         return false;
-    if (samples->count == RUN_MOST_SAMPLES || spent_seconds > budget_seconds + 10)
+    if (samples->count == RUN_MAX_SAMPLES || spent_seconds > budget_seconds + 10)
         return true;
     if (spent_seconds > budget_seconds)
         return samples->count >= 3;
@@ -75,7 +75,7 @@ static bool is_enough(const run_samples *samples, double spent_seconds, double b
            interval.high - interval.low <= tight_width * interval.median;
 }
 
-tb_status run_sample(run_timer *timer, const run_options *options, run_samples *samples) {
+tb_status run_sample(run_timer *timer, const results_options *options, run_samples *samples) {
     sampler s = {
         .timer = timer, .cold = options->cold_cache, .on_gpu = run_on_gpu(timer->instance)};
     const double start = run_now(), budget_seconds = options->sample_seconds;

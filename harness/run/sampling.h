@@ -3,13 +3,13 @@
 
 #include "harness/run/timer.h"
 
-enum { RUN_MOST_SAMPLES = 1000 };
+enum { RUN_MAX_SAMPLES = 1000 };
 
 typedef struct {
     int64_t batch; // The runs in one sample.
     int count;
     int throttled; // Samples after which the GPU's clock was under 75% of its rating.
-    double seconds[RUN_MOST_SAMPLES]; // For one run.
+    double seconds[RUN_MAX_SAMPLES]; // For one run.
 } run_samples;
 
-tb_status run_sample(run_timer *timer, const run_options *options, run_samples *samples);
+tb_status run_sample(run_timer *timer, const results_options *options, run_samples *samples);

@@ -94,7 +94,8 @@ static victim victim_of(const tb_array *array, const run_case *subject, unsigned
     return v;
 }
 
-static tb_status try_fault(run_instance *instance, const fault *planted, json_t *findings) {
+static tb_status try_fault(run_instance *instance, const fault *planted, run_findings *findings) {
+    bool is_planted = false, is_caught = true;
     for (int i = 0; i < instance->output.count; i++) {
         if (instance->output.items[i].type != TB_FLOAT64)
             continue;
@@ -104,13 +105,15 @@ static tb_status try_fault(run_instance *instance, const fault *planted, json_t 
             continue;
         bool missed = false;
         TB_TRY(passes(instance, &missed));
-        if (missed || !json_object_get(findings, planted->name))
-            json_object_set_new(findings, planted->name, json_boolean(!missed));
+        is_planted = true;
+        is_caught &= !missed;
     }
+    if (is_planted)
+        TB_PUSH(findings, {planted->name, is_caught});
     return TB_OK;
 }
 
-static tb_status try_faults(run_instance *instance, json_t *findings) {
+static tb_status try_faults(run_instance *instance, run_findings *findings) {
     bool clean = false;
     TB_TRY(run_instance_produce(instance));
     TB_TRY(run_instance_check_memory(instance));
@@ -128,9 +131,9 @@ static tb_status try_faults(run_instance *instance, json_t *findings) {
 
 // The implementation is given other axes than the judge.
 static tb_status try_stopping_early(const run_case *subject, const run_problem *problem, int device,
-                                    json_t *findings) {
+                                    run_findings *findings) {
     run_case hurried = *subject;
-    hurried.axes = json_copy(subject->axes);
+    hurried.axes = tb_copy_values(subject->axes);
     subject->benchmark->stop_early(hurried.axes);
     run_instance instance;
     bool missed = false;
@@ -141,14 +144,14 @@ static tb_status try_stopping_early(const run_case *subject, const run_problem *
     if (status == TB_OK)
         status = passes(&instance, &missed);
     if (status == TB_OK)
-        json_object_set_new(findings, "a solver stopped early", json_boolean(!missed));
+        TB_PUSH(findings, {"a solver stopped early", !missed});
     run_instance_close(&instance);
-    json_decref(hurried.axes);
+
     return status;
 }
 
 tb_status run_selftest(const run_case *subject, const run_problem *problem, int device,
-                       json_t *findings) {
+                       run_findings *findings) {
     run_instance instance;
     tb_status status = run_instance_open(&instance, subject, problem, device, NULL);
     if (status == TB_OK)

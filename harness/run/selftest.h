@@ -3,7 +3,14 @@
 
 #include "harness/run/problem.h"
 
-// Adds a member to `findings` for each fault that applies: true if it was caught in every output
-// array. Fails with TB_NO_ANSWER if the clean output does not pass.
+typedef struct {
+    const char *fault;
+    bool is_caught;
+} run_finding;
+
+typedef TB_LIST(run_finding) run_findings;
+
+// Adds a finding for each fault that applies, which is caught if it was in every output array.
+// Fails with TB_NO_ANSWER if the clean output does not pass.
 tb_status run_selftest(const run_case *subject, const run_problem *problem, int device,
-                       json_t *findings);
+                       run_findings *findings);

@@ -1,13 +1,11 @@
 #include "harness/run/shard.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include <inttypes.h>
 
-#include "harness/results/cases.h"
-#include "harness/run/hash.h"
-#include "harness/run/supervisor.h"
+#include "core/base/json.h"
+#include "harness/results/identity.h"
 
-enum { MOST_SHARDS = 100000 };
+enum { MAX_SHARDS = 100000 };
 
 static int number_in(const char *variable, int otherwise) {
     int64_t number = 0;
@@ -60,7 +58,7 @@ static tb_status find_shard(run_shard *shard) {
             "--shard auto: this is no task of a Slurm array, of srun or of mpirun; give I/N");
     const int64_t tasks = task.count > 0 ? task.count : 1, jobs = job.count > 0 ? job.count : 1,
                   earlier_jobs = job.count > 0 ? job.index - 1 : 0;
-    if (tasks * jobs <= MOST_SHARDS && earlier_jobs < jobs)
+    if (tasks * jobs <= MAX_SHARDS && earlier_jobs < jobs)
         *shard = (run_shard){(int)(earlier_jobs * tasks + task.index), (int)(tasks * jobs),
                              task.neighbour};
     return TB_OK;
@@ -72,93 +70,80 @@ tb_status run_parse_shard(const char *text, run_shard *shard) {
     *shard = (run_shard){.neighbour = -1};
     if (strcmp(text, "auto") == 0)
         TB_TRY(find_shard(shard));
-    else if (slash && tb_parse_integer(tb_show("%.*s", (int)(slash - text), text).text, &index) &&
+    else if (slash && tb_parse_integer(tb_before(text, "/"), &index) &&
              tb_parse_integer(slash + 1, &count) && index <= count && index > 0 &&
-             count <= MOST_SHARDS)
+             count <= MAX_SHARDS)
         *shard = (run_shard){(int)index, (int)count, -1};
     if (shard->index < 1 || shard->index > shard->count)
         return TB_FAIL(TB_BAD_INPUT,
                        "--shard %s: write auto, or I/N with I from 1 to N and N at most %d", text,
-                       MOST_SHARDS);
+                       MAX_SHARDS);
     return TB_OK;
 }
 
 // Cases that go to one shard together.
 typedef struct {
-    size_t first, end;
+    int first, end;
     double cost;
 } lot;
 
+typedef TB_LIST(lot) lots;
+
 static int dearest_first(const void *first, const void *second) {
     const lot *a = first, *b = second;
-    return a->cost != b->cost ? (a->cost < b->cost) - (a->cost > b->cost)
-                              : (a->first > b->first) - (a->first < b->first);
+    return a->cost != b->cost ? tb_order(b->cost, a->cost) : a->first - b->first;
 }
 
 // A problem's cases stay together, so that its truth is found once and its speed-ups are from one
-// machine, unless it is more than a shard's share. Returns the count.
-static size_t make_lots(const tb_catalogue *catalogue, const json_t *plan, const double *costs,
-                        double share, lot *lots) {
-    size_t count = 0;
-    for (size_t first = 0, end = 0; first < json_array_size(plan); first = end) {
-        end = run_problem_end(catalogue, plan, first);
-        lot whole = {first, end, 0};
-        for (size_t i = first; i < end; i++)
+// machine, unless it is more than a shard's share.
+static lots make_lots(results_groups problems, const double *costs, double share) {
+    lots all = {0};
+    lot whole = {0};
+    TB_EACH (problem, problems) {
+        whole = (lot){whole.end, whole.end + problem.count, 0};
+        for (int i = whole.first; i < whole.end; i++)
             whole.cost += costs[i];
         if (whole.cost <= share)
-            lots[count++] = whole;
-        for (size_t i = first; i < end && whole.cost > share; i++)
-            lots[count++] = (lot){i, i + 1, costs[i]};
+            TB_PUSH(&all, whole);
+        for (int i = whole.first; i < whole.end && whole.cost > share; i++)
+            TB_PUSH(&all, {i, i + 1, costs[i]});
     }
-    return count;
+    return all;
 }
 
 // The dearest lot that is left goes to the shard that has least.
-static void deal(lot *lots, size_t count, run_shard shard, bool *kept) {
-    double *loads = memset(tb_resize(NULL, (size_t)shard.count, sizeof *loads), 0,
-                           (size_t)shard.count * sizeof *loads);
-    qsort(lots, count, sizeof *lots, dearest_first);
-    for (const lot *each = lots; each < lots + count; each++) {
+static results_cases deal(lots all, run_shard shard, results_cases plan) {
+    double *loads = tb_alloc(shard.count, sizeof *loads);
+    bool *is_kept = tb_alloc(plan.count, sizeof *is_kept);
+    results_cases kept = {0};
+    TB_SORT(&all, dearest_first);
+    TB_EACH (each, all) {
         int lightest = 0;
         for (int k = 1; k < shard.count; k++)
             lightest = loads[k] < loads[lightest] ? k : lightest;
-        loads[lightest] += each->cost;
-        for (size_t i = each->first; i < each->end; i++)
-            kept[i] = lightest == shard.index - 1;
+        loads[lightest] += each.cost;
+        for (int i = each.first; i < each.end; i++)
+            is_kept[i] = lightest == shard.index - 1;
     }
-    free(loads);
+    for (int i = 0; i < plan.count; i++)
+        if (is_kept[i])
+            TB_PUSH(&kept, plan.items[i]);
+    return kept;
 }
 
-// The costs are in it, since two jobs that disagree on them would split the plan differently.
-static tb_words hash_plan(const json_t *plan, const double *costs) {
-    tb_string text = {0};
-    for (size_t i = 0; i < json_array_size(plan); i++) {
-        char *key = results_case_key(json_array_get(plan, i));
-        tb_append(&text, key);
-        tb_append(&text, tb_show_exactly(costs[i]).text);
-        free(key);
+// The costs are in the plan's hash, since two jobs that disagree on them would split it
+// differently.
+results_shard run_take_shard(const tb_catalogue *catalogue, run_shard shard,
+                             const results_options *options, results_cases *plan) {
+    const results_cases whole = *plan;
+    double *costs = tb_alloc(whole.count, sizeof *costs), total = 0;
+    uint64_t hash = 0;
+    for (int i = 0; i < whole.count; i++) {
+        total += costs[i] = run_cost_of(catalogue, whole.items[i], options);
+        hash = tb_hash_value(hash + results_identity(whole.items[i]), tb_real_value(costs[i]));
     }
-    const tb_words hash = tb_show("%.16s", run_sha256(text.text, text.length).text);
-    free(text.text);
-    return hash;
-}
-
-json_t *run_take_shard(const tb_catalogue *catalogue, run_shard shard, double sample_seconds,
-                       json_t *plan) {
-    const size_t count = json_array_size(plan);
-    double *costs = tb_resize(NULL, count + 1, sizeof *costs), total = 0;
-    lot *lots = tb_resize(NULL, count + 1, sizeof *lots);
-    bool *kept = memset(tb_resize(NULL, count + 1, sizeof *kept), 0, count);
-    for (size_t i = 0; i < count; i++)
-        total += costs[i] = run_cost_of(catalogue, json_array_get(plan, i), sample_seconds);
-    json_t *about = json_pack("{si si sI ss}", "index", shard.index, "count", shard.count, "cases",
-                              (json_int_t)count, "plan", hash_plan(plan, costs).text);
-    deal(lots, make_lots(catalogue, plan, costs, total / shard.count, lots), shard, kept);
-    for (size_t i = count; i-- > 0;)
-        if (!kept[i])
-            json_array_remove(plan, i);
-    free(kept);
-    free(lots);
-    free(costs);
-    return about;
+    const results_groups problems = results_group(whole, run_problem_identity, catalogue);
+    *plan = deal(make_lots(problems, costs, total / shard.count), shard, whole);
+    return (results_shard){shard.index, shard.count, whole.count, tb_sprintf("%016" PRIx64, hash),
+                           NULL};
 }

@@ -11,8 +11,6 @@ typedef struct {
 // Reads "I/N", or "auto" for what Slurm or an MPI launcher has put in the environment.
 tb_status run_parse_shard(const char *text, run_shard *shard);
 
-// Keeps the shard's cases. Every job gets the same split from the same plan. Returns a new object
-// for the run record: "index" and "count", and the number of "cases" and a hash of the whole
-// "plan".
-json_t *run_take_shard(const tb_catalogue *catalogue, run_shard shard, double sample_seconds,
-                       json_t *plan);
+// Keeps the shard's cases. Every job gets the same split from the same plan.
+results_shard run_take_shard(const tb_catalogue *catalogue, run_shard shard,
+                             const results_options *options, results_cases *plan);

@@ -1,10 +1,8 @@
 #include "harness/run/supervisor.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "harness/results/cases.h"
+#include "harness/results/codec.h"
 #include "harness/run/launch.h"
 #include "harness/run/process.h"
 #include "harness/run/stopwatch.h"
@@ -12,69 +10,57 @@
 
 typedef struct {
     const tb_catalogue *catalogue;
-    const json_t *cases;
-    const run_options *options;
+    const run_job *job;
     run_listener *listener;
-    size_t next; // The first case without an outcome.
-    size_t end;  // Of the present worker's cases.
-    bool loaded; // Whether the worker has that case's problem.
+    int next;              // The first case without an outcome.
+    int end;               // Of the present worker's cases.
+    bool loaded;           // Whether the worker has that case's problem.
+    results_status latest; // Of the case before it.
 } supervisor;
 
-static tb_words problem_name(const tb_catalogue *catalogue, const json_t *cases, size_t i) {
-    const run_case subject = run_case_of_record(catalogue, json_array_get(cases, i));
-    return run_problem_name(&subject);
-}
-
-size_t run_problem_end(const tb_catalogue *catalogue, const json_t *cases, size_t first) {
-    const tb_words name = problem_name(catalogue, cases, first);
-    size_t end = first + 1;
-    while (end < json_array_size(cases) &&
-           strcmp(problem_name(catalogue, cases, end).text, name.text) == 0)
-        end++;
-    return end;
-}
-
-static const json_t *launch_of(const supervisor *s) {
-    return json_object_get(json_array_get(s->cases, s->next), "launch");
+static const results_case *next_case(const supervisor *s) {
+    return s->job->cases.items[s->next];
 }
 
 static bool has_work(const supervisor *s) {
-    return s->next < json_array_size(s->cases) && !run_caught_signal();
+    return s->next < s->job->cases.count && !run_caught_signal();
 }
 
 // Gives the outcome to the next case, or to all of its problem's if that was never loaded.
-static tb_status settle(supervisor *s, json_t *outcome) {
-    const bool alone = s->loaded || s->next + 1 == s->end;
-    const size_t end = alone ? s->next + 1 : run_problem_end(s->catalogue, s->cases, s->next);
-    tb_status status = TB_OK;
-    for (s->loaded = false; s->next < end && s->next < s->end && status == TB_OK; s->next++) {
-        json_t *row = json_copy(json_array_get(s->cases, s->next));
-        json_object_update(row, outcome);
-        status = s->listener->finished(s->listener, row);
-        json_decref(row);
-    }
-    json_decref(outcome);
-    return status;
+static tb_status settle(supervisor *s, tb_value outcome) {
+    const results_case *first = next_case(s);
+    const bool alone = s->loaded;
+    s->loaded = false;
+    do {
+        results_case *row = TB_CLONE(next_case(s));
+        if (results_decode_case(row, outcome) != TB_OK || row->status == RESULTS_PLANNED) {
+            *row = *next_case(s);
+            run_set_trouble(row, TB_SYSTEM_ERROR, "the worker sent an outcome that cannot be read");
+        }
+        s->next++;
+        s->latest = row->status;
+        TB_TRY(s->listener->finished(s->listener, row));
+    } while (!alone && s->next < s->end &&
+             run_problem_identity(next_case(s), s->catalogue) ==
+                 run_problem_identity(first, s->catalogue));
+    return TB_OK;
 }
 
-static tb_status settle_loss(supervisor *s, const char *fate) {
-    char *reason =
-        tb_format("%s %s%s", launch_of(s) ? "the ranks were lost: their launcher" : "the worker",
-                  fate, s->loaded ? "" : ", while building the problem");
-    json_t *outcome = run_outcome_of(TB_SYSTEM_ERROR, reason);
-    free(reason);
-    return settle(s, outcome);
+static tb_status settle_trouble(supervisor *s, tb_status status, const char *reason) {
+    results_case *outcome = results_new_case();
+    run_set_trouble(outcome, status, reason);
+    return settle(s, results_encode_case(outcome));
 }
 
 static void report_waiting(const supervisor *s) {
     if (s->listener->waiting)
-        s->listener->waiting(s->listener, json_array_get(s->cases, s->next));
+        s->listener->waiting(s->listener, next_case(s));
 }
 
 // RUN_SILENCE means that the time is up, or that a signal was caught, and that all that the worker
 // has sent so far has been taken.
-static run_event await_message(const supervisor *s, run_process *process, json_t **message) {
-    const double deadline = run_now() + s->options->timeout_seconds;
+static run_event await_message(const supervisor *s, run_process *process, run_message *message) {
+    const double deadline = run_now() + s->job->options.timeout_seconds;
     run_event event = RUN_SILENCE;
     while (event == RUN_SILENCE && run_now() < deadline && !run_caught_signal()) {
         report_waiting(s);
@@ -83,36 +69,35 @@ static run_event await_message(const supervisor *s, run_process *process, json_t
     return event == RUN_SILENCE ? run_process_listen(process, 0, message) : event;
 }
 
-// Sets `over` if the worker will send no more.
-static tb_status take_message(supervisor *s, json_t *message, bool *over) {
-    json_t *outcome = json_object_get(message, "outcome"),
-           *unbuilt = json_object_get(message, "unbuilt");
-    *over = unbuilt || tb_json_is(outcome, "status", "error") ||
-            (outcome && launch_of(s) && !results_has_answer(outcome));
-    if (outcome || unbuilt)
-        return settle(s, json_incref(outcome ? outcome : unbuilt));
-    s->loaded = true;
-    return TB_OK;
+static tb_status settle_loss(supervisor *s, run_process *process, run_event event) {
+    tb_words fate = run_process_stop(process, event == RUN_ENDED);
+    if (run_caught_signal())
+        return TB_OK;
+    if (event == RUN_SILENCE)
+        fate = tb_show("timed out after %g s (see --timeout)", s->job->options.timeout_seconds);
+    return settle_trouble(
+        s, TB_SYSTEM_ERROR,
+        tb_sprintf("%s %s%s",
+                   process->is_launcher ? "the ranks were lost: their launcher" : "the worker",
+                   fate.text, s->loaded ? "" : ", while building the problem"));
 }
 
+// A worker sends no more after an error, and ranks send no more after any trouble.
 static tb_status follow_worker(supervisor *s, run_process *process) {
     tb_status status = TB_OK;
     bool over = false;
     while (!over && status == TB_OK && s->next < s->end) {
-        json_t *message = NULL;
+        run_message message;
         const run_event event = await_message(s, process, &message);
-        if (event != RUN_MESSAGE) {
-            const tb_words fate = run_process_stop(process, event == RUN_ENDED);
-            if (run_caught_signal())
-                return TB_OK;
-            return settle_loss(s, event == RUN_ENDED
-                                      ? fate.text
-                                      : tb_show("timed out after %g s (see --timeout)",
-                                                s->options->timeout_seconds)
-                                            .text);
-        }
-        status = take_message(s, message, &over);
-        json_decref(message);
+        if (event != RUN_MESSAGE)
+            return settle_loss(s, process, event);
+        s->loaded |= message.kind == RUN_LOADED;
+        if (message.kind == RUN_LOADED)
+            continue;
+        status = settle(s, message.outcome);
+        over = message.kind == RUN_UNBUILT || s->latest == RESULTS_ERRED ||
+               (process->is_launcher && s->latest != RESULTS_PASSED &&
+                s->latest != RESULTS_UNCONFIRMED);
     }
     run_process_stop(process,
                      status == TB_OK && !run_caught_signal() && !(over && process->is_launcher));
@@ -120,51 +105,42 @@ static tb_status follow_worker(supervisor *s, run_process *process) {
 }
 
 // A plug-in's implementation has a worker to itself, so that damage to memory costs only its rows.
-static bool share_a_worker(const json_t *record, const json_t *other) {
-    if (run_ranks_of(record) != run_ranks_of(other))
-        return false;
-    if (!tb_has(record, "plugins") && !tb_has(other, "plugins"))
-        return true;
-    return json_equal(json_object_get(record, "plugins"), json_object_get(other, "plugins")) &&
-           tb_is(record, "impl", tb_text(other, "impl"));
+static bool share_a_worker(const results_case *c, const results_case *other) {
+    return run_ranks_of(c) == run_ranks_of(other) &&
+           strcmp(tb_join(c->plugins, "\n"), tb_join(other->plugins, "\n")) == 0 &&
+           (c->plugins.count == 0 || strcmp(c->impl, other->impl) == 0);
 }
 
-tb_status run_supervise(const tb_catalogue *catalogue, const json_t *cases,
-                        const run_options *options, run_listener *listener) {
-    supervisor s = {
-        .catalogue = catalogue, .cases = cases, .options = options, .listener = listener};
+tb_status run_supervise(const tb_catalogue *catalogue, const run_job *job, const char *program,
+                        run_listener *listener) {
+    supervisor s = {.catalogue = catalogue, .job = job, .listener = listener};
     while (has_work(&s)) {
-        json_t *job = json_pack("{so s[]}", "options", run_options_json(options), "cases");
-        for (s.end = s.next;
-             s.end < json_array_size(cases) &&
-             share_a_worker(json_array_get(cases, s.next), json_array_get(cases, s.end));
-             s.end++)
-            json_array_append(json_object_get(job, "cases"), json_array_get(cases, s.end));
+        s.end = s.next + 1;
+        while (s.end < job->cases.count && share_a_worker(next_case(&s), job->cases.items[s.end]))
+            s.end++;
         run_process process;
-        const tb_status status = run_process_start(&process, options->program, launch_of(&s), job);
-        json_decref(job);
-        TB_TRY(status);
+        TB_TRY(run_process_start(
+            &process, program,
+            &(run_job){job->options, {job->cases.items + s.next, s.end - s.next, 0}}));
         TB_TRY(follow_worker(&s, &process));
     }
     return TB_OK;
 }
 
-tb_status run_in_process(const tb_catalogue *catalogue, const json_t *cases,
-                         const run_options *options, run_listener *listener) {
-    supervisor s = {.catalogue = catalogue,
-                    .cases = cases,
-                    .options = options,
-                    .listener = listener,
-                    .end = json_array_size(cases)};
+tb_status run_in_process(const tb_catalogue *catalogue, const run_job *job,
+                         run_listener *listener) {
+    supervisor s = {
+        .catalogue = catalogue, .job = job, .listener = listener, .end = job->cases.count};
     run_problem problem = {0};
     tb_status status = TB_OK;
     while (status == TB_OK && has_work(&s)) {
-        const run_case subject = run_case_of_record(catalogue, json_array_get(cases, s.next));
+        const run_case subject = run_case_of(catalogue, next_case(&s));
         report_waiting(&s);
-        const tb_status built = run_problem_load(&problem, &subject, options);
+        const tb_status built = run_problem_load(&problem, &subject, &job->options);
         s.loaded = built == TB_OK;
-        status = settle(&s, s.loaded ? run_trial(&subject, &problem, options)
-                                     : run_outcome_of(built, tb_reason()));
+        status = s.loaded
+                     ? settle(&s, results_encode_case(run_trial(&subject, &problem, &job->options)))
+                     : settle_trouble(&s, built, tb_reason());
     }
     run_problem_release(&problem);
     return status;

@@ -2,25 +2,21 @@
 #pragma once
 
 #include "harness/run/case.h"
-#include "harness/run/options.h"
+#include "harness/run/protocol.h"
 
 typedef struct run_listener {
-    // Called with a new copy of each case's record, completed by its outcome.
-    // A failure ends the run.
-    tb_status (*finished)(struct run_listener *self, json_t *row);
+    // Called with a new copy of each case, completed by its outcome. A failure ends the run.
+    tb_status (*finished)(struct run_listener *self, results_case *row);
     // Optional. Called as a case starts, and then about once a second.
-    void (*waiting)(struct run_listener *self, const json_t *record);
+    void (*waiting)(struct run_listener *self, const results_case *c);
 } run_listener;
 
-// Runs the cases in order in a worker process. A crash or a time-out costs one case, or one
-// problem's cases if it came while building; a new worker goes on with the rest. Returns early,
-// with TB_OK, when a signal is caught. A single case needs no catalogue.
-tb_status run_supervise(const tb_catalogue *catalogue, const json_t *cases,
-                        const run_options *options, run_listener *listener);
+// Runs the cases in order in a worker process, which is `program`, or for NULL this one. A crash or
+// a time-out costs one case, or one problem's cases if it came while building; a new worker goes on
+// with the rest. Returns early, with TB_OK, when a signal is caught. A single case needs no
+// catalogue.
+tb_status run_supervise(const tb_catalogue *catalogue, const run_job *job, const char *program,
+                        run_listener *listener);
 
 // The same in this process, for profilers and debuggers.
-tb_status run_in_process(const tb_catalogue *catalogue, const json_t *cases,
-                         const run_options *options, run_listener *listener);
-
-// The end of the stretch of cases, from `first` on, that share a problem.
-size_t run_problem_end(const tb_catalogue *catalogue, const json_t *cases, size_t first);
+tb_status run_in_process(const tb_catalogue *catalogue, const run_job *job, run_listener *listener);

@@ -5,16 +5,16 @@
 #include <string.h>
 
 #include "core/base/npy.h"
-#include "harness/results/statistics.h"
+#include "harness/results/codec.h"
 #include "harness/run/copies.h"
 #include "harness/run/energy.h"
 #include "harness/run/guards.h"
-#include "harness/run/plugins.h"
+
 #include "harness/run/sampling.h"
 #include "harness/run/stopwatch.h"
 
 typedef struct {
-    const run_options *options;
+    const results_options *options;
     const run_case *subject;
     const run_problem *problem;
     run_instance instance;
@@ -27,8 +27,8 @@ typedef struct {
 
     tb_verdict verdict;       // On the timed output,
     tb_verdict later_verdict; // and on those that the guards ask for.
-    json_t *answer, *phases;
-    char *saved_output;
+    tb_values *answer, *phases;
+    const char *saved_output;
     tb_work work;
     size_t peak_bytes;
     double setup_seconds, joules;
@@ -40,8 +40,7 @@ typedef struct {
 // No verdict may rest on the judged alone, so the oracle is held against the cpu implementation.
 static tb_status run_twin(trial *t) {
     const run_case twin = {t->subject->benchmark,
-                           run_implementation_named(t->subject->benchmark, "cpu"),
-                           t->subject->axes};
+                           tb_implementation_named(t->subject->benchmark, "cpu"), t->subject->axes};
     if (strcmp(t->subject->implementation->name, "oracle") != 0 || !twin.implementation)
         return TB_OK;
     TB_TRY(run_instance_open(&t->twin, &twin, t->problem, t->options->device, NULL));
@@ -54,15 +53,13 @@ static const tb_arrays *truth_of(const trial *t) {
 
 // Keeps what the row needs of the instance, which the witness will change.
 static tb_status keep_result(trial *t) {
-    json_decref(t->answer);
-    t->answer = json_deep_copy(t->instance.answer);
+    t->answer = tb_copy_values(t->instance.answer);
     t->work = run_instance_count(&t->instance);
     t->peak_bytes = t->instance.context.device->bytes;
     if (!t->options->save_output)
         return TB_OK;
-    free(t->saved_output);
-    t->saved_output = tb_format("%s/%s/%s", t->options->save_output, t->problem->name.text,
-                                run_variant_name(t->subject, "-").text);
+    t->saved_output = tb_sprintf("%s/%s/%s", t->options->save_output, t->problem->name.text,
+                                 run_variant_name(t->subject, "-"));
     return tb_arrays_save(&t->instance.output, t->saved_output);
 }
 
@@ -84,14 +81,15 @@ static tb_status check_output(trial *t, const char *when) {
 // The first run loads kernels and fills caches, so a run's own phases are timed again when warm.
 static tb_status time_warm_phases(trial *t) {
     tb_observer *observer = &t->stopwatch.observer;
-    json_t *warm = json_object();
+    tb_values *warm = tb_new_values();
     observer->record = NULL;
     t->instance.context.observer = observer;
     tb_status status = run_instance_run(&t->instance, 1);
     t->instance.context.observer = NULL;
     if (status == TB_OK)
         status = run_stopwatch_read(&t->stopwatch, warm);
-    json_object_update_new(t->phases, warm);
+    TB_EACH (phase, warm->members)
+        tb_put(t->phases, phase.name, phase.value);
     return status;
 }
 
@@ -108,7 +106,7 @@ static tb_status set_up(trial *t) {
 // Marks and series come from the set-up and the first run. The timed runs go unobserved.
 static tb_status run_first(trial *t) {
     TB_TRY(run_instance_run(&t->instance, 1));
-    t->run_has_phases = t->stopwatch.count > 0;
+    t->run_has_phases = t->stopwatch.marks.count > 0;
     TB_TRY(run_instance_fetch(&t->instance));
     t->instance.context.observer = NULL;
     TB_TRY(run_stopwatch_read(&t->stopwatch, t->phases));
@@ -174,125 +172,105 @@ static tb_status perform(trial *t) {
     return time_and_guard(t);
 }
 
-static void describe_checks(const tb_verdict *verdict, json_t *outcome) {
+static void describe_checks(const tb_verdict *verdict, results_case *row) {
     const tb_check *closest = tb_verdict_closest(verdict);
     if (!tb_verdict_passes(verdict) && *closest->where.text)
-        json_object_set_new(outcome, "worst",
-                            json_pack("{so so so}", "where", tb_json_string(closest->where.text),
-                                      "got", tb_json_real(closest->got), "expected",
-                                      tb_json_real(closest->expected)));
-    tb_set_real(outcome, "error", closest->error);
-    tb_set_real(outcome, "tolerance", closest->tolerance);
-    tb_set_text(outcome, "checked_against", verdict->checked_against);
+        row->worst = (results_element){closest->where.text, closest->got, closest->expected, NULL};
+    row->error = closest->error;
+    row->tolerance = closest->tolerance;
+    row->checked_against = tb_sprintf("%s", verdict->checked_against);
     for (const tb_check *check = verdict->checks; check < verdict->checks + verdict->count; check++)
-        json_array_append_new(tb_json_member(outcome, "checks", json_array),
-                              json_pack("{so so so}", "name", tb_json_string(check->name.text),
-                                        "error", tb_json_real(check->error), "tolerance",
-                                        tb_json_real(check->tolerance)));
+        TB_PUSH(&row->checks, {check->name.text, check->error, .tolerance = check->tolerance});
 }
 
-static void describe_result(const trial *t, bool failed, json_t *outcome) {
+static void describe_result(const trial *t, bool failed, results_case *row) {
     const bool later_was_wrong =
         failed && t->later_verdict.count > 0 && !tb_verdict_passes(&t->later_verdict);
-    describe_checks(later_was_wrong ? &t->later_verdict : &t->verdict, outcome);
-    json_object_set(outcome, "answer", t->answer);
-    tb_set_integer(outcome, "peak_bytes", (int64_t)t->peak_bytes);
+    describe_checks(later_was_wrong ? &t->later_verdict : &t->verdict, row);
+    row->answer = t->answer;
+    row->peak_bytes = (double)t->peak_bytes;
     if (t->work.size > 0)
-        tb_set_real(outcome, "size", t->work.size);
+        row->size = t->work.size;
     if (t->saved_output)
-        tb_set_text(outcome, "saved_output", t->saved_output);
+        row->saved_output = t->saved_output;
 }
 
-static void describe_phases(const trial *t, json_t *outcome) {
-    const char *name = NULL;
-    json_t *seconds = NULL;
-    json_object_foreach (t->phases, name, seconds) {
-        if (strncmp(name, "upload", strlen("upload")) == 0 ||
-            strncmp(name, "download", strlen("download")) == 0)
-            tb_set_real(outcome, "transfer_seconds",
-                        tb_real(outcome, "transfer_seconds") + json_number_value(seconds));
+static void describe_phases(const trial *t, results_case *row) {
+    TB_EACH (phase, t->phases->members) {
+        row->phases = t->phases;
+        if (strncmp(phase.name, "upload", strlen("upload")) == 0 ||
+            strncmp(phase.name, "download", strlen("download")) == 0)
+            row->transfer_seconds = fmax(0, row->transfer_seconds) + tb_number(phase.value);
     }
-    if (json_object_size(t->phases))
-        json_object_set(outcome, "phases", t->phases);
 }
 
-static void describe_guards(const trial *t, json_t *outcome) {
-    tb_set_integer(outcome, "checked_runs", t->checked.count);
-    json_object_set_new(outcome, "bit_for_bit", json_boolean(t->checked.bit_for_bit));
+static void describe_guards(const trial *t, results_case *row) {
+    row->checked_runs = t->checked.count;
+    row->bit_for_bit = t->checked.bit_for_bit ? RESULTS_YES : RESULTS_NO;
     if (t->witness.kind) {
-        tb_set_text(outcome, "witness", t->witness.kind);
-        tb_set_real(outcome, "witness_seconds", t->witness.seconds);
+        row->witness = t->witness.kind;
+        row->witness_seconds = t->witness.seconds;
     }
 }
 
-static void describe_times(const trial *t, json_t *outcome) {
+static void describe_times(trial *t, results_case *row) {
     const tb_work work = t->work;
     const tb_device device = t->subject->implementation->device;
-    const results_interval interval = results_median(t->samples.seconds, (size_t)t->samples.count);
-    json_t *seconds = results_interval_json(interval);
-    tb_set_integer(seconds, "batch", t->samples.batch);
-    for (int i = 0; i < t->samples.count; i++)
-        json_array_append_new(tb_json_member(seconds, "samples", json_array),
-                              tb_json_real(t->samples.seconds[i]));
-    json_object_set_new(outcome, "seconds", seconds);
-    tb_set_real(outcome, "setup_seconds", t->setup_seconds);
-    describe_phases(t, outcome);
-    tb_set_real(outcome, "gflops", 1e-9 * work.flops / interval.median);
-    tb_set_real(outcome, "gbytes_per_second", 1e-9 * work.bytes / interval.median);
+    const results_interval time = results_median(t->samples.seconds, (size_t)t->samples.count);
+    row->seconds = (results_timing){time.median,
+                                    time.low,
+                                    time.high,
+                                    (int)t->samples.batch,
+                                    {t->samples.seconds, t->samples.count, 0},
+                                    NULL};
+    row->setup_seconds = t->setup_seconds;
+    row->gflops = 1e-9 * work.flops / time.median;
+    row->gbytes_per_second = 1e-9 * work.bytes / time.median;
     if (work.model_bytes > 0)
-        tb_set_real(outcome, "model_gbytes_per_second", 1e-9 * work.model_bytes / interval.median);
+        row->model_gbytes_per_second = 1e-9 * work.model_bytes / time.median;
     if (t->joules > 0)
-        tb_set_real(outcome, "joules", t->joules);
+        row->joules = t->joules;
     const bool cached = !t->options->cold_cache && work.footprint_bytes > 0 &&
                         work.footprint_bytes <= run_cache_bytes(device);
-    json_object_set_new(outcome, "fits_in_cache", json_boolean(cached));
+    row->fits_in_cache = cached ? RESULTS_YES : RESULTS_NO;
     if (device == TB_GPU)
-        tb_set_integer(outcome, "throttled_samples", t->samples.throttled);
-    describe_guards(t, outcome);
+        row->throttled_samples = t->samples.throttled;
+    describe_phases(t, row);
+    describe_guards(t, row);
 }
 
-// That of a case in which nothing was found wrong.
-static json_t *clean_outcome(const trial *t) {
-    const char *doubt =
-        *t->verdict.unconfirmed ? t->verdict.unconfirmed : t->later_verdict.unconfirmed;
-    json_t *outcome = json_pack("{ss}", "status", *doubt ? "unconfirmed" : "pass");
-    if (*doubt)
-        tb_set_text(outcome, "reason", doubt);
-    return outcome;
-}
-
-static json_t *describe(const trial *t, tb_status status) {
-    json_t *outcome = status == TB_OK ? clean_outcome(t) : run_outcome_of(status, tb_reason());
+// The row points into the trial, which is in the same arena.
+static results_case *describe(trial *t, tb_status status) {
+    results_case *row = results_new_case();
+    row->reason = *t->verdict.unconfirmed ? t->verdict.unconfirmed : t->later_verdict.unconfirmed;
+    row->status = *row->reason ? RESULTS_UNCONFIRMED : RESULTS_PASSED;
+    row->series = t->stopwatch.series;
+    if (status != TB_OK)
+        run_set_trouble(row, status, tb_reason());
     if (status == TB_NO_ANSWER && (t->instance.overran || t->guard))
-        tb_set_text(outcome, "guard", t->instance.overran ? "guard bytes" : t->guard);
+        row->guard = t->instance.overran ? "guard bytes" : t->guard;
     if ((status == TB_OK || status == TB_NO_ANSWER) && t->answer)
-        describe_result(t, status != TB_OK, outcome);
+        describe_result(t, status != TB_OK, row);
     if (status == TB_OK && t->options->timed)
-        describe_times(t, outcome);
-    if (json_object_size(t->stopwatch.series))
-        json_object_set(outcome, "series", t->stopwatch.series);
-    return outcome;
+        describe_times(t, row);
+    return row;
 }
 
-json_t *run_trial(const run_case *subject, const run_problem *problem, const run_options *options) {
-    trial *t = tb_resize(NULL, 1, sizeof *t);
+results_case *run_trial(const run_case *subject, const run_problem *problem,
+                        const results_options *options) {
+    trial *t = tb_alloc(1, sizeof *t);
     *t = (trial){.options = options,
                  .subject = subject,
                  .problem = problem,
                  .timer.instance = &t->instance,
-                 .phases = json_object()};
+                 .phases = tb_new_values()};
     run_stopwatch_start(&t->stopwatch, subject->implementation->device);
     tb_set_reason("it failed, and gave no reason");
     run_watch_axes(subject);
-    json_t *outcome = describe(t, tb_end_watch(perform(t)));
+    results_case *row = describe(t, tb_end_watch(perform(t)));
     run_instance_close(&t->instance);
     run_instance_close(&t->twin);
     run_timer_release(&t->timer);
-    run_stopwatch_release(&t->stopwatch);
     tb_pool_release(&t->pool);
-    json_decref(t->answer);
-    json_decref(t->phases);
-    free(t->saved_output);
-    free(t);
-    return outcome;
+    return row;
 }

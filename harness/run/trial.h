@@ -3,5 +3,6 @@
 
 #include "harness/run/problem.h"
 
-// Returns the members that the round adds to the case's record. All but "roofline" are there.
-json_t *run_trial(const run_case *subject, const run_problem *problem, const run_options *options);
+// Returns a record with only what the round adds to its case, but for the roofline.
+results_case *run_trial(const run_case *subject, const run_problem *problem,
+                        const results_options *options);

@@ -51,7 +51,7 @@ tb_status run_unseen_draw(run_unseen *unseen, const run_case *subject,
     int64_t seed = 0;
     TB_TRY(draw_seed(&seed));
     unseen->subject = *subject;
-    unseen->subject.axes = json_copy(subject->axes);
+    unseen->subject.axes = tb_copy_values(subject->axes);
     if (benchmark->vary) {
         TB_TRY(benchmark->vary(subject->axes, &original->arrays, (uint64_t)seed, arrays));
         TB_TRY(complete(arrays, &original->arrays));
@@ -72,6 +72,6 @@ tb_status run_unseen_find_truth(run_unseen *unseen, double oracle_seconds) {
 
 void run_unseen_release(run_unseen *unseen) {
     run_problem_release(&unseen->problem);
-    json_decref(unseen->subject.axes);
+
     *unseen = (run_unseen){0};
 }

@@ -4,16 +4,17 @@
 // timer's own cost. So a witness that is slower than the samples is repeated with empty caches,
 // beside a control: the same single run, on the input that was sampled.
 #include <fcntl.h>
+#include <inttypes.h>
 #include <malloc.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "harness/results/identity.h"
 #include "harness/results/statistics.h"
 #include "harness/run/copies.h"
 #include "harness/run/guards.h"
-#include "harness/run/hash.h"
 #include "harness/run/unseen.h"
 
 // How many times the samples' time it may take. A first run after a set-up has more to warm up.
@@ -243,16 +244,9 @@ static tb_status make_attempts(attempts *a) {
 }
 
 // A file in the scratch folder tells later rounds that this case has had a costly witness.
-static char *mark_of(const run_timed_case *timed) {
-    const run_case *subject = &timed->instance->subject;
-    char *axes = tb_json_key(subject->axes),
-         *key =
-             tb_format("%s %s %s", subject->benchmark->name, subject->implementation->name, axes),
-         *path =
-             tb_format("%s/witness-%s", timed->options->scratch, run_sha256(key, strlen(key)).text);
-    free(key);
-    free(axes);
-    return path;
+static const char *mark_of(const run_timed_case *timed) {
+    const uint64_t identity = results_identity(run_record_of(&timed->instance->subject));
+    return tb_sprintf("%s/witness-%016" PRIx64, timed->options->scratch, identity);
 }
 
 static const char *kind_of(const attempts *a) {
@@ -266,7 +260,7 @@ tb_status run_guard_witness(const run_timed_case *timed, run_witness *witness) {
                   .subject = timed->instance->subject,
                   .original = timed->instance->problem,
                   .best_seconds = INFINITY};
-    char *mark = timed->options->scratch ? mark_of(timed) : NULL;
+    const char *mark = timed->options->scratch ? mark_of(timed) : NULL;
     const double start = run_now();
     const bool wanted = !mark || access(mark, F_OK) != 0;
     const tb_status status = wanted ? make_attempts(&a) : TB_OK;
@@ -275,7 +269,6 @@ tb_status run_guard_witness(const run_timed_case *timed, run_witness *witness) {
     if (mark && status == TB_OK && !*timed->verdict->unconfirmed &&
         run_now() - start > fmax(0.05, timed->options->sample_seconds / 3))
         close(creat(mark, 0600));
-    free(mark);
     run_instance_close(timed->instance);
     run_unseen_release(&a.next);
     run_unseen_release(&a.unseen);

@@ -1,89 +1,78 @@
 #include "harness/run/worker.h"
 
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
 #include "core/base/communicator.h"
-#include "harness/results/cases.h"
+#include "harness/plugins/load.h"
+#include "harness/results/codec.h"
 #include "harness/run/affinity.h"
-#include "harness/run/plugins.h"
 #include "harness/run/trial.h"
 
-static bool send(int descriptor, const char *kind, json_t *content) {
-    json_t *message = json_pack("{so}", kind, content);
-    char *text = json_dumps(message, JSON_COMPACT);
-    const bool sent = dprintf(descriptor, "%s\n", text) > 0;
-    free(text);
-    json_decref(message);
-    return sent;
-}
-
-static bool send_once(int descriptor, const char *kind, json_t *content) {
+static bool send_once(int descriptor, run_message message) {
     tb_wait_for(tb_ranks());
-    if (tb_ranks()->rank == 0)
-        return send(descriptor, kind, content);
-    json_decref(content);
-    return true;
+    return tb_ranks()->rank > 0 || run_send(descriptor, message);
 }
 
 // The other ranks may be waiting for this one, so it waits for none, and then for its end. Where
 // all have the same trouble, the delay lets the first be heard alone.
-static bool send_trouble(int descriptor, const char *kind, json_t *outcome) {
+static bool send_trouble(int descriptor, run_message_kind kind, results_case *outcome) {
     const tb_communicator *ranks = tb_ranks();
     if (ranks->rank > 0) {
         sleep(3);
-        json_object_set_new(
-            outcome, "reason",
-            json_sprintf("rank %d: %s", ranks->rank, tb_json_text_at(outcome, "reason")));
-        json_object_del(outcome, "series");
+        outcome->reason = tb_sprintf("rank %d: %s", ranks->rank, outcome->reason);
+        outcome->series.count = 0;
     }
-    const bool sent = send(descriptor, kind, outcome);
+    const bool sent = run_send(descriptor, (run_message){kind, results_encode_case(outcome)});
     while (ranks->size > 1)
         pause();
     return sent;
 }
 
-// Returns whether to go on.
-static bool work_on(const run_case *subject, run_problem *problem, const run_options *options,
-                    int descriptor) {
-    const tb_status status = run_problem_load(problem, subject, options);
-    if (status != TB_OK) {
-        send_trouble(descriptor, "unbuilt", run_outcome_of(status, tb_reason()));
-        return false;
-    }
-    send_once(descriptor, "loaded", json_true());
-    if (options->processor >= 0)
-        run_confine(options->processor, (int)tb_integer(subject->axes, "threads"));
-    json_t *outcome = run_trial(subject, problem, options);
-    const bool sound = !tb_json_is(outcome, "status", "error");
-    return (results_has_answer(outcome) ? send_once : send_trouble)(descriptor, "outcome",
-                                                                    outcome) &&
-           sound;
+// Returns whether the status is TB_OK, and otherwise says that the problem cannot be built.
+static bool is_built(int descriptor, tb_status status) {
+    if (status == TB_OK)
+        return true;
+    results_case *outcome = results_new_case();
+    run_set_trouble(outcome, status, tb_reason());
+    send_trouble(descriptor, RUN_UNBUILT, outcome);
+    return false;
 }
 
-void run_work(const tb_catalogue *catalogue, const json_t *cases, const run_options *options,
-              int descriptor) {
+// Returns whether to go on.
+static bool work_on(const run_case *subject, run_problem *problem, const results_options *options,
+                    int descriptor) {
+    if (!is_built(descriptor, run_problem_load(problem, subject, options)))
+        return false;
+    send_once(descriptor, (run_message){.kind = RUN_LOADED});
+    if (options->processor >= 0)
+        run_confine(options->processor, (int)tb_integer(subject->axes, "threads"));
+    results_case *outcome = run_trial(subject, problem, options);
+    if (results_has_answer(outcome))
+        return send_once(descriptor, (run_message){RUN_OUTCOME, results_encode_case(outcome)});
+    return send_trouble(descriptor, RUN_OUTCOME, outcome) && outcome->status != RESULTS_ERRED;
+}
+
+void run_work(const tb_catalogue *catalogue, const run_job *job, int descriptor) {
     run_problem problem = {0};
-    const tb_status status =
-        run_load_plugins(&catalogue, json_object_get(json_array_get(cases, 0), "plugins"), false);
-    if (status != TB_OK)
-        send_trouble(descriptor, "unbuilt", run_outcome_of(status, tb_reason()));
-    for (size_t i = 0; i < json_array_size(cases) && status == TB_OK; i++) {
-        const run_case subject = run_case_of_record(catalogue, json_array_get(cases, i));
-        if (!work_on(&subject, &problem, options, descriptor))
-            break;
+    bool goes_on =
+        is_built(descriptor, plugins_load(&catalogue, job->cases.items[0]->plugins, false));
+    for (int i = 0; i < job->cases.count && goes_on; i++) {
+        tb_arena arena = {0}, *outer = tb_use_arena(&arena);
+        const run_case subject = run_case_of(catalogue, job->cases.items[i]);
+        goes_on = work_on(&subject, &problem, &job->options, descriptor);
+        tb_use_arena(outer);
+        tb_arena_release(&arena);
     }
     run_problem_release(&problem);
 }
 
 int run_worker_main(const tb_catalogue *catalogue) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    json_t *job = json_loadf(stdin, 0, NULL);
-    const json_t *cases = json_object_get(job, "cases");
-    const run_options options = run_options_from_json(json_object_get(job, "options"));
-    run_work(catalogue, cases, &options, RUN_MESSAGE_DESCRIPTOR);
-    json_decref(job);
-    return cases ? EXIT_SUCCESS : EXIT_FAILURE;
+    run_job job;
+    if (!run_decode_job(run_read_job(stdin), &job))
+        return EXIT_FAILURE;
+    run_work(catalogue, &job, RUN_MESSAGE_DESCRIPTOR);
+    return EXIT_SUCCESS;
 }

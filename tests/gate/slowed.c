@@ -20,12 +20,10 @@ static double extra_share, owed_runs;
 
 static tb_status setup(const tb_context *context, void *state, const tb_values *axes,
                        const tb_arrays *problem) {
-    original.axes = json_deep_copy(axes);
-    json_t *record = run_case_record(&original);
-    extra_share =
-        compare_waives(slowed_case, record, NULL) ? strtod(slowed_percent, NULL) / 100 : 0;
-    json_decref(record);
-    json_decref(original.axes);
+    original.axes = tb_copy_values(axes);
+    extra_share = compare_may_waive(slowed_case, run_record_of(&original))
+                      ? strtod(slowed_percent, NULL) / 100
+                      : 0;
     return original.implementation->setup(context, state, axes, problem);
 }
 
@@ -51,9 +49,9 @@ int main(int argc, char **argv) {
     slowed_percent = getenv("SLOWED_PERCENT");
     if (!slowed_case || !slowed_percent ||
         sscanf(slowed_case, "%63s %63s", benchmark_name, name) != 2 ||
-        !(original.benchmark = run_benchmark_named(&suites_catalogue, benchmark_name)) ||
-        !(original.implementation = run_implementation_named(original.benchmark, name))) {
-        cli_say("set SLOWED_CASE to 'BENCHMARK IMPL [AXIS=VALUE...]', and SLOWED_PERCENT");
+        !(original.benchmark = tb_benchmark_named(&suites_catalogue, benchmark_name)) ||
+        !(original.implementation = tb_implementation_named(original.benchmark, name))) {
+        tb_say("set SLOWED_CASE to 'BENCHMARK IMPL [AXIS=VALUE...]', and SLOWED_PERCENT");
         return CLI_BAD_INPUT;
     }
     tb_benchmark benchmark = *original.benchmark;

@@ -1,7 +1,7 @@
 // Runs the program, or the fixture program, in the test's scratch folder.
 #pragma once
 
-#include "core/base/json.h"
+#include "tests/support/json.h"
 #include "tests/support/scratch.h"
 
 typedef struct {

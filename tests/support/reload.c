@@ -1,23 +1,18 @@
 #include "tests/support/reload.h"
 
-#include <jansson.h>
-
+#include "core/base/json.h"
 #include "tests/support/device.h"
 #include "tests/support/scratch.h"
 
-static void release_json(void *json, size_t bytes) {
-    json_decref(json);
-}
-
-static json_t *kept(json_t *json) {
-    cr_assert_not_null(json);
-    tb_pool_adopt(scratch_pool(), json, 0, release_json);
-    return json;
+static tb_value parsed(const char *text) {
+    tb_value value;
+    assert_ok(tb_parse_json(text, strlen(text), &value));
+    return value;
 }
 
 static tb_values *axes_for(const tb_benchmark *benchmark, const tb_implementation *implementation,
                            const char *given) {
-    json_t *axes = kept(json_loads(given, 0, NULL));
+    tb_values *axes = parsed(given).named;
     tb_set_text(axes, "impl", implementation->name);
     tb_set_integer(axes, "seed", 1);
     for (const tb_axis *const *list = benchmark->axes; *list; list++) {
@@ -25,7 +20,7 @@ static tb_values *axes_for(const tb_benchmark *benchmark, const tb_implementatio
         if (!axis->fallback || tb_has(axes, axis->name) || (axis->applies && !axis->applies(axes)))
             continue;
         if (axis->kind == TB_INTEGERS || axis->kind == TB_REALS)
-            json_object_set_new(axes, axis->name, json_loads(axis->fallback, JSON_DECODE_ANY, NULL));
+            tb_put(axes, axis->name, parsed(axis->fallback));
         else
             tb_set_text(axes, axis->name, axis->fallback);
     }
@@ -52,7 +47,7 @@ static tb_trial run_once(const tb_benchmark *benchmark, const tb_implementation 
                          const tb_context *context, void *state, const tb_values *axes,
                          const tb_arrays *problem) {
     tb_arrays *truth = scratch_arrays(), *output = scratch_arrays();
-    const tb_trial trial = {axes, problem, truth, output, kept(json_object())};
+    const tb_trial trial = {axes, problem, truth, output, tb_new_values()};
     assert_ok(benchmark->truth(axes, problem, 10, truth));
     assert_ok(benchmark->shape_output(axes, problem, output));
     if (implementation->poison)
@@ -72,8 +67,7 @@ static void reload_one(const tb_benchmark *benchmark, const tb_implementation *i
                        const tb_context *context, const tb_values *axes, const char *stale) {
     tb_arrays *problem = scratch_arrays();
     void *state = scratch_take(1, implementation->state_bytes);
-    const char *shown = json_dumps(axes, 0);
-    tb_pool_own(scratch_pool(), (void *)shown);
+    const char *shown = tb_json(tb_named_value(tb_copy_values(axes)), TB_JSON_LINE);
     assert_ok(benchmark->build(axes, problem));
     assert_ok(implementation->setup(context, state, axes, problem));
     const tb_trial first = run_once(benchmark, implementation, context, state, axes, problem);

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/base/json.h"
+#include "core/base/value.h"
 #include "core/markov/operations.h"
 #include "harness/suites/markov/stepper.h"
 
@@ -52,12 +52,12 @@ static tb_status probe(const tb_context *context, const markov_checking *s,
     return status;
 }
 
-static json_t *value_of(const markov_checking *s) {
+static tb_value value_of(const markov_checking *s) {
     const markov_result *r = &s->result;
     if (markov_problem_peek(s->problem, &(int){0}).query.relation == MARKOV_UNBOUNDED)
-        return tb_json_real(r->lower == r->upper ? r->lower : r->lower / 2 + r->upper / 2);
-    return r->truth == MARKOV_UNDECIDED ? json_string("undecided")
-                                        : json_boolean(r->truth == MARKOV_TRUE);
+        return tb_real_value(r->lower == r->upper ? r->lower : r->lower / 2 + r->upper / 2);
+    return r->truth == MARKOV_UNDECIDED ? tb_text_value("undecided")
+                                        : tb_boolean_value(r->truth == MARKOV_TRUE);
 }
 
 tb_status markov_checking_fetch(const tb_context *context, void *state, const tb_arrays *output,
@@ -66,12 +66,12 @@ tb_status markov_checking_fetch(const tb_context *context, void *state, const tb
     const markov_result *r = &s->result;
     const double interval[] = {r->lower, r->upper};
     memcpy(tb_arrays_data(output, "interval"), interval, sizeof interval);
-    json_object_set_new(answer, "value", value_of(s));
+    tb_put(answer, "value", value_of(s));
     tb_set_real(answer, "lower", r->lower);
     tb_set_real(answer, "upper", r->upper);
     tb_set_reals(answer, "interval", interval, 2);
-    json_object_set_new(answer, "is_range", json_boolean(s->is_range));
-    json_object_set_new(answer, "converged", json_boolean(r->converged));
+    tb_put(answer, "is_range", tb_boolean_value(s->is_range));
+    tb_put(answer, "converged", tb_boolean_value(r->converged));
     tb_set_integer(answer, "iterations", r->tally.iterations);
     if (r->tally.iterations > 0)
         markov_describe_layout(&r->tally.figures, answer);

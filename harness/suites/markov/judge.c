@@ -5,8 +5,14 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "core/base/json.h"
+#include "core/base/value.h"
 #include "harness/suites/markov/problem.h"
+
+// Whether the answer has that truth under the name.
+static bool says(const tb_trial *trial, const char *name, bool truth) {
+    const tb_value value = tb_get(trial->answer, name);
+    return value.kind == TB_VALUE_BOOLEAN && value.boolean == truth;
+}
 
 tb_status markov_shape_step(const tb_values *axes, const tb_arrays *problem, tb_arrays *output) {
     const tb_array iterate = {
@@ -115,9 +121,9 @@ static double excess(double high, double low) {
 // `ends` are the oracle's intervals for the least and the greatest value.
 static void judge_interval(const tb_trial *trial, const double *got, const double *ends,
                            tb_verdict *verdict) {
-    const bool is_decided = json_is_boolean(json_object_get(trial->answer, "value"));
-    const bool is_one_value = ends[0] == ends[2] && ends[1] == ends[3] &&
-                              !json_is_true(json_object_get(trial->answer, "is_range"));
+    const bool is_decided = tb_get(trial->answer, "value").kind == TB_VALUE_BOOLEAN;
+    const bool is_one_value =
+        ends[0] == ends[2] && ends[1] == ends[3] && !says(trial, "is_range", true);
     const double outside =
         greater(excess(got[0], got[1]), greater(excess(got[0], ends[1]), excess(ends[2], got[1])));
     const double beyond = greater(greater(excess(ends[0], got[0]), excess(got[1], ends[3])),
@@ -134,7 +140,7 @@ static void judge_interval(const tb_trial *trial, const double *got, const doubl
     check.error = beyond;
     check.tolerance = tb_real(trial->axes, "epsilon");
     check.is_norm = true;
-    if (!json_is_false(json_object_get(trial->answer, "converged")) && !is_decided)
+    if (!says(trial, "converged", false) && !is_decided)
         tb_verdict_add(verdict, check);
 }
 
@@ -148,7 +154,7 @@ static void warn(const tb_trial *trial, const char *what, const double *interval
 
 static void warn_unless_converged(const tb_trial *trial, const double *got) {
     const int64_t cap = tb_integer(trial->axes, "max-iterations");
-    if (!json_is_false(json_object_get(trial->answer, "converged")))
+    if (!says(trial, "converged", false))
         return;
     if (tb_integer(trial->answer, "iterations") < cap)
         warn(trial, "not converged: rounding in this precision allows no narrower interval than",
@@ -165,19 +171,19 @@ static bool judge_bound(const tb_trial *trial, const double *ends, tb_verdict *v
     const double *hardest = query.relation >= MARKOV_AT_LEAST ? ends : ends + 2;
     const markov_truth truth =
         markov_compare(&query, hardest[0] - underflow, hardest[1] + underflow);
-    const json_t *value = json_object_get(trial->answer, "value");
-    if (truth == MARKOV_UNDECIDED || !json_is_boolean(value))
+    const tb_value value = tb_get(trial->answer, "value");
+    if (truth == MARKOV_UNDECIDED || value.kind != TB_VALUE_BOOLEAN)
         return false;
     tb_verdict_add(verdict, (tb_check){{"the bound is decided as the oracle decides it"},
-                                       json_is_true(value) != (truth == MARKOV_TRUE),
+                                       value.boolean != (truth == MARKOV_TRUE),
                                        .tolerance = 0});
     return true;
 }
 
 // An interval that did not converge claims little, and a far narrower one within it confirms that.
 static bool confirms_wide_interval(const tb_trial *trial, const double *got, const double *ends) {
-    return json_is_false(json_object_get(trial->answer, "converged")) && got[0] <= ends[0] &&
-           ends[3] <= got[1] && 2 * fmax(ends[1] - ends[0], ends[3] - ends[2]) < got[1] - got[0];
+    return says(trial, "converged", false) && got[0] <= ends[0] && ends[3] <= got[1] &&
+           2 * fmax(ends[1] - ends[0], ends[3] - ends[2]) < got[1] - got[0];
 }
 
 static double middle(double low, double high) {

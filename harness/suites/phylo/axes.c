@@ -3,7 +3,6 @@
 #include <math.h>
 #include <sys/stat.h>
 
-#include "core/base/json.h"
 #include "datasets/phylo/branch_sets.h"
 #include "harness/suites/common.h"
 
@@ -140,9 +139,9 @@ static tb_status settle_model(tb_values *axes, tb_pool *pool) {
     TB_TRY(phylo_model_parse(tb_text(axes, "model"), tb_text(axes, "genetic-code"), pool, &model));
     tb_set_text(axes, "model", model.text);
     if (model.alphabet.type != PHYLO_CODONS)
-        json_object_del(axes, "genetic-code");
+        tb_unset(axes, "genetic-code");
     if (model.alphabet.type != PHYLO_CODONS || is_simulated(axes))
-        json_object_del(axes, "stop-codons");
+        tb_unset(axes, "stop-codons");
     if (is_paper(axes))
         set_paper_defaults(axes, model.alphabet.states);
     return TB_OK;

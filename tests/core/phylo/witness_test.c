@@ -1,5 +1,5 @@
 // New lengths from a benchmark's `vary`, into an implementation's `load`, and before the judge.
-#include "core/base/json.h"
+#include "core/base/value.h"
 #include "harness/suites/suites.h"
 #include "tests/support/phylo_evaluation.h"
 
@@ -20,10 +20,9 @@ static bool passes(const tb_benchmark *benchmark, const tb_values *axes, const t
                    const tb_arrays *output) {
     tb_arrays *truth = scratch_arrays();
     tb_verdict verdict = {0};
-    tb_values *answer = json_object();
+    tb_values *answer = tb_new_values();
     assert_ok(benchmark->truth(axes, problem, 10, truth));
     assert_ok(benchmark->judge(&(tb_trial){axes, problem, truth, output, answer}, &verdict));
-    json_decref(answer);
     cr_assert_str_empty(verdict.unconfirmed);
     return tb_verdict_passes(&verdict);
 }
@@ -45,7 +44,7 @@ static void try_witness(const char *name, const tb_benchmark *benchmark, const t
     const tb_context *context = &device.context;
     void *state = scratch_take(1, subject->state_bytes);
     tb_arrays *output = scratch_arrays();
-    tb_values *answer = json_object();
+    tb_values *answer = tb_new_values();
     assert_ok(benchmark->shape_output(axes, problem, output));
     assert_ok(subject->setup(context, state, axes, problem));
     const size_t bytes = context->device->bytes;
@@ -60,7 +59,6 @@ static void try_witness(const char *name, const tb_benchmark *benchmark, const t
     cr_assert_eq(context->device->bytes, bytes);
     const tb_arrays *other = test_recipe((phylo_recipe){.taxa = 4, .patterns = 3, .model = "JC"});
     cr_assert_eq(subject->load(context, state, axes, other), TB_UNSUPPORTED);
-    json_decref(answer);
     if (subject->teardown)
         subject->teardown(state);
     test_device_close(&device);
@@ -78,14 +76,14 @@ ParameterizedTest(test_device_name *device, phylo_witness,
         {.taxa = 5, .patterns = 20, .model = "LG+G2", .length_scale = 1e-7},
         {.taxa = 6, .patterns = 20, .model = "JC", .length_scale = 1e-200}};
     for (int i = 0; i < 2 * TB_COUNT(recipes); i++) {
-        tb_values *axes = json_pack("{s:s}", "precision", i % 2 ? "single" : "double");
+        tb_values *axes = tb_new_values();
+        tb_set_text(axes, "precision", i % 2 ? "single" : "double");
         if (strcmp(device->name, "gpu-paper") == 0) {
             tb_set_integer(axes, "cbs", 4);
             tb_set_integer(axes, "pbs", 4);
         }
         try_witness(device->name, &phylo_likelihood_benchmark, axes, test_recipe(recipes[i / 2]));
         try_witness(device->name, &phylo_gradient_benchmark, axes, test_recipe(recipes[i / 2]));
-        json_decref(axes);
     }
 }
 

@@ -114,7 +114,7 @@ Test(ratios, three_quiet_rounds_show_15_percent_in_one_of_300_cases) {
 // As `ab` does it, for one of 20 cases.
 static compare_verdict alternate(double ratio, double noise, double disturbed, double threshold,
                                  int most) {
-    double differences[COMPARE_MOST_ROUNDS];
+    double differences[COMPARE_MAX_ROUNDS];
     compare_verdict verdict = COMPARE_UNDECIDED;
     for (int count = 0; count < most && verdict == COMPARE_UNDECIDED;) {
         const double old = draw(noise, disturbed);

@@ -1,18 +1,23 @@
+#include "core/base/json.h"
 #include "harness/run/axes.h"
 #include "harness/run/plan.h"
 #include "harness/suites/suites.h"
 #include "tests/support/scratch.h"
 
+// `expected` is a JSON list, or else a part of the reason for refusing the text.
 static void assert_values(tb_axis_kind kind, const char *text, const char *expected) {
     const tb_axis axis = {.name = "a", .kind = kind, .most = 1e6};
-    json_t *values = json_array(), *wanted = json_loads(expected, 0, NULL);
-    const tb_status status = run_parse_values(&axis, text, values);
-    if (wanted)
-        cr_assert(status == TB_OK && json_equal(values, wanted), "%s: %s", text, tb_reason());
-    else
+    tb_value_list values = {0};
+    tb_value wanted;
+    const bool is_list = tb_parse_json(expected, strlen(expected), &wanted) == TB_OK;
+    const tb_status status = run_parse_values(&axis, text, &values);
+    if (is_list) {
+        assert_ok(status);
+        cr_assert_str_eq(tb_json(tb_list_value(values), TB_JSON_LINE),
+                         tb_json(wanted, TB_JSON_LINE));
+    } else {
         assert_refused(status, expected);
-    json_decref(wanted);
-    json_decref(values);
+    }
 }
 
 Test(axes, lists_and_ranges_are_read) {
@@ -26,11 +31,10 @@ Test(axes, lists_and_ranges_are_read) {
 }
 
 Test(axes, a_range_of_seeds_keeps_every_digit) {
-    json_t *seeds = json_array();
-    assert_ok(run_parse_values(&run_seed_axis, "1767225600000001:1767225600000003", seeds));
-    cr_assert_eq(json_array_size(seeds), 3);
-    cr_assert_eq(json_integer_value(json_array_get(seeds, 2)), 1767225600000003);
-    json_decref(seeds);
+    tb_value_list seeds = {0};
+    assert_ok(run_parse_values(&tb_seed_axis, "1767225600000001:1767225600000003", &seeds));
+    cr_assert_eq(seeds.count, 3);
+    cr_assert_eq(seeds.items[2].integer, 1767225600000003);
 }
 
 Test(axes, bad_values_are_refused) {
@@ -44,17 +48,15 @@ Test(axes, bad_values_are_refused) {
 }
 
 // How many cases of lattice/dslash the settings give, and how many of them have `axis`.
-static void assert_plan(const char *settings, size_t cases, const char *axis, size_t with_axis) {
-    json_t *patterns = json_pack("[s]", "lattice/dslash"), *given = run_parse_settings(settings),
-           *plan = json_array();
-    assert_ok(run_plan(&(run_request){&suites_catalogue, patterns, given, "quick"}, plan));
-    cr_assert_eq(json_array_size(plan), cases, "%s: %zu", settings, json_array_size(plan));
-    for (size_t i = 0; i < cases; i++)
-        with_axis -= tb_has(json_object_get(json_array_get(plan, i), "axes"), axis);
+static void assert_plan(const char *settings, int cases, const char *axis, int with_axis) {
+    const run_request request = {&suites_catalogue, TB_TEXTS_OF("lattice/dslash"),
+                                 run_parse_settings(settings), "quick", ""};
+    results_cases plan = {0};
+    assert_ok(run_plan(&request, &plan));
+    cr_assert_eq(plan.count, cases, "%s: %d", settings, plan.count);
+    TB_EACH (c, plan)
+        with_axis -= tb_has(c->axes, axis);
     cr_assert_eq(with_axis, 0);
-    json_decref(plan);
-    json_decref(given);
-    json_decref(patterns);
 }
 
 Test(plan, a_variant_axis_or_the_seed_keeps_the_presets_problems) {

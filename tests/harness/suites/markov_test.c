@@ -1,6 +1,6 @@
 // The Markov benchmarks on varied problems, and their oracle.
-#include <jansson.h>
 
+#include "core/base/value.h"
 #include "harness/suites/suites.h"
 #include "tests/support/device.h"
 #include "tests/support/reload.h"
@@ -33,12 +33,13 @@ ParameterizedTest(test_device_name *device, markov_suite, takes_a_varied_problem
 
 // The oracle's interval for a property of the model "m".
 static const double *ask_oracle(const char *model, const char *property) {
-    json_t *axes = json_pack("{ssss}", "chain", "m", "property", property);
+    tb_values *axes = tb_new_values();
+    tb_set_text(axes, "chain", "m");
+    tb_set_text(axes, "property", property);
     tb_arrays *problem = scratch_arrays(), *truth = scratch_arrays();
     scratch_write("m", model, strlen(model));
     assert_ok(markov_check_benchmark.build(axes, problem));
     assert_ok(markov_check_benchmark.truth(axes, problem, 10, truth));
-    json_decref(axes);
     return tb_arrays_data(truth, "ends");
 }
 

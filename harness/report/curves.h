@@ -1,0 +1,17 @@
+// From cases to the points of a chart.
+#pragma once
+
+#include "harness/report/chart.h"
+
+// Uses the passed and unconfirmed cases that have both coordinates, and fails with TB_UNSUPPORTED
+// if there are none. No two of them are ever averaged: each axis that still varies makes panels.
+tb_status report_chart_build(report_chart *chart, const report_chart_request *request,
+                             results_cases cases, const char *size_axes);
+
+// Adds a line through the x and y of the corners to a panel.
+void report_add_guide(report_chart *chart, int panel, const char *name, report_points corners);
+
+report_points report_panel_points(const report_chart *chart, int panel);
+
+// The case's series of that name, or NULL.
+const results_series *report_series(const results_case *c, const char *name);

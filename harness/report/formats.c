@@ -1,0 +1,44 @@
+#include "harness/report/formats.h"
+
+#include <string.h>
+
+#include "harness/results/identity.h"
+
+static const report_format formats[] = {
+    {"table", report_table, .takes_columns = true},
+    {"markdown", report_markdown, .takes_columns = true},
+    {"latex", report_latex, .takes_columns = true},
+    {"html", report_html, .takes_columns = true},
+    {"csv", report_csv, .takes_columns = true},
+    {"junit", report_junit, .takes_columns = false},
+    {"gbench", report_gbench, .has_only_times = true},
+    {"action", report_action, .has_only_times = true},
+};
+
+const char *report_format_names(void) {
+    tb_texts names = {0};
+    for (int i = 0; i < TB_COUNT(formats); i++)
+        TB_PUSH(&names, formats[i].name);
+    return tb_join(names, ",");
+}
+
+const report_format *report_format_named(const char *name) {
+    for (int i = 0; i < TB_COUNT(formats); i++)
+        if (strcmp(formats[i].name, name) == 0)
+            return &formats[i];
+    return NULL;
+}
+
+const char *report_export_name(const results_set *set, const results_case *c) {
+    return set->files.count > 1 ? tb_sprintf("%s run=%s", results_name(c), c->run_name)
+                                : results_name(c);
+}
+
+const char *report_name_of_time(const results_set *set, const results_case *c) {
+    return tb_sprintf("%s%s", report_export_name(set, c),
+                      c->status == RESULTS_UNCONFIRMED ? " (unconfirmed)" : "");
+}
+
+const char *report_accuracy(const results_case *c) {
+    return tb_sprintf("error %.2g, tolerance %.2g", c->error, c->tolerance);
+}

@@ -1,0 +1,159 @@
+#include "harness/results/metrics.h"
+
+#include <math.h>
+#include <string.h>
+
+static tb_value norm_error(const results_case *c) {
+    return tb_real_value(c->checks.count > 0 ? c->checks.items[0].error : TB_NO_NUMBER);
+}
+
+// The first check of that kind belongs to the main output.
+static tb_value worst_error(const results_case *c) {
+    TB_EACH (check, c->checks)
+        if (check.is_of_worst_element)
+            return tb_real_value(check.error);
+    return (tb_value){0};
+}
+
+static tb_value rounds(const results_case *c) {
+    return tb_integer_value(c->rounds.count);
+}
+
+static tb_value speedup(const results_case *c) {
+    return tb_finite_value(c->baseline ? c->baseline->seconds.median / c->seconds.median : NAN);
+}
+
+static tb_value intensity(const results_case *c) {
+    return tb_finite_value(c->gflops / c->gbytes_per_second);
+}
+
+static tb_value gflop_per_joule(const results_case *c) {
+    return tb_finite_value(c->gflops * c->seconds.median / c->joules);
+}
+
+// A member that is stored under its name, and one that the codec stores as a part of something.
+#define STORED(member, type) .field = RESULTS_FIELD(results_case, member, type)
+#define AT(member, kind) .field = {.offset = offsetof(results_case, member), .type = (kind)}
+
+static const results_metric metrics[] = {
+    {"status", "verdict", "verdict", AT(status, FIELD_STATUS)},
+    {"error", "error", "error closest to its tolerance", RESULTS_ERROR, STORED(error, FIELD_REAL)},
+    {"tolerance", "tolerance", "tolerance", RESULTS_ERROR, STORED(tolerance, FIELD_REAL)},
+    {"norm_error", "norm error", "relative error, norm-wise", RESULTS_ERROR, .derive = norm_error},
+    {"checked_against", "checked against", "checked against", STORED(checked_against, FIELD_TEXT)},
+    {"rounds", "rounds", "rounds", .derive = rounds},
+    {"seconds", "time", "time of one run", RESULTS_TIME, AT(seconds.median, FIELD_REAL)},
+    {"seconds_low", "low", "time, low end of the interval", RESULTS_TIME,
+     AT(seconds.low, FIELD_REAL)},
+    {"seconds_high", "high", "time, high end of the interval", RESULTS_TIME,
+     AT(seconds.high, FIELD_REAL)},
+    {"gflops", "Gflop/s", "Gflop/s", RESULTS_RATE, STORED(gflops, FIELD_REAL),
+     .higher_is_better = true},
+    {"gbytes_per_second", "GB/s", "GB/s", RESULTS_RATE, STORED(gbytes_per_second, FIELD_REAL),
+     .higher_is_better = true},
+    {"model_gbytes_per_second", "model GB/s", "GB/s by the paper's model", RESULTS_RATE,
+     STORED(model_gbytes_per_second, FIELD_REAL), .higher_is_better = true},
+    {"roofline", "roofline", "share of the roofline", RESULTS_SHARE, STORED(roofline, FIELD_REAL),
+     .higher_is_better = true},
+    {"fits_in_cache", "in cache", "fits in cache", STORED(fits_in_cache, FIELD_TRUTH)},
+    {"speedup", "speed-up", "speed-up", RESULTS_FACTOR, .derive = speedup,
+     .higher_is_better = true},
+    {"setup_seconds", "set-up", "time of the set-up", RESULTS_TIME,
+     STORED(setup_seconds, FIELD_REAL)},
+    {"transfer_seconds", "transfers", "time of the transfers", RESULTS_TIME,
+     STORED(transfer_seconds, FIELD_REAL)},
+    {"peak_bytes", "memory", "peak memory", RESULTS_BYTES, STORED(peak_bytes, FIELD_WHOLE)},
+    {"size", "size", "size", STORED(size, FIELD_REAL)},
+    {"joules", "energy", "joules of one run", RESULTS_ENERGY, STORED(joules, FIELD_REAL),
+     .pooling = RESULTS_OF_ANY},
+    {"reason", "reason", "reason", AT(reason, FIELD_TEXT)},
+    {"throttled_samples", "throttled", "throttled samples", STORED(throttled_samples, FIELD_INT),
+     .pooling = RESULTS_SUM},
+    {"checked_runs", "checked runs", "runs that were checked", STORED(checked_runs, FIELD_INT),
+     .pooling = RESULTS_SUM},
+    {"bit_for_bit", "bit for bit", "agree bit for bit", STORED(bit_for_bit, FIELD_TRUTH),
+     .pooling = RESULTS_ALL},
+    {"witness", "witness", "witness", STORED(witness, FIELD_TEXT), .pooling = RESULTS_OF_ANY},
+    {"witness_seconds", "witness time", "time of the run on unseen input", RESULTS_TIME,
+     STORED(witness_seconds, FIELD_REAL), .pooling = RESULTS_OF_ANY},
+    {"guard", "guard", "the guard that failed it", STORED(guard, FIELD_TEXT)},
+    {"worst_error", "worst error", "error of the worst entry", RESULTS_ERROR,
+     .derive = worst_error},
+    {"intensity", "flop/byte", "flops per byte", RESULTS_RATIO, .derive = intensity},
+    {"gflop_per_joule", "Gflop/J", "Gflop per joule", RESULTS_RATIO, .derive = gflop_per_joule,
+     .higher_is_better = true},
+};
+
+const results_metric *results_metric_at(int i) {
+    return i < TB_COUNT(metrics) ? &metrics[i] : NULL;
+}
+
+const results_field *results_stored_metric(int i) {
+    for (int k = 0; k < TB_COUNT(metrics); k++)
+        if (metrics[k].field.key && i-- == 0)
+            return &metrics[k].field;
+    return NULL;
+}
+
+const results_metric *results_metric_named(const char *name) {
+    for (int i = 0; i < TB_COUNT(metrics); i++)
+        if (strcmp(metrics[i].name, name) == 0 || strcmp(metrics[i].heading, name) == 0)
+            return &metrics[i];
+    return NULL;
+}
+
+tb_value results_axis(const results_case *c, const char *name) {
+    const char *const common[][2] = {{"impl", c->impl},
+                                     {"run", c->run_name},
+                                     {"benchmark", c->benchmark},
+                                     {"device", c->device},
+                                     {"status", results_status_name(c->status)}};
+    const tb_value value = tb_get(c->axes, name);
+    for (int i = 0; i < TB_COUNT(common) && !tb_is_present(value); i++)
+        if (strcmp(common[i][0], name) == 0 && common[i][1] && *common[i][1])
+            return tb_text_value(common[i][1]);
+    return value;
+}
+
+tb_value results_column(const results_case *c, const char *name) {
+    const results_metric *metric = results_metric_named(name);
+    if (metric)
+        return metric->derive ? metric->derive(c) : results_get_field(&metric->field, c);
+    tb_value value = results_axis(c, name);
+    if (!tb_is_present(value))
+        value = tb_get(c->answer, name);
+    return tb_is_present(value) ? value : tb_get(c->phases, name);
+}
+
+tb_value_list results_columns(const results_case *c, tb_texts names) {
+    tb_value_list values = {0};
+    TB_EACH (name, names)
+        TB_PUSH(&values, results_column(c, name));
+    return values;
+}
+
+results_unit results_unit_of(const results_case *c, const char *column) {
+    const results_metric *metric = results_metric_named(column);
+    const char *last_word = strrchr(column, '_');
+    if (metric)
+        return metric->unit;
+    if (tb_is_present(tb_get(c->phases, column)))
+        return RESULTS_TIME;
+    return last_word && strcmp(last_word, "_bytes") == 0 ? RESULTS_BYTES : RESULTS_PLAIN;
+}
+
+// That of a speed-up sets each one's best end against the other's worst.
+results_interval results_interval_of(const results_case *c, const char *column) {
+    const results_metric *metric = results_metric_named(column);
+    const results_unit unit = results_unit_of(c, column);
+    const results_timing *own = &c->seconds;
+    const double y = tb_number(results_column(c, column));
+    if (metric && strcmp(metric->name, "seconds") == 0)
+        return (results_interval){y, own->low, own->high};
+    if (unit == RESULTS_RATE || unit == RESULTS_SHARE)
+        return (results_interval){y, y * own->median / own->high, y * own->median / own->low};
+    if (unit == RESULTS_FACTOR && c->has_speedup_interval)
+        return (results_interval){y, fmin(y, c->baseline->seconds.low / own->high),
+                                  fmax(y, c->baseline->seconds.high / own->low)};
+    return (results_interval){y, y, y};
+}

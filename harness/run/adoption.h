@@ -1,9 +1,0 @@
-// Checks what a plug-in offers, and fills in what it may leave out.
-#pragma once
-
-#include "harness/api/benchmark.h"
-
-tb_status run_check_implementation(const tb_implementation *implementation);
-
-// Gives the members that are NULL their defaults.
-tb_status run_complete_benchmark(tb_benchmark *benchmark);
