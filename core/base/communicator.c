@@ -37,7 +37,7 @@ void tb_sum_over(const tb_communicator *ranks, double *values, int count) {
     free(all);
 }
 
-double tb_most_over(const tb_communicator *ranks, double value) {
+double tb_max_over(const tb_communicator *ranks, double value) {
     double *all = tb_gather(ranks, &value, sizeof value);
     for (int i = 0; i < ranks->size; i++)
         value = fmax(value, all[i]);
@@ -46,5 +46,5 @@ double tb_most_over(const tb_communicator *ranks, double value) {
 }
 
 void tb_wait_for(const tb_communicator *ranks) {
-    tb_most_over(ranks, 0);
+    tb_max_over(ranks, 0);
 }

@@ -32,7 +32,7 @@ void *tb_gather(const tb_communicator *ranks, const void *own, size_t bytes);
 // Replaces each value by its sum over the ranks, which has the same bits on all.
 void tb_sum_over(const tb_communicator *ranks, double *values, int count);
 
-double tb_most_over(const tb_communicator *ranks, double value);
+double tb_max_over(const tb_communicator *ranks, double value);
 
 void tb_wait_for(const tb_communicator *ranks);
 

@@ -165,11 +165,11 @@ bool tb_listed(const char *list, const char *word) {
     return false;
 }
 
-enum { LONGEST_SUGGESTION = 64 };
+enum { MAX_SUGGESTION_LENGTH = 64 };
 
 // Levenshtein's distance, without regard to letter case.
 static int edit_distance(const char *a, int a_length, const char *b, int b_length) {
-    int row[LONGEST_SUGGESTION + 1];
+    int row[MAX_SUGGESTION_LENGTH + 1];
     for (int j = 0; j <= b_length; j++)
         row[j] = j;
     for (int i = 1; i <= a_length; i++) {
@@ -188,7 +188,7 @@ static int edit_distance(const char *a, int a_length, const char *b, int b_lengt
 
 tb_words tb_suggest(const char *list, const char *word) {
     tb_words best = {""};
-    const int length = (int)strnlen(word, LONGEST_SUGGESTION);
+    const int length = (int)strnlen(word, MAX_SUGGESTION_LENGTH);
     int least = 2 + length / 3;
     for (const char *item = list; item; item = next_item(item)) {
         const int item_length = (int)strcspn(item, ",");

@@ -30,7 +30,7 @@ typedef struct {
     int recon;
     lattice_weights weights;
     bool writes[2]; // The parities that D will be asked for.
-    int most_parts; // Of a field that it will be applied to, if more than one.
+    int max_parts;  // Of a field that it will be applied to, if more than one.
 
     // Filled in by lattice_operator_load.
     const struct lattice_backend *backend;

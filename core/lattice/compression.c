@@ -45,9 +45,9 @@ lattice_condition lattice_link_condition(const lattice_gauge *gauge, int recon,
 }
 
 tb_status lattice_check_compression(const lattice_gauge *gauge, int recon, tb_precision precision) {
-    const double most_error = 0.03;
+    const double max_error = 0.03;
     if (lattice_link_condition(gauge, recon, precision).worst * tb_unit_roundoff(precision) >
-        most_error)
+        max_error)
         return TB_FAIL(
             TB_UNSUPPORTED,
             "a link has |U_21| too near 1, where 8 numbers cannot describe it; use --recon 12");

@@ -11,7 +11,7 @@ typedef struct lattice_gauge {
     // NULL, or g(x) for each site. The field then stands for g(x) U_mu(x) g(x + mu)', in which
     // every time link is 1 except on the last slice.
     const su3 *temporal_frame;
-    // For a slab with margins: the time links that end on its first slice, as lattice_link gives
+    // For a slab with a halo: the time links that end on its first slice, as lattice_link gives
     // them.
     const su3 *entering;
 } lattice_gauge;
@@ -31,7 +31,7 @@ su3 lattice_link(const lattice_gauge *gauge, lattice_point point, int mu);
 // The same for U_mu(x - mu).
 su3 lattice_link_before(const lattice_gauge *gauge, lattice_point point, int mu);
 
-// The next point along mu, forwards or backwards. From a slab's edge, that is in its margin.
+// The next point along mu, forwards or backwards. From a slab's edge, that is in its halo.
 static inline lattice_point lattice_next_point(const lattice_gauge *gauge, lattice_point point,
                                                int mu, int step) {
     if (mu != LATTICE_T || !gauge->entering)

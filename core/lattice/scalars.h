@@ -67,7 +67,7 @@ typedef struct {
     // or the residual is under `target` or over `ceiling`.
     double delta, floor, target, ceiling;
     double *history; // The residual after each iteration.
-    int iterations, best_iteration, most_iterations;
+    int iterations, best_iteration, max_iterations;
     lattice_stage stage;
     lattice_trouble trouble;
 } lattice_scalars;
@@ -99,7 +99,7 @@ TB_SHARED lattice_trouble lattice_find_trouble(const lattice_scalars *s, double 
         return LATTICE_NOT_A_NUMBER;
     if (s->residual > s->ceiling)
         return LATTICE_DIVERGENCE;
-    if (s->iterations >= s->most_iterations)
+    if (s->iterations >= s->max_iterations)
         return LATTICE_ITERATION_CAP;
     return s->iterations - s->best_iteration > LATTICE_PATIENCE + s->best_iteration
                ? LATTICE_STAGNATION

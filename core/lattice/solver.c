@@ -8,7 +8,7 @@ static const double true_margin = 0.95, inner_margin = 0.9;
 
 // The true residual may fail to fall in so many cycles that ended
 // in a breakdown or a claim of success.
-enum { MOST_IDLE_CYCLES = 8 };
+enum { MAX_IDLE_CYCLES = 8 };
 
 typedef struct {
     lattice_solver *solver;
@@ -56,7 +56,7 @@ static tb_status begin(outer_loop *loop, const lattice_vector *b) {
         .target = squared(inner_margin * s->options.tolerance * LATTICE_SOURCE_NORM),
         .ceiling = squared(1e8 * LATTICE_SOURCE_NORM),
         .history = s->scalars.history,
-        .most_iterations = s->options.most_iterations,
+        .max_iterations = s->options.max_iterations,
     };
     TB_TRY(write_scalars(s));
     if (s->options.even_odd)
@@ -150,7 +150,7 @@ static tb_status assess(outer_loop *loop) {
     const lattice_trouble trouble = isnan(loop->norm) ? LATTICE_NOT_A_NUMBER : scalars->trouble;
     const bool can_fall_back = loop->solver->options.method == LATTICE_BICGSTAB &&
                                loop->inner_tolerance == 0 && scalars->iterations > 0 &&
-                               scalars->iterations < scalars->most_iterations;
+                               scalars->iterations < scalars->max_iterations;
     if (trouble != LATTICE_NO_TROUBLE && trouble != LATTICE_BREAKDOWN)
         return can_fall_back ? fall_back(loop) : give_up(loop, trouble);
     if (loop->norm < loop->best_norm) {
@@ -160,7 +160,7 @@ static tb_status assess(outer_loop *loop) {
                loop->inner_tolerance > 0) {
         loop->idle_cycles++;
     }
-    return loop->idle_cycles < MOST_IDLE_CYCLES
+    return loop->idle_cycles < MAX_IDLE_CYCLES
                ? TB_OK
                : give_up(loop, trouble == LATTICE_BREAKDOWN ? trouble : LATTICE_STAGNATION);
 }
@@ -191,9 +191,9 @@ tb_status lattice_solve(lattice_solver *solver, const lattice_vector *b, const l
 }
 
 tb_status lattice_record_history(const lattice_solver *solver) {
-    enum { MOST_POINTS = 200 };
+    enum { MAX_POINTS = 200 };
     const tb_context *context = solver->queue.context;
-    const int last = solver->scalars.iterations, stride = last / MOST_POINTS + 1;
+    const int last = solver->scalars.iterations, stride = last / MAX_POINTS + 1;
     tb_pool pool = {0};
     double *history = NULL;
     TB_TRY(tb_pool_take(&pool, last + 1, sizeof *history, &history));

@@ -16,7 +16,7 @@ typedef struct {
     lattice_method method;
     bool even_odd, fused;
     double tolerance; // Of |b - M x| / |b| on the whole lattice.
-    int most_iterations;
+    int max_iterations;
     double delta; // Update when |r| has fallen to this share of its peak; or, if that is 0,
     double inner_tolerance; // restart when it has fallen by this factor.
 } lattice_solver_options;

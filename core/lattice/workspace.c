@@ -89,7 +89,7 @@ tb_status lattice_solver_create(lattice_solver *solver, const tb_context *contex
     }
     TB_TRY(allocate_vectors(solver, context->device));
     TB_TRY(tb_pool_take(context->device, 1, sizeof *solver->queue.scalars, &solver->queue.scalars));
-    TB_TRY(tb_pool_take(context->device, options->most_iterations + 1, sizeof(double),
+    TB_TRY(tb_pool_take(context->device, options->max_iterations + 1, sizeof(double),
                         &solver->scalars.history));
     return backend->passes->open(&solver->queue);
 }

@@ -3,11 +3,11 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "core/lattice/margins.h"
+#include "core/lattice/halo.h"
 #include "datasets/lattice/formats.h"
 
 // Far above the rounding of 32-bit files (1e-6), and far below a smeared or misread link.
-static const double most_unitarity_error = 1e-4;
+static const double max_unitarity_error = 1e-4;
 
 // Headers are often computed in single precision, or before the links were rounded to it.
 static const double header_leeway = 1e-5;
@@ -95,7 +95,7 @@ static double first_site_error(const lattice_header *header, bool big_endian) {
 // is one, it confirms the choice.
 static void settle_byte_order(lattice_header *header) {
     if (header->order_unstated)
-        header->encoding.big_endian = !(first_site_error(header, false) <= most_unitarity_error);
+        header->encoding.big_endian = !(first_site_error(header, false) <= max_unitarity_error);
 }
 
 static tb_status name_file(const lattice_file *file, tb_status status) {
@@ -129,7 +129,7 @@ static tb_status check_checksum(const lattice_file *file) {
 static tb_status check_unitarity(lattice_file *file, const lattice_gauge *gauge) {
     int64_t link = 0;
     file->unitarity_error = lattice_unitarity_error(gauge, &link);
-    if (file->unitarity_error <= most_unitarity_error)
+    if (file->unitarity_error <= max_unitarity_error)
         return TB_OK;
     const lattice_point at = lattice_point_of(
         &file->geometry, lattice_first_site(&gauge->geometry) + link / LATTICE_DIMENSIONS);
@@ -137,7 +137,7 @@ static tb_status check_unitarity(lattice_file *file, const lattice_gauge *gauge)
                    "the links are not unitary with determinant 1: the %c link at site (%d, %d, %d, "
                    "%d) is %.2g from SU(3), and the limit is %g",
                    "xyzt"[link % LATTICE_DIMENSIONS], at.x[0], at.x[1], at.x[2], at.x[3],
-                   file->unitarity_error, most_unitarity_error);
+                   file->unitarity_error, max_unitarity_error);
 }
 
 static tb_status check_stated(const char *name, double measured, double stated, double within) {

@@ -6,7 +6,7 @@
 
 #include "datasets/lattice/formats.h"
 
-enum { LONGEST_HEADER = 1 << 16 };
+enum { MAX_HEADER_LENGTH = 1 << 16 };
 
 static const char first_line[] = "BEGIN_HEADER", last_line[] = "END_HEADER";
 
@@ -93,7 +93,7 @@ static tb_status parse_lines(char *text, lattice_header *header) {
 }
 
 tb_status lattice_parse_nersc(tb_bytes file, lattice_header *header) {
-    const size_t searched = file.size < LONGEST_HEADER ? file.size : LONGEST_HEADER;
+    const size_t searched = file.size < MAX_HEADER_LENGTH ? file.size : MAX_HEADER_LENGTH;
     const unsigned char *last = memmem(file.data, searched, last_line, strlen(last_line));
     const unsigned char *end =
         last ? memchr(last, '\n', searched - (size_t)(last - file.data)) : NULL;

@@ -50,8 +50,8 @@ static void pack_entering(void *records, const void *subject) {
 
 static tb_status take_message(const tb_context *context, const lattice_operator *op, void **data) {
     return op->geometry.communicator->reaches_gpu
-               ? tb_pool_take(context->device, op->most_parts, lattice_face_bytes(op), data)
-               : gpu_take_pinned(context->host, op->most_parts, lattice_face_bytes(op), data);
+               ? tb_pool_take(context->device, op->max_parts, lattice_face_bytes(op), data)
+               : gpu_take_pinned(context->host, op->max_parts, lattice_face_bytes(op), data);
 }
 
 static void release_event(void *event, size_t bytes) {
@@ -83,7 +83,7 @@ static tb_status load_halo(const tb_context *context, const lattice_gauge *gauge
     const size_t link_bytes = (size_t)(halo->layout.blocks * LATTICE_GPU_LANES * op->recon) *
                               tb_precision_bytes(op->precision);
     for (int i = 0; i < 2; i++) {
-        TB_TRY(tb_pool_take(context->device, op->most_parts, lattice_field_stride(&halo->layout),
+        TB_TRY(tb_pool_take(context->device, op->max_parts, lattice_field_stride(&halo->layout),
                             &halo->ghosts[i]));
         TB_TRY(take_message(context, op, &halo->send[i]));
         TB_TRY(take_message(context, op, &halo->receive[i]));

@@ -18,10 +18,10 @@ __global__ void __launch_bounds__(block_threads, resident_blocks<LinkFormat>)
 
 // A block takes a run of sites, with a row of threads for each of several right-hand sides. The
 // first to ask for a link brings it into L1, where the others find it.
-constexpr int shared_sites = 32, most_sharing = 4;
+constexpr int shared_sites = 32, max_sharing = 4;
 
 template <class LinkFormat, class Number = typename LinkFormat::Number>
-__global__ void __launch_bounds__(shared_sites *most_sharing, resident_blocks<LinkFormat>)
+__global__ void __launch_bounds__(shared_sites *max_sharing, resident_blocks<LinkFormat>)
     dslash_many(const Stencil<LinkFormat, Reuse::again> stencil, const Field<Number> in,
                 const Field<Number> out, const gpu::Divisor groups, uint32_t count, size_t stride) {
     uint32_t block = blockIdx.x;
@@ -42,7 +42,7 @@ tb_status launch_dslash(void *stream, const lattice_operator *op, bool adjoint,
     if (out->count == 1)
         return gpu::launch({stream, gpu::blocks_for(sites, block_threads), block_threads, true},
                            dslash<LinkFormat>, Stencil<LinkFormat>(op, out), from, to);
-    const unsigned groups = gpu::blocks_for(out->count, most_sharing);
+    const unsigned groups = gpu::blocks_for(out->count, max_sharing);
     const dim3 threads(shared_sites, gpu::blocks_for(out->count, groups));
     return gpu::launch({stream, gpu::blocks_for(sites, shared_sites) * groups, threads, true},
                        dslash_many<LinkFormat>, Stencil<LinkFormat, Reuse::again>(op, out), from,

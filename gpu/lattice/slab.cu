@@ -85,7 +85,7 @@ const lattice_gpu_halo &halo_of(const lattice_operator *op) {
 
 template <class Number>
 Field<Number> ghost_of(const lattice_operator *op, int hop, bool adjoint, int part) {
-    const lattice_field all = {&halo_of(op).layout, 0, op->most_parts, halo_of(op).ghosts[hop]},
+    const lattice_field all = {&halo_of(op).layout, 0, op->max_parts, halo_of(op).ghosts[hop]},
                         one = lattice_field_part(&all, part);
     return Field<Number>(&one, adjoint);
 }

@@ -65,8 +65,8 @@ static double log_scatter(double freedom) {
 }
 
 void compare_share_variances(compare_estimate *const *estimates, int count) {
-    const int most_shared = count / 4 < 10 ? count / 4 : 10;
-    if (most_shared == 0)
+    const int max_shared = count / 4 < 10 ? count / 4 : 10;
+    if (max_shared == 0)
         return;
     double sum = 0, squares = 0, by_chance = 0;
     for (int i = 0; i < count; i++) {
@@ -76,7 +76,7 @@ void compare_share_variances(compare_estimate *const *estimates, int count) {
         by_chance += log_scatter(estimates[i]->freedom) / count;
     }
     const double scatter = (squares - sum * sum / count) / (count - 1) - by_chance;
-    int shared = most_shared;
+    int shared = max_shared;
     while (shared > 0 && log_scatter(shared) < scatter)
         shared--;
     const double typical = shared > 0 ? exp(sum / count + log_bias(shared)) : 0;

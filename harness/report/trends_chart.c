@@ -10,7 +10,7 @@
 // Built into the program.
 extern const char embedded_trend[];
 
-enum { MAX_TICKS = 24, LONGEST_TICK = 18 };
+enum { MAX_TICKS = 24, MAX_TICK_LENGTH = 18 };
 
 typedef struct {
     const compare_archive *archive;
@@ -67,7 +67,7 @@ static void write_ticks(FILE *out, const drawing *d) {
             nearest = fmin(nearest, abs(step.run - run));
         if (nearest == 0 || (run % stride == 0 && nearest >= stride))
             report_print_tick(out, 'x', run,
-                              report_shorten(d->archive->runs.items[run].label, LONGEST_TICK));
+                              report_shorten(d->archive->runs.items[run].label, MAX_TICK_LENGTH));
     }
 }
 

@@ -9,7 +9,7 @@
 // Built into the program.
 extern const char embedded_comparison[];
 
-enum { MAX_ROWS = 60, LONGEST_LABEL = 100 };
+enum { MAX_ROWS = 60, MAX_LABEL_LENGTH = 100 };
 
 typedef struct {
     const compare_comparison *comparison;
@@ -77,9 +77,9 @@ static void write_settings(FILE *out, const void *subject) {
     int number = 0;
     fputs("set ytics ()\n", out);
     TB_EACH (row, f->rows) {
-        const char *label =
-            tb_sprintf("%s%s", report_shorten(report_label(label_axes, row.subject), LONGEST_LABEL),
-                       row.is_unconfirmed ? " (unconfirmed)" : "");
+        const char *label = tb_sprintf(
+            "%s%s", report_shorten(report_label(label_axes, row.subject), MAX_LABEL_LENGTH),
+            row.is_unconfirmed ? " (unconfirmed)" : "");
         longest = strlen(label) > longest ? strlen(label) : longest;
         report_print_tick(out, 'y', ++number, label);
     }

@@ -10,7 +10,7 @@
 #include "harness/results/axes.h"
 
 // With these, Markdown stays under the 65,536 characters that GitHub allows a comment.
-enum { MAX_ROWS = 150, LONGEST_LABEL = 120, LONGEST_REMARK = 160 };
+enum { MAX_ROWS = 150, MAX_LABEL_LENGTH = 120, MAX_REMARK_LENGTH = 160 };
 
 static const char *show_time(double seconds) {
     return isnan(seconds) ? "" : tb_sprintf("%s", tb_show_seconds(seconds).text);
@@ -30,7 +30,7 @@ static tb_texts with_figures(tb_texts cells, const compare_entry *entry) {
     TB_PUSH(&cells, isnan(entry->low) ? "" : tb_sprintf("%.3f to %.3f", entry->low, entry->high));
     TB_PUSH(&cells, entry->rounds > 0 ? tb_sprintf("%d", entry->rounds) : "");
     TB_PUSH(&cells, report_verdict_name(entry->verdict));
-    TB_PUSH(&cells, report_shorten(report_remarks(entry), LONGEST_REMARK));
+    TB_PUSH(&cells, report_shorten(report_remarks(entry), MAX_REMARK_LENGTH));
     return cells;
 }
 
@@ -120,8 +120,8 @@ static void print_markdown_rows(FILE *out, compare_entries entries, tb_options l
     TB_PUSH(&grid, with_headings(TB_TEXTS_OF("case")));
     for (int i = 0; i < shown; i++) {
         const char *label = report_label(label_axes, entries.items[i].subject);
-        TB_PUSH(&grid,
-                with_figures(TB_TEXTS_OF(report_shorten(label, LONGEST_LABEL)), &entries.items[i]));
+        TB_PUSH(&grid, with_figures(TB_TEXTS_OF(report_shorten(label, MAX_LABEL_LENGTH)),
+                                    &entries.items[i]));
     }
     if (shown > 0) {
         fputc('\n', out);

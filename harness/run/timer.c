@@ -6,7 +6,7 @@
 #include "harness/run/stopwatch.h"
 
 double run_slowest(double seconds) {
-    return tb_most_over(tb_ranks(), seconds);
+    return tb_max_over(tb_ranks(), seconds);
 }
 
 double run_cache_bytes(tb_device device) {

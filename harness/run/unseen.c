@@ -41,7 +41,7 @@ static void compare_with(run_unseen *unseen, const tb_arrays *original) {
     bool differs = !unseen->same_shapes;
     for (int i = 0; i < drawn->count && !differs; i++)
         differs = !tb_same_data(&drawn->items[i], &original->items[i]);
-    unseen->differs = tb_most_over(tb_ranks(), differs) > 0;
+    unseen->differs = tb_max_over(tb_ranks(), differs) > 0;
 }
 
 tb_status run_unseen_draw(run_unseen *unseen, const run_case *subject,

@@ -94,10 +94,9 @@ static tb_status plan_halo(tb_pool *pool, const lattice_operator *op, lattice_cp
         for (int parity = 0; parity < 2; parity++)
             if (op->writes[parity])
                 TB_TRY(plan_face(pool, op, links, parity, backward));
-        TB_TRY(tb_pool_take(pool, op->most_parts, lattice_face_bytes(op), &halo->send[backward]));
-        TB_TRY(
-            tb_pool_take(pool, op->most_parts, lattice_face_bytes(op), &halo->receive[backward]));
-        TB_TRY(tb_pool_take(pool, (int64_t)op->most_parts * halo->count * op->layout.lanes,
+        TB_TRY(tb_pool_take(pool, op->max_parts, lattice_face_bytes(op), &halo->send[backward]));
+        TB_TRY(tb_pool_take(pool, op->max_parts, lattice_face_bytes(op), &halo->receive[backward]));
+        TB_TRY(tb_pool_take(pool, (int64_t)op->max_parts * halo->count * op->layout.lanes,
                             lattice_spinor_bytes(op->precision), &halo->ghosts[backward]));
     }
     return TB_OK;
@@ -107,7 +106,7 @@ static tb_status load(const tb_context *context, const lattice_gauge *gauge, lat
     lattice_cpu_links *links = NULL;
     TB_TRY(tb_pool_take(context->host, 1, sizeof *links, &links));
     op->links = links;
-    links->kernels = lattice_cpu_kernels_for(op->precision, lattice_most_lanes(&op->geometry));
+    links->kernels = lattice_cpu_kernels_for(op->precision, lattice_max_lanes(&op->geometry));
     // In 16 bits a lane's 32 bits hold one complex number.
     op->layout = (lattice_layout){.precision = op->precision,
                                   .lanes = links->kernels->lanes,

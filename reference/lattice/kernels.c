@@ -2,7 +2,7 @@
 
 #include "core/base/processor.h"
 
-const lattice_cpu_kernels *lattice_cpu_kernels_for(tb_precision precision, int most_lanes) {
+const lattice_cpu_kernels *lattice_cpu_kernels_for(tb_precision precision, int max_lanes) {
     static const lattice_cpu_kernels *const instances[TB_SIMD_LEVELS][3] = {
         {&lattice_kernels_plain_64, &lattice_kernels_plain_32, &lattice_kernels_plain_16},
 #ifdef __x86_64__
@@ -11,7 +11,7 @@ const lattice_cpu_kernels *lattice_cpu_kernels_for(tb_precision precision, int m
 #endif
     };
     tb_simd level = tb_simd_allowed();
-    while (instances[level][precision]->lanes > most_lanes)
+    while (instances[level][precision]->lanes > max_lanes)
         level--;
     return instances[level][precision];
 }

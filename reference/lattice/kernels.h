@@ -71,8 +71,8 @@ static inline bool lattice_needs_ghosts(const lattice_cpu_links *links, int pari
     return links->halo && (in_time[0].crossing | in_time[1].crossing);
 }
 
-// The widest kernels that the processor allows, with at most `most_lanes` lanes.
-const lattice_cpu_kernels *lattice_cpu_kernels_for(tb_precision precision, int most_lanes);
+// The widest kernels that the processor allows, with at most `max_lanes` lanes.
+const lattice_cpu_kernels *lattice_cpu_kernels_for(tb_precision precision, int max_lanes);
 
 extern const lattice_passes lattice_cpu_passes;
 

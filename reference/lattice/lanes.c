@@ -17,7 +17,7 @@ static int odd_direction(const lattice_geometry *geometry) {
     return -1;
 }
 
-int lattice_most_lanes(const lattice_geometry *geometry) {
+int lattice_max_lanes(const lattice_geometry *geometry) {
     return odd_direction(geometry) < 0 ? 16 : 8;
 }
 

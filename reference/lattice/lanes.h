@@ -9,7 +9,7 @@
 #include "core/base/memory.h"
 #include "core/lattice/layout.h"
 
-int lattice_most_lanes(const lattice_geometry *geometry);
+int lattice_max_lanes(const lattice_geometry *geometry);
 
 // Fills in the blocks, slots and sites of a layout whose lanes are set. Blocks come in an order
 // that keeps their neighbours in cache.

@@ -43,7 +43,7 @@ int64_t oracle_site(const oracle_lattice *lattice, int parity, int64_t n) {
 static double hop_weight(const oracle_lattice *lattice, int64_t site, int mu, int step) {
     if (mu < 3)
         return 1 / lattice->anisotropy;
-    const int slices = lattice->margin ? lattice->slices : lattice->extent[3],
+    const int slices = lattice->halo_slices ? lattice->slices : lattice->extent[3],
               t = (lattice->first_slice + coordinate(lattice, site, 3)) % slices + step;
     return lattice->antiperiodic && (t < 0 || t == slices) ? -1 : 1;
 }
@@ -167,7 +167,7 @@ static void add_residuals(const oracle_matrix *matrix, oracle_fields b, oracle_f
 void oracle_residual_norms(const oracle_matrix *matrix, oracle_fields b, oracle_fields x,
                            long double norms[][2]) {
     enum { PARTS = 64 }; // Added in order, so the result is the same at any thread count.
-    const int64_t first = matrix->lattice.margin * stride(&matrix->lattice, 3),
+    const int64_t first = matrix->lattice.halo_slices * stride(&matrix->lattice, 3),
                   sites = stride(&matrix->lattice, 4) - 2 * first;
     long double parts[PARTS][x.count][2];
     memset(parts, 0, sizeof parts);

@@ -17,7 +17,7 @@ typedef struct {
     bool antiperiodic;
     // For a slab of a longer lattice: so many slices at either end are only read, and slice 0 is
     // that one of the whole's `slices`. All are 0 for a whole lattice.
-    int margin, first_slice, slices;
+    int halo_slices, first_slice, slices;
 } oracle_lattice;
 
 // The index of the n-th site of a parity. Fields of one parity hold their sites in this order.
@@ -44,7 +44,7 @@ typedef struct {
     int count;
 } oracle_fields;
 
-// Each field's |b - M x|^2 and |b|^2, between the margins.
+// Each field's |b - M x|^2 and |b|^2, within the halo.
 void oracle_residual_norms(const oracle_matrix *matrix, oracle_fields b, oracle_fields x,
                            long double norms[][2]);
 

@@ -52,8 +52,8 @@ INLINE void prefetch_share(const void *start, int lines, int step, int row) {
 }
 
 INLINE void prefetch_links(const stencil *s, int direction, int row) {
-    enum { MOST_LINES = (LATTICE_LINK_REALS * LANES * (BITS / 8) + 63) / 64 };
-    prefetch_share(s->records[direction] + s->ahead, MOST_LINES, s->record_bytes / MOST_LINES, row);
+    enum { MAX_LINES = (LATTICE_LINK_REALS * LANES * (BITS / 8) + 63) / 64 };
+    prefetch_share(s->records[direction] + s->ahead, MAX_LINES, s->record_bytes / MAX_LINES, row);
 }
 
 // The six hops in space ask for the neighbours in y, z and t. Those in x are in the cache already.

@@ -8,7 +8,7 @@
 #include "harness/cli/command.h"
 #include "harness/suites/suites.h"
 
-enum { MOST_WORDS = 32 };
+enum { MAX_WORDS = 32 };
 
 #define CHECK(benchmark) "verify " benchmark " --dry-run --impl cpu --precision double "
 #define SMALL_TREE CHECK("phylo/gradient") "--taxa 20 --patterns 2 "
@@ -74,7 +74,7 @@ static char *text_of(const char *path, tb_pool *pool) {
 }
 
 static int run_command(char *command) {
-    char *words[MOST_WORDS] = {"twinbench"};
+    char *words[MAX_WORDS] = {"twinbench"};
     tb_pool pool = {0};
     int count = 1;
     for (char *word = NULL; (word = strsep(&command, " "));)

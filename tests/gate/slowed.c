@@ -12,7 +12,7 @@
 #include "harness/run/stopwatch.h"
 #include "harness/suites/suites.h"
 
-enum { MOST = 64 };
+enum { MAX_COUNT = 64 };
 
 static run_case original;
 static const char *slowed_case, *slowed_percent;
@@ -44,7 +44,7 @@ static tb_status run_again_at_times(const tb_context *context, void *state) {
 }
 
 int main(int argc, char **argv) {
-    char benchmark_name[MOST], name[MOST];
+    char benchmark_name[MAX_COUNT], name[MAX_COUNT];
     slowed_case = getenv("SLOWED_CASE");
     slowed_percent = getenv("SLOWED_PERCENT");
     if (!slowed_case || !slowed_percent ||
@@ -56,8 +56,8 @@ int main(int argc, char **argv) {
     }
     tb_benchmark benchmark = *original.benchmark;
     tb_implementation implementation = *original.implementation;
-    const tb_benchmark *benchmarks[MOST] = {0};
-    const tb_implementation *implementations[MOST] = {0};
+    const tb_benchmark *benchmarks[MAX_COUNT] = {0};
+    const tb_implementation *implementations[MAX_COUNT] = {0};
     for (int i = 0; suites_catalogue.benchmarks[i]; i++)
         benchmarks[i] = suites_catalogue.benchmarks[i] == original.benchmark
                             ? &benchmark

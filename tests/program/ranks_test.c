@@ -49,7 +49,7 @@ static const tb_array *saved_result(const char *pattern) {
     return tb_arrays_find(arrays, "result");
 }
 
-// Each rank's oracle gets its margins by the same ring as the kernels, so that needs a witness.
+// Each rank's oracle gets its halo by the same ring as the kernels, so that needs a witness.
 Test(ranks, the_slabs_are_those_of_one_ranks_result) {
     const json_t *rows = verify("lattice/dslash --impl cpu --volume 4x4x4x12 --precision double "
                                 "--recon 18 --ranks 1,3 --save-output o");

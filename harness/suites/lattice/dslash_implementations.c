@@ -22,7 +22,7 @@ static tb_status read_case(const tb_context *context, twin_state *state, const t
     state->adjoint = tb_is(axes, "adjoint", "yes");
     state->op = lattice_operator_of(axes);
     state->op.writes[1 - lattice_parity_of(axes)] = false;
-    state->op.most_parts = (int)tb_integer(axes, "rhs");
+    state->op.max_parts = (int)tb_integer(axes, "rhs");
     return lattice_gauge_of(axes, problem, context->host, &state->gauge);
 }
 
@@ -168,9 +168,10 @@ oracle_spinor lattice_dslash_oracle_row(const oracle_lattice *lattice, int parit
                                         const oracle_spinor *source, int64_t row) {
     const int *extent = lattice->extent;
     const int64_t slice = (int64_t)extent[0] / 2 * extent[1] * extent[2],
-                  rows = slice * (extent[3] - 2 * lattice->margin);
-    return oracle_dslash_at(lattice, adjoint, source + row / rows * slice * extent[3],
-                            oracle_site(lattice, parity, lattice->margin * slice + row % rows));
+                  rows = slice * (extent[3] - 2 * lattice->halo_slices);
+    return oracle_dslash_at(
+        lattice, adjoint, source + row / rows * slice * extent[3],
+        oracle_site(lattice, parity, lattice->halo_slices * slice + row % rows));
 }
 
 static tb_status supports_oracle(const tb_values *axes) {

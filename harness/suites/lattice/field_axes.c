@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "core/lattice/margins.h"
+#include "core/lattice/halo.h"
 #include "datasets/lattice/gauge_file.h"
 #include "datasets/lattice/generate.h"
 
@@ -184,8 +184,8 @@ lattice_operator lattice_operator_of(const tb_values *axes) {
 
 tb_needs lattice_needs_of_a_rank(const tb_values *axes, tb_needs whole) {
     const double ranks = tb_real(axes, "ranks"), slices = geometry_of(axes).extent[LATTICE_T];
-    const double margins = ranks > 1 ? 1 / ranks + 2 * LATTICE_MARGIN / slices : 0;
-    whole.host_bytes *= 1 / ranks + margins / 2;
+    const double halo = ranks > 1 ? 1 / ranks + 2 * LATTICE_HALO_SLICES / slices : 0;
+    whole.host_bytes *= 1 / ranks + halo / 2;
     whole.device_bytes /= ranks;
     return whole;
 }

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "core/lattice/margins.h"
+#include "core/lattice/halo.h"
 #include "datasets/lattice/gauge_file.h"
 #include "datasets/lattice/generate.h"
 
@@ -80,7 +80,7 @@ tb_status lattice_gauge_of(const tb_values *axes, const tb_arrays *problem, tb_p
     *gauge = (lattice_gauge){.geometry = lattice_slab_for(axes),
                              .links = tb_arrays_data(problem, "links")};
     TB_TRY(tb_is(axes, "gauge-fix", "temporal") ? lattice_fix_temporal_gauge(gauge, pool) : TB_OK);
-    return lattice_add_margins(gauge, pool);
+    return lattice_add_halo(gauge, pool);
 }
 
 oracle_lattice lattice_oracle_of(const tb_values *axes, const tb_arrays *problem) {
@@ -111,11 +111,11 @@ tb_status lattice_oracle_slab(const tb_values *axes, const tb_arrays *problem, t
         return TB_OK;
     TB_TRY(widen(axes, pool, tb_arrays_find(problem, "links"), 1, &links));
     lattice->links = links;
-    lattice->margin = LATTICE_MARGIN;
+    lattice->halo_slices = LATTICE_HALO_SLICES;
     lattice->slices = ranks->size * lattice->extent[LATTICE_T];
     lattice->first_slice =
-        lattice->slices + ranks->rank * lattice->extent[LATTICE_T] - LATTICE_MARGIN;
-    lattice->extent[LATTICE_T] += 2 * LATTICE_MARGIN;
+        lattice->slices + ranks->rank * lattice->extent[LATTICE_T] - LATTICE_HALO_SLICES;
+    lattice->extent[LATTICE_T] += 2 * LATTICE_HALO_SLICES;
     return TB_OK;
 }
 

@@ -18,13 +18,13 @@ void lattice_answer_observables(const tb_trial *trial);
 // A description of `count` spinor fields of one parity, for tb_arrays_add.
 tb_array lattice_spinor_array(const char *name, const tb_arrays *problem, int64_t count);
 
-// The problem's field in the case's gauge. The pool holds its temporal frame and its margins.
+// The problem's field in the case's gauge. The pool holds its temporal frame and its halo.
 tb_status lattice_gauge_of(const tb_values *axes, const tb_arrays *problem, tb_pool *pool,
                            lattice_gauge *gauge);
 
 oracle_lattice lattice_oracle_of(const tb_values *axes, const tb_arrays *problem);
 
-// The same, and an array of spinors, between a slab's margins. The pool holds the copies.
+// The same, and an array of spinors, within a slab's halo. The pool holds the copies.
 tb_status lattice_oracle_slab(const tb_values *axes, const tb_arrays *problem, tb_pool *pool,
                               oracle_lattice *lattice);
 tb_status lattice_oracle_spinors(const tb_values *axes, const tb_array *spinors, tb_pool *pool,

@@ -148,7 +148,7 @@ lattice_solver_options lattice_solver_options_of(const tb_values *axes) {
         .even_odd = tb_is(axes, "precondition", "even-odd"),
         .fused = true,
         .tolerance = tb_real(axes, "tol"),
-        .most_iterations = (int)tb_integer(axes, "max-iterations"),
+        .max_iterations = (int)tb_integer(axes, "max-iterations"),
         .delta = is_mixed(axes) ? tb_real(axes, "delta") : delta_in_double,
         .inner_tolerance = tb_real(axes, "inner-tol"),
     };

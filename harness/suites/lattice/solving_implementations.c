@@ -33,10 +33,10 @@ static void find_scales(solving_state *s, oracle_fields sources) {
         }
         const tb_communicator *ranks = s->gauge.geometry.communicator;
         const double own = (double)(sqrtl(norm) / LATTICE_SOURCE_NORM),
-                     most = tb_most_over(ranks, own);
-        double squares = most > 0 ? own / most * (own / most) : 0;
+                     largest = tb_max_over(ranks, own);
+        double squares = largest > 0 ? own / largest * (own / largest) : 0;
         tb_sum_over(ranks, &squares, 1);
-        s->scales[k] = most * sqrt(squares);
+        s->scales[k] = largest * sqrt(squares);
     }
 }
 

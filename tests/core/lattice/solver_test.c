@@ -20,7 +20,7 @@ static lattice_solver_options usual(lattice_method method, tb_precision precisio
         .even_odd = true,
         .fused = true,
         .tolerance = 1e-12,
-        .most_iterations = 5000,
+        .max_iterations = 5000,
         .delta = 0.1};
 }
 
@@ -163,9 +163,9 @@ ParameterizedTest(test_device_name *device, solver, says_why_it_gave_up) {
         lattice_solver_options options =
             usual(i % 2 ? LATTICE_CG : LATTICE_BICGSTAB, (tb_precision)(i / 2));
         const oracle_fields b = source(&gauge, false);
-        options.most_iterations = 3;
+        options.max_iterations = 3;
         assert_gives_up(device->name, &gauge, &options, b, "iteration cap after 3 iterations");
-        options.most_iterations = 5000;
+        options.max_iterations = 5000;
         options.tolerance = 1e-19;
         assert_gives_up(device->name, &gauge, &options, b, "raise --tol");
         options.tolerance = 1e-12;
