@@ -39,6 +39,7 @@ void test_device_open(test_device *device, const char *name) {
     if (strncmp(name, "gpu", 3) == 0) {
         open_gpu(device);
     } else if (!device->is_oracle) {
+        cr_assert(tb_listed(TB_SIMD_NAMES, name), "there is no device '%s'", name);
         setenv("TWINBENCH_SIMD", name, 1);
         if (strcmp(tb_simd_name(tb_simd_allowed()), name) != 0)
             cr_skip_test("this processor has no %s", name);

@@ -170,7 +170,7 @@ ParameterizedTest(test_device_name *device, underflow, random_short_trees_are_th
 static phylo_arithmetic arithmetic_for(phylo_problem problem) {
     test_device device;
     phylo_evaluator evaluator;
-    test_device_open(&device, "cpu");
+    test_device_open(&device, "plain");
     assert_ok(phylo_evaluator_open(&device.context, &phylo_cpu_backend, &problem, precisions[1],
                                    &evaluator));
     test_device_close(&device);
