@@ -96,8 +96,7 @@ static bool same_module(const char *a, const char *b) {
 }
 
 // Each of these is a private half of the module whose header it includes.
-static const char halves[] = "core/circuit/block_planner.h,core/lattice/krylov.h,"
-                             "datasets/circuit/checks.h,datasets/markov/evaluate.h,"
+static const char halves[] = "core/circuit/block_planner.h,datasets/markov/evaluate.h,"
                              "datasets/phylo/processes.h,gpu/markov/slice_terms.h";
 
 static bool leads_to(const char *from, const char *to,

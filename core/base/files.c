@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <glob.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,6 +44,16 @@ tb_status tb_map_file(const char *path, tb_pool *pool, tb_bytes *bytes) {
 bool tb_is_folder(const char *path) {
     struct stat about;
     return stat(path, &about) == 0 && S_ISDIR(about.st_mode);
+}
+
+tb_texts tb_glob(const char *pattern) {
+    glob_t found = {0};
+    tb_texts paths = {0};
+    if (glob(pattern, 0, NULL, &found) == 0)
+        for (size_t i = 0; i < found.gl_pathc; i++)
+            TB_PUSH(&paths, tb_sprintf("%s", found.gl_pathv[i]));
+    globfree(&found);
+    return paths;
 }
 
 // A path that is wrong is the user's to mend. A disk that is full is not.
@@ -100,13 +111,9 @@ void tb_remove_folder(const char *path) {
     nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }
 
-char *tb_temporary_folder(void) {
+const char *tb_temporary_folder(void) {
     const char *root = getenv("TMPDIR");
-    char *path = tb_format("%s/twinbench-XXXXXX", root && *root ? root : "/tmp");
-    if (mkdtemp(path))
-        return path;
-    free(path);
-    return NULL;
+    return mkdtemp(tb_sprintf("%s/twinbench-XXXXXX", root && *root ? root : "/tmp"));
 }
 
 tb_status tb_write_file(const char *path, tb_status (*write)(FILE *, const void *subject),

@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdio.h>
 
+#include "core/base/list.h"
 #include "core/base/memory.h"
 
 typedef struct {
@@ -17,6 +18,9 @@ tb_status tb_map_file(const char *path, tb_pool *pool, tb_bytes *bytes);
 
 bool tb_is_folder(const char *path);
 
+// The paths that match, in order.
+tb_texts tb_glob(const char *pattern);
+
 // Like `mkdir -p`, and fails unless the folder can then be written to.
 tb_status tb_make_folder(const char *path);
 
@@ -26,8 +30,8 @@ tb_status tb_check_new_file(const char *path);
 // The same, and refuses a name that promises gzip.
 tb_status tb_check_new_text_file(const char *path);
 
-// Makes a new folder under $TMPDIR or /tmp. The caller frees its path, which is NULL on a failure.
-char *tb_temporary_folder(void);
+// Makes a new folder under $TMPDIR or /tmp. Its path is in the current arena, or NULL on a failure.
+const char *tb_temporary_folder(void);
 
 // Removes a folder and all that is in it, as far as possible.
 void tb_remove_folder(const char *path);

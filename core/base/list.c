@@ -16,6 +16,24 @@ void *tb_make_room(void *items, int count, int *room, size_t size) {
     return items;
 }
 
+static const char *name_at(const void *items, int i, size_t size) {
+    return *(const char *const *)((const char *)items + (size_t)i * size);
+}
+
+void *tb_find_named(const void *items, int count, size_t size, const char *name) {
+    for (int i = 0; i < count; i++)
+        if (strcmp(name_at(items, i, size), name) == 0)
+            return (char *)items + (size_t)i * size;
+    return NULL;
+}
+
+tb_texts tb_names_in(const void *items, int count, size_t size) {
+    tb_texts names = {0};
+    for (int i = 0; i < count; i++)
+        TB_PUSH(&names, name_at(items, i, size));
+    return names;
+}
+
 tb_texts tb_texts_until_null(const char *const *texts) {
     tb_texts list = {0};
     for (; *texts; texts++)
@@ -75,11 +93,14 @@ char *tb_join(tb_texts texts, const char *separator) {
     return joined;
 }
 
+const char *tb_suggest_among(tb_texts names, const char *word, const char *otherwise) {
+    const tb_words suggestion = tb_suggest(tb_join(names, ","), word);
+    return *suggestion.text ? tb_sprintf("%s", suggestion.text) : otherwise;
+}
+
 tb_texts tb_option_texts(tb_options options, const char *name) {
-    TB_EACH (option, options)
-        if (strcmp(option.name, name) == 0)
-            return option.texts;
-    return (tb_texts){0};
+    const tb_option *option = TB_NAMED(options, name);
+    return option ? option->texts : (tb_texts){0};
 }
 
 void tb_set_option(tb_options *options, const char *name, tb_texts texts) {

@@ -50,6 +50,16 @@
                                    *item##_end = item ? item + (list).count : NULL;                \
          item != item##_end; item++)
 
+// For a list of structs that start with their names: the first of that name or NULL, and all names.
+#define TB_NAMED(list, name)                                                                       \
+    ((__typeof__((list).items))tb_find_named((list).items, (list).count, sizeof *(list).items,     \
+                                             name))
+#define TB_NAMES_IN(list) tb_names_in((list).items, (list).count, sizeof *(list).items)
+
+// The initializer of a list that has an array's items.
+#define TB_ALL_OF(array)                                                                           \
+    { array, TB_COUNT(array), 0 }
+
 // NOLINTEND(bugprone-macro-parentheses, bugprone-sizeof-expression)
 
 // For TB_PUSH: returns the items, where one more can follow them.
@@ -62,6 +72,9 @@ static inline int tb_order(double a, double b) {
 
 typedef TB_LIST(double) tb_reals;
 typedef TB_LIST(const char *) tb_texts;
+
+void *tb_find_named(const void *items, int count, size_t size, const char *name);
+tb_texts tb_names_in(const void *items, int count, size_t size);
 
 // The list ends early at a NULL.
 #define TB_TEXTS_OF(...) tb_texts_until_null((const char *const[]){__VA_ARGS__, NULL})
@@ -89,6 +102,9 @@ tb_texts tb_split(const char *text, const char *separators);
 
 // Empty texts are left out here too.
 char *tb_join(tb_texts texts, const char *separator) __attribute__((returns_nonnull));
+
+// "; did you mean 'x'?" for the name that is nearest to `word`, or `otherwise` if none is near.
+const char *tb_suggest_among(tb_texts names, const char *word, const char *otherwise);
 
 // Options as on a command line: names, each with the texts that were given for it.
 typedef struct {

@@ -28,13 +28,14 @@ int64_t tb_map_get(const tb_map *map, uint64_t key) {
 }
 
 static void enlarge(tb_map *map) {
-    tb_map larger = {.count = map->count, .room = map->room ? 2 * map->room : 64};
-    larger.slots = tb_resize(NULL, (size_t)larger.room, sizeof *larger.slots);
+    tb_map larger = {NULL, map->count, map->room ? 2 * map->room : 8, map->in_arena};
+    larger.slots = map->in_arena ? tb_alloc(larger.room, sizeof *larger.slots)
+                                 : tb_resize(NULL, (size_t)larger.room, sizeof *larger.slots);
     memset(larger.slots, 0xff, (size_t)larger.room * sizeof *larger.slots);
     for (int64_t i = 0; i < map->room; i++)
         if (map->slots[i].value >= 0)
             *slot_of(&larger, map->slots[i].key) = map->slots[i];
-    free(map->slots);
+    tb_map_release(map);
     *map = larger;
 }
 
@@ -49,8 +50,15 @@ int64_t tb_map_intern(tb_map *map, uint64_t key, int64_t value) {
     return slot->value;
 }
 
+bool tb_map_add(tb_map *map, uint64_t key) {
+    const int64_t count = map->count;
+    tb_map_intern(map, key, count);
+    return map->count > count;
+}
+
 void tb_map_release(tb_map *map) {
-    free(map->slots);
+    if (!map->in_arena)
+        free(map->slots);
     *map = (tb_map){0};
 }
 

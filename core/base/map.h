@@ -7,6 +7,7 @@
 typedef struct {
     struct tb_map_slot *slots;
     int64_t count, room;
+    bool in_arena; // Then it takes its memory from the current arena, and needs no release.
 } tb_map;
 
 // The key's value, or -1.
@@ -15,7 +16,10 @@ int64_t tb_map_get(const tb_map *map, uint64_t key);
 // The key's value, which becomes `value` if it had none.
 int64_t tb_map_intern(tb_map *map, uint64_t key, int64_t value);
 
-// The same with texts as keys, through their hashes.
+// For a set of keys: adds the key, and returns whether it was new.
+bool tb_map_add(tb_map *map, uint64_t key);
+
+// The first two with texts as keys, through their hashes.
 int64_t tb_map_get_text(const tb_map *map, const char *text);
 int64_t tb_map_intern_text(tb_map *map, const char *text, int64_t value);
 

@@ -25,7 +25,7 @@ static tb_words show_scaled(double value, const char *const units[], int count) 
     int unit = 0;
     for (; unit + 1 < count && value >= 999.5; unit++)
         value /= 1000;
-    const int decimals = value < 9.995 ? 2 : value < 99.95 ? 1 : 0;
+    const int decimals = (value < 9.995) + (value < 99.95);
     return tb_show("%.*f %s", decimals, value, units[unit]);
 }
 

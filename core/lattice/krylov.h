@@ -1,7 +1,7 @@
 // The vector half of CG and BiCGstab.
 #pragma once
 
-#include "core/lattice/solver.h"
+#include "core/lattice/workspace.h"
 
 typedef struct {
     // Makes the inner r of a true residual, and p of r: afresh, or completing the direction that

@@ -1,5 +1,5 @@
 // Sets a solver up: its two systems, and vectors that share memory wherever their lives allow.
-#include "core/lattice/solver.h"
+#include "core/lattice/workspace.h"
 
 // Hands out fields from one block. With no block, it only counts.
 typedef struct {

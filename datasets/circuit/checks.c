@@ -30,16 +30,16 @@ static tb_status check_root(const circuit_parsed *parsed) {
                             variable + parsed->first_variable);
 }
 
-static void check_variables(const circuit_parsed *parsed, circuit_file *file) {
+static void check_variables(const circuit_parsed *parsed, char warning[CIRCUIT_WARNING_BYTES]) {
     for (int64_t v = parsed->graph->variables - 1; v >= 0; v--)
         if (parsed->graph->categories[v] == 0)
-            snprintf(file->warning, sizeof file->warning,
+            snprintf(warning, CIRCUIT_WARNING_BYTES,
                      "%.400s: no input reads variable %" PRId64 ", so column %" PRId64
                      " of any data is ignored",
                      parsed->source->path, v + parsed->first_variable, v + 1);
 }
 
-static void check_weights(const circuit_parsed *parsed, circuit_file *file) {
+static void check_weights(const circuit_parsed *parsed, char warning[CIRCUIT_WARNING_BYTES]) {
     const circuit_graph *graph = parsed->graph;
     int64_t matrix = 0, v = 0;
     if (circuit_normalisation_error(graph, graph->parameters, &matrix) <= 1e-4)
@@ -52,13 +52,13 @@ static void check_weights(const circuit_parsed *parsed, circuit_file *file) {
         parsed->source, parsed->lines[v],
         "the weights are not normalised: this node's add up to %.6g. They are used as they are",
         total);
-    snprintf(file->warning, sizeof file->warning, "%s", tb_reason());
+    snprintf(warning, CIRCUIT_WARNING_BYTES, "%s", tb_reason());
 }
 
-tb_status circuit_check_parsed(const circuit_parsed *parsed, circuit_file *file) {
+tb_status circuit_check_parsed(const circuit_parsed *parsed, char warning[CIRCUIT_WARNING_BYTES]) {
     TB_TRY(circuit_check_scopes(parsed));
     TB_TRY(check_root(parsed));
-    check_variables(parsed, file);
-    check_weights(parsed, file);
+    check_variables(parsed, warning);
+    check_weights(parsed, warning);
     return TB_OK;
 }

@@ -12,7 +12,6 @@
 #include "core/base/map.h"
 #include "core/circuit/builder.h"
 #include "core/circuit/vectorise.h"
-#include "datasets/circuit/checks.h"
 
 typedef struct {
     const tb_source *source;
@@ -324,7 +323,7 @@ tb_status circuit_file_parse(const tb_source *source, tb_pool *pool, circuit_fil
     tb_status status = take_lines(&r, file->format);
     if (status == TB_OK)
         status = circuit_check_parsed(&(circuit_parsed){r.graph, source, r.lines, r.first_variable},
-                                      file);
+                                      file->warning);
     file->graph = *r.graph;
     file->underflows = r.underflows;
     file->underflow_count = r.underflow_count;

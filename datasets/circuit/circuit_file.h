@@ -3,13 +3,13 @@
 
 #include <stdio.h>
 
-#include "core/base/source.h"
-#include "core/circuit/graph.h"
+#include "datasets/circuit/checks.h"
 
 typedef struct {
     const char *format;
-    circuit_graph graph; // The pool owns its arrays.
-    char warning[600];   // About weights that do not add up to 1, or a variable that is not used.
+    circuit_graph graph;                  // The pool owns its arrays.
+    char warning[CIRCUIT_WARNING_BYTES];  // About weights that do not add up to 1, or a variable
+                                          // that is not used.
     int64_t *underflows, underflow_count; // Parameters that are zero only for want of range.
 } circuit_file;
 

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <unicode/utf8.h>
 
 #include "datasets/markov/parser.h"
 
@@ -15,7 +16,7 @@ static void set_reason(markov_place place, const char *format, va_list arguments
     int64_t column = 1;
     const char *at = *place.at || place.at == place.source->text ? place.at : place.at - 1;
     for (const char *c = at; c > place.source->text && c[-1] != '\n'; c--)
-        column += (c[-1] & 0xc0) != 0x80;
+        column += !U8_IS_TRAIL(c[-1]);
     tb_set_reason("%s:%" PRId64 ":%" PRId64 ": %s", place.source->path,
                   tb_source_line(place.source, at), column, reason);
 }

@@ -48,30 +48,20 @@ tb_status ab_open_build(ab_build *build, const char *folder, const char *save_ou
     return results_append_run(&build->writer, build->plan.runs.items);
 }
 
-typedef struct {
-    run_listener listener;
-    results_writer *writer;
-    results_case **row;
-} recorder;
-
-static tb_status record_row(run_listener *listener, results_case *row) {
-    const recorder *r = (recorder *)listener;
-    *r->row = row;
-    return results_append_row(r->writer, row);
-}
-
 tb_status ab_run_round(ab_build *build, const results_case *planned, int round,
                        results_options options, results_case **row) {
-    recorder r = {{.finished = record_row}, &build->writer, row};
+    run_listener heard = {0};
     results_case *c = TB_CLONE(planned);
     c->round = round;
-    *row = NULL;
-    if (c->status != RESULTS_PLANNED)
-        return record_row(&r.listener, c);
     options.scratch = build->scratch.path;
     options.save_output = round == 1 ? build->save_output : NULL;
     options.energy_seconds = round == 1 ? options.energy_seconds : 0;
-    return run_supervise(NULL, &(run_job){options, {&c, 1, 0}}, build->plan.name, &r.listener);
+    if (c->status == RESULTS_PLANNED)
+        TB_TRY(run_supervise(NULL, &(run_job){options, {&c, 1, 0}}, build->plan.name, &heard));
+    else
+        TB_PUSH(&heard.rows, c);
+    *row = heard.rows.count > 0 ? heard.rows.items[0] : NULL;
+    return *row ? results_append_row(&build->writer, *row) : TB_OK;
 }
 
 void ab_close_build(ab_build *build) {

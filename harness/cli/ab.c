@@ -20,7 +20,6 @@ static const cli_option options[] = {
     {"old-plugin", "FILE", "a plug-in for the old program alone"},
     {"new-plugin", "FILE", "the same for the new one"},
     {"out", "DIR", "for old/, new/ and the comparison (default: a new folder under results/)"},
-    {"json", NULL, "the same as --format json"},
     {"rounds", "N", "the least for each case, while the budget lasts (default 5)"},
     {"sample-seconds", "SECONDS", "the time for each case in a round (default 0.03)"},
     {"energy-seconds", "SECONDS", "for metering a GPU's energy (default 0: not at all)"},
@@ -84,14 +83,12 @@ static void print_plan(const compare_pairs *pairs, bool as_json) {
         const char *runner = pair.cases[!side] ? "both" : side_names[side];
         if (pair.cases[side]->status != RESULTS_PLANNED)
             runner = "not run";
+        const tb_value where = TB_OBJECT({"side", tb_text_value(runner)});
         if (as_json)
-            fputs(tb_json(report_case_json(pair.cases[side],
-                                           TB_OBJECT({"side", tb_text_value(runner)})),
-                          TB_JSON_LINE),
-                  stdout);
+            puts(tb_json(report_case_json(pair.cases[side], where), TB_JSON_LINE));
         else
-            report_put_plain(stdout, tb_sprintf("%-9s%s", runner, results_name(pair.cases[side])));
-        putchar('\n');
+            report_put_line(stdout, report_put_plain, tb_sprintf("%-9s", runner),
+                            results_name(pair.cases[side]));
     }
 }
 

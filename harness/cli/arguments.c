@@ -5,12 +5,12 @@
 
 #include "core/base/text.h"
 
-static const cli_option *find_option(const cli_option *const *tables, const char *name) {
+cli_options cli_options_of(const cli_option *const *tables) {
+    cli_options all = {0};
     for (; *tables; tables++)
         for (const cli_option *option = *tables; option->name; option++)
-            if (strcmp(option->name, name) == 0)
-                return option;
-    return NULL;
+            TB_PUSH(&all, *option);
+    return all;
 }
 
 static bool is_option(const char *word) {
@@ -18,11 +18,11 @@ static bool is_option(const char *word) {
 }
 
 // Takes the option at word `*at`, and moves on if it takes the next word as its value.
-static tb_status take_option(const cli_option *const *tables, bool takes_axes, int *at,
+static tb_status take_option(cli_options known, bool takes_axes, int *at,
                              cli_arguments *arguments) {
     const char *word = arguments->words.items[*at], *equals = strchr(word, '='),
                *name = tb_before(word + 2, "=");
-    const cli_option *option = find_option(tables, name);
+    const cli_option *option = TB_NAMED(known, name);
     const bool is_flag = option && !option->value,
                takes_next = !is_flag && !equals && *at + 1 < arguments->words.count &&
                             !is_option(arguments->words.items[*at + 1]);
@@ -42,10 +42,9 @@ static tb_status take_option(const cli_option *const *tables, bool takes_axes, i
 
 tb_status cli_parse(const cli_option *const *tables, bool takes_axes, tb_texts words,
                     cli_arguments *arguments) {
+    const cli_options known = cli_options_of(tables);
     tb_texts names = TB_TEXTS_OF("help");
-    for (const cli_option *const *table = tables; *table; table++)
-        for (const cli_option *option = *table; option->name; option++)
-            tb_add_text(&names, option->name);
+    tb_add_texts(&names, TB_NAMES_IN(known));
     *arguments = (cli_arguments){.words = words, .option_names = tb_join(names, ",")};
     bool options_ended = false;
     for (int at = 0; at < words.count; at++) {
@@ -57,7 +56,7 @@ tb_status cli_parse(const cli_option *const *tables, bool takes_axes, tb_texts w
         else if (!is_option(word))
             return TB_FAIL(TB_BAD_INPUT, "unknown option %s; options start with two dashes", word);
         else
-            TB_TRY(take_option(tables, takes_axes, &at, arguments));
+            TB_TRY(take_option(known, takes_axes, &at, arguments));
     }
     return TB_OK;
 }

@@ -17,7 +17,12 @@ typedef struct {
     const char *option_names; // Comma-separated.
 } cli_arguments;
 
-// `tables` ends in NULL, and each table in a zeroed entry. Values follow their option or an '='.
+typedef TB_LIST(cli_option) cli_options;
+
+// `tables` ends in NULL, and each table in a zeroed entry.
+cli_options cli_options_of(const cli_option *const *tables);
+
+// Values follow their option or an '='.
 tb_status cli_parse(const cli_option *const *tables, bool takes_axes, tb_texts words,
                     cli_arguments *arguments);
 

@@ -2,12 +2,10 @@
 
 #include <errno.h>
 #include <signal.h>
-
 #include <string.h>
 #include <unistd.h>
 
 #include "core/base/processor.h"
-
 #include "harness/run/affinity.h"
 #include "harness/run/process.h"
 #include "harness/run/provenance.h"
@@ -43,10 +41,10 @@ static void print_help(const cli_command *command) {
            command->summary[0] - 'a' + 'A', command->summary + 1);
     if (command->details)
         printf("%s\n", command->details);
-    fputs(command->options[0] ? "\n" : "", stdout);
-    for (const cli_option *const *table = command->options; *table; table++)
-        for (const cli_option *option = *table; option->name; option++)
-            print_option(command, option);
+    const cli_options options = cli_options_of(command->options);
+    fputs(options.count > 0 ? "\n" : "", stdout);
+    TB_EACH_AT (option, options)
+        print_option(command, option);
 }
 
 static tb_status find_command(const char *name, const cli_command **command) {
@@ -56,10 +54,9 @@ static tb_status find_command(const char *name, const cli_command **command) {
         if (strcmp(commands[i]->name, name) == 0)
             *command = commands[i];
     }
-    const tb_words suggestion = tb_suggest(tb_join(names, ","), name);
     return *command ? TB_OK
                     : TB_FAIL(TB_BAD_INPUT, "unknown command '%s'%s", name,
-                              *suggestion.text ? suggestion.text : "; see 'twinbench --help'");
+                              tb_suggest_among(names, name, "; see 'twinbench --help'"));
 }
 
 static bool asks_for_help(const char *word) {

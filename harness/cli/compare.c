@@ -5,7 +5,6 @@
 
 static const cli_option options[] = {
     {"out", "DIR", "also write every format there, and a chart"},
-    {"json", NULL, "the same as --format json"},
     {0},
 };
 

@@ -1,5 +1,4 @@
 // twinbench figures
-
 #include <unistd.h>
 
 #include "harness/cli/job.h"

@@ -1,7 +1,6 @@
 #include "harness/cli/folders.h"
 
 #include <errno.h>
-#include <glob.h>
 #include <libgen.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -29,13 +28,12 @@ tb_status cli_new_results_folder(const char **folder) {
 }
 
 static tb_status find_newest(const char **folder) {
-    glob_t found = {0};
-    if (glob(ROOT "/[0-9]*/" RESULTS_FILE_NAME, 0, NULL, &found) == 0)
-        *folder = tb_sprintf("%s", dirname(found.gl_pathv[found.gl_pathc - 1]));
-    globfree(&found);
-    return *folder ? TB_OK
-                   : TB_FAIL(TB_BAD_INPUT,
-                             "nothing to resume under " ROOT "/; name the folder with --out");
+    const tb_texts found = tb_glob(ROOT "/[0-9]*/" RESULTS_FILE_NAME);
+    if (found.count == 0)
+        return TB_FAIL(TB_BAD_INPUT,
+                       "nothing to resume under " ROOT "/; name the folder with --out");
+    *folder = dirname(tb_sprintf("%s", found.items[found.count - 1]));
+    return TB_OK;
 }
 
 tb_status cli_recall(const cli_command *command, const char **folder, cli_arguments *arguments) {

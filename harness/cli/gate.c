@@ -21,6 +21,7 @@ const cli_option cli_gate_options[] = {
     {"allow", "PATTERN",
      "waive an intended change, as in 'lattice precision=half slower'; may be repeated"},
     {"format", "FORMAT", "one of " FORMATS " (default table)"},
+    {"json", NULL, "the same as --format json"},
     {0},
 };
 

@@ -10,7 +10,6 @@
 #include "harness/plugins/load.h"
 #include "harness/report/formats.h"
 #include "harness/report/notes.h"
-#include "harness/results/groups.h"
 #include "harness/run/ceilings.h"
 #include "harness/run/process.h"
 #include "harness/run/provenance.h"

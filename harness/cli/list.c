@@ -1,5 +1,4 @@
 // twinbench list
-
 #include "harness/cli/planning.h"
 
 static tb_words usage_of(const tb_axis *axis) {

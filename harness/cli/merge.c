@@ -18,9 +18,8 @@ static const cli_option options[] = {
 // One that is `optional`, and died before it wrote a whole record, is merely missing.
 static tb_status add_part(results_files *parts, const char *path, bool optional) {
     results_file file;
-    TB_EACH_AT (part, *parts)
-        if (strcmp(part->name, path) == 0)
-            return TB_OK;
+    if (TB_NAMED(*parts, path))
+        return TB_OK;
     const tb_status status = results_read(path, &file);
     if (status != TB_OK && (!optional || file.runs.count > 0))
         return status;

@@ -59,10 +59,8 @@ const char *cli_folder_of_results(const char *path) {
 }
 
 void cli_print_paths(tb_texts paths) {
-    TB_EACH (path, paths) {
-        report_put_plain(stdout, path);
-        putchar('\n');
-    }
+    TB_EACH (path, paths)
+        report_put_line(stdout, report_put_plain, "", path);
     fflush(stdout);
 }
 

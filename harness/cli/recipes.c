@@ -99,12 +99,9 @@ static tb_status plan_recipe(planner *p, const figures_recipe *recipe) {
 
 tb_status cli_plan_recipes(const run_request *request, figures_recipes recipes,
                            results_cases *cases) {
-    planner p = {.request = request};
-    tb_status status = TB_OK;
-    for (int i = 0; i < recipes.count && status == TB_OK; i++)
-        status = plan_recipe(&p, &recipes.items[i]);
-    tb_map_release(&p.places);
-    TB_TRY(status);
+    planner p = {request, .places.in_arena = true};
+    TB_EACH_AT (recipe, recipes)
+        TB_TRY(plan_recipe(&p, recipe));
     *cases = run_in_order_of_problems(request->catalogue, p.cases);
     run_request all = *request;
     all.patterns = p.patterns;

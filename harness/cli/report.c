@@ -9,6 +9,10 @@ static const cli_option options[] = {
     {0},
 };
 
+static const char *format_names(void) {
+    return tb_join(TB_NAMES_IN(report_formats), ",");
+}
+
 static tb_status check_times(results_cases cases, const char *name) {
     const int lost = results_count(cases, RESULTS_FAILED) + results_count(cases, RESULTS_ERRED);
     if (!results_any_has(cases, "seconds"))
@@ -26,8 +30,8 @@ static tb_status run_report(const tb_catalogue *catalogue, const cli_arguments *
     const char *name = "table";
     results_set set;
     tb_texts columns;
-    TB_TRY(cli_choice(arguments, "format", report_format_names(), &name));
-    const report_format *format = report_format_named(name);
+    TB_TRY(cli_choice(arguments, "format", format_names(), &name));
+    const report_format *format = TB_NAMED(report_formats, name);
     if (!format->takes_columns && cli_has(arguments, "columns"))
         return TB_FAIL(TB_BAD_INPUT, "--format %s takes no --columns", name);
     TB_TRY(cli_read_results(arguments, arguments->operands, &set));
@@ -43,6 +47,6 @@ const cli_command cli_report = {
     .summary = "print stored results as a table, or in another tool's format",
     .details = "RESULTS is a results folder or its file.",
     .options = (const cli_option *const[]){options, cli_where_options, cli_baseline_options, NULL},
-    .choices = report_format_names,
+    .choices = format_names,
     .run = run_report,
 };

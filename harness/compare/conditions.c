@@ -1,7 +1,6 @@
 #include "harness/compare/conditions.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "core/base/json.h"
 #include "harness/compare/findings.h"

@@ -1,7 +1,6 @@
 #include "harness/compare/findings.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "core/base/precision.h"
 #include "core/base/text.h"
@@ -32,15 +31,8 @@ static range range_of(const results_case *c, measure *get, const char *name) {
     return found;
 }
 
-static const results_check *check_named(const results_case *c, const char *name) {
-    TB_EACH_AT (check, c->checks)
-        if (strcmp(check->name, name) == 0)
-            return check;
-    return NULL;
-}
-
 static double error_of_check(const results_case *round, const char *name) {
-    const results_check *check = check_named(round, name);
+    const results_check *check = TB_NAMED(round->checks, name);
     return check ? check->error : NAN;
 }
 
@@ -146,7 +138,7 @@ const char *compare_weakened_check(const results_case *old, const results_case *
     if (!results_has_answer(old) || !results_has_answer(new))
         return NULL;
     TB_EACH (check, old->checks) {
-        const results_check *now = check_named(new, check.name);
+        const results_check *now = TB_NAMED(new->checks, check.name);
         if (!now || now->tolerance > 2 * check.tolerance)
             return tb_sprintf("the check '%s' of %s %s", check.name, old->benchmark,
                               now ? "has more than twice its old tolerance"

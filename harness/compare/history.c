@@ -102,7 +102,7 @@ static const results_run *add_run(reader *r, int run, const results_run *previou
 
 void compare_read_history(compare_history *history, compare_limits limits) {
     const int count = history->archive.runs.count;
-    reader r = {history, limits, .runs = tb_alloc(count, sizeof *r.runs)};
+    reader r = {history, limits, .places.in_arena = true, .runs = tb_alloc(count, sizeof *r.runs)};
     const results_run *previous = NULL;
     for (int run = 0; run < count; run++) {
         previous = add_run(&r, run, previous);
@@ -110,7 +110,6 @@ void compare_read_history(compare_history *history, compare_limits limits) {
             if (r.runs[earlier].trends == 0 || run == count - 1)
                 tb_arena_release(&r.runs[earlier].arena);
     }
-    tb_map_release(&r.places);
 }
 
 results_cases compare_subjects_of(const compare_history *history) {

@@ -4,8 +4,6 @@
 #include <string.h>
 
 #include "core/base/map.h"
-#include "core/base/text.h"
-#include "harness/results/groups.h"
 #include "harness/results/identity.h"
 
 // But for those that name input files.
@@ -13,7 +11,7 @@ static tb_texts axes_of(const results_file *side, const char *benchmark) {
     tb_texts axes = {0};
     TB_EACH (c, side->cases)
         TB_EACH (axis, c->axes->members)
-            if (strcmp(c->benchmark, benchmark) == 0 && !results_input(c, axis.name))
+            if (strcmp(c->benchmark, benchmark) == 0 && !TB_NAMED(c->inputs, axis.name))
                 tb_add_text(&axes, axis.name);
     return axes;
 }
@@ -43,7 +41,7 @@ static uint64_t *loose_identities(const compare_pairs *pairs, results_cases case
 
 // Leads from each identity to its first place, and marks that as shared if it has others.
 static tb_map index_of(const uint64_t *identities, int count, bool *is_shared) {
-    tb_map places = {0};
+    tb_map places = {.in_arena = true};
     for (int i = 0; i < count; i++) {
         const int64_t first = tb_map_intern(&places, identities[i], i);
         is_shared[first] = is_shared[i] = first != i;
@@ -58,8 +56,8 @@ static int find_partners(compare_pairs *pairs, const uint64_t *old, const uint64
     const results_cases new_cases = pairs->sides[COMPARE_NEW].cases;
     bool *old_is_shared = tb_alloc(pairs->all.count, sizeof(bool)),
          *new_is_shared = tb_alloc(new_cases.count, sizeof(bool));
-    tb_map old_places = index_of(old, pairs->all.count, old_is_shared),
-           new_places = index_of(new, new_cases.count, new_is_shared);
+    index_of(old, pairs->all.count, old_is_shared);
+    const tb_map new_places = index_of(new, new_cases.count, new_is_shared);
     int matched = 0;
     for (int i = 0; i < pairs->all.count; i++) {
         const int64_t partner = tb_map_get(&new_places, old[i]);
@@ -69,15 +67,13 @@ static int find_partners(compare_pairs *pairs, const uint64_t *old, const uint64
         }
         matched += pairs->all.items[i].cases[COMPARE_NEW] != NULL;
     }
-    tb_map_release(&new_places);
-    tb_map_release(&old_places);
     return matched;
 }
 
 // Returns whether the inputs of some old case have changed.
 static bool add_new_cases(compare_pairs *pairs, const bool *taken) {
     const results_cases new = pairs->sides[COMPARE_NEW].cases;
-    tb_map names = {0};
+    tb_map names = {.in_arena = true};
     bool changed = false;
     for (int i = 0; i < new.count; i++)
         if (!taken[i]) {
@@ -89,7 +85,6 @@ static bool add_new_cases(compare_pairs *pairs, const bool *taken) {
                               tb_map_get_text(&names, results_name(pair->cases[COMPARE_OLD])) >= 0;
         changed |= pair->input_changed;
     }
-    tb_map_release(&names);
     return changed;
 }
 

@@ -1,7 +1,6 @@
 #include "harness/compare/steps.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "core/base/memory.h"
@@ -15,7 +14,7 @@ typedef struct {
 // and their median is blind to a few steps. A median costs about half the degrees of freedom.
 static noise typical_noise(const compare_centre *runs, int count) {
     const double median_of_two_freedoms = M_LN2, median_of_difference = 0.91;
-    double *values = tb_resize(NULL, (size_t)count, sizeof *values);
+    double *values = tb_alloc(count, sizeof *values);
     noise within = {0};
     int known = 0;
     for (int i = 0; i < count; i++)
@@ -29,7 +28,6 @@ static noise typical_noise(const compare_centre *runs, int count) {
         values[i - 1] = pow(runs[i].mean - runs[i - 1].mean, 2) / median_of_difference;
     const noise between = {count >= 4 ? results_median(values, (size_t)count - 1).median : 0,
                            count >= 4 ? (count - 1) / 2.0 : 0};
-    free(values);
     if (between.variance <= within.variance)
         return (noise){within.variance, fmax(within.freedom, between.freedom)};
     const double share = within.variance / between.variance;
@@ -100,9 +98,8 @@ int compare_find_steps(const compare_centre *runs, int count, compare_test test,
     if (count < 2)
         return 0;
     const noise typical = typical_noise(runs, count);
-    series s = {tb_resize(NULL, (size_t)count + 1, sizeof *s.before),
-                tb_resize(NULL, (size_t)count + 1, sizeof *s.starts), count, typical.freedom};
-    s.before[0].weight = s.before[0].moment = s.starts[0] = 0;
+    series s = {tb_alloc(count + 1, sizeof *s.before), tb_alloc(count + 1, sizeof *s.starts), count,
+                typical.freedom};
     for (int i = 0; i < count; i++) {
         const double weight = 1 / fmax(COMPARE_LEAST_VARIANCE,
                                        fmax(typical.variance, runs[i].variance / runs[i].kept));
@@ -116,7 +113,5 @@ int compare_find_steps(const compare_centre *runs, int count, compare_test test,
     merge_unproven(&s, test);
     for (int level = 1; level < s.levels; level++)
         steps[level - 1] = (compare_step){s.starts[level], exp(step_to(&s, level).log_ratio)};
-    free(s.starts);
-    free(s.before);
     return s.levels - 1;
 }

@@ -6,7 +6,6 @@
 #include "core/base/json.h"
 #include "core/base/text.h"
 #include "harness/results/identity.h"
-#include "harness/results/metrics.h"
 
 // Texts such as properties have brackets of their own, so equal text matches too.
 static bool matches(const char *glob, const char *text) {

@@ -22,28 +22,23 @@ static const char *bare_axes(const figures_recipe *recipe) {
 }
 
 static report_chart_request request_of(const figures_recipe *recipe) {
+    report_look look = recipe->look;
+    look.millimetres =
+        tb_listed(recipe->width, "single") ? REPORT_COLUMN_MILLIMETRES : REPORT_PAGE_MILLIMETRES;
+    look.bare = bare_axes(recipe);
+    look.stacked = tb_listed(recipe->bars, "stacked");
     return (report_chart_request){.x = figures_x_of(recipe),
                                   .y = recipe->y,
                                   .by = recipe->by ? recipe->by : "impl",
                                   .as_bars = recipe->bars,
-                                  .look = {.millimetres = tb_listed(recipe->width, "single")
-                                                              ? REPORT_COLUMN_MILLIMETRES
-                                                              : REPORT_PAGE_MILLIMETRES,
-                                           .panels = recipe->panels,
-                                           .own = recipe->own,
-                                           .log = recipe->log,
-                                           .linear = recipe->linear,
-                                           .bare = bare_axes(recipe),
-                                           .mark = recipe->mark,
-                                           .stacked = tb_listed(recipe->bars, "stacked"),
-                                           .script = recipe->script}};
+                                  .look = look};
 }
 
 // Names that no case has are misspelt, unless the figure is of a series. Some of several parts may
 // belong to cases that are missing.
 static void note_unknown_columns(const report_chart_request *request, results_cases cases,
                                  bool has_losses, tb_texts *notes) {
-    if (cases.count == 0 || report_series(cases.items[0], request->y))
+    if (cases.count == 0 || TB_NAMED(cases.items[0]->series, request->y))
         return;
     const char *y = has_losses && strchr(request->y, ',') ? "" : request->y;
     tb_texts names = {0};

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "core/base/json.h"
-#include "core/base/text.h"
 #include "harness/results/axes.h"
 
 static tb_value words_if_any(tb_texts words) {

@@ -22,6 +22,8 @@ typedef struct {
 
 #define KEY(member, ...)                                                                           \
     { #member, offsetof(figures_recipe, member), .kind = __VA_ARGS__ }
+#define LOOK(member, ...)                                                                          \
+    { #member, offsetof(figures_recipe, look.member), .kind = __VA_ARGS__ }
 
 static const key keys[] = {
     KEY(title, TEXT, .is_required = true),
@@ -32,8 +34,8 @@ static const key keys[] = {
     KEY(x, NAMES, .is_required = true),
     KEY(y, NAMES, .is_required = true),
     KEY(by, NAMES),
-    KEY(panels, NAMES),
-    KEY(mark, TEXT, .form = "AXIS=VALUE"),
+    LOOK(panels, NAMES),
+    LOOK(mark, TEXT, .form = "AXIS=VALUE"),
     KEY(unconfirmed, TEXT, .form = "AXIS=VALUE"),
     KEY(where, REPEATED, .form = "AXIS=VALUE"),
     KEY(over, REPEATED, .form = "AXIS=VALUE"),
@@ -41,10 +43,10 @@ static const key keys[] = {
     KEY(width, NAME, "single,double"),
     KEY(bars, NAME, "beside,stacked"),
     KEY(guide, NAME, "diagonal,pareto,roofline"),
-    KEY(own, NAMES, "x,y"),
-    KEY(log, NAMES, "x,y"),
-    KEY(linear, NAMES, "x,y"),
-    KEY(script, TEXT),
+    LOOK(own, NAMES, "x,y"),
+    LOOK(log, NAMES, "x,y"),
+    LOOK(linear, NAMES, "x,y"),
+    LOOK(script, TEXT),
 };
 
 // As a shell would, with both kinds of quotes.
@@ -112,16 +114,13 @@ static tb_status set_value(figures_recipe *recipe, const key *k, const char *val
 
 static tb_status add_entry(figures_recipe *recipe, char *entry, tb_texts *given) {
     const char *name = tb_trim(strsep(&entry, ":"));
-    tb_texts names = {0};
+    const TB_LIST(const key) all = TB_ALL_OF(keys);
+    const key *k = TB_NAMED(all, name);
     if (!entry)
         return TB_FAIL(TB_BAD_INPUT, "expected 'KEY: VALUE'");
-    for (const key *k = keys; k < keys + TB_COUNT(keys); k++) {
-        if (strcmp(k->name, name) == 0)
-            return set_value(recipe, k, tb_trim(entry), given);
-        TB_PUSH(&names, k->name);
-    }
-    return TB_FAIL(TB_BAD_INPUT, "unknown key '%s'%s", name,
-                   tb_suggest(tb_join(names, ","), name).text);
+    return k ? set_value(recipe, k, tb_trim(entry), given)
+             : TB_FAIL(TB_BAD_INPUT, "unknown key '%s'%s", name,
+                       tb_suggest_among(TB_NAMES_IN(all), name, ""));
 }
 
 static const char *next_line(const char *at) {
@@ -157,7 +156,7 @@ static tb_status parse(const tb_source *source, figures_recipe *recipe) {
             return TB_FAIL_AT(source, start, "%s", tb_reason());
     }
     recipe->text = tb_sprintf("%s", source->text);
-    recipe->script = *at ? tb_sprintf("%s", at + strlen(script)) : "";
+    recipe->look.script = *at ? tb_sprintf("%s", at + strlen(script)) : "";
     for (const key *k = keys; k < keys + TB_COUNT(keys); k++)
         if (k->is_required && !tb_contains(given, k->name))
             return TB_FAIL(TB_BAD_INPUT, "%s has no '%s'", source->path, k->name);
@@ -170,13 +169,11 @@ static tb_status add_recipe(const tb_source *source, figures_recipes *recipes) {
         .name =
             report_file_name(dot && dot > file ? tb_substring(file, (size_t)(dot - file)) : file)};
     TB_TRY(parse(source, &recipe));
-    TB_EACH_AT (known, *recipes)
-        if (strcmp(known->name, recipe.name) == 0)
-            return strcmp(known->text, recipe.text) == 0
-                       ? TB_OK
-                       : TB_FAIL(TB_BAD_INPUT, "two recipes are named '%s'; rename a file",
-                                 recipe.name);
-    TB_PUSH(recipes, recipe);
+    const figures_recipe *known = TB_NAMED(*recipes, recipe.name);
+    if (!known)
+        TB_PUSH(recipes, recipe);
+    else if (strcmp(known->text, recipe.text) != 0)
+        return TB_FAIL(TB_BAD_INPUT, "two recipes are named '%s'; rename a file", recipe.name);
     return TB_OK;
 }
 
@@ -211,9 +208,8 @@ tb_status figures_find(const char *wanted, figures_recipes *recipes) {
         return TB_OK;
     if (strpbrk(wanted, "/.") || access(wanted, F_OK) == 0)
         return add_file(wanted, recipes);
-    const tb_words suggestion = tb_suggest(tb_join(names, ","), wanted);
     return TB_FAIL(TB_BAD_INPUT, "there is no figure or file '%s'%s", wanted,
-                   *suggestion.text ? suggestion.text : "; see 'twinbench figures --list'");
+                   tb_suggest_among(names, wanted, "; see 'twinbench figures --list'"));
 }
 
 bool figures_sweeps(const figures_recipe *recipe, const char *benchmark) {

@@ -1,7 +1,7 @@
 // A figure's recipe: what to run, how to draw it, and its caption. docs/figures.md has the format.
 #pragma once
 
-#include "core/base/list.h"
+#include "harness/report/chart.h"
 
 // Words as on bench's command line, and those that each preset adds.
 typedef struct {
@@ -12,8 +12,8 @@ typedef struct {
 typedef struct {
     const char *name;
     const char *text; // The whole file.
-    const char *title, *caption, *x, *y, *by, *panels, *mark, *unconfirmed;
-    const char *width, *bars, *guide, *own, *log, *linear, *script;
+    const char *title, *caption, *x, *y, *by, *unconfirmed, *width, *bars, *guide;
+    report_look look; // As far as its keys give it.
     tb_texts where, over, rename;
     TB_LIST(figures_sweep) sweeps;
 } figures_recipe;

@@ -91,7 +91,7 @@ results_cases figures_shape(const figures_recipe *recipe, results_cases cases, t
     TB_EACH (condition, recipe->where)
         cases = cases_where(cases, condition, notes);
     const results_cases marked =
-        recipe->mark ? cases_where(cases, recipe->mark, notes) : (results_cases){0};
+        recipe->look.mark ? cases_where(cases, recipe->look.mark, notes) : (results_cases){0};
     TB_EACH (c, marked)
         c->is_marked = true;
     if (strchr(recipe->y, ','))

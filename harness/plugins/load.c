@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <locale.h>
-
 #include <unistd.h>
 
 #include "core/base/hash.h"
@@ -12,30 +11,22 @@
 #include "harness/plugins/validate.h"
 
 static struct {
-    tb_pool pool;
     tb_catalogue catalogue; // Of copies, which may be changed.
     results_sources files;
     tb_values owners; // From "BENCHMARK" and from "BENCHMARK IMPL" to the path of its plug-in.
 } loaded;
 
 // Replaces a list of pointers that ends in NULL by a copy with one more.
-static tb_status append(void *list, const void *item) {
-    const void *const *old = NULL, **longer = NULL;
-    int64_t count = 0;
+static void append(void *list, const void *item) {
+    const void *const *old = NULL;
+    int count = 0;
     memcpy(&old, list, sizeof old);
     while (old && old[count])
         count++;
-    TB_TRY(tb_pool_take(&loaded.pool, count + 2, sizeof(void *), &longer));
-    for (int64_t i = 0; i <= count; i++)
+    const void **longer = tb_alloc(count + 2, sizeof(void *));
+    for (int i = 0; i <= count; i++)
         longer[i] = i < count ? old[i] : item;
     memcpy(list, &longer, sizeof longer);
-    return TB_OK;
-}
-
-static tb_status add_copy(const tb_benchmark *benchmark, tb_benchmark **copy) {
-    TB_TRY(tb_pool_take(&loaded.pool, 1, sizeof **copy, copy));
-    **copy = *benchmark;
-    return append(&loaded.catalogue.benchmarks, *copy);
 }
 
 // A plug-in, or a library of its own, may call setlocale at any time. That leaves a thread with a
@@ -44,15 +35,13 @@ static void keep_c_locale(void) {
     uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
 }
 
-static tb_status start(const tb_catalogue *base) {
+static void start(const tb_catalogue *base) {
     if (loaded.catalogue.benchmarks)
-        return TB_OK;
+        return;
     keep_c_locale();
     loaded.catalogue = (tb_catalogue){NULL, base->bandwidth, base->flops};
-
     for (const tb_benchmark *const *each = base->benchmarks; *each; each++)
-        TB_TRY(add_copy(*each, &(tb_benchmark *){NULL}));
-    return TB_OK;
+        append(&loaded.catalogue.benchmarks, TB_CLONE(*each));
 }
 
 static tb_status add_benchmark(const char *path, const tb_benchmark *offered) {
@@ -61,7 +50,8 @@ static tb_status add_benchmark(const char *path, const tb_benchmark *offered) {
     if (tb_benchmark_named(&loaded.catalogue, whole.name))
         return TB_FAIL(TB_BAD_INPUT, "there is a benchmark '%s' already", whole.name);
     tb_set_text(&loaded.owners, whole.name, path);
-    return add_copy(&whole, &(tb_benchmark *){NULL});
+    append(&loaded.catalogue.benchmarks, TB_CLONE(&whole));
+    return TB_OK;
 }
 
 static const char *owner_key(const tb_benchmark *benchmark,
@@ -80,7 +70,8 @@ static tb_status add_implementation(const char *path, const tb_addition *additio
         return TB_FAIL(TB_BAD_INPUT, "%s has an implementation '%s' already", benchmark->name,
                        addition->implementation->name);
     tb_set_text(&loaded.owners, owner_key(benchmark, addition->implementation), path);
-    return append(&benchmark->implementations, addition->implementation);
+    append(&benchmark->implementations, addition->implementation);
+    return TB_OK;
 }
 
 int plugins_divert_output(void) {
@@ -154,9 +145,9 @@ static tb_status load_once(const char *path, bool probed) {
 // What is known of plug-ins lasts as long as they do, and so is in the thread's own arena.
 tb_status plugins_load(const tb_catalogue **catalogue, tb_texts paths, bool probed) {
     TB_EACH (given, paths) {
-        TB_TRY(start(*catalogue));
         char *path = realpath(given, NULL);
         tb_arena *outer = tb_use_arena(NULL);
+        start(*catalogue);
         const tb_status status =
             path ? load_once(path, probed) : TB_FAIL(TB_BAD_INPUT, "%s", strerror(errno));
         tb_use_arena(outer);
@@ -170,8 +161,8 @@ tb_status plugins_load(const tb_catalogue **catalogue, tb_texts paths, bool prob
 
 tb_status plugins_add_own(const tb_catalogue *catalogue, const tb_benchmark *offered,
                           const tb_benchmark **added) {
-    TB_TRY(start(catalogue));
     tb_arena *outer = tb_use_arena(NULL);
+    start(catalogue);
     const tb_status status = add_benchmark("", offered);
     tb_use_arena(outer);
     *added = tb_benchmark_named(&loaded.catalogue, offered->name);

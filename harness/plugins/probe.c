@@ -27,8 +27,7 @@ tb_status plugins_probe(void (*call)(const void *subject), const void *subject) 
         _exit(RETURNED);
     }
     int ending = 0;
-    while (waitpid(id, &ending, 0) < 0 && errno == EINTR)
-        continue;
+    TEMP_FAILURE_RETRY(waitpid(id, &ending, 0));
     if (WIFEXITED(ending) && WEXITSTATUS(ending) == RETURNED)
         return TB_OK;
     if (WIFSIGNALED(ending) && WTERMSIG(ending) == SIGALRM)

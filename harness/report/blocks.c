@@ -38,9 +38,8 @@ void report_write_blocks(FILE *out, const report_chart *chart) {
     fprintf(out, "# A block for each curve. Columns: x, y, and the ends of %s.\n",
             chart->request.look.stacked ? "its bar" : "y's interval");
     TB_EACH_AT (block, all) {
-        fputs(block > all.items ? "\n\n# " : "# ", out);
-        report_put_plain(out, describe_block(chart, block->items));
-        fputc('\n', out);
+        report_put_line(out, report_put_plain, block > all.items ? "\n\n# " : "# ",
+                        describe_block(chart, block->items));
         TB_EACH (point, *block)
             fprintf(out, "%.9g %.9g %.9g %.9g\n", point.role == REPORT_LEVEL ? 0 : point.x, point.y,
                     point.low, point.high);

@@ -1,19 +1,11 @@
 #include "harness/report/curves.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "core/base/json.h"
 #include "core/base/text.h"
 #include "harness/report/panels.h"
 #include "harness/results/groups.h"
-
-const results_series *report_series(const results_case *c, const char *name) {
-    TB_EACH_AT (series, c->series)
-        if (strcmp(series->name, name) == 0)
-            return series;
-    return NULL;
-}
 
 static void choose_kind(report_chart *chart, results_cases cases) {
     const results_metric *metric = results_metric_named(chart->request.x);
@@ -21,7 +13,7 @@ static void choose_kind(report_chart *chart, results_cases cases) {
     TB_EACH (c, cases) {
         const tb_value x = results_column(c, chart->request.x);
         numeric &= !tb_is_present(x) || tb_is_number(x) || !results_has_answer(c);
-        traced |= report_series(c, chart->request.y) != NULL;
+        traced |= TB_NAMED(c->series, chart->request.y) != NULL;
     }
     if (traced || !numeric)
         chart->kind = traced ? REPORT_TRACES : REPORT_BARS;
@@ -31,7 +23,7 @@ static void choose_kind(report_chart *chart, results_cases cases) {
 
 static bool can_be_drawn(const report_chart *chart, const results_case *c) {
     if (chart->kind == REPORT_TRACES)
-        return report_series(c, chart->request.y);
+        return TB_NAMED(c->series, chart->request.y);
     const bool takes_levels = chart->kind == REPORT_LINES && report_is_figure(chart);
     return isfinite(tb_number(results_column(c, report_y_of(chart, c)))) &&
            (takes_levels || tb_is_present(results_column(c, chart->request.x)));
@@ -89,7 +81,7 @@ static void add_to_panel(report_chart *chart, results_case *c, int panel, tb_map
                           .unconfirmed = c->status == RESULTS_UNCONFIRMED};
     TB_PUSH(&chart->panels.items[panel].cases, c);
     if (chart->kind == REPORT_TRACES) {
-        add_trace(chart, report_series(c, chart->request.y), point);
+        add_trace(chart, TB_NAMED(c->series, chart->request.y), point);
         return;
     }
     if (chart->kind == REPORT_BARS)
@@ -102,14 +94,13 @@ static void add_to_panel(report_chart *chart, results_case *c, int panel, tb_map
 }
 
 static void add_points(report_chart *chart) {
-    tb_map places = {0};
+    tb_map places = {.in_arena = true};
     TB_EACH (c, chart->cases) {
         const tb_value_list values = results_columns(c, chart->panel_axes);
         for (int panel = 0; panel < chart->panels.count; panel++)
             if (report_belongs(values, &chart->panels.items[panel]))
                 add_to_panel(chart, c, panel, &places);
     }
-    tb_map_release(&places);
     if (!tb_listed(chart->request.look.own, "x"))
         TB_EACH_AT (panel, chart->panels)
             panel->categories = chart->panels.items[0].categories;
@@ -118,7 +109,7 @@ static void add_points(report_chart *chart) {
 // Each bar's interval becomes its extent.
 static void stack_bars(report_points bars) {
     double *tops = tb_alloc(bars.count, sizeof *tops);
-    tb_map stacks = {0};
+    tb_map stacks = {.in_arena = true};
     for (int i = 0; i < bars.count; i++) {
         report_point *bar = &bars.items[i];
         double *top = &tops[tb_map_intern(
@@ -126,7 +117,6 @@ static void stack_bars(report_points bars) {
         bar->low = *top;
         bar->high = *top += bar->y;
     }
-    tb_map_release(&stacks);
 }
 
 static int in_drawing_order(const void *first, const void *second) {

@@ -12,6 +12,3 @@ tb_status report_chart_build(report_chart *chart, const report_chart_request *re
 void report_add_guide(report_chart *chart, int panel, const char *name, report_points corners);
 
 report_points report_panel_points(const report_chart *chart, int panel);
-
-// The case's series of that name, or NULL.
-const results_series *report_series(const results_case *c, const char *name);

@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <openssl/evp.h>
-
 #include <string.h>
 
 #include "core/base/text.h"
@@ -41,15 +40,21 @@ void report_put_csv(FILE *out, const char *text) {
 
 // XML has no way to write control characters, U+FFFE and U+FFFF.
 void report_put_xml(FILE *out, const char *text) {
-    for (; *text; text++) {
-        const bool is_noncharacter =
-            strncmp(text, "\xef\xbf\xbe", 3) == 0 || strncmp(text, "\xef\xbf\xbf", 3) == 0;
-        if (strchr("&<>\"'", *text))
-            fprintf(out, "&#%d;", *text);
+    for (const char *at = text; *at; at = text) {
+        const int32_t code = tb_next_character(&text);
+        if (strchr("&<>\"'", *at))
+            fprintf(out, "&#%d;", code);
+        else if (code < 0 || code == 0xfffe || code == 0xffff || is_control(*at))
+            putc_unlocked('?', out);
         else
-            putc_unlocked(is_control(*text) || is_noncharacter ? '?' : *text, out);
-        text += is_noncharacter ? 2 : 0;
+            fwrite_unlocked(at, 1, (size_t)(text - at), out);
     }
+}
+
+void report_put_line(FILE *out, report_escaper *put, const char *start, const char *text) {
+    fputs(start, out);
+    put(out, text);
+    fputc('\n', out);
 }
 
 void report_put_between(FILE *out, const char *before, const char *text, const char *after) {

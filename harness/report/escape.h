@@ -15,6 +15,9 @@ report_escaper report_put_latex;    // One line. What pdflatex has no letter for
 
 report_escaper report_put_gnuplot; // A string in single quotes, where backticks are not run.
 
+// A line of text, after a start that is written as it is.
+void report_put_line(FILE *out, report_escaper *put, const char *start, const char *text);
+
 // report_put_xml, between two pieces of markup.
 void report_put_between(FILE *out, const char *before, const char *text, const char *after);
 

@@ -13,13 +13,12 @@
 // The code points in the text, as hb-subset takes them.
 static const char *letters_of(const char *text) {
     tb_texts codes = {0};
-    tb_map places = {0};
+    tb_map seen = {.in_arena = true};
     while (*text) {
         const int32_t code = tb_next_character(&text);
-        if (code >= ' ' && tb_map_intern(&places, (uint64_t)code, codes.count) == codes.count)
+        if (code >= ' ' && tb_map_add(&seen, (uint64_t)code))
             TB_PUSH(&codes, tb_sprintf("%x", code));
     }
-    tb_map_release(&places);
     return tb_sprintf("--unicodes=%s", tb_join(codes, ","));
 }
 

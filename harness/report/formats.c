@@ -1,7 +1,5 @@
 #include "harness/report/formats.h"
 
-#include <string.h>
-
 #include "harness/results/identity.h"
 
 static const report_format formats[] = {
@@ -15,19 +13,7 @@ static const report_format formats[] = {
     {"action", report_action, .has_only_times = true},
 };
 
-const char *report_format_names(void) {
-    tb_texts names = {0};
-    for (int i = 0; i < TB_COUNT(formats); i++)
-        TB_PUSH(&names, formats[i].name);
-    return tb_join(names, ",");
-}
-
-const report_format *report_format_named(const char *name) {
-    for (int i = 0; i < TB_COUNT(formats); i++)
-        if (strcmp(formats[i].name, name) == 0)
-            return &formats[i];
-    return NULL;
-}
+const report_format_list report_formats = TB_ALL_OF(formats);
 
 const char *report_export_name(const results_set *set, const results_case *c) {
     return set->files.count > 1 ? tb_sprintf("%s run=%s", results_name(c), c->run_name)

@@ -18,11 +18,9 @@ typedef struct {
     bool has_only_times; // Cases without one are left out.
 } report_format;
 
-// Comma-separated.
-const char *report_format_names(void);
+typedef TB_LIST(const report_format) report_format_list;
 
-// NULL if there is none.
-const report_format *report_format_named(const char *name);
+extern const report_format_list report_formats;
 
 // A case's name in another tool. It has every axis, so it stays whatever is run beside it.
 const char *report_export_name(const results_set *set, const results_case *c);

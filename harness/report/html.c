@@ -186,7 +186,7 @@ tb_status report_write_standard_page(const char *folder, const results_set *set)
 }
 
 tb_status report_html(FILE *out, const results_set *set, tb_texts columns) {
-    char *folder = tb_temporary_folder();
+    const char *folder = tb_temporary_folder();
     if (!folder)
         return TB_FAIL(TB_SYSTEM_ERROR, "there is no temporary folder for the charts");
     report_pictures pictures = {.folder = folder, .formats = "svg"};
@@ -196,6 +196,5 @@ tb_status report_html(FILE *out, const results_set *set, tb_texts columns) {
     if (status == TB_OK)
         status = print_page(out, &(page){set, columns, charts_of(&pictures)});
     tb_remove_folder(folder);
-    free(folder);
     return status;
 }

@@ -4,7 +4,6 @@
 #include <unicode/utf8.h>
 
 #include "core/base/json.h"
-#include "core/base/text.h"
 #include "harness/results/axes.h"
 #include "harness/results/identity.h"
 
@@ -82,7 +81,7 @@ results_cases report_without_folders(results_cases cases) {
         TB_EACH (c, copies)
             if (strcmp(axis, "run") == 0)
                 c->run_name = last_part(c->run_name);
-            else if (results_input(c, axis) && tb_get(c->axes, axis).kind == TB_VALUE_TEXT)
+            else if (TB_NAMED(c->inputs, axis) && tb_get(c->axes, axis).kind == TB_VALUE_TEXT)
                 tb_put(c->axes, axis, tb_text_value(last_part(tb_get(c->axes, axis).text)));
     }
     return copies;

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "core/base/json.h"
-#include "core/base/text.h"
 #include "harness/report/escape.h"
 #include "harness/results/groups.h"
 

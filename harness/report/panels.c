@@ -5,7 +5,6 @@
 #include "core/base/json.h"
 #include "core/base/text.h"
 #include "harness/results/axes.h"
-#include "harness/results/identity.h"
 
 // Whether cases that agree in the `known` columns also agree in `axis`.
 static bool follows_from(results_cases cases, tb_texts known, const char *axis) {
@@ -17,7 +16,7 @@ static bool follows_from(results_cases cases, tb_texts known, const char *axis) 
 
 static bool names_inputs(results_cases cases, const char *axis) {
     TB_EACH (c, cases)
-        if (results_input(c, axis))
+        if (TB_NAMED(c->inputs, axis))
             return true;
     return false;
 }

@@ -14,9 +14,7 @@
 extern const char embedded_style[];
 
 void report_set_text(FILE *out, const char *variable, const char *text) {
-    fprintf(out, "%s = ", variable);
-    report_put_gnuplot(out, text);
-    fputc('\n', out);
+    report_put_line(out, report_put_gnuplot, tb_sprintf("%s = ", variable), text);
 }
 
 void report_set_lines(FILE *out, const char *variable, const char *text, size_t width,

@@ -60,9 +60,7 @@ void report_print_tick(FILE *out, char letter, double value, const char *label) 
     for (; *label; *to++ = *label++)
         if (*label == '%') // gnuplot takes a tick's label as a format.
             *to++ = '%';
-
     report_put_gnuplot(out, literal);
-
     fprintf(out, " %.9g)\n", value);
 }
 

@@ -10,9 +10,8 @@ typedef struct {
 
 // The line starts with `plain` or with `markdown`.
 static void put_line(page p, const char *plain, const char *markdown, const char *text) {
-    fputs(p.markdown ? markdown : plain, p.out);
-    (p.markdown ? report_put_markdown : report_put_plain)(p.out, text);
-    fputc('\n', p.out);
+    report_put_line(p.out, p.markdown ? report_put_markdown : report_put_plain,
+                    p.markdown ? markdown : plain, text);
 }
 
 static void print_heading(page p, const report_sheet *sheet) {

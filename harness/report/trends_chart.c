@@ -98,25 +98,20 @@ static void write_settings(FILE *out, const void *subject) {
 // The label, and a hash that tells cases apart where their labels do not.
 static const char *file_name(const results_case *c, tb_options label_axes, tb_map *taken) {
     uint64_t hash = tb_hash_text(results_name(c));
-    while (tb_map_get(taken, hash >> 32) >= 0)
+    while (!tb_map_add(taken, hash >> 32))
         hash = tb_scramble(hash + 1);
-    tb_map_intern(taken, hash >> 32, 0);
     return tb_sprintf("%.80s-%08x", report_label(label_axes, c), (unsigned)(hash >> 32));
 }
 
 tb_status report_trend_charts(report_pictures *pictures, const compare_history *history) {
     const tb_options label_axes = report_label_axes(compare_subjects_of(history));
-    tb_map taken = {0};
-    tb_status status = TB_OK;
+    tb_map taken = {.in_arena = true};
     TB_EACH_AT (trend, history->trends) {
-        status =
-            report_draw(pictures, (report_picture){file_name(trend->subject, label_axes, &taken),
-                                                   &(drawing){&history->archive, trend}, write_data,
-                                                   write_settings, embedded_trend});
-        if (status != TB_OK)
-            break;
+        const char *name = file_name(trend->subject, label_axes, &taken);
+        const drawing d = {&history->archive, trend};
+        TB_TRY(report_draw(pictures,
+                           (report_picture){name, &d, write_data, write_settings, embedded_trend}));
         trend->chart = pictures->paths.items[pictures->paths.count - 1];
     }
-    tb_map_release(&taken);
-    return status;
+    return TB_OK;
 }

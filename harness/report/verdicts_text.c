@@ -45,12 +45,6 @@ static const char *describe_counts(const compare_comparison *c) {
                       report_verdict_counts(c));
 }
 
-static void print_line(FILE *out, report_escaper *put, const char *start, const char *text) {
-    fputs(start, out);
-    put(out, text);
-    fputc('\n', out);
-}
-
 // Cases that neither side ran are only counted.
 typedef struct {
     compare_entries all, regressed, notable, unremarkable;
@@ -87,9 +81,9 @@ static void print_benchmark(FILE *out, results_cases cases, compare_entries all)
             TB_PUSH(&cells, tb_show_value(results_axis(entry->subject, axis)));
         TB_PUSH(&grid, with_figures(cells, entry));
     }
-    print_line(out, report_put_plain, "\n", cases.items[0]->benchmark);
+    report_put_line(out, report_put_plain, "\n", cases.items[0]->benchmark);
     TB_EACH (line, settings)
-        print_line(out, report_put_plain, "", line);
+        report_put_line(out, report_put_plain, "", line);
     fputc('\n', out);
     report_print_grid(out, grid, false);
 }
@@ -98,17 +92,17 @@ tb_status report_verdicts_table(FILE *out, const void *comparison) {
     const sorted_entries sorted = sort_entries(comparison);
     const results_groups groups = results_by_benchmark(report_subjects_of(sorted.all));
     const tb_options label_axes = report_label_axes(report_subjects_of(sorted.all));
-    print_line(out, report_put_plain, "", describe_side(comparison, COMPARE_OLD));
-    print_line(out, report_put_plain, "", describe_side(comparison, COMPARE_NEW));
+    report_put_line(out, report_put_plain, "", describe_side(comparison, COMPARE_OLD));
+    report_put_line(out, report_put_plain, "", describe_side(comparison, COMPARE_NEW));
     TB_EACH (group, groups)
         print_benchmark(out, group, sorted.all);
     fputs(sorted.regressed.count > 0 ? "\nRegressions:\n" : "", out);
     TB_EACH_AT (entry, sorted.regressed)
-        print_line(
+        report_put_line(
             out, report_put_plain, "  ",
             tb_sprintf("%s: %s", report_label(label_axes, entry->subject), report_remarks(entry)));
-    print_line(out, report_put_plain, "\n", describe_counts(comparison));
-    print_line(out, report_put_plain, "", report_result(comparison));
+    report_put_line(out, report_put_plain, "\n", describe_counts(comparison));
+    report_put_line(out, report_put_plain, "", report_result(comparison));
     return TB_OK;
 }
 
@@ -138,12 +132,12 @@ tb_status report_verdicts_markdown(FILE *out, const void *comparison) {
     sorted_entries sorted = sort_entries(c);
     const tb_options label_axes = report_label_axes(report_subjects_of(sorted.all));
     int room = MAX_ROWS;
-    print_line(out, report_put_markdown, "### ", report_result(c));
-    print_line(out, report_put_markdown, "\n", describe_counts(c));
-    print_line(out, report_put_markdown, "\n- ", describe_side(c, COMPARE_OLD));
-    print_line(out, report_put_markdown, "- ", describe_side(c, COMPARE_NEW));
+    report_put_line(out, report_put_markdown, "### ", report_result(c));
+    report_put_line(out, report_put_markdown, "\n", describe_counts(c));
+    report_put_line(out, report_put_markdown, "\n- ", describe_side(c, COMPARE_OLD));
+    report_put_line(out, report_put_markdown, "- ", describe_side(c, COMPARE_NEW));
     TB_EACH (warning, c->warnings)
-        print_line(out, report_put_markdown, "- **Warning:** ", warning);
+        report_put_line(out, report_put_markdown, "- **Warning:** ", warning);
     TB_EXTEND(&sorted.regressed, sorted.notable);
     print_markdown_rows(out, sorted.regressed, label_axes, &room);
     if (sorted.unremarkable.count > 0) {

@@ -17,14 +17,12 @@ tb_texts results_axis_names(results_cases cases) {
 
 tb_value_list results_axis_values(results_cases cases, const char *axis) {
     tb_value_list values = {0};
-    tb_map places = {0};
+    tb_map seen = {.in_arena = true};
     TB_EACH (c, cases) {
         const tb_value value = results_axis(c, axis);
-        if (tb_is_present(value) &&
-            tb_map_intern(&places, tb_hash_value(0, value), values.count) == values.count)
+        if (tb_is_present(value) && tb_map_add(&seen, tb_hash_value(0, value)))
             TB_PUSH(&values, value);
     }
-    tb_map_release(&places);
     return values;
 }
 
@@ -63,7 +61,7 @@ static tb_status explain_no_match(results_cases cases, const char *axis, const c
         return TB_FAIL(TB_BAD_INPUT, "--where %s does not apply here", axis);
     if (values.count == 0)
         return TB_FAIL(TB_BAD_INPUT, "the results have no axis '%s'%s", axis,
-                       tb_suggest(tb_join(all_axes(cases), ","), axis).text);
+                       tb_suggest_among(all_axes(cases), axis, ""));
     tb_texts all = {0};
     TB_EACH (value, values)
         TB_PUSH(&all, tb_show_value(value));
@@ -71,7 +69,7 @@ static tb_status explain_no_match(results_cases cases, const char *axis, const c
     return TB_FAIL(
         TB_BAD_INPUT, "no case has %s=%s; the values are %s%s%s", axis, wanted, tb_join(first, ","),
         first.count < all.count ? tb_sprintf(" and %d more", all.count - first.count) : "",
-        tb_suggest(tb_join(all, ","), wanted).text);
+        tb_suggest_among(all, wanted, ""));
 }
 
 tb_status results_filter(results_cases *cases, const char *condition) {
@@ -102,8 +100,7 @@ tb_status results_check_column(results_cases cases, const char *name) {
         tb_add_texts(&names, tb_names_of(c->answer));
         tb_add_texts(&names, tb_names_of(c->phases));
     }
-    const char *all = tb_join(names, ",");
-    const tb_words suggestion = tb_suggest(all, name);
+    const char *otherwise = tb_sprintf("; they have %s", tb_join(names, ","));
     return TB_FAIL(TB_BAD_INPUT, "the results have no '%s'%s", name,
-                   *suggestion.text ? suggestion.text : tb_sprintf("; they have %s", all));
+                   tb_suggest_among(names, name, otherwise));
 }

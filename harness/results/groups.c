@@ -1,7 +1,6 @@
 #include "harness/results/groups.h"
 
 #include "core/base/json.h"
-#include "core/base/text.h"
 
 results_cases results_copy(results_cases cases) {
     results_cases copies = {0};
@@ -52,14 +51,13 @@ uint64_t results_hash_columns(const results_case *c, const void *names) {
 
 results_groups results_group(results_cases cases, results_key *key, const void *context) {
     results_groups groups = {0};
-    tb_map places = {0};
+    tb_map places = {.in_arena = true};
     TB_EACH (c, cases) {
         const int64_t place = tb_map_intern(&places, key(c, context), groups.count);
         if (place == groups.count)
             TB_PUSH(&groups, {0});
         TB_PUSH(&groups.items[place], c);
     }
-    tb_map_release(&places);
     return groups;
 }
 
@@ -74,7 +72,7 @@ results_groups results_by_benchmark(results_cases cases) {
 int results_count_groups(results_cases cases, results_key *key, const void *context) {
     tb_map seen = {0};
     TB_EACH (c, cases)
-        tb_map_intern(&seen, key(c, context), 0);
+        tb_map_add(&seen, key(c, context));
     const int count = (int)seen.count;
     tb_map_release(&seen);
     return count;

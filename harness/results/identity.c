@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "core/base/json.h"
-#include "core/base/text.h"
 
 // Sums of these do not depend on the order.
 static uint64_t hash_member(const char *name, tb_value value) {
@@ -48,12 +47,11 @@ uint64_t results_portable_identity(const results_case *c, tb_texts ignored) {
 uint64_t *results_portable_identities(results_cases cases) {
     uint64_t *identities = tb_alloc(cases.count, sizeof *identities);
     uint64_t *copies = tb_alloc(cases.count, sizeof *copies);
-    tb_map firsts = {0};
+    tb_map firsts = {.in_arena = true};
     for (int i = 0; i < cases.count; i++) {
         const uint64_t identity = results_portable_identity(cases.items[i], (tb_texts){0});
         identities[i] = identity + copies[tb_map_intern(&firsts, identity, i)]++;
     }
-    tb_map_release(&firsts);
     return identities;
 }
 
@@ -76,7 +74,7 @@ static void find_twins(results_cases cases, results_cases baselines, tb_texts fr
         if (tb_is_present(results_axis(other, axis)) && !tb_contains(free_axes, axis))
             TB_PUSH(&shared, axis);
     TB_SORT(&baselines, results_fastest_first);
-    tb_map fastest = {0};
+    tb_map fastest = {.in_arena = true};
     for (int i = 0; i < baselines.count; i++)
         tb_map_intern(&fastest, results_hash_axes(baselines.items[i], &shared), i);
     TB_EACH (c, cases) {
@@ -85,7 +83,6 @@ static void find_twins(results_cases cases, results_cases baselines, tb_texts fr
             (!c->baseline || baselines.items[i]->seconds.median < c->baseline->seconds.median))
             c->baseline = baselines.items[i];
     }
-    tb_map_release(&fastest);
 }
 
 void results_find_baselines(results_cases cases, results_cases baselines, tb_texts free_axes) {
@@ -112,22 +109,13 @@ char *results_name(const results_case *c) {
     return results_name_by(c, tb_names_of(c->axes));
 }
 
-const results_source *results_input(const results_case *c, const char *axis) {
-    TB_EACH_AT (input, c->inputs)
-        if (strcmp(input->name, axis) == 0)
-            return input;
-    return NULL;
-}
-
 const char *results_changed_input(results_cases cases) {
-    tb_map contents = {0};
-    const char *changed = NULL;
+    tb_map contents = {.in_arena = true};
     TB_EACH (c, cases)
         TB_EACH (input, c->inputs) {
             const int64_t content = (int64_t)(tb_hash_text(input.sha256) >> 1);
-            if (!changed && tb_map_intern_text(&contents, input.path, content) != content)
-                changed = input.path;
+            if (tb_map_intern_text(&contents, input.path, content) != content)
+                return input.path;
         }
-    tb_map_release(&contents);
-    return changed;
+    return NULL;
 }

@@ -24,8 +24,5 @@ void results_find_baselines(results_cases cases, results_cases baselines, tb_tex
 char *results_name_by(const results_case *c, tb_texts axes);
 char *results_name(const results_case *c);
 
-// The input file of that axis, or NULL.
-const results_source *results_input(const results_case *c, const char *axis);
-
 // The path of a file that has two hashes among the cases, or NULL.
 const char *results_changed_input(results_cases cases);

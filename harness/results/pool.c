@@ -14,7 +14,9 @@ static tb_status refuse_repeat(const results_case *c) {
                    c->round, c->benchmark);
 }
 
-tb_status results_add_round(results_cases *rounds, results_case *round) {
+// A round may be there already only if it was then skipped or could not be run, as before a
+// --resume.
+static tb_status add_round(results_cases *rounds, results_case *round) {
     int place = rounds->count;
     while (place > 0 && rounds->items[place - 1]->round >= round->round)
         place--;
@@ -107,7 +109,7 @@ tb_status results_pool_all(results_cases rows, results_cases *cases) {
     TB_EACH (group, groups) {
         results_cases rounds = {0};
         TB_EACH (round, group)
-            TB_TRY(results_add_round(&rounds, round));
+            TB_TRY(add_round(&rounds, round));
         TB_PUSH(cases, results_pool(rounds));
     }
     return TB_OK;

@@ -3,10 +3,6 @@
 
 #include "harness/results/record.h"
 
-// Puts a round in its place among the others of its case. It may be there already only if it was
-// then skipped or could not be run, as before a --resume.
-tb_status results_add_round(results_cases *rounds, results_case *round);
-
 // A new case, which is its worst round but for the time, which is the median of the rounds' own,
 // and for the metrics that are pooled in other ways. There is at least one round.
 results_case *results_pool(results_cases rounds);

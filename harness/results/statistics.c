@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "core/base/list.h"
-#include "core/base/memory.h"
 
 static int ascending(const void *a, const void *b) {
     return tb_order(*(const double *)a, *(const double *)b);

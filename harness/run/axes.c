@@ -16,8 +16,7 @@ typedef struct {
 } collection;
 
 static tb_status add_value(collection *values, tb_value value) {
-    if (tb_map_intern(&values->seen, tb_hash_value(0, value), values->list->count) ==
-        values->list->count)
+    if (tb_map_add(&values->seen, tb_hash_value(0, value)))
         TB_PUSH(values->list, value);
     return values->list->count <= MAX_VALUES
                ? TB_OK
@@ -99,14 +98,13 @@ static tb_status add_item(const tb_axis *axis, char *item, collection *values) {
 }
 
 tb_status run_parse_values(const tb_axis *axis, const char *text, tb_value_list *list) {
-    collection values = {.list = list};
-    for (int i = 0; i < list->count; i++)
-        tb_map_intern(&values.seen, tb_hash_value(0, list->items[i]), i);
+    collection values = {list, .seen.in_arena = true};
+    TB_EACH (value, *list)
+        tb_map_add(&values.seen, tb_hash_value(0, value));
     char *rest = tb_sprintf("%s", text);
     tb_status status = is_never_split(axis) ? add_item(axis, rest, &values) : TB_OK;
     while (!is_never_split(axis) && rest && status == TB_OK)
         status = add_item(axis, tb_trim(strsep(&rest, ",")), &values);
-    tb_map_release(&values.seen);
     const bool names_its_place = axis->input_file && axis->split && *text;
     return status == TB_OK || names_its_place
                ? status

@@ -55,13 +55,18 @@ static bool is_of_problem(const run_case *subject, const char *axis) {
     return tb_axis_named(subject->benchmark, axis)->role == TB_PROBLEM_AXIS;
 }
 
+// Cases share a problem if they agree in their benchmark and in this.
+static const char *problem_key(const run_case *subject) {
+    tb_values axes = {0};
+    TB_EACH (axis, subject->axes->members)
+        if (is_of_problem(subject, axis.name))
+            TB_PUSH(&axes.members, axis);
+    return tb_json(tb_named_value(&axes), TB_JSON_SORTED);
+}
+
 uint64_t run_problem_identity(const results_case *record, const void *catalogue) {
     const run_case subject = run_case_of(catalogue, record);
-    uint64_t hash = tb_hash_text(record->benchmark);
-    TB_EACH (axis, record->axes->members)
-        if (is_of_problem(&subject, axis.name))
-            hash = tb_hash_value(hash + tb_hash_text(axis.name), axis.value);
-    return hash;
+    return tb_hash_value(tb_hash_text(record->benchmark), tb_text_value(problem_key(&subject)));
 }
 
 // Leaves only what is safe in a file name on any system.
@@ -73,11 +78,7 @@ static const char *as_file_name(char *name) {
 }
 
 tb_words run_problem_name(const run_case *subject) {
-    tb_values axes = {0};
-    TB_EACH (axis, subject->axes->members)
-        if (is_of_problem(subject, axis.name))
-            TB_PUSH(&axes.members, axis);
-    const char *key = tb_json(tb_named_value(&axes), TB_JSON_SORTED);
+    const char *key = problem_key(subject);
     return tb_show("%s-%.12s", as_file_name(tb_sprintf("%s", subject->benchmark->name)),
                    tb_sha256(key, strlen(key)).text);
 }

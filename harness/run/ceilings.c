@@ -9,15 +9,13 @@
 #include "harness/run/supervisor.h"
 
 typedef struct {
-    run_listener listener;
     const tb_catalogue *catalogue;
     tb_texts asked; // The requests so far.
     results_cases cases;
-    results_ceilings *ceilings;
-} collector;
+} planner;
 
 // Plans a ceiling on the device of `user`, with its threads.
-static tb_status want(collector *c, const tb_benchmark *benchmark, const results_case *user,
+static tb_status want(planner *c, const tb_benchmark *benchmark, const results_case *user,
                       const char *settings) {
     const int threads = (int)tb_integer(user->axes, "threads");
     settings = tb_sprintf("%s impl=%s %s", settings, user->device,
@@ -29,28 +27,21 @@ static tb_status want(collector *c, const tb_benchmark *benchmark, const results
                     &c->cases);
 }
 
-static tb_status collect(run_listener *listener, results_case *row) {
-    const collector *c = (collector *)listener;
-    const bool is_bandwidth = strcmp(row->benchmark, c->catalogue->bandwidth->name) == 0;
-    if (row->status != RESULTS_PASSED)
-        tb_say("warning: no %s ceiling on the %s: %s", tb_text(row->axes, "kernel"), row->device,
-               row->reason);
-    else
-        TB_PUSH(
-            c->ceilings,
-            {.device = row->device,
-             .threads = tb_has(row->axes, "threads") ? (int)tb_integer(row->axes, "threads") : -1,
-             .kernel = tb_text(row->axes, "kernel"),
-             .precision = tb_text(row->axes, "precision"),
-             .gflops = is_bandwidth ? TB_NO_NUMBER : row->gflops,
-             .gbytes_per_second = is_bandwidth ? row->gbytes_per_second : TB_NO_NUMBER});
-    return TB_OK;
+static results_ceiling ceiling_of(const results_case *row, bool is_bandwidth) {
+    return (results_ceiling){
+        .device = row->device,
+        .threads = tb_has(row->axes, "threads") ? (int)tb_integer(row->axes, "threads") : -1,
+        .kernel = tb_text(row->axes, "kernel"),
+        .precision = tb_text(row->axes, "precision"),
+        .gflops = is_bandwidth ? TB_NO_NUMBER : row->gflops,
+        .gbytes_per_second = is_bandwidth ? row->gbytes_per_second : TB_NO_NUMBER};
 }
 
 tb_status run_measure_ceilings(const tb_catalogue *catalogue, const run_gpu *gpu,
                                results_cases plan, const results_options *options,
                                results_ceilings *ceilings) {
-    collector c = {.listener = {.finished = collect}, .catalogue = catalogue, .ceilings = ceilings};
+    planner c = {.catalogue = catalogue};
+    run_listener heard = {0};
     const results_cases users = results_with_status(plan, RESULTS_PLANNED);
     TB_EACH (user, users) {
         const tb_needs needs = run_needs_of(catalogue, user);
@@ -62,13 +53,21 @@ tb_status run_measure_ceilings(const tb_catalogue *catalogue, const run_gpu *gpu
     TB_TRY(run_preflight(catalogue, gpu, c.cases));
     TB_EACH (row, c.cases)
         if (row->status != RESULTS_PLANNED)
-            collect(&c.listener, row);
+            TB_PUSH(&heard.rows, row);
     run_job job = {run_default_options(), results_with_status(c.cases, RESULTS_PLANNED)};
     job.options.timed = job.options.measures_ceiling = true;
     job.options.device = options->device;
     job.options.timeout_seconds = options->timeout_seconds;
     job.options.sample_seconds = fmin(1, 2 * options->sample_seconds);
-    return run_supervise(catalogue, &job, NULL, &c.listener);
+    TB_TRY(run_supervise(catalogue, &job, NULL, &heard));
+    TB_EACH (row, heard.rows)
+        if (row->status == RESULTS_PASSED)
+            TB_PUSH(ceilings,
+                    ceiling_of(row, strcmp(row->benchmark, catalogue->bandwidth->name) == 0));
+        else
+            tb_say("warning: no %s ceiling on the %s: %s", tb_text(row->axes, "kernel"),
+                   row->device, row->reason);
+    return TB_OK;
 }
 
 void run_add_roofline(const tb_catalogue *catalogue, results_ceilings ceilings, results_case *row) {

@@ -1,7 +1,6 @@
 #include "harness/run/launch.h"
 
 #include <limits.h>
-
 #include <unistd.h>
 
 int run_ranks_of(const results_case *c) {

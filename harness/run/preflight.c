@@ -101,8 +101,7 @@ static bool is_new(known_files *m, const tb_benchmark *benchmark, const results_
     TB_EACH (axis, record->axes->members)
         if (tb_listed(benchmark->validation_axes, axis.name))
             hash = tb_hash_value(hash + tb_hash_text(axis.name), axis.value);
-    const int64_t count = m->validated.count;
-    return hash != 0 && tb_map_intern(&m->validated, hash, count) == count;
+    return hash != 0 && tb_map_add(&m->validated, hash);
 }
 
 static tb_status settle_case(known_files *m, const run_case *subject, tb_status verdict,
@@ -122,14 +121,10 @@ static tb_status settle_case(known_files *m, const run_case *subject, tb_status 
 tb_status run_preflight(const tb_catalogue *catalogue, const run_gpu *gpu, results_cases plan) {
     const double available_bytes = tb_available_bytes();
     const results_cases open = results_with_status(plan, RESULTS_PLANNED);
-    known_files m = {0};
-    tb_status status = TB_OK;
-    for (int i = 0; i < open.count && status == TB_OK; i++) {
-        const run_case subject = run_case_of(catalogue, open.items[i]);
-        status =
-            settle_case(&m, &subject, check_case(&subject, gpu, available_bytes), open.items[i]);
+    known_files m = {.places.in_arena = true, .validated.in_arena = true};
+    TB_EACH (c, open) {
+        const run_case subject = run_case_of(catalogue, c);
+        TB_TRY(settle_case(&m, &subject, check_case(&subject, gpu, available_bytes), c));
     }
-    tb_map_release(&m.validated);
-    tb_map_release(&m.places);
-    return status;
+    return TB_OK;
 }

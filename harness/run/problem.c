@@ -1,27 +1,23 @@
 #include "harness/run/problem.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/statvfs.h>
 
 #include "core/base/communicator.h"
 #include "core/base/files.h"
 #include "core/base/npy.h"
-
 #include "harness/run/stopwatch.h"
 
 // Maps or saves the folders "problem" and "truth" under root/name.
 static tb_status visit_folders(run_problem *problem, const char *root, const char *name,
                                bool saving) {
     tb_arrays *const parts[] = {&problem->arrays, &problem->truth};
-    tb_status status = TB_OK;
-    for (int i = 0; i < TB_COUNT(parts) && status == TB_OK; i++) {
-        char *folder = tb_format("%s/%s/%s", root, name, i == 0 ? "problem" : "truth");
-        status = saving ? tb_arrays_save(parts[i], folder) : tb_arrays_map(parts[i], folder);
-        free(folder);
+    for (int i = 0; i < TB_COUNT(parts); i++) {
+        const char *folder = tb_sprintf("%s/%s/%s", root, name, i == 0 ? "problem" : "truth");
+        TB_TRY(saving ? tb_arrays_save(parts[i], folder) : tb_arrays_map(parts[i], folder));
     }
-    return status;
+    return TB_OK;
 }
 
 // Leaves the problem for later rounds if writing it is quicker than building it, and leaves room.
@@ -33,14 +29,11 @@ static void leave_in_scratch(run_problem *problem, const char *scratch, const ch
     if (build_seconds < 0.005 + bytes / bytes_per_second || statvfs(scratch, &disk) != 0 ||
         4 * bytes > (double)disk.f_bavail * (double)disk.f_frsize)
         return;
-    char *unfinished = tb_format("%s/unfinished", scratch),
-         *finished = tb_format("%s/%s", scratch, name);
+    const char *unfinished = tb_sprintf("%s/unfinished", scratch);
     tb_remove_folder(unfinished);
     if (visit_folders(problem, scratch, "unfinished", true) != TB_OK ||
-        rename(unfinished, finished) != 0)
+        rename(unfinished, tb_sprintf("%s/%s", scratch, name)) != 0)
         tb_remove_folder(unfinished);
-    free(finished);
-    free(unfinished);
 }
 
 static tb_status build_with_truth(run_problem *problem, const run_case *subject,

@@ -131,8 +131,7 @@ tb_words run_process_stop(run_process *process, bool patiently) {
     }
     kill(-process->id, SIGKILL);
     int status = 0;
-    while (waitpid(process->id, &status, 0) < 0 && errno == EINTR)
-        continue;
+    TEMP_FAILURE_RETRY(waitpid(process->id, &status, 0));
     close(process->messages);
     free(process->unread);
     return tb_describe_ending(status);

@@ -2,7 +2,6 @@
 
 #include <cblas.h>
 #include <omp.h>
-
 #include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "gpu/runtime/device.h"
-#include "harness/results/statistics.h"
 #include "harness/run/stopwatch.h"
 
 // A batch lasts at least this long, so that the timer's grain and the start of the first kernel,

@@ -2,8 +2,8 @@
 #pragma once
 
 typedef struct {
-    char *path; // NULL if none could be made, which only costs time.
-    int lock;   // Held for as long as the run lives.
+    const char *path; // NULL if none could be made, which only costs time.
+    int lock;         // Held for as long as the run lives.
 } run_scratch;
 
 // Also removes the folders that killed runs have left on this host.

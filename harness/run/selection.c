@@ -40,9 +40,8 @@ static tb_status check_pattern(const tb_catalogue *catalogue, const char *patter
             return TB_OK;
         tb_add_texts(&names, TB_TEXTS_OF(tb_before((*each)->name, "/"), (*each)->name));
     }
-    const tb_words suggestion = tb_suggest(tb_join(names, ","), pattern);
     return TB_FAIL(TB_BAD_INPUT, "no benchmark matches '%s'%s", pattern,
-                   *suggestion.text ? suggestion.text : "; see 'twinbench list'");
+                   tb_suggest_among(names, pattern, "; see 'twinbench list'"));
 }
 
 static tb_status check_names(const run_request *request, const char *axes,

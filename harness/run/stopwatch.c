@@ -21,13 +21,11 @@ static void mark(tb_observer *observer, const char *phase) {
 
 static void record(tb_observer *observer, const char *name, double x, double y) {
     results_series_list *all = &((run_stopwatch *)observer)->series;
-    int place = 0;
-    while (place < all->count && strcmp(all->items[place].name, name) != 0)
-        place++;
-    if (place == all->count)
+    if (!TB_NAMED(*all, name))
         TB_PUSH(all, {.name = tb_sprintf("%s", name)});
-    TB_PUSH(&all->items[place].x, x);
-    TB_PUSH(&all->items[place].y, y);
+    results_series *series = TB_NAMED(*all, name);
+    TB_PUSH(&series->x, x);
+    TB_PUSH(&series->y, y);
 }
 
 void run_stopwatch_start(run_stopwatch *stopwatch, tb_device device) {

@@ -39,7 +39,8 @@ static tb_status settle(supervisor *s, tb_value outcome) {
         }
         s->next++;
         s->latest = row->status;
-        TB_TRY(s->listener->finished(s->listener, row));
+        TB_PUSH(&s->listener->rows, row);
+        TB_TRY(s->listener->finished ? s->listener->finished(s->listener, row) : TB_OK);
     } while (!alone && s->next < s->end &&
              run_problem_identity(next_case(s), s->catalogue) ==
                  run_problem_identity(first, s->catalogue));

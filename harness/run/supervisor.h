@@ -5,7 +5,8 @@
 #include "harness/run/protocol.h"
 
 typedef struct run_listener {
-    // Called with a new copy of each case, completed by its outcome. A failure ends the run.
+    results_cases rows; // Gets a new copy of each case, completed by its outcome.
+    // Optional. Called with each of those. A failure ends the run.
     tb_status (*finished)(struct run_listener *self, results_case *row);
     // Optional. Called as a case starts, and then about once a second.
     void (*waiting)(struct run_listener *self, const results_case *c);

@@ -108,6 +108,7 @@ static tb_status run_rounds(sweeper *s) {
 tb_status run_sweep_all(const run_sweep *sweep) {
     sweeper s = {.listener = {.finished = finished, .waiting = waiting},
                  .sweep = sweep,
+                 .places.in_arena = true,
                  .options = sweep->run->options};
     run_scratch scratch = run_scratch_create();
     s.options.scratch = s.options.rounds > 1 || sweep->run->plugins.count > 0 ? scratch.path : NULL;
@@ -115,6 +116,5 @@ tb_status run_sweep_all(const run_sweep *sweep) {
     const tb_status status = run_rounds(&s);
     run_progress_pause(&s.progress);
     run_scratch_remove(&scratch);
-    tb_map_release(&s.places);
     return status;
 }

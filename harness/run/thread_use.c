@@ -1,11 +1,10 @@
 // How many processors a case keeps busy.
-#include <glob.h>
 #include <omp.h>
-#include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "core/base/cgroup.h"
+#include "core/base/files.h"
 #include "harness/run/guards.h"
 
 // The share of one more processor that a runtime's own threads may take.
@@ -51,22 +50,19 @@ static tb_status run_for_a_while(run_instance *instance, window *w) {
 }
 
 static tb_status watch_threads(run_instance *instance, window *w) {
-    glob_t threads = {0};
-    glob("/proc/self/task/*/schedstat", GLOB_NOSORT, NULL, &threads);
-    thread_time *before = tb_resize(NULL, threads.gl_pathc, sizeof *before);
-    for (size_t i = 0; i < threads.gl_pathc; i++)
-        before[i] = read_thread_time(threads.gl_pathv[i]);
+    const tb_texts threads = tb_glob("/proc/self/task/*/schedstat");
+    thread_time *before = tb_alloc(threads.count, sizeof *before);
+    for (int i = 0; i < threads.count; i++)
+        before[i] = read_thread_time(threads.items[i]);
     *w = (window){0};
-    const tb_status status = run_for_a_while(instance, w);
-    for (size_t i = 0; i < threads.gl_pathc; i++) {
-        const thread_time now = read_thread_time(threads.gl_pathv[i]);
+    TB_TRY(run_for_a_while(instance, w));
+    for (int i = 0; i < threads.count; i++) {
+        const thread_time now = read_thread_time(threads.items[i]);
         if (now.running - before[i].running > w->busiest.running)
             w->busiest =
                 (thread_time){now.running - before[i].running, now.runnable - before[i].runnable};
     }
-    free(before);
-    globfree(&threads);
-    return status;
+    return TB_OK;
 }
 
 // On a busy machine threads take turns, and so use fewer processors than they would. The busiest

@@ -1,0 +1,32 @@
+// A solver's options, its two systems and its vectors.
+#pragma once
+
+#include "core/lattice/system.h"
+
+typedef enum { LATTICE_CG, LATTICE_BICGSTAB } lattice_method;
+
+typedef struct {
+    lattice_operator inner; // Before it is loaded.
+    double kappa, csw;
+    lattice_method method;
+    bool even_odd, fused;
+    double tolerance; // Of |b - M x| / |b| on the whole lattice.
+    int max_iterations;
+    double delta; // Update when |r| has fallen to this share of its peak; or, if that is 0,
+    double inner_tolerance; // restart when it has fallen by this factor.
+} lattice_solver_options;
+
+typedef struct {
+    lattice_solver_options options;
+    lattice_queue queue;
+    lattice_scalars scalars; // The host's copy.
+    lattice_system outer, inner;
+    lattice_layout wide_layout;
+    lattice_vector rhs, residual, normal_residual; // In double.
+    lattice_vector x, r, p, r0, v, t;              // Of the inner iterations.
+} lattice_solver;
+
+// The solver, the context and the gauge field must not move afterwards.
+tb_status lattice_solver_create(lattice_solver *solver, const tb_context *context,
+                                const lattice_backend *backend, const lattice_gauge *gauge,
+                                const lattice_solver_options *options);
