@@ -1,7 +1,6 @@
 // YAJL reads, three times as fast as jansson. jansson prints, in the layout that results have.
 #include "core/base/json.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <jansson.h>
 #include <math.h>
@@ -38,13 +37,12 @@ static int on_boolean(void *p, int boolean) {
 }
 
 static int on_number(void *p, const char *digits, size_t length) {
-    char short_copy[32] = "", *end = NULL;
+    char short_copy[32] = "";
     const char *text = length < sizeof short_copy ? memcpy(short_copy, digits, length)
                                                   : tb_substring(digits, length);
-    errno = 0;
-    const int64_t integer = strtoll(text, &end, 10);
-    return add(p,
-               !*end && errno == 0 ? tb_integer_value(integer) : tb_real_value(strtod(text, NULL)));
+    int64_t integer = 0;
+    const bool is_whole = !memchr(digits, '.', length) && tb_parse_integer(text, &integer);
+    return add(p, is_whole ? tb_integer_value(integer) : tb_real_value(strtod(text, NULL)));
 }
 
 static int on_text(void *p, const unsigned char *text, size_t length) {

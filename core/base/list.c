@@ -1,7 +1,5 @@
 #include "core/base/list.h"
 
-#include <string.h>
-
 #include "core/base/text.h"
 
 // The number of items in use stands before them. A list that is shorter than that has a copy that
@@ -22,7 +20,7 @@ static const char *name_at(const void *items, int i, size_t size) {
 
 void *tb_find_named(const void *items, int count, size_t size, const char *name) {
     for (int i = 0; i < count; i++)
-        if (strcmp(name_at(items, i, size), name) == 0)
+        if (tb_same_text(name_at(items, i, size), name))
             return (char *)items + (size_t)i * size;
     return NULL;
 }
@@ -48,7 +46,7 @@ char *const *tb_null_terminated(tb_texts texts) {
 
 int tb_find_text(tb_texts texts, const char *text) {
     for (int i = 0; i < texts.count; i++)
-        if (strcmp(texts.items[i], text) == 0)
+        if (tb_same_text(texts.items[i], text))
             return i;
     return -1;
 }

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/base/arena.h"
 
@@ -83,6 +84,11 @@ tb_texts tb_texts_until_null(const char *const *texts);
 
 // The other way, as exec wants its arguments.
 char *const *tb_null_terminated(tb_texts texts);
+
+// For searches. Most names differ in their first letter, which saves the call.
+static inline bool tb_same_text(const char *a, const char *b) {
+    return *a == *b && strcmp(a, b) == 0;
+}
 
 // The place of the first equal text, or -1.
 int tb_find_text(tb_texts texts, const char *text);

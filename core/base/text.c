@@ -136,7 +136,9 @@ int32_t tb_next_character(const char **at) {
 
 bool tb_is_utf8(const char *text) {
     while (*text)
-        if (tb_next_character(&text) < 0)
+        if (U8_IS_SINGLE(*text))
+            text++;
+        else if (tb_next_character(&text) < 0)
             return false;
     return true;
 }

@@ -93,7 +93,7 @@ tb_values *tb_copy_values(const tb_values *values) {
 // JSON may repeat a name, and then the last counts.
 static int place_of(const tb_values *values, const char *name) {
     int i = values ? values->members.count - 1 : -1;
-    while (i >= 0 && strcmp(values->members.items[i].name, name) != 0)
+    while (i >= 0 && !tb_same_text(values->members.items[i].name, name))
         i--;
     return i;
 }

@@ -74,7 +74,7 @@ static const results_field case_fields[] = {
 };
 static const results_layout case_layout = {sizeof(results_case), offsetof(results_case, other),
                                            case_fields, TB_COUNT(case_fields),
-                                           results_stored_metric};
+                                           results_metric_field};
 
 static const results_field option_fields[] = {
     RESULTS_FIELD(results_options, timed, FIELD_FLAG, .always = true),

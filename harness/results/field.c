@@ -11,10 +11,14 @@
 // Any list of structs, which is copied in and out as bytes.
 typedef TB_LIST(char) any_list;
 
-static const results_field *field_at(const results_layout *layout, int i) {
-    if (i < layout->count)
-        return &layout->fields[i];
-    return layout->more ? layout->more(i - layout->count) : NULL;
+// The next field from number `*i` on, or NULL.
+static const results_field *next_field(const results_layout *layout, int *i) {
+    if (*i < layout->count)
+        return &layout->fields[(*i)++];
+    const results_field *field = NULL;
+    while (layout->more && (field = layout->more((*i)++ - layout->count)) && !field->key)
+        continue;
+    return field;
 }
 
 static tb_value get_structs(const results_field *field, const void *member) {
@@ -191,7 +195,7 @@ tb_status results_set_field(const results_field *field, void *record, tb_value v
 void results_clear(const results_layout *layout, void *record) {
     const results_field *field = NULL;
     memset(record, 0, layout->size);
-    for (int i = 0; (field = field_at(layout, i)); i++) {
+    for (int i = 0; (field = next_field(layout, &i));) {
         void *member = (char *)record + field->offset;
         if (field->type == FIELD_TEXT)
             *(const char **)member = "";
@@ -208,7 +212,7 @@ tb_values *results_encode(const results_layout *layout, const void *record) {
     const tb_values *other = *(tb_values *const *)((const char *)record + layout->other);
     const results_field *field = NULL;
     tb_values *values = tb_new_values();
-    for (int i = 0; (field = field_at(layout, i)); i++) {
+    for (int i = 0; (field = next_field(layout, &i));) {
         const tb_value value = results_get_field(field, record);
         if (tb_is_present(value) || field->always)
             TB_PUSH(&values->members, {field->key, value});
@@ -225,8 +229,9 @@ tb_status results_decode(const results_layout *layout, void *record, tb_value va
         unknown = **other;
     TB_EACH (member, value.named->members) {
         const results_field *field = NULL;
-        for (int i = 0; (field = field_at(layout, i)) && strcmp(field->key, member.name) != 0;)
-            i++;
+        for (int i = 0; (field = next_field(layout, &i));)
+            if (tb_same_text(field->key, member.name))
+                break;
         if (!field)
             TB_PUSH(&unknown.members, member);
         else if (results_set_field(field, record, member.value) != TB_OK)

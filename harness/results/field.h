@@ -33,7 +33,8 @@ typedef struct results_layout {
     size_t size, other; // The struct's size, and the offset of its member `other`.
     const results_field *fields;
     int count;
-    const results_field *(*more)(int i); // Optional: further fields, up to a NULL.
+    // Optional: further fields, up to a NULL. Those without a key are passed over.
+    const results_field *(*more)(int i);
 } results_layout;
 
 #define RESULTS_FIELD(record, member, ...)                                                         \

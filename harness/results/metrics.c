@@ -88,16 +88,13 @@ const results_metric *results_metric_at(int i) {
     return i < TB_COUNT(metrics) ? &metrics[i] : NULL;
 }
 
-const results_field *results_stored_metric(int i) {
-    for (int k = 0; k < TB_COUNT(metrics); k++)
-        if (metrics[k].field.key && i-- == 0)
-            return &metrics[k].field;
-    return NULL;
+const results_field *results_metric_field(int i) {
+    return i < TB_COUNT(metrics) ? &metrics[i].field : NULL;
 }
 
 const results_metric *results_metric_named(const char *name) {
     for (int i = 0; i < TB_COUNT(metrics); i++)
-        if (strcmp(metrics[i].name, name) == 0 || strcmp(metrics[i].heading, name) == 0)
+        if (tb_same_text(metrics[i].name, name) || tb_same_text(metrics[i].heading, name))
             return &metrics[i];
     return NULL;
 }

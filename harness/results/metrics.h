@@ -36,7 +36,7 @@ typedef struct {
 
 // In the order of the CSV's columns, up to a NULL.
 const results_metric *results_metric_at(int i);
-const results_field *results_stored_metric(int i);
+const results_field *results_metric_field(int i);
 
 // The metric of that name or heading, or NULL.
 const results_metric *results_metric_named(const char *name);

@@ -6,8 +6,6 @@
 // that this release does not know in `other`, and they are written back with it.
 #pragma once
 
-#include <string.h>
-
 #include "core/base/value.h"
 #include "harness/results/statistics.h"
 

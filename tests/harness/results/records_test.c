@@ -25,7 +25,7 @@ static double draw_error(void) {
 // Every metric that is stored gets a value of its type, or none.
 static void draw_metrics(results_case *c) {
     const results_field *field = NULL;
-    for (int i = 0; (field = results_stored_metric(i)); i++) {
+    for (int i = 0; (field = results_metric_field(i)); i++) {
         tb_value value = tb_integer_value(draw_integer(0, 1000));
         if (field->type == FIELD_REAL)
             value = tb_real_value(draw_real());
@@ -33,7 +33,7 @@ static void draw_metrics(results_case *c) {
             value = tb_text_value(draw_text());
         if (field->type == FIELD_TRUTH)
             value = tb_boolean_value(draw_coin());
-        if (draw_coin())
+        if (field->key && draw_coin())
             assert_ok(results_set_field(field, c, value));
     }
 }
