@@ -95,16 +95,21 @@ static bool same_module(const char *a, const char *b) {
     return strncmp(a, b, strcspn(a, ".") + 1) == 0;
 }
 
-// Each of these is a private half of the module whose header it includes.
-static const char halves[] = "core/circuit/block_planner.h,datasets/markov/evaluate.h,"
-                             "datasets/phylo/processes.h,gpu/markov/slice_terms.h";
+// Each of these sources calls a private half of its own module, which has the module's types.
+static bool is_excused(include i) {
+    return tb_listed("core/circuit/block_plan.c core/circuit/block_planner.h,"
+                     "datasets/markov/scope.c datasets/markov/evaluate.h,"
+                     "datasets/phylo/model.c datasets/phylo/processes.h,"
+                     "gpu/markov/terms.c gpu/markov/slice_terms.h",
+                     tb_sprintf("%s %s", i.file, i.header));
+}
 
 static bool leads_to(const char *from, const char *to,
                      tb_texts *seen) { // NOLINT(misc-no-recursion)
     if (!tb_add_text(seen, tb_before(from, ".")))
         return false;
     TB_EACH (i, includes)
-        if (same_module(i.file, from) && !starts_with_any(i.file, halves) &&
+        if (same_module(i.file, from) && !is_excused(i) &&
             (same_module(i.header, to) || leads_to(i.header, to, seen)))
             return true;
     return false;
@@ -112,7 +117,7 @@ static bool leads_to(const char *from, const char *to,
 
 Test(walls, no_modules_include_each_other) {
     TB_EACH (i, includes)
-        if (!same_module(i.file, i.header) && !starts_with_any(i.file, halves))
+        if (!same_module(i.file, i.header) && !is_excused(i))
             cr_expect_not(leads_to(i.header, i.file, &(tb_texts){0}),
                           "%s includes %s, which leads back", i.file, i.header);
 }
