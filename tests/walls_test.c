@@ -104,8 +104,8 @@ static bool is_excused(include i) {
                      tb_sprintf("%s %s", i.file, i.header));
 }
 
-static bool leads_to(const char *from, const char *to,
-                     tb_texts *seen) { // NOLINT(misc-no-recursion)
+// NOLINTNEXTLINE(misc-no-recursion)
+static bool leads_to(const char *from, const char *to, tb_texts *seen) {
     if (!tb_add_text(seen, tb_before(from, ".")))
         return false;
     TB_EACH (i, includes)

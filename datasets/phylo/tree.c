@@ -59,7 +59,7 @@ static const char *translation_of(const translation *t, const char *token) {
     int64_t place = tb_map_get_text(&t->places, token);
     if (place < 0)
         place = tb_map_get_text(&t->places, tb_substring(token, phylo_unmarked_length(token)));
-    return place >= 0 ? t->names.items[place] : NULL;
+    return place >= 0 && place < t->names.count ? t->names.items[place] : NULL;
 }
 
 static tb_status translate(phylo_tree *tree, translation *t, tb_pool *pool) {

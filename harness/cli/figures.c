@@ -138,7 +138,8 @@ static tb_status run_figures(const tb_catalogue *catalogue, const cli_arguments 
     if (cli_has(arguments, "list"))
         print_list(recipes);
     else if (cli_has(arguments, "show"))
-        fputs(recipes.items->text, stdout);
+        TB_EACH (recipe, recipes)
+            fputs(recipe.text, stdout);
     else if (cli_has(arguments, "from"))
         return draw_stored(arguments, exit_status);
     else

@@ -98,7 +98,7 @@ static const results_case *find_obstacle(results_cases cases) {
     const results_cases erred = results_with_status(cases, RESULTS_ERRED);
     if (erred.count > 0)
         return erred.items[0];
-    return results_overall(cases) == RESULTS_SKIPPED ? cases.items[0] : NULL;
+    return cases.count > 0 && results_overall(cases) == RESULTS_SKIPPED ? cases.items[0] : NULL;
 }
 
 static void print_outcome(const job *j, const results_set *set) {

@@ -1,5 +1,6 @@
 #include "harness/compare/comparison.h"
 
+#include <assert.h>
 #include <math.h>
 
 #include "harness/compare/conditions.h"
@@ -73,6 +74,7 @@ compare_entry compare_judge_pair(const compare_pairs *pairs, const compare_pair 
                                  const compare_rules *rules) {
     const results_case *old = pair->cases[COMPARE_OLD], *new = pair->cases[COMPARE_NEW],
                        *latest = new ? new : old;
+    assert(latest);
     compare_entry entry = {.subject = TB_CLONE(latest),
                            .seconds = {pair->seconds[COMPARE_OLD], pair->seconds[COMPARE_NEW]},
                            .ratio = NAN,

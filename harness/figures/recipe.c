@@ -15,9 +15,9 @@ typedef struct {
     const char *name;
     size_t offset; // In the recipe, or in its last sweep.
     enum { TEXT, NAME, NAMES, REPEATED, SWEEP } kind;
+    bool is_required;
     const char *choices; // For names, or NULL.
     const char *form;    // For a value that needs an '=', or NULL.
-    bool is_required;
 } key;
 
 #define KEY(member, ...)                                                                           \
@@ -40,12 +40,12 @@ static const key keys[] = {
     KEY(where, REPEATED, .form = "AXIS=VALUE"),
     KEY(over, REPEATED, .form = "AXIS=VALUE"),
     KEY(rename, REPEATED, .form = "AXIS VALUE = TEXT"),
-    KEY(width, NAME, "single,double"),
-    KEY(bars, NAME, "beside,stacked"),
-    KEY(guide, NAME, "diagonal,pareto,roofline"),
-    LOOK(own, NAMES, "x,y"),
-    LOOK(log, NAMES, "x,y"),
-    LOOK(linear, NAMES, "x,y"),
+    KEY(width, NAME, .choices = "single,double"),
+    KEY(bars, NAME, .choices = "beside,stacked"),
+    KEY(guide, NAME, .choices = "diagonal,pareto,roofline"),
+    LOOK(own, NAMES, .choices = "x,y"),
+    LOOK(log, NAMES, .choices = "x,y"),
+    LOOK(linear, NAMES, .choices = "x,y"),
     LOOK(script, TEXT),
 };
 

@@ -25,8 +25,8 @@ typedef struct {
     const char *key;
     size_t offset;
     results_field_type type;
-    const struct results_layout *layout;
     bool always; // Whether it is written though it is empty, false or NULL.
+    const struct results_layout *layout;
 } results_field;
 
 typedef struct results_layout {

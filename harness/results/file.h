@@ -40,4 +40,4 @@ tb_status results_sum_up(results_file *file);
 const char *results_tell_gap(const results_file *file);
 
 // Prints all the records of a results_file. It suits tb_write_file.
-tb_status results_print(FILE *out, const void *file);
+tb_status results_print(FILE *out, const void *subject);

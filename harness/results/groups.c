@@ -1,5 +1,7 @@
 #include "harness/results/groups.h"
 
+#include <assert.h>
+
 #include "core/base/json.h"
 
 results_cases results_copy(results_cases cases) {
@@ -54,6 +56,7 @@ results_groups results_group(results_cases cases, results_key *key, const void *
     tb_map places = {.in_arena = true};
     TB_EACH (c, cases) {
         const int64_t place = tb_map_intern(&places, key(c, context), groups.count);
+        assert(0 <= place && place <= groups.count);
         if (place == groups.count)
             TB_PUSH(&groups, {0});
         TB_PUSH(&groups.items[place], c);

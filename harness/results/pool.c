@@ -1,5 +1,6 @@
 #include "harness/results/pool.h"
 
+#include <assert.h>
 #include <math.h>
 
 #include "harness/results/identity.h"
@@ -86,6 +87,7 @@ static tb_value pool_metric(const results_metric *metric, const results_case *wo
 }
 
 results_case *results_pool(results_cases rounds) {
+    assert(rounds.count > 0);
     const results_case *worst = rounds.items[0];
     TB_EACH (round, rounds)
         worst = is_worse(round, worst) ? round : worst;

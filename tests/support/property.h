@@ -27,4 +27,5 @@ tb_value draw_value(int depth);
 
 void draw_shuffle(void *items, int count, size_t size);
 
+// NOLINTNEXTLINE(bugprone-sizeof-expression): the items may be pointers.
 #define DRAW_SHUFFLE(list) draw_shuffle((list).items, (list).count, sizeof *(list).items)
