@@ -45,7 +45,7 @@ void tb_arena_release(tb_arena *arena) {
 
 // A large block gets a chunk of its own behind the newest, which keeps its room.
 static struct tb_chunk *add_chunk(tb_arena *arena, size_t bytes) {
-    const size_t size = bytes >= CHUNK_BYTES / 8 ? bytes : CHUNK_BYTES;
+    const size_t size = bytes > CHUNK_BYTES / 8 ? bytes : CHUNK_BYTES;
     struct tb_chunk *chunk = tb_resize(NULL, sizeof *chunk + size, 1);
     struct tb_chunk **link =
         size == bytes && arena->chunks ? &arena->chunks->earlier : &arena->chunks;
