@@ -36,6 +36,7 @@ kernels = files(
   'lattice/vectors.cu',
   'machine/backend.cu',
   'markov/gather.cu',
+  'markov/passes.cu',
   'markov/scatter.cu',
   'markov/vectors.cu',
   'phylo/paper.cu',

@@ -9,7 +9,10 @@ sources += files(
   'machine/backend.c',
   'machine/oracle.c',
   'markov/backend.c',
+  'markov/oracle_certificates.c',
   'markov/oracle_check.c',
+  'markov/oracle_intervals.c',
+  'markov/oracle_paths.c',
   'markov/oracle_rows.c',
   'markov/oracle_solvers.c',
   'markov/patches.c',
@@ -31,7 +34,8 @@ if host_machine.cpu_family() == 'x86_64'
 endif
 
 templates = {
-  '64': files('circuit/kernels_tmpl.c', 'lattice/kernels_tmpl.c', 'machine/kernels_tmpl.c', 'markov/kernels_tmpl.c', 'phylo/kernels_tmpl.c'),
+  '64': files('circuit/kernels_tmpl.c', 'lattice/kernels_tmpl.c', 'machine/kernels_tmpl.c', 'markov/kernels_tmpl.c', 'markov/passes_tmpl.c',
+              'phylo/kernels_tmpl.c'),
   '32': files('circuit/kernels_tmpl.c', 'lattice/kernels_tmpl.c', 'machine/kernels_tmpl.c', 'markov/kernels_tmpl.c', 'phylo/kernels_tmpl.c'),
   '16': files('lattice/kernels_tmpl.c'),
 }

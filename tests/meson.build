@@ -21,6 +21,8 @@ test_sources = files(
   'core/markov/backend_test.c',
   'core/markov/checker_test.c',
   'core/markov/diagram_test.c',
+  'core/markov/intervals_test.c',
+  'core/markov/proof_test.c',
   'core/phylo/backend_test.c',
   'core/phylo/plan_test.c',
   'core/phylo/tiling_test.c',

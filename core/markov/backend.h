@@ -4,14 +4,9 @@
 #include "core/base/context.h"
 #include "core/base/precision.h"
 #include "core/markov/layout.h"
+#include "core/markov/passes.h"
 
 TB_BEGIN_C
-
-// A number for each row, on the device: table[classes[i]], or table[i] if there are no classes.
-typedef struct {
-    int class_bytes; // 0, 1 or 2.
-    const void *classes, *table;
-} markov_diagonal;
 
 // out = keep * in + scale * (M in) + weight * constant, on device vectors of one precision.
 // Row by row, the diagonal multiplies `scale` if `diagonal_scales`, and otherwise `keep`.
@@ -30,6 +25,10 @@ typedef struct {
     double *norms[3];
     double stop_at;
     bool relative; // Whether a change is divided by the new entry. 0 / 0 is 0.
+
+    // For the model checker. Unless the count is 0, only these tiles of the layout are swept, at
+    // the back end's height. If they read none of their own rows, `out` may be `in`.
+    int64_t first_tile, tile_count;
 } markov_sweep;
 
 // The least of x / (divisor + margin) and the greatest of x / (divisor - margin), where the divisor
@@ -57,7 +56,14 @@ typedef struct {
                       tb_precision precision, void **matrix, markov_bytes *bytes);
     tb_status (*sweep)(const tb_context *context, const void *matrix, const markov_sweep *sweep);
 
-    // Only the model checker needs this.
+    // Only the model checker needs the rest. The passes are queued like sweeps.
+    int64_t busy_tiles; // A sweep over fewer takes hardly less time.
+    // Optional: two whole sweeps without norms that share no vector, sooner than one by one.
+    tb_status (*sweep_pair)(const tb_context *context, const void *matrix,
+                            const markov_sweep sweeps[2]);
+    tb_status (*expand)(const tb_context *context, const markov_expansion *expansion);
+    tb_status (*combine)(const tb_context *context, const markov_combination *combination);
+    tb_status (*bound_residuals)(const tb_context *context, const markov_residuals *residuals);
     tb_status (*bound_quotients)(const tb_context *context, tb_precision precision,
                                  const markov_quotients *quotients);
 } markov_backend;

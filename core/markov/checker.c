@@ -1,310 +1,52 @@
 #include "core/markov/checker.h"
 
-#include <float.h>
 #include <math.h>
 
-#include "core/markov/graph.h"
-#include "core/markov/jacobi.h"
-#include "core/markov/operations.h"
-#include "core/markov/transient.h"
+#include "core/markov/formula.h"
+#include "core/markov/operators.h"
 
-// The ends of the interval of a probability that is known to be neither 0 nor 1. The lower one
-// serves to decide bounds, and is reported as 0.
-static const double above_zero = DBL_MIN, below_one = 1 - DBL_EPSILON / 2;
+// A formula's operators are first solved to a quarter of epsilon. If a difference cancels or a
+// nested bound is undecided, they are solved again, each time this much more narrowly.
+static const double refinement = 1e-3, finest_epsilon = 1e-13;
 
-// Poisson tails are first cut for values down to this size, and if need be for any.
-static const double small_value = 1e-16, least_tail = 1e-300;
-
-typedef struct {
-    markov_solver solver;
-    const markov_problem *problem;
-    const markov_chain *chain;
-    dd_forest *forest;
-    double tail;
-} checker;
-
-// `value` in a set, and `rest` elsewhere.
-static dd with_value(const checker *c, dd set, double value, dd rest) {
-    return dd_choose(c->forest, set, dd_constant(c->forest, value), rest);
-}
-
-static tb_status start_between(checker *c, dd unknown, double lower, double upper, dd known,
+static tb_status check_formula(markov_solver *solver, const markov_problem *problem,
                                markov_bounds *bounds) {
-    return markov_bounds_start(&c->solver, c->chain, with_value(c, unknown, lower, known),
-                               with_value(c, unknown, upper, known), bounds);
-}
-
-// Only what can be reached from the states asked about has a bearing on them.
-static dd relevant(const checker *c, dd unknown, const markov_bounds *bounds) {
-    dd_forest *f = c->forest;
-    const dd steps = dd_and(f, unknown, dd_support(f, c->chain->matrix));
-    return dd_and(f, unknown, dd_closure(f, bounds->set, steps, DD_FORWARD));
-}
-
-static dd flow_into(const checker *c, dd values) {
-    return dd_multiply(c->forest, c->chain->matrix, values);
-}
-
-static bool has_extreme_bound(const markov_query *query) {
-    return query && query->relation != MARKOV_UNBOUNDED &&
-           (query->threshold == 0 || query->threshold == 1);
-}
-
-// hold U<=time target
-static tb_status check_until(checker *c, double time, markov_bounds *bounds) {
-    const markov_problem *p = c->problem;
-    dd_forest *f = c->forest;
-    if (isinf(time)) {
-        const markov_partition part = markov_partition_until(c->chain, p->hold, p->target);
-        TB_TRY(start_between(c, part.unknown, above_zero, below_one, part.certain, bounds));
-        return markov_solve_absorbing(&c->solver, c->chain, relevant(c, part.unknown, bounds),
-                                      flow_into(c, part.certain), 1, bounds);
+    TB_TRY(markov_bounds_start(solver, &problem->chain,
+                               dd_constant(problem->chain.forest, -INFINITY),
+                               dd_constant(problem->chain.forest, INFINITY), bounds));
+    for (double epsilon = bounds->epsilon / 4;;
+         epsilon = fmax(finest_epsilon, epsilon * refinement)) {
+        bool may_narrow = false;
+        markov_certificate_release(solver->certificate);
+        TB_TRY(markov_evaluate_formula(solver, problem, epsilon, bounds, &may_narrow));
+        if (markov_is_settled(bounds) || !may_narrow || epsilon <= finest_epsilon)
+            return TB_OK;
     }
-    const dd unknown =
-        time > 0 ? dd_unless(f, markov_reaching(c->chain, p->hold, p->target), p->target) : DD_ZERO;
-    const bool by_steps = !c->chain->continuous && has_extreme_bound(bounds->query);
-    const bool strict = by_steps || c->chain->continuous;
-    const markov_partition part = by_steps
-                                      ? markov_partition_steps(c->chain, p->hold, p->target, time)
-                                      : (markov_partition){unknown, p->target};
-    TB_TRY(start_between(c, part.unknown, strict ? above_zero : 0, strict ? below_one : 1,
-                         part.certain, bounds));
-    const markov_horizon horizon = {relevant(c, unknown, bounds), time, true, c->tail,
-                                    flow_into(c, p->target),      NULL};
-    return markov_solve_transient(&c->solver, c->chain, &horizon, bounds);
 }
 
-// hold U[from, to] target: stay in `hold` until `from`, and go on from there as above. A DTMC may
-// leave `hold` with the very step that ends the wait.
-static tb_status check_delayed_until(checker *c, markov_bounds *bounds) {
-    const markov_problem *p = c->problem;
-    dd_forest *f = c->forest;
-    const bool continuous = c->chain->continuous;
-    const double rest = p->query.to - p->query.from;
-    markov_chain waiting = *c->chain;
-    waiting.matrix = dd_and(f, p->hold, waiting.matrix);
-    const dd goal = continuous ? dd_and(f, p->hold, p->target) : p->target;
-    const dd hopeful = markov_reaching(c->chain, p->hold, rest > 0 ? p->target : goal);
-    const dd set = continuous ? dd_and(f, p->hold, hopeful) : hopeful;
-    const dd sure =
-        isinf(rest) ? markov_partition_until(c->chain, p->hold, p->target).certain : goal;
-    const dd risky = markov_reaching(c->chain, c->chain->states,
-                                     dd_unless(f, c->chain->states, dd_and(f, p->hold, sure)));
-    TB_TRY(start_between(c, dd_and(f, set, risky), continuous ? above_zero : 0,
-                         continuous ? below_one : 1, set, bounds));
-    if (markov_is_settled(bounds))
-        return TB_OK;
-    markov_bounds later = {.set = set, .epsilon = bounds->epsilon / 2};
-    TB_TRY(check_until(c, rest, &later));
-    const markov_horizon horizon = {set, p->query.from, false, c->tail, DD_ZERO, &later};
-    return markov_solve_transient(&c->solver, &waiting, &horizon, bounds);
-}
-
-static tb_status check_next(checker *c, markov_bounds *bounds) {
-    dd_forest *f = c->forest;
-    const dd in = flow_into(c, c->problem->target);
-    const dd out = flow_into(c, dd_unless(f, c->chain->states, c->problem->target));
-    const dd share = dd_apply(f, DD_DIVIDE, in, dd_apply(f, DD_PLUS, in, out));
-    const dd mixed = dd_and(f, dd_support(f, in), dd_support(f, out));
-    const double rounding = (f->bits + 2) * DBL_EPSILON;
-    const dd lower = dd_apply(f, DD_TIMES, share, with_value(c, mixed, 1 - rounding, DD_ONE));
-    const dd upper = dd_apply(f, DD_TIMES, share, with_value(c, mixed, 1 + rounding, DD_ONE));
-    const dd capped = dd_apply(f, DD_MINIMUM, upper, with_value(c, mixed, below_one, DD_ONE));
-    return markov_bounds_start(
-        &c->solver, c->chain,
-        dd_apply(f, DD_MAXIMUM, lower, with_value(c, mixed, above_zero, DD_ZERO)),
-        dd_apply(f, DD_MAXIMUM, capped, with_value(c, mixed, 2 * above_zero, DD_ZERO)), bounds);
-}
-
-static tb_status check_reward_until(checker *c, markov_bounds *bounds) {
-    const markov_problem *p = c->problem;
-    const markov_partition part = markov_partition_reward(c->chain, p->reward, p->target);
-    TB_TRY(start_between(c, part.unknown, above_zero, INFINITY,
-                         with_value(c, part.certain, INFINITY, DD_ZERO), bounds));
-    return markov_solve_absorbing(&c->solver, c->chain, relevant(c, part.unknown, bounds),
-                                  p->reward, INFINITY, bounds);
-}
-
-static tb_status check_timed_reward(checker *c, markov_bounds *bounds) {
-    const markov_problem *p = c->problem;
-    const bool cumulative = p->query.question == MARKOV_CUMULATIVE;
-    const double time = p->query.to;
-    if (time == 0)
-        return start_between(c, DD_ZERO, 0, 0, cumulative ? DD_ZERO : p->reward, bounds);
-    const dd earning =
-        markov_reaching(c->chain, c->chain->states, dd_support(c->forest, p->reward));
-    double range[2];
-    dd_range(c->forest, p->reward, c->chain->states, range);
-    const double ceiling = range[1] * (cumulative ? time * (1 + DBL_EPSILON) : 1);
-    TB_TRY(start_between(c, earning, c->chain->continuous ? above_zero : 0,
-                         fmax(ceiling, 2 * above_zero), DD_ZERO, bounds));
-    const markov_horizon horizon = {
-        relevant(c, earning, bounds), time, cumulative, c->tail, p->reward, NULL};
-    return markov_solve_transient(&c->solver, c->chain, &horizon, bounds);
-}
-
-// The bottom components that can be reached, and in each the two ends of its average's interval.
-typedef struct {
-    dd states, ends[2];
-    int count; // Absorbing states count as two, since their rewards may differ.
-} bottoms;
-
-static tb_status average_component(checker *c, dd component, markov_bounds own, bottoms *found) {
-    double range[2];
-    dd_range(c->forest, c->problem->reward, component, range);
-    if (range[0] < range[1]) {
-        range[0] = fmax(range[0], above_zero);
-        range[1] = c->problem->query.is_probability ? below_one : range[1];
-    }
-    own.set = dd_first(c->forest, component);
-    TB_TRY(start_between(c, own.set, range[0], range[1], DD_ZERO, &own));
-    TB_TRY(markov_solve_long_run(&c->solver, c->chain, component, c->problem->reward, &own));
-    found->states = dd_or(c->forest, found->states, component);
-    found->ends[0] = with_value(c, component, own.lower[0], found->ends[0]);
-    found->ends[1] = with_value(c, component, own.upper[0], found->ends[1]);
-    found->count++;
+static tb_status check(markov_solver *solver, const markov_problem *p, markov_result *result) {
+    const markov_operator whole = {p->query, p->hold, p->target, p->reward};
+    markov_bounds bounds = {
+        .set = p->focus, .epsilon = solver->settings.epsilon, .query = &p->query};
+    TB_TRY(p->formula.count > 0 ? check_formula(solver, p, &bounds)
+                                : markov_check_operator(solver, &p->chain, &whole, &bounds));
+    TB_TRY(dd_status(p->chain.forest));
+    const markov_summary summary = markov_summarise(&bounds);
+    *result = (markov_result){summary.least[0] == MARKOV_ABOVE_ZERO ? 0 : summary.least[0],
+                              summary.greatest[1], markov_decide(&bounds),
+                              markov_is_settled(&bounds) && !solver->tally.cut_short &&
+                                  !isnan(summary.greatest[1]),
+                              solver->tally};
     return TB_OK;
-}
-
-static tb_status average_bottoms(checker *c, dd states, const markov_bounds *bounds,
-                                 bottoms *found) {
-    dd_forest *f = c->forest;
-    const dd absorbing =
-        dd_unless(f, states, dd_image(f, DD_ONE, markov_moves(c->chain), DD_BACKWARD));
-    const dd rewards = dd_and(f, absorbing, c->problem->reward);
-    *found = (bottoms){absorbing, {rewards, rewards}, absorbing == DD_ZERO ? 0 : 2};
-    dd candidates = dd_unless(f, states, markov_reaching(c->chain, states, absorbing));
-    for (dd component; (component = markov_next_component(c->chain, &candidates)) != DD_ZERO;) {
-        const bool alone = found->count == 0 && candidates == DD_ZERO;
-        TB_TRY(average_component(c, component,
-                                 alone ? *bounds : (markov_bounds){.epsilon = bounds->epsilon / 2},
-                                 found));
-        dd_tidy(f, (dd[]){states, candidates, found->states, found->ends[0], found->ends[1]}, 5);
-    }
-    return TB_OK;
-}
-
-// The mean of the components' averages, weighted by the chances of ending in them.
-static tb_status check_long_run(checker *c, markov_bounds *bounds) {
-    dd_forest *f = c->forest;
-    const bool is_probability = c->problem->query.is_probability;
-    const dd states = relevant(c, c->chain->states, bounds);
-    bottoms found;
-    double lowers[2], uppers[2];
-    TB_TRY(average_bottoms(c, states, bounds, &found));
-    dd_range(f, found.ends[0], found.states, lowers);
-    dd_range(f, found.ends[1], found.states, uppers);
-    if (found.count == 1)
-        return start_between(c, states, lowers[0], uppers[1], DD_ZERO, bounds);
-
-    const dd passing = dd_unless(f, states, found.states);
-    const dd earning = markov_reaching(c->chain, passing, dd_support(f, found.ends[1]));
-    const dd partial = dd_and(f, found.states, dd_apply(f, DD_LESS, found.ends[0], DD_ONE));
-    const dd sure = is_probability
-                        ? dd_unless(f, passing, markov_reaching(c->chain, passing, partial))
-                        : DD_ZERO;
-    const dd unknown = dd_unless(f, dd_and(f, passing, earning), sure);
-    const bool exact = found.ends[0] == found.ends[1];
-    markov_bounds solved[2];
-    for (int end = 0; end < 2 - exact; end++) {
-        const dd known = with_value(c, sure, 1, found.ends[end]);
-        solved[end] =
-            exact ? *bounds : (markov_bounds){bounds->set, .epsilon = bounds->epsilon / 8};
-        TB_TRY(start_between(c, unknown, fmax(lowers[0], above_zero),
-                             is_probability ? fmin(uppers[1], below_one) : uppers[1], known,
-                             &solved[end]));
-        TB_TRY(markov_solve_absorbing(&c->solver, c->chain, unknown, flow_into(c, known), uppers[1],
-                                      &solved[end]));
-    }
-    bounds->count = solved[0].count;
-    bounds->lower = solved[0].lower;
-    bounds->upper = solved[!exact].upper;
-    return TB_OK;
-}
-
-static tb_status dispatch(checker *c, markov_bounds *bounds) {
-    const markov_query *query = &c->problem->query;
-    switch (query->question) {
-    case MARKOV_LONG_RUN:
-        return check_long_run(c, bounds);
-    case MARKOV_UNTIL:
-        return query->from > 0 ? check_delayed_until(c, bounds) : check_until(c, query->to, bounds);
-    case MARKOV_NEXT:
-        return check_next(c, bounds);
-    case MARKOV_REWARD_UNTIL:
-        return check_reward_until(c, bounds);
-    default:
-        return check_timed_reward(c, bounds);
-    }
-}
-
-static bool has_time_bound(const markov_query *query) {
-    return query->from > 0 || isfinite(query->to);
-}
-
-// The states in which a DTMC's value within a bound of steps is not zero.
-static dd positive_within_steps(const checker *c) {
-    const markov_problem *p = c->problem;
-    const dd all = c->chain->states, earning = dd_support(c->forest, p->reward);
-    if (p->query.question == MARKOV_INSTANT)
-        return markov_reaching_exactly(c->chain, all, earning, p->query.to);
-    const bool is_until = p->query.question == MARKOV_UNTIL;
-    const markov_partition part =
-        is_until ? markov_partition_steps(c->chain, p->hold, p->target, p->query.to - p->query.from)
-                 : markov_partition_steps(c->chain, all, earning, p->query.to - 1);
-    return markov_reaching_exactly(c->chain, p->hold, dd_or(c->forest, part.unknown, part.certain),
-                                   p->query.from);
-}
-
-// Following the graph step by step takes long, so it waits for an interval that reaches down to 0.
-static tb_status tell_zeros_from_underflows(checker *c, markov_bounds *bounds) {
-    bool is_in_doubt = false;
-    for (int64_t i = 0; i < bounds->count; i++)
-        is_in_doubt |= bounds->lower[i] == 0 && bounds->upper[i] > 0;
-    if (!is_in_doubt || c->solver.tally.iterations == c->solver.settings.max_iterations)
-        return TB_OK;
-    markov_bounds graph = {.set = bounds->set};
-    TB_TRY(start_between(c, positive_within_steps(c), above_zero, INFINITY, DD_ZERO, &graph));
-    for (int64_t i = 0; i < bounds->count; i++)
-        if (bounds->lower[i] == 0 && bounds->upper[i] > 0) {
-            bounds->lower[i] = graph.lower[i];
-            bounds->upper[i] = fmin(bounds->upper[i], graph.upper[i]);
-        }
-    return TB_OK;
-}
-
-static bool is_worth_longer_tails(const checker *c, const markov_bounds *bounds) {
-    return c->chain->continuous && has_time_bound(&c->problem->query) &&
-           !markov_is_settled(bounds) && markov_summarise(bounds).least[0] < 1e6 * small_value &&
-           c->solver.tally.iterations < c->solver.settings.max_iterations / 2;
 }
 
 tb_status markov_check(const tb_context *context, const markov_settings *settings,
-                       const markov_problem *problem, markov_result *result) {
-    checker c = {.solver = {.context = context, .settings = *settings},
-                 .problem = problem,
-                 .chain = &problem->chain,
-                 .forest = problem->chain.forest,
-                 .tail = settings->epsilon * small_value};
-    markov_bounds bounds = {
-        .set = problem->focus, .epsilon = settings->epsilon, .query = &problem->query};
+                       const markov_problem *problem, markov_certificate *certificate,
+                       markov_result *result) {
+    markov_solver solver = {.context = context, .settings = *settings, .certificate = certificate};
     tb_mark(context, "graph");
-    tb_status status = dispatch(&c, &bounds);
-    if (status == TB_OK && is_worth_longer_tails(&c, &bounds)) {
-        c.tail = least_tail;
-        status = dispatch(&c, &bounds);
-    }
-    if (status == TB_OK && !c.chain->continuous && has_time_bound(&problem->query))
-        status = tell_zeros_from_underflows(&c, &bounds);
+    const tb_status status = check(&solver, problem, result);
     tb_mark(context, NULL);
-    if (status == TB_OK && (status = dd_status(c.forest)) == TB_OK) {
-        const markov_summary summary = markov_summarise(&bounds);
-        *result = (markov_result){summary.least[0] == above_zero ? 0 : summary.least[0],
-                                  summary.greatest[1], markov_decide(&bounds),
-                                  markov_is_settled(&bounds) && !c.solver.tally.cut_short &&
-                                      !isnan(summary.greatest[1]),
-                                  c.solver.tally};
-    }
-    tb_pool_release(&c.solver.pool);
+    tb_pool_release(&solver.pool);
     return status;
 }

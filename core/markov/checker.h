@@ -1,4 +1,4 @@
-// The model checker: the graph settles what it can, and iterations narrow the rest.
+// The model checker: from a problem to an interval, and the certificate that proves it.
 #pragma once
 
 #include "core/markov/solver.h"
@@ -10,5 +10,7 @@ typedef struct {
     markov_tally tally;
 } markov_result;
 
+// The certificate must be empty. Release it after use, and after a failure too.
 tb_status markov_check(const tb_context *context, const markov_settings *settings,
-                       const markov_problem *problem, markov_result *result);
+                       const markov_problem *problem, markov_certificate *certificate,
+                       markov_result *result);

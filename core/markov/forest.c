@@ -21,6 +21,10 @@ static void forget_results(dd_forest *forest) {
     memset(forest->memos, 0xff, forest->memo_count * sizeof *forest->memos);
 }
 
+static void forget_masks(dd_forest *forest) {
+    memset(forest->masks, 0xff, sizeof forest->masks);
+}
+
 static void resize_memos(dd_forest *forest, uint32_t count) {
     dd_memo *old = forest->memos;
     const uint32_t old_count = forest->memo_count;
@@ -48,11 +52,14 @@ static void resize(dd_forest *forest, uint32_t room) {
 }
 
 static dd intern(dd_forest *forest, dd_node node) {
-    for (dd f = *bucket_of(forest, &node); f != DD_ZERO; f = forest->nodes[f].next)
+    dd *bucket = bucket_of(forest, &node);
+    for (dd f = *bucket; f != DD_ZERO; f = forest->nodes[f].next)
         if (memcmp(&forest->nodes[f], &node, offsetof(dd_node, next)) == 0)
             return f;
-    if (forest->live == forest->room && !forest->exhausted)
+    if (forest->live == forest->room && !forest->exhausted) {
         resize(forest, 2 * forest->room);
+        bucket = bucket_of(forest, &node);
+    }
     if (forest->exhausted)
         return DD_ZERO;
     const dd f = forest->free != DD_ZERO ? forest->free : forest->used++;
@@ -60,7 +67,7 @@ static dd intern(dd_forest *forest, dd_node node) {
         forest->free = forest->nodes[f].next;
     forest->live++;
     forest->nodes[f] = node;
-    link_node(forest, f, bucket_of(forest, &node));
+    link_node(forest, f, bucket);
     return f;
 }
 
@@ -78,9 +85,18 @@ dd_forest *dd_open(tb_pool *pool, int bits) {
     *forest = (dd_forest){.bits = bits, .used = 1, .live = 1, .tidy_at = FIRST_TIDY};
     tb_pool_adopt(pool, forest, 0, close_forest);
     resize(forest, FIRST_ROOM);
+    forget_masks(forest);
     forest->nodes[DD_ZERO] = (dd_node){.variable = DD_LEAF};
     dd_keep(forest, dd_constant(forest, 1));
     return forest;
+}
+
+void dd_reserve(dd_forest *forest, int64_t nodes) {
+    uint32_t room = forest->room;
+    while (room < nodes && room < FIRST_TIDY)
+        room *= 2;
+    if (room > forest->room && forest->free == DD_ZERO)
+        resize(forest, room);
 }
 
 tb_status dd_status(const dd_forest *forest) {
@@ -136,4 +152,5 @@ void dd_tidy(dd_forest *forest, const dd *live, int count) {
     }
     forest->tidy_at = 2 * forest->live + FIRST_TIDY;
     forget_results(forest);
+    forget_masks(forest);
 }

@@ -28,6 +28,8 @@ typedef struct {
     dd result;
 } dd_memo;
 
+enum { DD_MASK_MEMOS = 512 };
+
 typedef struct {
     int bits;
     dd_node *nodes;
@@ -35,6 +37,7 @@ typedef struct {
     uint32_t used, live, room, tidy_at;
     dd_memo *memos;
     uint32_t memo_count;
+    dd_memo masks[DD_MASK_MEMOS]; // Whole masks and supports, safe from their own parts' results.
     dd *kept;
     int64_t kept_count;
     bool exhausted; // Once memory has run out, operations end quickly with meaningless results.
@@ -42,6 +45,9 @@ typedef struct {
 
 // The forest lasts as long as the pool.
 dd_forest *dd_open(tb_pool *pool, int bits);
+
+// Makes room for about so many nodes at once, which spares sorting them into ever larger tables.
+void dd_reserve(dd_forest *forest, int64_t nodes);
 
 // Whether the results so far are sound.
 tb_status dd_status(const dd_forest *forest);

@@ -9,6 +9,11 @@ dd markov_moves(const markov_chain *chain) {
     return dd_unless(f, chain->matrix, dd_identity(f, 0, f->bits));
 }
 
+dd markov_leaving(const markov_chain *chain, dd set) {
+    dd_forest *f = chain->forest;
+    return dd_unless(f, dd_and(f, set, markov_moves(chain)), dd_as_columns(f, set));
+}
+
 dd markov_reaching(const markov_chain *chain, dd through, dd goal) {
     dd_forest *f = chain->forest;
     return dd_closure(f, goal, dd_and(f, through, dd_support(f, chain->matrix)), DD_BACKWARD);

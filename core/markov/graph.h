@@ -6,6 +6,9 @@
 // The matrix without its diagonal.
 dd markov_moves(const markov_chain *chain);
 
+// Those of its entries that lead out of a set.
+dd markov_leaving(const markov_chain *chain, dd set);
+
 // The states from which a path leads to `goal` through states of `through`; `goal` included.
 dd markov_reaching(const markov_chain *chain, dd through, dd goal);
 

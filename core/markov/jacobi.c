@@ -27,11 +27,16 @@ static tb_status start(markov_stage *stage, const markov_chain *chain, dd first,
     return b == DD_ZERO ? TB_OK : markov_system_constant(system, chain, b, &x->constant);
 }
 
-static tb_status advance(markov_stage *stage, markov_solver *solver, iterate *x, int64_t steps) {
-    markov_sweep sweep = stage->system.sweep;
-    sweep.constant = x->constant;
-    for (int64_t i = 0; i < steps; i++)
-        TB_TRY(markov_stage_sweep(stage, solver, sweep, x->buffers));
+static tb_status advance(markov_stage *stage, markov_solver *solver, iterate both[2],
+                         int64_t steps) {
+    markov_sweep sweeps[] = {stage->system.sweep, stage->system.sweep};
+    for (int64_t k = 0; k < steps; k++) {
+        for (int i = 0; i < 2; i++) {
+            sweeps[i].constant = both[i].constant;
+            markov_stage_prepare(stage, solver, &sweeps[i], both[i].buffers);
+        }
+        TB_TRY(markov_system_sweep_pair(&stage->system, sweeps));
+    }
     return TB_OK;
 }
 
@@ -47,33 +52,27 @@ static tb_status bound_quotients(const markov_stage *stage, markov_quotients how
     return tb_device_memory(&system->context)->copy(range, how.range, 2 * sizeof *range);
 }
 
-static void record_width(const markov_solver *solver, const markov_bounds *bounds) {
-    const double width = (bounds->upper[0] - bounds->lower[0]) / bounds->upper[0];
-    if (bounds->query && width > 0)
-        tb_record(solver->context, "width", (double)solver->tally.iterations, width);
-}
-
 // After k steps from x = 0 and y = 1, the solution is x + y times a mean of the solution's own
 // entries, and those lie between the least and the greatest of x / (1 - y).
 static tb_status enclose_absorbing(markov_stage *stage, markov_solver *solver,
                                    const markov_chain *chain, dd b, double ceiling,
                                    markov_bounds *bounds) {
-    iterate x, y;
+    iterate both[2];
+    const iterate *x = &both[0], *y = &both[1];
     markov_quotients how = {.offset = 1, .sign = -1};
     const int64_t count = stage->in_system.count;
     double *seen = NULL, range[2];
-    TB_TRY(start(stage, chain, DD_ZERO, b, &x));
-    TB_TRY(start(stage, chain, DD_ONE, DD_ZERO, &y));
+    TB_TRY(start(stage, chain, DD_ZERO, b, &both[0]));
+    TB_TRY(start(stage, chain, DD_ONE, DD_ZERO, &both[1]));
     TB_TRY(tb_pool_take(stage->system.context.device, 2, sizeof(double), &how.range));
     TB_TRY(tb_pool_take(&stage->system.host, 2 * count, sizeof *seen, &seen));
     for (int64_t done = 0, batch = 0; !markov_stage_is_done(stage, bounds, 8 * how.margin) &&
                                       (batch = next_batch(solver, done));) {
-        TB_TRY(advance(stage, solver, &x, batch));
-        TB_TRY(advance(stage, solver, &y, batch));
+        TB_TRY(advance(stage, solver, both, batch));
         const double rounding = how.margin = markov_stage_rounding(stage, done += batch);
-        TB_TRY(bound_quotients(stage, how, &x, &y, range));
-        TB_TRY(markov_stage_read(stage, x.buffers[0], seen));
-        TB_TRY(markov_stage_read(stage, y.buffers[0], seen + count));
+        TB_TRY(bound_quotients(stage, how, x, y, range));
+        TB_TRY(markov_stage_read(stage, x->buffers[0], seen));
+        TB_TRY(markov_stage_read(stage, y->buffers[0], seen + count));
         const double least = range[0] * (1 - rounding);
         const double most = fmin(ceiling, range[1] * (1 + rounding));
         for (int64_t i = 0; i < count; i++) {
@@ -81,7 +80,7 @@ static tb_status enclose_absorbing(markov_stage *stage, markov_solver *solver,
             markov_stage_narrow(stage, bounds, i, (seen[i] + left * least) * (1 - rounding),
                                 (seen[i] + (left == 0 ? 0 : left * most)) * (1 + rounding));
         }
-        record_width(solver, bounds);
+        markov_record_width(solver, bounds);
     }
     return TB_OK;
 }
@@ -99,15 +98,13 @@ static tb_status enclose_long_run(markov_stage *stage, markov_solver *solver,
     TB_TRY(tb_pool_take(stage->system.context.device, 2, sizeof(double), &how.range));
     for (int64_t done = 0, batch = 0; !markov_stage_is_done(stage, bounds, 4 * rounding) &&
                                       (batch = next_batch(solver, done));) {
-        for (int i = 0; i < 2; i++) {
-            TB_TRY(advance(stage, solver, &both[i], 1));
-            both[i].constant = NULL;
-            TB_TRY(advance(stage, solver, &both[i], batch - 1));
-        }
+        TB_TRY(advance(stage, solver, both, 1));
+        both[0].constant = both[1].constant = NULL;
+        TB_TRY(advance(stage, solver, both, batch - 1));
         rounding = 2 * markov_stage_rounding(stage, done += batch);
         TB_TRY(bound_quotients(stage, how, &both[0], &both[1], range));
         markov_stage_narrow(stage, bounds, 0, range[0] * (1 - rounding), range[1] * (1 + rounding));
-        record_width(solver, bounds);
+        markov_record_width(solver, bounds);
     }
     return TB_OK;
 }
@@ -143,10 +140,8 @@ static tb_status iterate_until_still(markov_stage *stage, markov_solver *solver,
     TB_TRY(tb_pool_take(stage->system.context.device, LARGEST_BATCH + 2, sizeof *norms, &norms));
     for (int64_t done = 0, batch = 0, ran = 0; !still && (batch = next_batch(solver, done));) {
         TB_TRY(run_batch(stage, solver, x, norms, batch, &ran, &still));
-        const double idle = (double)(batch - ran);
         solver->tally.iterations -= batch - ran;
-        solver->tally.flops -= idle * markov_sweep_flops(&stage->system);
-        solver->tally.bytes -= idle * markov_sweep_bytes(&stage->system, x->constant);
+        markov_stage_count(stage, solver, (double)(ran - batch), x->constant);
         if ((batch - ran) % 2)
             x->buffers[0] = x->buffers[1];
         done += ran;
@@ -184,39 +179,24 @@ static tb_status estimate_long_run(markov_stage *stage, markov_solver *solver,
     TB_TRY(markov_tabulate(chain->forest, reward, system->set, &system->host, &rewards));
     long double earned = 0, total = 0;
     for (int64_t i = 0; i < rows; i++) {
-        earned += shares[i] * rewards.values[rewards.classes[i]];
+        earned += shares[i] * rewards.values[markov_class_at(&rewards, i)];
         total += shares[i];
     }
     bounds->lower[0] = bounds->upper[0] = (double)(earned / total);
     return TB_OK;
 }
 
-tb_status markov_solve_absorbing(markov_solver *solver, const markov_chain *chain, dd unknown, dd b,
-                                 double ceiling, markov_bounds *bounds) {
-    if (markov_is_settled(bounds) || dd_and(chain->forest, unknown, bounds->set) == DD_ZERO)
-        return TB_OK;
-    markov_stage stage;
-    tb_status status =
-        markov_stage_open(&stage, solver, chain, unknown, MARKOV_JACOBI, bounds->set);
-    if (status == TB_OK)
-        status = solver->settings.stop == MARKOV_BY_INTERVAL
-                     ? enclose_absorbing(&stage, solver, chain, b, ceiling, bounds)
-                     : estimate_absorbing(&stage, solver, chain, b, bounds);
-    markov_stage_close(&stage, solver);
-    return status;
+tb_status markov_iterate_absorbing(markov_stage *stage, markov_solver *solver,
+                                   const markov_chain *chain, dd b, double ceiling,
+                                   markov_bounds *bounds) {
+    return solver->settings.stop == MARKOV_BY_INTERVAL
+               ? enclose_absorbing(stage, solver, chain, b, ceiling, bounds)
+               : estimate_absorbing(stage, solver, chain, b, bounds);
 }
 
-tb_status markov_solve_long_run(markov_solver *solver, const markov_chain *chain, dd component,
-                                dd reward, markov_bounds *bounds) {
-    if (markov_is_settled(bounds))
-        return TB_OK;
-    const bool sound = solver->settings.stop == MARKOV_BY_INTERVAL;
-    markov_stage stage;
-    tb_status status = markov_stage_open(&stage, solver, chain, component,
-                                         sound ? MARKOV_JACOBI : MARKOV_BALANCE, bounds->set);
-    if (status == TB_OK)
-        status =
-            (sound ? enclose_long_run : estimate_long_run)(&stage, solver, chain, reward, bounds);
-    markov_stage_close(&stage, solver);
-    return status;
+tb_status markov_iterate_long_run(markov_stage *stage, markov_solver *solver,
+                                  const markov_chain *chain, dd reward, markov_bounds *bounds) {
+    return solver->settings.stop == MARKOV_BY_INTERVAL
+               ? enclose_long_run(stage, solver, chain, reward, bounds)
+               : estimate_long_run(stage, solver, chain, reward, bounds);
 }

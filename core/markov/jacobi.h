@@ -1,13 +1,13 @@
-// Values without a time bound, by Jacobi or Gauss-Seidel iteration.
+// Jacobi or Gauss-Seidel iteration that never subtracts, and so narrows values of any size.
+// These are the calls of unbounded.h, on a stage that is open.
 #pragma once
 
 #include "core/markov/solver.h"
 
-// Narrows the bounds in `unknown` to the solution there of E x = M x + b, which is at most
-// `ceiling`. From every unknown state a path must leave the set.
-tb_status markov_solve_absorbing(markov_solver *solver, const markov_chain *chain, dd unknown, dd b,
-                                 double ceiling, markov_bounds *bounds);
+tb_status markov_iterate_absorbing(markov_stage *stage, markov_solver *solver,
+                                   const markov_chain *chain, dd b, double ceiling,
+                                   markov_bounds *bounds);
 
-// Narrows the one interval of `bounds` to the long-run average of a reward in a bottom component.
-tb_status markov_solve_long_run(markov_solver *solver, const markov_chain *chain, dd component,
-                                dd reward, markov_bounds *bounds);
+// The stage is of MARKOV_JACOBI, or under a rule without intervals of MARKOV_BALANCE.
+tb_status markov_iterate_long_run(markov_stage *stage, markov_solver *solver,
+                                  const markov_chain *chain, dd reward, markov_bounds *bounds);

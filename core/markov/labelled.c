@@ -7,21 +7,36 @@
 
 typedef struct {
     dd matrix, rows, columns;
+    int32_t pair; // The number of the two sets.
 } triple;
 
-// The distinct triples of one level.
+// What a pair of sets has in common with every matrix node that it meets.
 typedef struct {
-    tb_map pairs, numbers;
+    int32_t low_rows, low_columns, rows;
+    int32_t quarters[2][2]; // Its pairs at the next level, once they have been met, or -1.
+} pair;
+
+// The distinct triples of one level, and their distinct pairs of sets.
+typedef struct {
+    tb_map pair_numbers, numbers;
     triple *triples;
+    pair *pairs;
 } frontier;
 
+static int32_t enter_pair(frontier *level, dd rows, dd columns) {
+    const int64_t count = level->pair_numbers.count;
+    const int64_t number =
+        tb_map_intern(&level->pair_numbers, (uint64_t)rows << 32 | columns, count);
+    if (number == count) {
+        level->pairs = tb_grow(level->pairs, count, sizeof *level->pairs);
+        memset(&level->pairs[count], 0xff, sizeof *level->pairs);
+    }
+    return (int32_t)number;
+}
+
 static int32_t enter(frontier *level, triple t) {
-    if (t.matrix == DD_ZERO)
-        return -1;
     const int64_t count = level->numbers.count;
-    const int64_t pair =
-        tb_map_intern(&level->pairs, (uint64_t)t.rows << 32 | t.columns, level->pairs.count);
-    const int64_t number = tb_map_intern(&level->numbers, (uint64_t)pair << 32 | t.matrix, count);
+    const int64_t number = tb_map_intern(&level->numbers, (uint64_t)t.pair << 32 | t.matrix, count);
     if (number == count) {
         level->triples = tb_grow(level->triples, count, sizeof t);
         level->triples[count] = t;
@@ -30,29 +45,36 @@ static int32_t enter(frontier *level, triple t) {
 }
 
 static void release(frontier *level) {
-    tb_map_release(&level->pairs);
+    tb_map_release(&level->pair_numbers);
     tb_map_release(&level->numbers);
     free(level->triples);
+    free(level->pairs);
 }
 
-static markov_node split(markov_counter *counter, triple t, int bit, bool transposed,
+static markov_node split(markov_counter *counter, triple t, pair *sets, int bit, bool transposed,
                          frontier *next) {
     const dd_forest *forest = counter->forest;
     if (bit == forest->bits)
         return (markov_node){.rows = 1, .width = 1, .entries = 1};
     const uint32_t variable = 2 * (uint32_t)bit;
+    if (sets->rows < 0) {
+        sets->low_rows =
+            markov_count_under(counter, dd_given(forest, t.rows, variable, 0), bit + 1);
+        sets->low_columns =
+            markov_count_under(counter, dd_given(forest, t.columns, variable, 0), bit + 1);
+        sets->rows = markov_count_under(counter, t.rows, bit);
+    }
     markov_node node = {
-        .low_rows = markov_count_under(counter, dd_given(forest, t.rows, variable, 0), bit + 1),
-        .low_columns =
-            markov_count_under(counter, dd_given(forest, t.columns, variable, 0), bit + 1),
-        .rows = markov_count_under(counter, t.rows, bit)};
-    for (int r = 0; r < 2; r++)
-        for (int c = 0; c < 2; c++)
-            node.quarters[r][c] = enter(
-                next,
-                (triple){dd_quarter(forest, t.matrix, bit, transposed ? c : r, transposed ? r : c),
-                         dd_given(forest, t.rows, variable, r),
-                         dd_given(forest, t.columns, variable, c)});
+        .low_rows = sets->low_rows, .low_columns = sets->low_columns, .rows = sets->rows};
+    for (int q = 0; q < 4; q++) {
+        const int r = q / 2, c = q % 2;
+        triple quarter = {dd_quarter(forest, t.matrix, bit, transposed ? c : r, transposed ? r : c),
+                          dd_given(forest, t.rows, variable, r),
+                          dd_given(forest, t.columns, variable, c), sets->quarters[r][c]};
+        if (quarter.matrix != DD_ZERO && quarter.pair < 0)
+            quarter.pair = sets->quarters[r][c] = enter_pair(next, quarter.rows, quarter.columns);
+        node.quarters[r][c] = quarter.matrix == DD_ZERO ? -1 : enter(next, quarter);
+    }
     return node;
 }
 
@@ -96,19 +118,22 @@ tb_status markov_label(dd_forest *forest, dd matrix, dd set, bool transposed, tb
     TB_TRY(tb_pool_take(pool, forest->bits + 1, sizeof *labelled->levels, &labelled->levels));
     markov_counter counter = {.forest = forest};
     frontier current = {0};
-    enter(&current, (triple){matrix, set, set});
+    if (matrix != DD_ZERO)
+        enter(&current, (triple){matrix, set, set, enter_pair(&current, set, set)});
     tb_status status = TB_OK;
     for (int bit = 0; bit <= forest->bits && status == TB_OK; bit++) {
         markov_level *level = &labelled->levels[bit];
         frontier next = {0};
         level->count = (int32_t)current.numbers.count;
+        labelled->nodes += level->count;
         status = tb_pool_take(pool, level->count, sizeof *level->nodes, &level->nodes);
         if (status == TB_OK && bit == forest->bits)
             status = tb_pool_take(pool, level->count, sizeof(double), &labelled->values);
         for (int32_t i = 0; i < level->count && current.triples && status == TB_OK; i++) {
-            level->nodes[i] = split(&counter, current.triples[i], bit, transposed, &next);
+            const triple t = current.triples[i];
+            level->nodes[i] = split(&counter, t, &current.pairs[t.pair], bit, transposed, &next);
             if (bit == forest->bits)
-                labelled->values[i] = dd_value(forest, current.triples[i].matrix);
+                labelled->values[i] = dd_value(forest, t.matrix);
         }
         release(&current);
         current = next;

@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
     int bits;
-    int64_t rows, entries;
+    int64_t rows, entries, nodes;
     markov_level *levels; // From 0, the root or nothing, to `bits`, whose nodes are single entries.
     double *values;       // Of the nodes of the last level.
 } markov_labelled;

@@ -30,24 +30,56 @@ int markov_cheapest_level(const markov_labelled *diagram, const markov_costs *co
     return best;
 }
 
-// Lists the paths down to the level `last`. Those of one row come in the order of their columns.
+// Where a node's paths were first listed, and where the node then lay.
+typedef struct {
+    const markov_placement *first, *end;
+    int32_t row, column;
+} listing;
+
+typedef struct {
+    const markov_level *levels;
+    int last;
+    listing **listings; // Of each level's nodes.
+} walker;
+
+// Lists the paths down to the last level. Those of one row come in the order of their columns.
 // NOLINTNEXTLINE(misc-no-recursion): each call goes one level down.
-static markov_placement *walk(const markov_level *level, const markov_level *last,
-                              markov_placement at, markov_placement *list) {
-    if (level == last) {
+static markov_placement *walk(const walker *w, int level, markov_placement at,
+                              markov_placement *list) {
+    if (level == w->last) {
         *list = at;
         return list + 1;
     }
-    const markov_node *node = &level->nodes[at.node];
+    const listing known = w->listings[level][at.node];
+    for (const markov_placement *p = known.first; p != known.end; p++)
+        *list++ = (markov_placement){at.row + (p->row - known.row),
+                                     at.column + (p->column - known.column), p->node};
+    if (known.first)
+        return list;
+    const markov_node *node = &w->levels[level].nodes[at.node];
+    const markov_placement *first = list;
     for (int r = 0; r < 2; r++)
         for (int c = 0; c < 2; c++)
             if (node->quarters[r][c] >= 0)
-                list = walk(level + 1, last,
+                list = walk(w, level + 1,
                             (markov_placement){at.row + r * node->low_rows,
                                                at.column + c * node->low_columns,
                                                node->quarters[r][c]},
                             list);
+    w->listings[level][at.node] = (listing){first, list, at.row, at.column};
     return list;
+}
+
+// The paths from each node of the level `first` in turn.
+static tb_status list_paths(const markov_labelled *diagram, int first, int last, tb_pool *scratch,
+                            markov_placement *list) {
+    walker w = {diagram->levels, last, NULL};
+    TB_TRY(tb_pool_take(scratch, last, sizeof(listing *), &w.listings));
+    for (int level = first; level < last; level++)
+        TB_TRY(tb_pool_take(scratch, w.levels[level].count, sizeof(listing), &w.listings[level]));
+    for (int32_t i = 0; i < w.levels[first].count; i++)
+        list = walk(&w, first, (markov_placement){.node = i}, list);
+    return TB_OK;
 }
 
 // A stable radix sort.
@@ -66,6 +98,19 @@ static void sort_by_row(markov_placement *list, markov_placement *spare, int64_t
     }
 }
 
+static tb_status list_entries(const markov_layout *layout, tb_pool *scratch) {
+    markov_placement *spare = NULL;
+    TB_TRY(list_paths(layout->diagram, layout->level, layout->diagram->bits, scratch,
+                      layout->entries));
+    TB_TRY(tb_pool_take(scratch, layout->entry_count, sizeof *spare, &spare));
+#pragma omp parallel for schedule(dynamic) if (layout->entry_count > 100000)
+    for (int64_t i = 0; i < layout->submatrix_count; i++) {
+        const markov_submatrix *s = &layout->submatrices[i];
+        sort_by_row(layout->entries + s->first, spare + s->first, s->end - s->first, s->rows);
+    }
+    return TB_OK;
+}
+
 tb_status markov_inject(const markov_labelled *diagram, int level, tb_pool *pool,
                         markov_layout *layout) {
     const markov_level *cut = &diagram->levels[level];
@@ -78,18 +123,10 @@ tb_status markov_inject(const markov_labelled *diagram, int level, tb_pool *pool
         layout->instance_count += cut->nodes[i].paths;
     }
     tb_pool scratch = {0};
-    markov_placement *spare = NULL;
-    TB_TRY(tb_pool_take(pool, layout->entry_count, sizeof *spare, &layout->entries));
-    TB_TRY(tb_pool_take(&scratch, layout->entry_count, sizeof *spare, &spare));
-#pragma omp parallel for schedule(dynamic) if (layout->entry_count > 100000)
-    for (int32_t i = 0; i < cut->count; i++) {
-        const markov_submatrix *s = &layout->submatrices[i];
-        walk(cut, &diagram->levels[diagram->bits], (markov_placement){.node = i},
-             layout->entries + s->first);
-        sort_by_row(layout->entries + s->first, spare + s->first, s->end - s->first, s->rows);
-    }
+    TB_TRY(tb_pool_take(pool, layout->entry_count, sizeof *layout->entries, &layout->entries));
+    const tb_status status = list_entries(layout, &scratch);
     tb_pool_release(&scratch);
-    return TB_OK;
+    return status;
 }
 
 // Returns their count, and fills the list if there is one.
@@ -114,12 +151,11 @@ tb_status markov_place_instances(markov_layout *layout, tb_pool *pool) {
     markov_placement *spare = NULL;
     TB_TRY(tb_pool_take(pool, layout->instance_count, sizeof *spare, &layout->instances));
     TB_TRY(tb_pool_take(&scratch, layout->instance_count, sizeof *spare, &spare));
-    if (layout->instance_count > 0) {
-        walk(diagram->levels, &diagram->levels[layout->level], (markov_placement){0},
-             layout->instances);
+    const tb_status status = list_paths(diagram, 0, layout->level, &scratch, layout->instances);
+    if (status == TB_OK && layout->instance_count > 0)
         sort_by_row(layout->instances, spare, layout->instance_count, diagram->rows);
-    }
     tb_pool_release(&scratch);
+    TB_TRY(status);
     layout->block_row_count = find_block_rows(layout, NULL);
     TB_TRY(tb_pool_take(pool, layout->block_row_count, sizeof *layout->block_rows,
                         &layout->block_rows));

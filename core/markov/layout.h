@@ -37,6 +37,7 @@ typedef struct {
     double visit;       // for each instance in a tile,
     double slot;        // for each entry of such an instance's longest row,
     double stored_byte; // and for each byte of 16 an instance and 4 a stored entry.
+    double built_byte;  // What making such a byte costs, once.
 } markov_costs;
 
 int markov_cheapest_level(const markov_labelled *diagram, const markov_costs *costs);

@@ -26,7 +26,7 @@ static double logarithm(double a, double base) {
     return pow(base, round(quotient)) == a && isfinite(quotient) ? round(quotient) : quotient;
 }
 
-static double compute(dd_operator op, double a, double b) {
+double dd_compute(dd_operator op, double a, double b) {
     switch (op) {
     case DD_AND:
     case DD_TIMES:
@@ -69,7 +69,7 @@ static double compute(dd_operator op, double a, double b) {
 }
 
 // The result where one operand settles it, or DD_NONE.
-static dd shortcut(const dd_forest *forest, dd_operator op, dd a, dd b) {
+static inline dd shortcut(const dd_forest *forest, dd_operator op, dd a, dd b) {
     if (op == DD_AND && (a == DD_ZERO || b == DD_ZERO))
         return DD_ZERO;
     if (op == DD_OR && (a == DD_ONE || b == DD_ONE || a == b))
@@ -86,19 +86,60 @@ static dd shortcut(const dd_forest *forest, dd_operator op, dd a, dd b) {
     return b == neutral ? a : DD_NONE;
 }
 
-dd dd_apply(dd_forest *forest, dd_operator op, dd a, dd b) {
-    dd result = shortcut(forest, op, a, b);
-    if (result != DD_NONE)
-        return result;
+// A mask often leaves an operand as it was, which saves the search for its node.
+static dd branch_like(dd_forest *forest, uint32_t variable, const dd halves[2], dd a, dd b) {
+    const dd_node wanted = {variable, .children = {halves[0], halves[1]}};
+    if (memcmp(&forest->nodes[a], &wanted, offsetof(dd_node, next)) == 0)
+        return a;
+    if (memcmp(&forest->nodes[b], &wanted, offsetof(dd_node, next)) == 0)
+        return b;
+    return dd_branch(forest, variable, halves[0], halves[1]);
+}
+
+// Where there is no shortcut. Most halves of a sparse matrix have one, and so cost no call.
+static dd apply(dd_forest *forest, dd_operator op, dd a, dd b) {
     const uint32_t top = earlier(dd_top(forest, a), dd_top(forest, b));
     if (top == DD_LEAF)
-        return dd_constant(forest, compute(op, dd_value(forest, a), dd_value(forest, b)));
-    if ((result = dd_recall(forest, a, b, first_tag + op)) != DD_NONE)
-        return result;
+        return dd_constant(forest, dd_compute(op, dd_value(forest, a), dd_value(forest, b)));
+    const dd known = dd_recall(forest, a, b, first_tag + op);
+    if (known != DD_NONE)
+        return known;
     dd halves[2];
-    for (int i = 0; i < 2; i++)
-        halves[i] = dd_apply(forest, op, dd_given(forest, a, top, i), dd_given(forest, b, top, i));
-    return dd_remember(forest, a, b, first_tag + op, dd_branch(forest, top, halves[0], halves[1]));
+    for (int i = 0; i < 2; i++) {
+        const dd left = dd_given(forest, a, top, i), right = dd_given(forest, b, top, i);
+        halves[i] = shortcut(forest, op, left, right);
+        if (halves[i] == DD_NONE)
+            halves[i] = apply(forest, op, left, right);
+    }
+    return dd_remember(forest, a, b, first_tag + op, branch_like(forest, top, halves, a, b));
+}
+
+// Graph analysis masks a matrix in the same few ways again and again. The result is DD_NONE if it
+// is not known.
+static dd *mask_memo(dd_forest *forest, uint32_t tag, dd a, dd b) {
+    dd_memo *memo = &forest->masks[dd_hash(a, b, tag) % DD_MASK_MEMOS];
+    if (memo->operands[0] != a || memo->operands[1] != b || memo->operands[2] != tag)
+        *memo = (dd_memo){{a, b, tag}, DD_NONE};
+    return &memo->result;
+}
+
+dd dd_apply(dd_forest *forest, dd_operator op, dd a, dd b) {
+    const dd result = shortcut(forest, op, a, b);
+    if (result != DD_NONE)
+        return result;
+    if (op != DD_AND && op != DD_UNLESS)
+        return apply(forest, op, a, b);
+    dd *known = mask_memo(forest, op, a, b);
+    if (*known == DD_NONE)
+        *known = apply(forest, op, a, b);
+    return *known;
+}
+
+dd dd_support(dd_forest *forest, dd f) {
+    dd *known = mask_memo(forest, DD_UNEQUAL, f, DD_ZERO);
+    if (*known == DD_NONE)
+        *known = dd_choose(forest, f, DD_ONE, DD_ZERO);
+    return *known;
 }
 
 dd dd_choose(dd_forest *forest, dd condition, dd yes, dd no) {
@@ -113,7 +154,8 @@ dd dd_choose(dd_forest *forest, dd condition, dd yes, dd no) {
     for (int i = 0; i < 2; i++)
         halves[i] = dd_choose(forest, dd_given(forest, condition, top, i),
                               dd_given(forest, yes, top, i), dd_given(forest, no, top, i));
-    return dd_remember(forest, condition, yes, no, dd_branch(forest, top, halves[0], halves[1]));
+    return dd_remember(forest, condition, yes, no,
+                       branch_like(forest, top, halves, condition, yes));
 }
 
 dd dd_identity(dd_forest *forest, int first, int count) {
@@ -141,6 +183,8 @@ dd dd_as_columns(dd_forest *forest, dd vector) {
 
 // Over the column bits from `bit` on.
 static dd row_sums(dd_forest *forest, dd matrix, int bit) {
+    if (matrix == DD_ZERO)
+        return DD_ZERO;
     if (dd_is_leaf(forest, matrix))
         return dd_constant(forest, ldexp(dd_value(forest, matrix), forest->bits - bit));
     const dd known = dd_recall(forest, matrix, (uint32_t)bit, first_tag + ROW_SUMS);
@@ -190,11 +234,14 @@ dd dd_image(dd_forest *forest, dd set, dd matrix, dd_direction direction) {
     const halving h = halve(forest, set, matrix, direction);
     dd halves[2] = {DD_ZERO, DD_ZERO};
     for (int from = 0; from < 2; from++)
-        for (int to = 0; to < 2; to++)
-            halves[to] = dd_or(forest, halves[to],
-                               dd_image(forest, h.sets[from], h.steps[from][to], direction));
+        for (int to = 0; to < 2; to++) {
+            if (h.sets[from] == DD_ZERO || h.steps[from][to] == DD_ZERO)
+                continue;
+            const dd reached = dd_image(forest, h.sets[from], h.steps[from][to], direction);
+            halves[to] = halves[to] == DD_ZERO ? reached : dd_or(forest, halves[to], reached);
+        }
     return dd_remember(forest, set, matrix, first_tag + IMAGE + direction,
-                       dd_branch(forest, h.variable, halves[0], halves[1]));
+                       branch_like(forest, h.variable, halves, set, set));
 }
 
 // Each half is closed under its own steps before it passes states to the other (Brand, Bäck and
@@ -215,7 +262,7 @@ dd dd_closure(dd_forest *forest, dd set, dd matrix, dd_direction direction) {
         grew = h.sets[other] != before;
     }
     return dd_remember(forest, set, matrix, first_tag + CLOSURE + direction,
-                       dd_branch(forest, h.variable, h.sets[0], h.sets[1]));
+                       branch_like(forest, h.variable, h.sets, set, set));
 }
 
 // Over the variables from `first` on, of which every `stride`th counts.
@@ -269,8 +316,8 @@ static void widen_range(const dd_forest *forest, dd vector, dd set, tb_map *seen
     if (set == DD_ZERO || tb_map_intern(seen, (uint64_t)vector << 32 | set, count) != count)
         return;
     if (dd_is_leaf(forest, vector)) {
-        range[0] = compute(DD_MINIMUM, range[0], dd_value(forest, vector));
-        range[1] = compute(DD_MAXIMUM, range[1], dd_value(forest, vector));
+        range[0] = dd_compute(DD_MINIMUM, range[0], dd_value(forest, vector));
+        range[1] = dd_compute(DD_MAXIMUM, range[1], dd_value(forest, vector));
         return;
     }
     const uint32_t top = earlier(dd_top(forest, vector), dd_top(forest, set));

@@ -25,6 +25,8 @@ typedef enum {
     DD_BIT,     // Bit number b of a, or 0 unless 0 <= a < 2^32.
 } dd_operator;
 
+double dd_compute(dd_operator op, double a, double b);
+
 // Entry by entry.
 dd dd_apply(dd_forest *forest, dd_operator op, dd a, dd b);
 
@@ -44,9 +46,7 @@ static inline dd dd_unless(dd_forest *forest, dd a, dd b) {
 }
 
 // The set where f is not 0.
-static inline dd dd_support(dd_forest *forest, dd f) {
-    return dd_choose(forest, f, DD_ONE, DD_ZERO);
-}
+dd dd_support(dd_forest *forest, dd f);
 
 // The matrix that keeps `count` bits from `first` on as they are, and ignores the others.
 dd dd_identity(dd_forest *forest, int first, int count);

@@ -14,10 +14,69 @@ markov_counts markov_count_chain(const markov_chain *chain) {
                            dd_count_states(f, chain->deadlocks)};
 }
 
+// That a check typically makes.
+enum { NODES_A_STORED_NODE = 2 };
+
 enum { MATRIX_ROOT = 0, REWARD_ROOT = 7, ROOTS = 10 };
 
-// Places in the array "query".
-enum { QUERY_CONTINUOUS = 1, QUERY_FROM = 7, QUERY_TO = 8 };
+// The arrays "query" and "formula" have a query's members after so many numbers of their own.
+enum { QUERY_START = 2, PART_START = 7, QUERY_NUMBERS = 8, QUERY_CONTINUOUS = 1 };
+enum { PART_NUMBERS = PART_START + QUERY_NUMBERS };
+
+static void write_query(const markov_query *q, double *numbers) {
+    const double members[QUERY_NUMBERS] = {q->question,  q->filter, q->relation, q->is_probability,
+                                           q->threshold, q->from,   q->to,       q->is_negated};
+    memcpy(numbers, members, sizeof members);
+}
+
+static markov_query read_query(const double *q) {
+    return (markov_query){(markov_question)q[0],
+                          (markov_filter)q[1],
+                          (markov_relation)q[2],
+                          q[3] != 0,
+                          q[4],
+                          q[5],
+                          q[6],
+                          q[7] != 0};
+}
+
+static void write_part(const markov_part *p, double *numbers) {
+    const double members[PART_START] = {p->kind,    p->operands[0], p->operands[1], p->operands[2],
+                                        p->diagram, p->operation,   p->reduction};
+    memcpy(numbers, members, sizeof members);
+    write_query(&p->query, numbers + PART_START);
+}
+
+static markov_part read_part(const double *p) {
+    return (markov_part){
+        (markov_part_kind)p[0], {(int)p[1], (int)p[2], (int)p[3]}, (dd)p[4], (dd_operator)p[5],
+        (markov_reduction)p[6], read_query(p + PART_START)};
+}
+
+bool markov_is_unbounded(const markov_query *query) {
+    return query->question != MARKOV_NEXT && isinf(query->to);
+}
+
+int markov_slots_before(const markov_formula *formula, int part) {
+    int slots = 0;
+    for (const markov_part *p = formula->parts; p < formula->parts + part; p++)
+        slots += p->kind == MARKOV_PART_OPERATOR && markov_is_unbounded(&p->query);
+    return slots;
+}
+
+int markov_slot_count(const markov_problem *problem) {
+    const markov_formula *formula = &problem->formula;
+    return formula->count > 0 ? markov_slots_before(formula, formula->count)
+                              : markov_is_unbounded(&problem->query);
+}
+
+const char *markov_filter_fault(markov_reduction reduction, double sure, double possible) {
+    if (reduction == MARKOV_STATE && sure > 1)
+        return "several states pass this filter, which needs just one";
+    const bool takes_none =
+        reduction == MARKOV_COUNT || reduction == MARKOV_SUM || reduction == MARKOV_EXISTS;
+    return possible == 0 && !takes_none ? "no reachable state passes this filter" : NULL;
+}
 
 typedef struct {
     dd *at[ROOTS];
@@ -54,39 +113,63 @@ static int32_t export_node(exporter *e, dd f) { // NOLINT(misc-no-recursion)
     return (int32_t)tb_map_intern(&e->numbers, f, e->node_count++);
 }
 
-// Later diagrams will share none of its nodes but the leaf 0.
-static int32_t export_apart(exporter *e, dd f) {
-    const int32_t root = export_node(e, f);
+// Later diagrams will share no node with earlier ones but the leaf 0.
+static void set_apart(exporter *e) {
     tb_map_release(&e->numbers);
-    e->numbers = (tb_map){0};
     tb_map_intern(&e->numbers, DD_ZERO, 0);
-    return root;
+}
+
+static void export_parts(exporter *e, markov_part_kind kind, markov_formula *formula) {
+    for (markov_part *part = formula->parts; part < formula->parts + formula->count; part++)
+        if (part->kind == kind)
+            part->diagram = (dd)export_node(e, part->diagram);
+}
+
+// The formula's diagrams become the numbers of their nodes.
+static void export_problem(exporter *e, markov_problem *problem, int32_t roots[ROOTS]) {
+    export_node(e, DD_ZERO);
+    roots[MATRIX_ROOT] = export_node(e, problem->chain.matrix);
+    set_apart(e);
+    roots[REWARD_ROOT] = export_node(e, problem->reward);
+    export_parts(e, MARKOV_PART_OPERATOR, &problem->formula);
+    set_apart(e);
+    for (int i = 0; i < ROOTS; i++)
+        if (i != MATRIX_ROOT && i != REWARD_ROOT)
+            roots[i] = export_node(e, *roots_of(problem).at[i]);
+    export_parts(e, MARKOV_PART_VALUES, &problem->formula);
+}
+
+static tb_status store_questions(const markov_problem *problem, int bits, tb_arrays *arrays) {
+    const markov_formula *formula = &problem->formula;
+    double query[QUERY_START + QUERY_NUMBERS] = {bits, problem->chain.continuous}, *parts = NULL;
+    write_query(&problem->query, query + QUERY_START);
+    TB_TRY(tb_arrays_add_copy(arrays,
+                              (tb_array){"query", TB_FLOAT64, {TB_COUNT(query)}, NULL, query}));
+    if (formula->count == 0)
+        return TB_OK;
+    TB_TRY(tb_arrays_add(arrays,
+                         (tb_array){"formula", TB_FLOAT64, .shape = {formula->count, PART_NUMBERS}},
+                         &parts));
+    for (int i = 0; i < formula->count; i++, parts += PART_NUMBERS)
+        write_part(&formula->parts[i], parts);
+    return TB_OK;
 }
 
 tb_status markov_problem_store(const markov_problem *problem, tb_arrays *arrays) {
     const markov_chain *chain = &problem->chain;
-    const markov_query *q = &problem->query;
     TB_TRY(dd_status(chain->forest));
     markov_problem copy = *problem;
     exporter e = {.forest = chain->forest};
     int32_t roots[ROOTS];
-    export_node(&e, DD_ZERO);
-    roots[MATRIX_ROOT] = export_apart(&e, chain->matrix);
-    roots[REWARD_ROOT] = export_apart(&e, problem->reward);
-    for (int i = 0; i < ROOTS; i++)
-        if (i != MATRIX_ROOT && i != REWARD_ROOT)
-            roots[i] = export_node(&e, *roots_of(&copy).at[i]);
-    double query[] = {e.forest->bits,    chain->continuous, q->question, q->filter, q->relation,
-                      q->is_probability, q->threshold,      q->from,     q->to};
+    export_problem(&e, &copy, roots);
     const markov_counts c = markov_count_chain(chain);
     int64_t counts[] = {(int64_t)c.states, (int64_t)c.transitions, (int64_t)c.initial,
                         (int64_t)c.deadlocks};
     const tb_array parts[] = {{"nodes", TB_INT32, {e.node_count, 3}, "node,part", e.nodes},
                               {"values", TB_FLOAT64, {e.value_count}, NULL, e.values},
                               {"roots", TB_INT32, {ROOTS}, NULL, roots},
-                              {"query", TB_FLOAT64, {TB_COUNT(query)}, NULL, query},
                               {"counts", TB_INT64, {TB_COUNT(counts)}, NULL, counts}};
-    tb_status status = TB_OK;
+    tb_status status = store_questions(&copy, e.forest->bits, arrays);
     for (int i = 0; i < TB_COUNT(parts) && status == TB_OK; i++)
         status = tb_arrays_add_copy(arrays, parts[i]);
     tb_map_release(&e.numbers);
@@ -98,10 +181,12 @@ tb_status markov_problem_store(const markov_problem *problem, tb_arrays *arrays)
 markov_problem markov_problem_peek(const tb_arrays *arrays, int *bits) {
     const double *q = tb_arrays_data(arrays, "query");
     const int32_t *roots = tb_arrays_data(arrays, "roots");
+    const tb_array *formula = tb_arrays_find(arrays, "formula");
     markov_problem problem = {.chain.continuous = q[QUERY_CONTINUOUS] != 0,
-                              .query = {(markov_question)q[2], (markov_filter)q[3],
-                                        (markov_relation)q[4], q[5] != 0, q[6], q[QUERY_FROM],
-                                        q[QUERY_TO]}};
+                              .query = read_query(q + QUERY_START),
+                              .formula.count = formula ? (int)formula->shape[0] : 0};
+    for (int64_t i = 0; formula && i < formula->shape[0]; i++)
+        problem.formula.parts[i] = read_part((const double *)formula->data + i * PART_NUMBERS);
     for (int i = 0; i < ROOTS; i++)
         *roots_of(&problem).at[i] = (dd)roots[i];
     *bits = (int)q[0];
@@ -117,6 +202,7 @@ tb_status markov_problem_load(const tb_arrays *arrays, tb_pool *pool, markov_pro
     TB_TRY(tb_pool_take(pool, count, sizeof *loaded, &loaded));
     *problem = markov_problem_peek(arrays, &bits);
     dd_forest *forest = problem->chain.forest = dd_open(pool, bits);
+    dd_reserve(forest, NODES_A_STORED_NODE * count);
     for (int64_t i = 0; i < count; i++, node += 3)
         loaded[i] = node[0] < 0
                         ? dd_constant(forest, values[node[1]])
@@ -124,31 +210,54 @@ tb_status markov_problem_load(const tb_arrays *arrays, tb_pool *pool, markov_pro
     const root_list roots = roots_of(problem);
     for (int i = 0; i < ROOTS; i++)
         *roots.at[i] = dd_keep(forest, loaded[*roots.at[i]]);
+    for (int i = 0; i < problem->formula.count; i++)
+        problem->formula.parts[i].diagram =
+            dd_keep(forest, loaded[problem->formula.parts[i].diagram]);
     return dd_status(forest);
+}
+
+// The query of each operator, and the last of the nodes that their rewards have.
+static int list_queries(markov_problem *p, markov_query **queries, dd *last_reward) {
+    int count = 0;
+    *last_reward = p->query.is_probability ? DD_ZERO : p->reward;
+    if (p->formula.count == 0)
+        queries[count++] = &p->query;
+    for (markov_part *part = p->formula.parts; part < p->formula.parts + p->formula.count; part++)
+        if (part->kind == MARKOV_PART_OPERATOR) {
+            queries[count++] = &part->query;
+            *last_reward = part->diagram > *last_reward ? part->diagram : *last_reward;
+        }
+    return count;
 }
 
 tb_status markov_problem_perturb(const tb_arrays *arrays, uint64_t seed, tb_arrays *varied) {
     TB_TRY(tb_arrays_add_copy(varied, *tb_arrays_find(arrays, "values")));
-    TB_TRY(tb_arrays_add_copy(varied, *tb_arrays_find(arrays, "query")));
     const int32_t(*nodes)[3] = (const int32_t(*)[3])tb_arrays_data(arrays, "nodes");
-    double *values = tb_arrays_data(varied, "values"), *query = tb_arrays_data(varied, "query");
-    const markov_problem p = markov_problem_peek(arrays, &(int){0});
-    const bool counts_steps = !p.chain.continuous && (p.query.from > 0 || isfinite(p.query.to));
+    double *values = tb_arrays_data(varied, "values");
+    int bits = 0;
+    markov_problem p = markov_problem_peek(arrays, &bits);
+    markov_query *queries[MARKOV_MAX_PARTS];
+    dd last_reward = DD_ZERO;
+    const int count = list_queries(&p, queries, &last_reward);
+    bool counts_steps = false;
+    for (int i = 0; i < count && !p.chain.continuous; i++)
+        counts_steps |= queries[i]->from > 0 || isfinite(queries[i]->to);
     tb_random random = tb_random_stream(seed, 1, 0);
     for (dd node = 1; node <= p.chain.matrix && !counts_steps; node++)
         if (nodes[node][0] < 0)
             values[nodes[node][1]] *=
                 1 + (tb_random_bits(&random) % 2 ? 0.01 : -0.01) * (1 + tb_random_uniform(&random));
     const double growth = 0.06 + 0.03 * tb_random_uniform(&random);
-    for (dd node = p.chain.matrix + 1; node <= p.reward && !p.query.is_probability; node++)
+    for (dd node = p.chain.matrix + 1; node <= last_reward; node++)
         if (nodes[node][0] < 0)
             values[nodes[node][1]] *= 1 + growth;
-    query[QUERY_CONTINUOUS] = !counts_steps;
-    if (counts_steps && p.query.is_probability) {
-        query[QUERY_FROM] += ceil(growth * p.query.from);
-        query[QUERY_TO] += ceil(growth * p.query.to);
-    }
-    return TB_OK;
+    p.chain.continuous = !counts_steps;
+    for (int i = 0; i < count && counts_steps; i++)
+        if (queries[i]->is_probability) {
+            queries[i]->from += ceil(growth * queries[i]->from);
+            queries[i]->to += ceil(growth * queries[i]->to);
+        }
+    return store_questions(&p, bits, varied);
 }
 
 static bool meets(const markov_query *query, double value) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/arrays.h"
-#include "core/markov/forest.h"
+#include "core/markov/operations.h"
 
 typedef enum {
     MARKOV_LONG_RUN,     // The long-run average of `reward`, which for S is a set.
@@ -13,8 +13,9 @@ typedef enum {
     MARKOV_INSTANT,      // The reward at time `to`.
 } markov_question;
 
-// What is asked of the values in the states of the focus.
-typedef enum { MARKOV_RANGE, MARKOV_LEAST, MARKOV_GREATEST } markov_filter;
+// What is asked of the values in the states of the focus. An operator within a formula is asked for
+// each of them.
+typedef enum { MARKOV_RANGE, MARKOV_LEAST, MARKOV_GREATEST, MARKOV_EACH } markov_filter;
 
 // How each of them must compare with the threshold, if the property is a bounded one.
 typedef enum {
@@ -31,7 +32,61 @@ typedef struct {
     markov_relation relation;
     bool is_probability;
     double threshold, from, to;
+    bool is_negated; // It asks for the probability that the until fails, as G, W and R do.
 } markov_query;
+
+// Whether a certificate has a slot for it: whether it solves equations with no end in time.
+bool markov_is_unbounded(const markov_query *query);
+
+// PRISM's filters, by their names.
+#define MARKOV_REDUCTIONS "min,max,count,sum,avg,first,state,forall,exists,argmin,argmax"
+
+typedef enum {
+    MARKOV_MIN,
+    MARKOV_MAX,
+    MARKOV_COUNT,
+    MARKOV_SUM,
+    MARKOV_AVG,
+    MARKOV_FIRST,
+    MARKOV_STATE,
+    MARKOV_FORALL,
+    MARKOV_EXISTS,
+    MARKOV_ARGMIN,
+    MARKOV_ARGMAX,
+} markov_reduction;
+
+// Why a filter has no value if so many states certainly pass it, and so many may. NULL if it has.
+const char *markov_filter_fault(markov_reduction reduction, double sure, double possible);
+
+typedef enum {
+    MARKOV_PART_VALUES,    // The diagram.
+    MARKOV_PART_OPERATOR,  // The query on `hold` and `target`, its operands. The diagram is its
+                           // reward.
+    MARKOV_PART_OPERATION, // On two operands.
+    MARKOV_PART_CHOICE,    // operands[0] ? operands[1] : operands[2]
+    MARKOV_PART_FILTER,    // The reduction of operands[0] over the states where operands[1] holds.
+} markov_part_kind;
+
+// It has a value in each state, which for a truth is 0 or 1.
+typedef struct {
+    markov_part_kind kind;
+    int operands[3];
+    dd diagram;
+    dd_operator operation;
+    markov_reduction reduction;
+    markov_query query;
+} markov_part;
+
+enum { MARKOV_MAX_PARTS = 256 };
+
+// A tree. Operands come before the parts that use them, and the root is last.
+typedef struct {
+    int count;
+    markov_part parts[MARKOV_MAX_PARTS];
+} markov_formula;
+
+// The slots of a certificate that the parts before this one take.
+int markov_slots_before(const markov_formula *formula, int part);
 
 typedef struct {
     dd_forest *forest;
@@ -55,16 +110,23 @@ typedef struct {
     // For one Jacobi iteration on an until or a reward: the states with an unknown value, and
     // those whose value is 1.
     dd unknown, certain;
+    // Empty for a property that is one operator. Otherwise it gives the values in the focus, and
+    // only the query's filter and bound count. A truth has the bound >= 1.
+    markov_formula formula;
 } markov_problem;
+
+// Of its certificate.
+int markov_slot_count(const markov_problem *problem);
 
 // Adds these arrays:
 //   nodes   int32 [node][variable, low, high]. Children come before their parents, and node 0 is
 //           the leaf 0. A leaf's variable is -1, and its `low` indexes the values. The matrix's
-//           nodes come next and then the reward's, and neither shares any but node 0.
+//           nodes come next and then the rewards', and neither shares any but node 0.
 //   values  float64
 //   roots   int32: the nodes of the chain's four diagrams and the problem's six, in the order above
 //   query   float64: the bits of a state, `continuous`, and the query's members in their order
 //   counts  int64: states, transitions, initial states, deadlocks
+//   formula float64 [part][the part's members in their order], unless it is empty
 tb_status markov_problem_store(const markov_problem *problem, tb_arrays *arrays);
 
 // All but the forest. The diagrams are numbers of stored nodes.
@@ -73,9 +135,9 @@ markov_problem markov_problem_peek(const tb_arrays *arrays, int *bits);
 // The problem in a new forest, which the pool owns.
 tb_status markov_problem_load(const tb_arrays *arrays, tb_pool *pool, markov_problem *problem);
 
-// Adds "values" and "query" for a problem that has another answer and takes about the same work:
-// weights and rewards move by a few hundredths. A DTMC's weights then count as rates, unless the
-// question counts its steps; for a probability, their number grows instead.
+// Adds "values", "query" and any "formula" for a problem that has another answer and takes about
+// the same work: weights and rewards move by a few hundredths. A DTMC's weights then count as
+// rates, unless a question counts its steps; for a probability, their number grows instead.
 tb_status markov_problem_perturb(const tb_arrays *arrays, uint64_t seed, tb_arrays *varied);
 
 typedef enum { MARKOV_FALSE, MARKOV_TRUE, MARKOV_UNDECIDED } markov_truth;

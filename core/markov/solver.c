@@ -37,18 +37,21 @@ markov_truth markov_decide(const markov_bounds *bounds) {
 
 // No iteration mends a NaN, so it counts as narrow.
 static bool is_narrow(double lower, double upper, double epsilon, double slack) {
-    return !(upper - lower > epsilon * lower + slack);
+    return !(upper - lower > epsilon * fmax(lower, fmax(-upper, 0)) + slack);
 }
 
 static bool is_within(const markov_bounds *bounds, double epsilon, double slack) {
-    if (bounds->query) {
+    const markov_query *query = bounds->query;
+    if (query && query->filter != MARKOV_EACH) {
         const markov_summary s = markov_summarise(bounds);
         return markov_decide(bounds) != MARKOV_UNDECIDED ||
                (is_narrow(s.least[0], s.least[1], epsilon, slack) &&
                 is_narrow(s.greatest[0], s.greatest[1], epsilon, slack));
     }
     for (int64_t i = 0; i < bounds->count; i++)
-        if (!is_narrow(bounds->lower[i], bounds->upper[i], epsilon, slack))
+        if (!is_narrow(bounds->lower[i], bounds->upper[i], epsilon, slack) &&
+            (!query ||
+             markov_compare(query, bounds->lower[i], bounds->upper[i]) == MARKOV_UNDECIDED))
             return false;
     return true;
 }
@@ -71,10 +74,12 @@ static int64_t span_of(const markov_selection *selection) {
 
 tb_status markov_stage_open(markov_stage *stage, markov_solver *solver, const markov_chain *chain,
                             dd set, markov_iteration iteration, dd observed) {
-    *stage = (markov_stage){.longest_row = longest_row(chain, set)};
+    *stage = (markov_stage){0};
     markov_system *system = &stage->system;
     TB_TRY(markov_system_open(system, solver->context, &solver->settings.method, chain, set,
                               iteration));
+    stage->longest_row =
+        iteration == MARKOV_BRIEF ? (double)system->figures.width + 1 : longest_row(chain, set);
     TB_TRY(markov_select(chain->forest, observed, set, &system->host, &stage->in_system));
     TB_TRY(markov_select(chain->forest, set, observed, &system->host, &stage->in_bounds));
     return tb_pool_take(&system->host, span_of(&stage->in_system), sizeof(double), &stage->span);
@@ -83,24 +88,36 @@ tb_status markov_stage_open(markov_stage *stage, markov_solver *solver, const ma
 void markov_stage_close(markov_stage *stage, markov_solver *solver) {
     markov_tally *tally = &solver->tally;
     const markov_system *system = &stage->system;
-    tally->peak_bytes = fmax(tally->peak_bytes, (double)system->context.device->bytes);
+    tally->peak_bytes = fmax(tally->peak_bytes, (double)(system->context.device->bytes +
+                                                         solver->certificate->device.bytes));
     if (system->figures.entries >= tally->figures.entries)
         tally->figures = system->figures;
     markov_system_close(&stage->system);
     tb_mark(solver->context, "graph");
 }
 
+void markov_stage_count(const markov_stage *stage, markov_solver *solver, double sweeps,
+                        bool has_constant) {
+    solver->tally.sweeps += sweeps;
+    solver->tally.flops += sweeps * markov_sweep_flops(&stage->system);
+    solver->tally.bytes += sweeps * markov_sweep_bytes(&stage->system, has_constant);
+}
+
+void markov_stage_prepare(markov_stage *stage, markov_solver *solver, markov_sweep *sweep,
+                          void *vectors[2]) {
+    if (stage->sweeps++ == 0)
+        tb_mark(solver->context, "iterate");
+    sweep->in = vectors[0];
+    sweep->out = vectors[1];
+    vectors[1] = vectors[0];
+    vectors[0] = sweep->out;
+    markov_stage_count(stage, solver, 1, sweep->constant);
+}
+
 tb_status markov_stage_sweep(markov_stage *stage, markov_solver *solver, markov_sweep sweep,
                              void *vectors[2]) {
     const markov_system *system = &stage->system;
-    if (stage->sweeps++ == 0)
-        tb_mark(solver->context, "iterate");
-    sweep.in = vectors[0];
-    sweep.out = vectors[1];
-    vectors[1] = vectors[0];
-    vectors[0] = sweep.out;
-    solver->tally.flops += markov_sweep_flops(system);
-    solver->tally.bytes += markov_sweep_bytes(system, sweep.constant);
+    markov_stage_prepare(stage, solver, &sweep, vectors);
     return system->method.backend->sweep(&system->context, system->matrix, &sweep);
 }
 
@@ -139,6 +156,12 @@ void markov_stage_narrow(const markov_stage *stage, markov_bounds *bounds, int64
         bounds->lower[at] = lower;
     if (!(upper >= bounds->upper[at]))
         bounds->upper[at] = upper;
+}
+
+void markov_record_width(const markov_solver *solver, const markov_bounds *bounds) {
+    const double width = (bounds->upper[0] - bounds->lower[0]) / bounds->upper[0];
+    if (bounds->query && width > 0)
+        tb_record(solver->context, "width", (double)solver->tally.iterations, width);
 }
 
 int64_t markov_take_iterations(markov_solver *solver, int64_t wanted) {

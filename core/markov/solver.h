@@ -2,6 +2,7 @@
 // they narrow.
 #pragma once
 
+#include "core/markov/certificate.h"
 #include "core/markov/numbering.h"
 #include "core/markov/system.h"
 
@@ -11,11 +12,21 @@ typedef struct {
     markov_method method;
     markov_stop stop;
     double epsilon;
-    int64_t max_iterations; // Of all stages together.
+    int64_t max_iterations; // Of all stages together. Bottom components count side by side.
+    bool is_automatic;      // Whether quicker solvers are tried before the method's iteration.
 } markov_settings;
+
+typedef enum {
+    MARKOV_USED_TOPOLOGICAL = 1,
+    MARKOV_USED_BICGSTAB = 2,
+    MARKOV_USED_JACOBI = 4, // Or Gauss-Seidel, if that is the method.
+    MARKOV_USED_STEPS = 8,
+} markov_used;
 
 typedef struct {
     int64_t iterations;
+    double sweeps;  // One over some of the rows counts for its share.
+    unsigned used;  // The solvers that had the last word on a system, as markov_used.
     bool cut_short; // By the cap, under a stopping rule that has no interval to show it.
 
     double flops, bytes, peak_bytes;
@@ -27,6 +38,8 @@ typedef struct {
     markov_settings settings;
     markov_tally tally;
     tb_pool pool; // Host memory for one property.
+    markov_certificate *certificate;
+    int slot; // Of the operator at hand, in the certificate.
 } markov_solver;
 
 // An interval for each state of a set, and what is wanted of them.
@@ -69,7 +82,15 @@ tb_status markov_stage_open(markov_stage *stage, markov_solver *solver, const ma
                             dd set, markov_iteration iteration, dd observed);
 void markov_stage_close(markov_stage *stage, markov_solver *solver);
 
-// Queues a sweep from vectors[0] to vectors[1], and swaps the two.
+// Adds to the tally so many sweeps, which may be a share of one or be negative.
+void markov_stage_count(const markov_stage *stage, markov_solver *solver, double sweeps,
+                        bool has_constant);
+
+// Makes a sweep go from vectors[0] to vectors[1], counts it, and swaps the two.
+void markov_stage_prepare(markov_stage *stage, markov_solver *solver, markov_sweep *sweep,
+                          void *vectors[2]);
+
+// The same, and queues it.
 tb_status markov_stage_sweep(markov_stage *stage, markov_solver *solver, markov_sweep sweep,
                              void *vectors[2]);
 
@@ -86,6 +107,9 @@ bool markov_stage_is_done(const markov_stage *stage, const markov_bounds *bounds
 // Narrows the interval of common state number i, allowing for underflow.
 void markov_stage_narrow(const markov_stage *stage, markov_bounds *bounds, int64_t i, double lower,
                          double upper);
+
+// Adds a point to the series "width", if the bounds are those that a query asks for.
+void markov_record_width(const markov_solver *solver, const markov_bounds *bounds);
 
 // How many of `wanted` further iterations the cap allows. They are counted as done.
 int64_t markov_take_iterations(markov_solver *solver, int64_t wanted);

@@ -9,6 +9,13 @@
 // Above the greatest exit rate, so that every state keeps a share and none cancels.
 static const double uniformisation_margin = 1.02;
 
+// About as many as a brief solver takes.
+static const double brief_sweeps = 200;
+
+// The diagram of the rows' sums takes long to make, and saves a few bytes a row in each sweep. For
+// a brief solver that pays only from so many rows to a node of the matrix.
+enum { ROWS_TO_PAY_FOR_A_NODE = 1000 };
+
 typedef struct {
     tb_precision precision;
     const markov_table *table; // If NULL, `entries` are the numbers.
@@ -23,7 +30,7 @@ static void pack_reals(void *packed, const void *subject) {
         tb_round_reals(t->precision, packed, t->entries, t->count);
     for (int64_t i = 0; t->table && i < t->count; i++)
         tb_round_reals(t->precision, (char *)packed + (size_t)i * bytes,
-                       &t->table->values[t->table->classes[i]], 1);
+                       &t->table->values[markov_class_at(t->table, i)], 1);
 }
 
 static void unpack_reals(const void *packed, const void *subject) {
@@ -44,40 +51,22 @@ static tb_status upload(markov_system *system, const char *phase, transfer t, vo
     return tb_upload(&system->context, phase, vector, (size_t)t.count * bytes, pack_reals, &t);
 }
 
-static int class_bytes_of(const markov_table *table) {
-    if (table->count <= 1 << 8)
-        return 1;
-    return table->count <= 1 << 16 ? 2 : 0;
-}
-
-static void pack_classes(void *packed, const void *subject) {
-    const markov_table *table = subject;
-    const bool narrow = class_bytes_of(table) == 1;
-#pragma omp parallel for schedule(static) if (table->length > 100000)
-    for (int64_t i = 0; i < table->length; i++) {
-        if (narrow)
-            ((uint8_t *)packed)[i] = (uint8_t)table->classes[i];
-        else
-            ((uint16_t *)packed)[i] = (uint16_t)table->classes[i];
-    }
-}
-
-static tb_status upload_diagonal(markov_system *system, const markov_table *table) {
-    markov_diagonal *diagonal = &system->sweep.diagonal;
-    const size_t before = system->context.device->bytes;
-    diagonal->class_bytes = class_bytes_of(table);
+static tb_status upload_table(markov_system *system, const char *phase, const markov_table *table,
+                              markov_diagonal *diagonal) {
+    diagonal->class_bytes = table->class_bytes <= 2 ? table->class_bytes : 0;
     const transfer values = diagonal->class_bytes
                                 ? (transfer){.entries = table->values, .count = table->count}
                                 : (transfer){.table = table, .count = table->length};
-    TB_TRY(upload(system, "upload_diagonal", values, &diagonal->table));
+    TB_TRY(upload(system, phase, values, &diagonal->table));
     if (diagonal->class_bytes) {
         const size_t bytes = (size_t)(table->length * diagonal->class_bytes);
         void *classes = NULL;
         TB_TRY(tb_pool_take(system->context.device, 1, bytes, &classes));
-        TB_TRY(tb_upload(&system->context, "upload_diagonal", classes, bytes, pack_classes, table));
+        tb_mark(&system->context, system->context.device == system->context.host ? NULL : phase);
+        TB_TRY(tb_device_memory(&system->context)->copy(classes, table->classes, bytes));
+        tb_mark(&system->context, NULL);
         diagonal->classes = classes;
     }
-    system->figures.diagonal_bytes = (double)(system->context.device->bytes - before);
     return TB_OK;
 }
 
@@ -92,8 +81,10 @@ static void set_factors(markov_system *system, markov_iteration iteration, bool 
         sweep->keep = 1 - sweep->scale;
         sweep->diagonal_scales = true;
         sweep->successive = system->method.gauss_seidel;
-        for (int64_t i = 0; i < table->count; i++)
+        for (int64_t i = 0; i < table->count; i++) {
             values[i] = values[i] > 0 ? 1 / values[i] : 1;
+            system->longest_stay = fmax(system->longest_stay, values[i]);
+        }
     } else if (continuous) {
         for (int64_t i = 0; i < table->count; i++)
             fastest = fmax(fastest, values[i]);
@@ -104,16 +95,75 @@ static void set_factors(markov_system *system, markov_iteration iteration, bool 
     }
 }
 
+static double least_positive(const double *values, int64_t count, double least) {
+    for (int64_t i = 0; i < count; i++)
+        least = values[i] > 0 && values[i] < least ? values[i] : least;
+    return least;
+}
+
+// E is M 1 plus the weight that leaves the set. `scratch` is on the host, and `ones` on the device.
+static tb_status sum_rows(markov_system *system, const markov_chain *chain, tb_pool *scratch,
+                          double *ones) {
+    dd_forest *f = chain->forest;
+    const markov_backend *backend = system->method.backend;
+    const dd leaving = markov_leaving(chain, system->set);
+    const int64_t rows = system->sweep.rows;
+    markov_expansion outflow = {rows, .out = ones + rows};
+    double *stays = NULL;
+    TB_TRY(tb_pool_take(system->context.device, rows, sizeof *stays, &stays));
+    TB_TRY(backend->expand(&system->context, &(markov_expansion){rows, .out = ones}));
+    if (leaving != DD_ZERO) {
+        markov_table table;
+        TB_TRY(markov_tabulate(f, dd_row_sums(f, leaving), system->set, scratch, &table));
+        system->longest_stay =
+            1 / least_positive(table.values, table.count, 1 / system->longest_stay);
+        TB_TRY(upload_table(system, "upload_diagonal", &table, &outflow.factors[0]));
+        TB_TRY(backend->expand(&system->context, &outflow));
+    }
+    const markov_sweep sum = {rows,
+                              ones,
+                              leaving != DD_ZERO ? outflow.out : NULL,
+                              stays,
+                              .scale = 1,
+                              .weight = 1,
+                              .diagonal.table = ones};
+    TB_TRY(backend->sweep(&system->context, system->matrix, &sum));
+    system->sweep.diagonal.table = stays;
+    system->figures.diagonal_bytes = (double)rows * sizeof *stays;
+    return backend->expand(&system->context,
+                           &(markov_expansion){rows, {{.table = stays}}, true, stays});
+}
+
+static tb_status open_summed_diagonal(markov_system *system, const markov_chain *chain,
+                                      tb_pool *scratch) {
+    markov_table none = {.length = (int64_t)dd_count_states(chain->forest, system->set)};
+    tb_pool device = {.memory = system->context.device->memory};
+    double *ones = NULL;
+    set_factors(system, MARKOV_BRIEF, chain->continuous, &none);
+    TB_TRY(tb_pool_take(&device, 2 * none.length, sizeof *ones, &ones));
+    tb_status status = sum_rows(system, chain, scratch, ones);
+    if (status == TB_OK) // The copy waits for the work that uses the vectors.
+        status = tb_device_memory(&system->context)->copy(&(double){0}, ones, sizeof *ones);
+    tb_pool_release(&device);
+    return status;
+}
+
 static tb_status open_diagonal(markov_system *system, const markov_chain *chain,
                                markov_iteration iteration, tb_pool *scratch) {
     dd_forest *f = chain->forest;
+    if (iteration == MARKOV_BRIEF &&
+        dd_count_states(f, system->set) < ROWS_TO_PAY_FOR_A_NODE * (double)system->figures.nodes)
+        return open_summed_diagonal(system, chain, scratch);
     const dd moves = markov_moves(chain);
     const dd summed =
         iteration == MARKOV_STEP && !chain->continuous ? dd_unless(f, chain->matrix, moves) : moves;
     markov_table table;
     TB_TRY(markov_tabulate(f, dd_row_sums(f, summed), system->set, scratch, &table));
     set_factors(system, iteration, chain->continuous, &table);
-    return upload_diagonal(system, &table);
+    const size_t before = system->context.device->bytes;
+    TB_TRY(upload_table(system, "upload_diagonal", &table, &system->sweep.diagonal));
+    system->figures.diagonal_bytes = (double)(system->context.device->bytes - before);
+    return TB_OK;
 }
 
 // Single must leave room for the weights' reciprocals and sums.
@@ -136,20 +186,28 @@ static tb_status open_matrix(markov_system *system, const markov_chain *chain,
     TB_TRY(markov_label(chain->forest, markov_moves(chain), system->set,
                         iteration == MARKOV_BALANCE, pool, diagram));
     TB_TRY(check_range(diagram, method->precision));
-    const int level = method->level == MARKOV_AUTO_LEVEL
-                          ? markov_cheapest_level(diagram, &method->backend->costs)
-                          : method->level;
+    markov_costs costs = method->backend->costs;
+    costs.stored_byte += iteration == MARKOV_BRIEF ? costs.built_byte / brief_sweeps : 0;
+    const int level =
+        method->level == MARKOV_AUTO_LEVEL ? markov_cheapest_level(diagram, &costs) : method->level;
     if (level > diagram->bits)
         return TB_FAIL(TB_UNSUPPORTED, "the last level of this chain is %d", diagram->bits);
     TB_TRY(markov_inject(diagram, level, pool, layout));
     if (!method->backend->walks_diagram)
         TB_TRY(markov_place_instances(layout, pool));
-    system->figures = (markov_figures){.level = level,
-                                       .levels = diagram->bits,
-                                       .entries = diagram->entries,
-                                       .submatrices = layout->submatrix_count,
-                                       .stored_entries = layout->entry_count,
-                                       .instances = layout->instance_count};
+    system->longest_stay = 1 / least_positive(diagram->values, markov_value_count(layout), 1);
+    if (iteration == MARKOV_BRIEF)
+        TB_TRY(markov_find_order(layout, method->backend->costs.tile_rows,
+                                 method->backend->busy_tiles, &system->host, &system->order));
+    system->figures =
+        (markov_figures){.level = level,
+                         .levels = diagram->bits,
+                         .entries = diagram->entries,
+                         .nodes = diagram->nodes,
+                         .width = diagram->entries ? diagram->levels->nodes->width : 0,
+                         .submatrices = layout->submatrix_count,
+                         .stored_entries = layout->entry_count,
+                         .instances = layout->instance_count};
     return method->backend->open(&system->context, layout, method->precision, &system->matrix,
                                  &system->figures.bytes);
 }
@@ -224,6 +282,20 @@ tb_status markov_system_constant(markov_system *system, const markov_chain *chai
     return markov_system_expand(system, chain, dd_apply(f, DD_DIVIDE, b, exits), vector);
 }
 
+tb_status markov_system_write_constant(markov_system *system, const markov_chain *chain, dd b,
+                                       double *vector) {
+    markov_expansion how = {system->sweep.rows, {system->sweep.diagonal}, .out = vector};
+    tb_pool scratch = {0};
+    markov_table table;
+    tb_status status = TB_OK;
+    if (b != DD_ONE)
+        status = markov_tabulate(chain->forest, b, system->set, &scratch, &table);
+    if (b != DD_ONE && status == TB_OK)
+        status = upload_table(system, "upload_vectors", &table, &how.factors[1]);
+    tb_pool_release(&scratch);
+    return status == TB_OK ? system->method.backend->expand(&system->context, &how) : status;
+}
+
 tb_status markov_system_read(const markov_system *system, const void *vector, int64_t first,
                              int64_t count, double *entries) {
     const transfer t = {.precision = system->method.precision, .entries = entries, .count = count};
@@ -232,6 +304,14 @@ tb_status markov_system_read(const markov_system *system, const void *vector, in
     unobserved.observer = NULL;
     return tb_download(&unobserved, (const char *)vector + (size_t)first * bytes,
                        (size_t)count * bytes, unpack_reals, &t);
+}
+
+tb_status markov_system_sweep_pair(const markov_system *system, const markov_sweep sweeps[2]) {
+    const markov_backend *backend = system->method.backend;
+    if (backend->sweep_pair)
+        return backend->sweep_pair(&system->context, system->matrix, sweeps);
+    TB_TRY(backend->sweep(&system->context, system->matrix, &sweeps[0]));
+    return backend->sweep(&system->context, system->matrix, &sweeps[1]);
 }
 
 double markov_sweep_flops(const markov_system *system) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/markov/backend.h"
+#include "core/markov/order.h"
 #include "core/markov/problem.h"
 
 enum { MARKOV_AUTO_LEVEL = -1 };
@@ -19,11 +20,15 @@ typedef enum {
     MARKOV_JACOBI,  // (1 - omega) x + omega (M x + constant) / E, where E = 0 counts as 1
     MARKOV_BALANCE, // the same with the transpose of M: the steady state's equations
     MARKOV_STEP,    // one of a DTMC, or of a uniformised CTMC; plus the constant
+    // That of MARKOV_JACOBI in double, for a solver that takes few sweeps. The system is made with
+    // the least time for its set-up too, and knows its order.
+    MARKOV_BRIEF,
 } markov_iteration;
 
 typedef struct {
     int level, levels;
-    int64_t entries, submatrices, stored_entries, instances;
+    int64_t entries, nodes, submatrices, stored_entries, instances;
+    int64_t width; // No row has more entries.
     markov_bytes bytes;
     double diagonal_bytes;
 } markov_figures;
@@ -35,8 +40,10 @@ typedef struct {
     markov_method method;
     dd set;
     void *matrix;
-    markov_sweep sweep; // Without its vectors.
-    double rate;        // Of the uniformisation, or 1.
+    markov_sweep sweep;  // Without its vectors.
+    double rate;         // Of the uniformisation, or 1.
+    double longest_stay; // For Jacobi, no 1 / E is greater.
+    markov_order order;
     markov_figures figures;
 } markov_system;
 
@@ -60,9 +67,16 @@ tb_status markov_system_expand(markov_system *system, const markov_chain *chain,
 tb_status markov_system_constant(markov_system *system, const markov_chain *chain, dd b,
                                  void **vector);
 
+// The same into a vector of doubles, and spelt out on the device from a few bytes a state.
+tb_status markov_system_write_constant(markov_system *system, const markov_chain *chain, dd b,
+                                       double *vector);
+
 // Copies `count` entries of a device vector to the host, from entry `first` on.
 tb_status markov_system_read(const markov_system *system, const void *vector, int64_t first,
                              int64_t count, double *entries);
+
+// Queues two sweeps without norms that share no vector.
+tb_status markov_system_sweep_pair(const markov_system *system, const markov_sweep sweeps[2]);
 
 // The useful flops of one sweep, and the least bytes that it must move.
 double markov_sweep_flops(const markov_system *system);

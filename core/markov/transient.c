@@ -101,6 +101,7 @@ tb_status markov_solve_transient(markov_solver *solver, const markov_chain *chai
     if (markov_is_settled(bounds) || dd_and(chain->forest, horizon->set, bounds->set) == DD_ZERO)
         return TB_OK;
     markov_stage stage;
+    solver->tally.used |= MARKOV_USED_STEPS;
     tb_status status =
         markov_stage_open(&stage, solver, chain, horizon->set, MARKOV_STEP, bounds->set);
     if (status == TB_OK)

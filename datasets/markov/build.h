@@ -3,12 +3,15 @@
 
 #include "datasets/markov/actions.h"
 
+typedef struct markov_listing markov_listing;
+
 typedef struct {
     markov_scope *scope;
     markov_chain chain;
     markov_modules modules; // Its model is NULL for an explicit chain.
     markov_actions actions;
-    dd row_sums; // That a DTMC's weights were divided by.
+    dd row_sums;                   // That a DTMC's weights were divided by.
+    const markov_listing *listing; // Of an explicit chain.
 } markov_built;
 
 // In a scope for types only, this just checks the whole model.

@@ -132,6 +132,17 @@ static const operation *find_operation(const char *name, int count) {
     return NULL;
 }
 
+tb_status markov_find_meaning(const markov_expression *e, const markov_type *operands,
+                              markov_meaning *meaning) {
+    const operation *o = find_operation(e->name, e->count);
+    markov_term terms[3] = {0}, result;
+    for (int i = 0; i < e->count; i++)
+        terms[i].type = operands[i];
+    TB_TRY(check_operands(o, e, terms, &result));
+    *meaning = (markov_meaning){o->op, o->swaps, o->filler, result.type};
+    return TB_OK;
+}
+
 static dd either_fault(dd_forest *f, dd first, dd second) {
     return dd_choose(f, first, first, second);
 }

@@ -6,6 +6,18 @@
 tb_status markov_evaluate(markov_scope *scope, const markov_view *view, const markov_expression *e,
                           markov_term *term);
 
+// What an operation does to two operands. A lone one is joined by `filler`, and `swaps` then
+// exchanges the two. A choice has only a type.
+typedef struct {
+    dd_operator op;
+    bool swaps;
+    double filler;
+    markov_type type;
+} markov_meaning;
+
+tb_status markov_find_meaning(const markov_expression *e, const markov_type *operands,
+                              markov_meaning *meaning);
+
 // Only an int converts, to a double. `what` names the expression in a message.
 tb_status markov_convert(const markov_expression *e, markov_type type, const char *what,
                          markov_term *term);

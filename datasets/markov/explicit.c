@@ -11,13 +11,13 @@
 
 enum { MAX_VARIABLES = MARKOV_MAX_BITS, MAX_LABELS = 1024 };
 
-typedef struct {
+struct markov_listing {
     markov_scope *scope;
     const tb_source *source;
     markov_transitions list;
     int width;       // The variables.
     int32_t *values; // [state][variable]
-} loader;
+};
 
 // Tries the letters from `ending` on, which lies within `path`, in every case, lower first.
 static bool exists_in_some_case(const char *path, char *ending) {
@@ -48,8 +48,8 @@ char *markov_companion(const char *path, const char *extension) {
     return NULL;
 }
 
-// Without such a file, `*source` stays as it is.
-static tb_status read_companion(const loader *l, const char *extension, tb_source **source) {
+tb_status markov_read_companion(const markov_listing *l, const char *extension,
+                                tb_source **source) {
     char *path = markov_companion(l->source->path, extension);
     if (!path)
         return TB_OK;
@@ -58,7 +58,7 @@ static tb_status read_companion(const loader *l, const char *extension, tb_sourc
     return tb_source_read(path, l->scope->pool, *source);
 }
 
-static const char *take_text(const loader *l, markov_cursor *c, const char *ends) {
+static const char *take_text(const markov_listing *l, markov_cursor *c, const char *ends) {
     char *text = tb_format("%.*s", (int)strcspn(c->at, ends), c->at);
     tb_pool_own(l->scope->pool, text);
     c->at += strlen(text);
@@ -91,7 +91,7 @@ static tb_status read_value(markov_cursor *c, markov_variable *v, bool is_first,
     return TB_OK;
 }
 
-static tb_status read_state(const loader *l, markov_cursor *c, markov_variable *variables,
+static tb_status read_state(const markov_listing *l, markov_cursor *c, markov_variable *variables,
                             int64_t state) {
     if (!markov_find_line(c))
         return MARKOV_FAIL(markov_place_of(c),
@@ -108,7 +108,7 @@ static tb_status read_state(const loader *l, markov_cursor *c, markov_variable *
     return TB_OK;
 }
 
-static tb_status read_states(loader *l, const tb_source *source) {
+static tb_status read_states(markov_listing *l, const tb_source *source) {
     markov_cursor c = {source, source->text};
     markov_variable *variables = NULL;
     markov_find_line(&c);
@@ -134,7 +134,7 @@ static tb_status read_states(loader *l, const tb_source *source) {
     return TB_OK;
 }
 
-static tb_status number_states(loader *l) {
+static tb_status number_states(markov_listing *l) {
     l->width = 1;
     TB_TRY(tb_pool_take(l->scope->pool, l->list.states, sizeof *l->values, &l->values));
     for (int32_t state = 0; state < l->list.states; state++)
@@ -144,8 +144,8 @@ static tb_status number_states(loader *l) {
 }
 
 // Moves those whose row, or column, has a 0 in a bit of variable `v` to the front, and counts them.
-static int64_t partition(const loader *l, markov_transition *list, int64_t count, int v, int bit,
-                         bool by_column) {
+static int64_t partition(const markov_listing *l, markov_transition *list, int64_t count, int v,
+                         int bit, bool by_column) {
     const markov_variable *variable = &l->scope->variables[v];
     const int shift = variable->first_bit + variable->bits - 1 - bit;
     int64_t zeros = 0;
@@ -163,8 +163,8 @@ static int64_t partition(const loader *l, markov_transition *list, int64_t count
 
 // The diagram of the weights over every `stride`th variable from `top` on: a matrix, or a vector.
 // NOLINTNEXTLINE(misc-no-recursion): each call goes one variable down.
-static dd diagram_of(const loader *l, markov_transition *list, int64_t count, int v, int top,
-                     int stride) {
+static dd diagram_of(const markov_listing *l, markov_transition *list, int64_t count, int v,
+                     int top, int stride) {
     dd_forest *f = l->scope->forest;
     if (count == 0 || top == 2 * f->bits) {
         double sum = 0;
@@ -180,8 +180,13 @@ static dd diagram_of(const loader *l, markov_transition *list, int64_t count, in
     return dd_branch(f, (uint32_t)top, low, high);
 }
 
-static dd set_of(const loader *l, markov_transition *members, int64_t count) {
-    return dd_support(l->scope->forest, diagram_of(l, members, count, 0, 0, 2));
+dd markov_diagram_of(const markov_listing *l, markov_transition *list, int64_t count,
+                     bool is_matrix) {
+    return diagram_of(l, list, count, 0, 0, is_matrix ? 1 : 2);
+}
+
+static dd set_of(const markov_listing *l, markov_transition *members, int64_t count) {
+    return dd_support(l->scope->forest, markov_diagram_of(l, members, count, false));
 }
 
 typedef struct {
@@ -190,7 +195,7 @@ typedef struct {
     int64_t count;
 } label;
 
-static tb_status read_label_names(const loader *l, markov_cursor *c, label *labels) {
+static tb_status read_label_names(const markov_listing *l, markov_cursor *c, label *labels) {
     for (markov_find_line(c); !markov_at_line_end(c);) {
         int64_t id = 0;
         TB_TRY(markov_read_integer(c, "a label's number", 0, MAX_LABELS - 1, &id));
@@ -202,7 +207,7 @@ static tb_status read_label_names(const loader *l, markov_cursor *c, label *labe
     return TB_OK;
 }
 
-static tb_status read_members(const loader *l, markov_cursor *c, label *labels) {
+static tb_status read_members(const markov_listing *l, markov_cursor *c, label *labels) {
     while (markov_find_line(c)) {
         int64_t state = 0, id = 0;
         TB_TRY(markov_read_integer(c, "a state's number", 0, l->list.states - 1, &state));
@@ -220,7 +225,8 @@ static tb_status read_members(const loader *l, markov_cursor *c, label *labels) 
     return TB_OK;
 }
 
-static tb_status read_labels(const loader *l, const tb_source *source, markov_chain *chain) {
+static tb_status read_labels(const markov_listing *l, const tb_source *source,
+                             markov_chain *chain) {
     markov_cursor c = {source, source->text};
     label labels[MAX_LABELS] = {0};
     tb_status status = read_label_names(l, &c, labels);
@@ -239,7 +245,8 @@ static tb_status read_labels(const loader *l, const tb_source *source, markov_ch
     return status;
 }
 
-static tb_status find_states(const loader *l, const tb_source *valuations, markov_chain *chain) {
+static tb_status find_states(const markov_listing *l, const tb_source *valuations,
+                             markov_chain *chain) {
     markov_transition *all = NULL;
     TB_TRY(tb_pool_take(l->scope->pool, l->list.states, sizeof *all, &all));
     for (int32_t state = 0; state < l->list.states; state++)
@@ -254,20 +261,23 @@ static tb_status find_states(const loader *l, const tb_source *valuations, marko
 
 tb_status markov_build_explicit(const tb_source *source, markov_chain_type type,
                                 markov_built *built, const char **format) {
-    loader l = {.scope = built->scope, .source = source};
+    markov_listing *l = NULL;
+    TB_TRY(tb_pool_take(built->scope->pool, 1, sizeof *l, &l));
+    *l = (markov_listing){.scope = built->scope, .source = source};
+    built->listing = l;
     markov_chain *chain = &built->chain;
     tb_source *valuations = NULL, *labels = NULL;
-    TB_TRY(markov_read_transitions(source, type, l.scope->pool, &l.list));
-    TB_TRY(read_companion(&l, "sta", &valuations));
-    TB_TRY(read_companion(&l, "lab", &labels));
-    TB_TRY(valuations ? read_states(&l, valuations) : number_states(&l));
-    *format = l.list.format;
-    *chain = (markov_chain){.continuous = l.list.continuous};
-    TB_TRY(find_states(&l, valuations, chain));
+    TB_TRY(markov_read_transitions(source, type, l->scope->pool, &l->list));
+    TB_TRY(markov_read_companion(l, "sta", &valuations));
+    TB_TRY(markov_read_companion(l, "lab", &labels));
+    TB_TRY(valuations ? read_states(l, valuations) : number_states(l));
+    *format = l->list.format;
+    *chain = (markov_chain){.continuous = l->list.continuous};
+    TB_TRY(find_states(l, valuations, chain));
     if (labels)
-        TB_TRY(read_labels(&l, labels, chain));
-    if (!l.scope->types_only)
-        chain->matrix = diagram_of(&l, l.list.transitions, l.list.count, 0, 0, 1);
+        TB_TRY(read_labels(l, labels, chain));
+    if (!l->scope->types_only)
+        chain->matrix = markov_diagram_of(l, l->list.transitions, l->list.count, true);
     if (!chain->continuous)
         markov_normalise(built);
     return markov_complete_chain(built, (markov_place){source, source->text});

@@ -31,7 +31,7 @@ static const struct {
                {"<=", ORDER},      {">", ORDER},        {">=", ORDER},        {"+", SUM},
                {"-", SUM},         {"*", PRODUCT},      {"/", PRODUCT},       {"^", POWER}};
 
-static const markov_expression *make(markov_parser *p, markov_expression e) {
+const markov_expression *markov_make(markov_parser *p, markov_expression e) {
     for (e.count = 0; e.count < 3 && e.operands[e.count]; e.count++)
         if (e.operands[e.count]->depth >= e.depth)
             e.depth = e.operands[e.count]->depth + 1;
@@ -41,8 +41,8 @@ static const markov_expression *make(markov_parser *p, markov_expression e) {
 }
 
 const markov_expression *markov_literal(markov_parser *p, markov_type type, double value) {
-    return make(p,
-                (markov_expression){MARKOV_LITERAL, markov_here(p), .type = type, .value = value});
+    return markov_make(
+        p, (markov_expression){MARKOV_LITERAL, markov_here(p), .type = type, .value = value});
 }
 
 static const markov_expression *parse_number(markov_parser *p) {
@@ -70,11 +70,11 @@ static const markov_expression *parse_call(markov_parser *p, markov_expression c
         call.operands[1] = markov_parse_expression(p);
     }
     while (chains && markov_accept(p, ",")) {
-        call.operands[0] = make(p, call);
+        call.operands[0] = markov_make(p, call);
         call.operands[1] = markov_parse_expression(p);
     }
     markov_expect(p, ")");
-    return binary && !call.operands[1] ? call.operands[0] : make(p, call);
+    return binary && !call.operands[1] ? call.operands[0] : markov_make(p, call);
 }
 
 // After a name that is no function's, a bracket starts something else, as in F<=T (x=1).
@@ -88,7 +88,7 @@ static const markov_expression *parse_name(markov_parser *p) {
     }
     if (tb_listed("min,max,pow,mod,log,floor,ceil,round", e.name) && markov_accept(p, "("))
         return parse_call(p, e);
-    return make(p, e);
+    return markov_make(p, e);
 }
 
 static const markov_expression *parse_from(markov_parser *p, binding loosest);
@@ -99,7 +99,7 @@ static const markov_expression *parse_operand(markov_parser *p) {
         e.name = markov_sees(p, "!") ? "!" : "-";
         markov_advance(p);
         e.operands[0] = parse_from(p, *e.name == '!' ? NEGATION : SIGN);
-        return make(p, e);
+        return markov_make(p, e);
     }
     if (markov_accept(p, "(")) {
         const markov_expression *inner = markov_parse_expression(p);
@@ -114,9 +114,12 @@ static const markov_expression *parse_operand(markov_parser *p) {
     if (p->token == MARKOV_STRING) {
         e.form = MARKOV_LABEL;
         e.name = markov_take(p, MARKOV_STRING, "a label");
-        return make(p, e);
+        return markov_make(p, e);
     }
-    return p->token == MARKOV_NUMBER ? parse_number(p) : parse_name(p);
+    if (p->token == MARKOV_NUMBER)
+        return parse_number(p);
+    const markov_expression *asked = p->operators_left > 0 ? markov_parse_operator(p) : NULL;
+    return asked ? asked : parse_name(p);
 }
 
 static const markov_expression *parse_from(markov_parser *p, binding loosest) {
@@ -135,7 +138,7 @@ static const markov_expression *parse_from(markov_parser *p, binding loosest) {
         }
         const bool to_the_right = own == CHOICE || own == IMPLICATION || own == POWER;
         e.operands[own == CHOICE ? 2 : 1] = parse_from(p, to_the_right ? own : own + 1);
-        left = make(p, e);
+        left = markov_make(p, e);
         i = -1;
     }
     p->nesting--;

@@ -15,6 +15,7 @@ typedef struct {
     markov_token token;
     const char *at, *end, *previous_end;
     int nesting;
+    int operators_left; // That may still be nested. None may outside a property's sets.
     tb_status status;
 } markov_parser;
 
@@ -39,11 +40,17 @@ const char *markov_take(markov_parser *p, markov_token token, const char *what);
 void *markov_allocate(markov_parser *p, size_t bytes) __attribute__((returns_nonnull));
 const char *markov_copy_text(markov_parser *p, const char *first, const char *end);
 
+// A copy in the pool, with its count and depth filled in.
+const markov_expression *markov_make(markov_parser *p, markov_expression e);
+
 const markov_expression *markov_literal(markov_parser *p, markov_type type, double value);
 const markov_expression *markov_parse_expression(markov_parser *p);
 
 // One that ends before any comparison.
 const markov_expression *markov_parse_sum(markov_parser *p);
+
+// An operator P, S or R, or a filter, if one starts here, or else NULL.
+const markov_expression *markov_parse_operator(markov_parser *p);
 
 // A `const`, `formula` or `label`, if one starts here, or else NULL.
 markov_declaration *markov_parse_definition(markov_parser *p);

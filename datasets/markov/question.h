@@ -1,7 +1,9 @@
-// From a property's text to the sets, the reward and the numbers of a problem.
+// The numbers and the reward that an operator P, S or R asks about.
 #pragma once
 
 #include "datasets/markov/build.h"
 
-tb_status markov_pose(const markov_built *built, const markov_property *property,
-                      markov_problem *problem);
+tb_status markov_find_query(const markov_built *built, const markov_asking *asking,
+                            markov_query *query);
+
+tb_status markov_find_reward(const markov_built *built, const markov_expression *asked, dd *reward);

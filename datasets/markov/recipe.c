@@ -5,8 +5,8 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "datasets/markov/composition.h"
 #include "datasets/markov/explicit.h"
-#include "datasets/markov/question.h"
 #include "datasets/markov/transitions.h"
 
 extern const char embedded_factory[], embedded_network[], embedded_repair[], embedded_walk[];
@@ -37,10 +37,11 @@ bool markov_looks_like_chain(const tb_source *source) {
             (strcasestr(source->path, ".tra") || strcasestr(source->text, "MatrixMarket")));
 }
 
-// Every property has a bracket, so a text without one is taken for a path.
+// A text without an operator's bracket or a filter is taken for a path.
 char *markov_property_file(const char *property) {
     const char *mark = strrchr(property, '#');
-    if (access(property, F_OK) == 0 || (!mark && !strpbrk(property, "[?")))
+    const bool has_filter = strstr(property, "filter(") || strstr(property, "filter (");
+    if (access(property, F_OK) == 0 || (!mark && !strpbrk(property, "[?") && !has_filter))
         return tb_copy(property);
     char *path = tb_format("%.*s", mark ? (int)(mark - property) : 0, property);
     if (mark && (access(path, F_OK) == 0 || !strchr(property, '[')))
@@ -194,7 +195,7 @@ tb_status markov_follow_recipe(const markov_recipe *recipe, bool types_only, mar
     parts->variables = built.scope->variable_count;
     parts->property = property ? property->text : NULL;
     if (property)
-        TB_TRY(markov_pose(&built, property, &parts->problem));
+        TB_TRY(markov_pose(&built, &properties, property, &parts->problem));
     for (; given; given = given->next)
         if (!markov_is_used(built.scope, given->name))
             parts->warning =

@@ -145,6 +145,10 @@ tb_status markov_add_label(markov_scope *scope, markov_place place, const char *
     return earlier ? TB_OK : add(scope, label);
 }
 
+bool markov_has_label(const markov_scope *scope, const char *name) {
+    return named(scope, name, true);
+}
+
 const markov_variable *markov_find_variable(const markov_scope *scope, const char *name) {
     const markov_symbol *symbol = named(scope, name, false);
     return symbol && symbol->declaration.role == MARKOV_VARIABLE

@@ -82,6 +82,8 @@ tb_status markov_add_variable(markov_scope *scope, markov_place place, markov_va
 // Adds a label for a set, or replaces one that was added this way.
 tb_status markov_add_label(markov_scope *scope, markov_place place, const char *name, dd set);
 
+bool markov_has_label(const markov_scope *scope, const char *name);
+
 // NULL if there is none.
 const markov_variable *markov_find_variable(const markov_scope *scope, const char *name);
 

@@ -21,6 +21,8 @@ typedef enum {
     MARKOV_NAME,
     MARKOV_LABEL,
     MARKOV_OPERATION, // `name` is the operator's symbol or the function's name.
+    MARKOV_OPERATOR,  // P, S or R, on the sets `hold` and `target`.
+    MARKOV_FILTER,    // `name` is its kind, and the operands are a property and a set.
 } markov_form;
 
 typedef struct markov_expression {
@@ -31,7 +33,17 @@ typedef struct markov_expression {
     double value;     // and its value.
     int count, depth;
     const struct markov_expression *operands[3];
+    const struct markov_asking *asking; // Of an operator.
 } markov_expression;
+
+// The numbers of its query are not filled in.
+typedef struct markov_asking {
+    markov_query query;
+    const markov_expression *threshold, *from, *to;
+    bool is_strict; // The time bound is <t or >t.
+    const char *rewards_name;
+    const markov_expression *rewards_number;
+} markov_asking;
 
 // Evaluation recurses, so expressions and formulas may nest only this deep.
 enum { MARKOV_MAX_DEPTH = 4000 };
@@ -107,16 +119,11 @@ typedef struct {
     const markov_expression *initial;
 } markov_model;
 
-// The numbers of its query are not filled in.
 typedef struct markov_property {
     struct markov_property *next;
     markov_place place;
     const char *name, *text;
-    markov_query query;
-    const markov_expression *threshold, *from, *to, *hold, *target, *focus;
-    bool is_strict; // The time bound is <t or >t.
-    const char *rewards_name;
-    const markov_expression *rewards_number;
+    const markov_expression *expression;
 } markov_property;
 
 typedef struct {

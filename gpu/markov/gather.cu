@@ -131,9 +131,7 @@ struct Gatherer {
 };
 
 template <class Real>
-__global__ void __launch_bounds__(warps *warp_lanes, blocks_a_multiprocessor)
-    gather(const __grid_constant__ markov_terms matrix,
-           const __grid_constant__ markov_sweep sweep) {
+__device__ __forceinline__ void sweep_tiles(const markov_terms &matrix, const markov_sweep &sweep) {
     __shared__ Term<Real> batches[warps][warp_lanes];
     const int warp = threadIdx.x / warp_lanes, lane = threadIdx.x % warp_lanes;
     const uint32_t number = blockIdx.x * warps + warp;
@@ -155,7 +153,79 @@ __global__ void __launch_bounds__(warps *warp_lanes, blocks_a_multiprocessor)
     own.update(gatherer.sums);
 }
 
+template <class Real>
+__global__ void __launch_bounds__(warps *warp_lanes, blocks_a_multiprocessor)
+    gather(const __grid_constant__ markov_terms matrix,
+           const __grid_constant__ markov_sweep sweep) {
+    sweep_tiles<Real>(matrix, sweep);
+}
+
+struct Pair {
+    markov_sweep sweeps[2];
+};
+
+template <class Real>
+__global__ void __launch_bounds__(warps *warp_lanes, blocks_a_multiprocessor)
+    gather_pair(const __grid_constant__ markov_terms matrix, const __grid_constant__ Pair pair) {
+    if (blockIdx.y == 0)
+        sweep_tiles<Real>(matrix, pair.sweeps[0]);
+    else
+        sweep_tiles<Real>(matrix, pair.sweeps[1]);
+}
+
+constexpr int long_tile_warps = 16;
+
+// A block's warps each take a stretch of one tile's terms, and the first adds up their sums.
+template <class Real>
+__global__ void __launch_bounds__(long_tile_warps *warp_lanes)
+    gather_long(const __grid_constant__ markov_terms matrix,
+                const __grid_constant__ markov_sweep sweep) {
+    __shared__ Term<Real> batches[long_tile_warps][warp_lanes];
+    __shared__ Real sums[long_tile_warps][lane_rows][warp_lanes];
+    const int warp = threadIdx.x / warp_lanes, lane = threadIdx.x % warp_lanes;
+    const markov_gpu_tile tile = matrix.tiles[blockIdx.x];
+    const int rows = tile.terms_and_rows % (1 << MARKOV_ROWS_BITS);
+    const int count = static_cast<int>(tile.terms_and_rows >> MARKOV_ROWS_BITS);
+    gpu::follow_previous_kernel();
+    if (markov::has_stopped(sweep))
+        return;
+
+    Gatherer<Real> gatherer{matrix, static_cast<const Real *>(sweep.in), lane, rows};
+    const int end = count * (warp + 1) / long_tile_warps;
+    for (int done = count * warp / long_tile_warps; done < end; done += warp_lanes)
+        gatherer.add_batch(tile.first_term + done, end - done, tile.first_instance, batches[warp]);
+    UNROLL
+    for (int j = 0; j < lane_rows; j++)
+        sums[warp][j][lane] = gatherer.sums[j];
+    __syncthreads();
+    if (warp > 0)
+        return;
+    for (int other = 1; other < long_tile_warps; other++) {
+        UNROLL
+        for (int j = 0; j < lane_rows; j++)
+            gatherer.sums[j] += sums[other][j][lane];
+    }
+    const markov::Rows<lane_rows, warp_lanes, Real> own(sweep, tile.row + lane, tile.row + rows);
+    own.update(gatherer.sums);
+}
+
 } // namespace
+
+tb_status markov_launch_gather_pair(void *stream, tb_precision precision, const markov_terms *terms,
+                                    const markov_sweep sweeps[2]) {
+    const gpu::Launch how{stream, dim3(gpu::blocks_for(terms->tile_count, warps), 2),
+                          warps * warp_lanes, true};
+    return gpu::launch(how, precision == TB_DOUBLE ? gather_pair<double> : gather_pair<float>,
+                       *terms, Pair{{sweeps[0], sweeps[1]}});
+}
+
+tb_status markov_launch_gather_long(void *stream, tb_precision precision, const markov_terms *terms,
+                                    const markov_sweep *sweep) {
+    const gpu::Launch how{stream, static_cast<unsigned>(terms->tile_count),
+                          long_tile_warps * warp_lanes, true};
+    return gpu::launch(how, precision == TB_DOUBLE ? gather_long<double> : gather_long<float>,
+                       *terms, *sweep);
+}
 
 tb_status markov_launch_gather(void *stream, tb_precision precision, const markov_terms *terms,
                                const markov_sweep *sweep) {

@@ -1,6 +1,8 @@
 #include "gpu/markov/backend.h"
 #include "gpu/markov/kernels.h"
 
+enum { BUSY_TILES = 2048, LONG_TILE_TERMS = 128 };
+
 typedef struct {
     tb_precision precision;
     markov_terms terms;
@@ -16,14 +18,41 @@ static tb_status open_matrix(const tb_context *context, const markov_layout *lay
     return markov_make_terms(context, layout, &m->terms, bytes);
 }
 
+// With a warp a tile, a sweep takes as long as its longest tile, however few the others' terms.
+static bool has_long_tiles(const markov_terms *terms) {
+    return terms->longest_tile >= LONG_TILE_TERMS &&
+           terms->longest_tile * BUSY_TILES > terms->visited_terms;
+}
+
 static tb_status sweep(const tb_context *context, const void *matrix, const markov_sweep *how) {
     const gather_matrix *m = matrix;
-    return markov_launch_gather(context->stream, m->precision, &m->terms, how);
+    markov_terms terms = m->terms;
+    if (how->tile_count) {
+        terms.tiles += how->first_tile;
+        terms.tile_count = how->tile_count;
+    }
+    return has_long_tiles(&m->terms)
+               ? markov_launch_gather_long(context->stream, m->precision, &terms, how)
+               : markov_launch_gather(context->stream, m->precision, &terms, how);
+}
+
+static tb_status sweep_pair(const tb_context *context, const void *matrix,
+                            const markov_sweep how[2]) {
+    const gather_matrix *m = matrix;
+    if (!has_long_tiles(&m->terms))
+        return markov_launch_gather_pair(context->stream, m->precision, &m->terms, how);
+    TB_TRY(sweep(context, matrix, &how[0]));
+    return sweep(context, matrix, &how[1]);
 }
 
 const markov_backend markov_gpu_backend = {
-    .costs = {.tile_rows = MARKOV_TILE_ROWS, .tile = 1, .stored_byte = 5e-4},
+    .costs = {.tile_rows = MARKOV_TILE_ROWS, .tile = 1, .stored_byte = 5e-4, .built_byte = 6},
     .open = open_matrix,
     .sweep = sweep,
+    .busy_tiles = BUSY_TILES,
+    .sweep_pair = sweep_pair,
+    .expand = markov_launch_expand,
+    .combine = markov_launch_combine,
+    .bound_residuals = markov_launch_bound_residuals,
     .bound_quotients = markov_launch_bound_quotients,
 };

@@ -8,6 +8,14 @@ TB_BEGIN_C
 tb_status markov_launch_gather(void *stream, tb_precision precision, const markov_terms *terms,
                                const markov_sweep *sweep);
 
+// Two sweeps without norms in one launch.
+tb_status markov_launch_gather_pair(void *stream, tb_precision precision, const markov_terms *terms,
+                                    const markov_sweep sweeps[2]);
+
+// One sweep with a whole block for each tile, for tiles of very many terms.
+tb_status markov_launch_gather_long(void *stream, tb_precision precision, const markov_terms *terms,
+                                    const markov_sweep *sweep);
+
 enum { MARKOV_PAPER_ROWS = 256 };
 
 // The entries of an instance that lie in a slice, and the instance's place, with the row counted
@@ -32,5 +40,10 @@ tb_status markov_launch_update(void *stream, tb_precision precision, const marko
 
 tb_status markov_launch_bound_quotients(const tb_context *context, tb_precision precision,
                                         const markov_quotients *quotients);
+
+tb_status markov_launch_expand(const tb_context *context, const markov_expansion *expansion);
+tb_status markov_launch_combine(const tb_context *context, const markov_combination *combination);
+tb_status markov_launch_bound_residuals(const tb_context *context,
+                                        const markov_residuals *residuals);
 
 TB_END_C

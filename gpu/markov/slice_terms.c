@@ -118,7 +118,11 @@ static int descending(const void *a, const void *b) {
 
 // Returns the length of the longest row that is left.
 static int32_t spill_long_rows(splitter *s) {
-    int32_t sorted[ROWS];
+    int32_t sorted[ROWS], longest = 0;
+    for (int r = 0; r < ROWS; r++)
+        longest = s->lengths[r] > longest ? s->lengths[r] : longest;
+    if (longest <= SPILL_MARGIN)
+        return longest;
     memcpy(sorted, s->lengths, sizeof sorted);
     qsort(sorted, ROWS, sizeof *sorted, descending);
     int first = 0;

@@ -119,6 +119,11 @@ static tb_status assemble(const tb_context *context, assembler *a, markov_terms 
     TB_TRY(split_slices(a, t->value_bits));
     TB_TRY(list_tiles(a));
     t->tile_count = a->slicing.tile_count;
+    for (int64_t i = 0; i < t->tile_count; i++) {
+        const int64_t count = a->tiles[i].terms_and_rows >> MARKOV_ROWS_BITS;
+        t->longest_tile = count > t->longest_tile ? count : t->longest_tile;
+        t->visited_terms += count;
+    }
     bytes->submatrices +=
         (double)a->units * MARKOV_UNIT_BYTES + (double)a->term_count * sizeof *a->terms;
     bytes->instances = (double)instances * sizeof *a->columns;

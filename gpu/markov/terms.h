@@ -44,6 +44,7 @@ typedef struct {
     const int32_t *columns; // Of the instances.
     const unsigned char *words;
     const void *values;
+    int64_t longest_tile, visited_terms; // The terms of one tile at most, and of all.
 } markov_terms;
 
 // Builds all but the values, on the device.

@@ -97,7 +97,9 @@ static victim victim_of(const tb_array *array, const run_case *subject, unsigned
 static tb_status try_fault(run_instance *instance, const fault *planted, run_findings *findings) {
     bool is_planted = false, is_caught = true;
     for (int i = 0; i < instance->output.count; i++) {
-        if (instance->output.items[i].type != TB_FLOAT64)
+        // A certificate is evidence and no answer. A fault in it leaves the answer right.
+        if (instance->output.items[i].type != TB_FLOAT64 ||
+            strcmp(instance->output.items[i].name, "certificate") == 0)
             continue;
         TB_TRY(run_instance_fetch(instance));
         victim v = victim_of(&instance->output.items[i], &instance->subject, planted->flag);

@@ -2,6 +2,10 @@
 
 #include "core/base/processor.h"
 #include "reference/markov/kernels.h"
+#include "reference/markov/passes.h"
+
+// Less work than so many entries and rows is not worth sharing among threads.
+enum { LEAST_PARALLEL_WORK = 30000 };
 
 typedef struct {
     const markov_kernels *kernels;
@@ -9,7 +13,7 @@ typedef struct {
     void *values;
     markov_patches patches;
     int64_t *cursors;
-    bool is_parallel;
+    double tile_work; // The mean entries and rows of a tile.
 } cpu_matrix;
 
 static const markov_kernels *kernels_of(tb_precision precision) {
@@ -39,9 +43,11 @@ static tb_status open_patches(const tb_context *context, const markov_layout *la
     for (int64_t b = 0; b < layout->block_row_count; b++)
         if (layout->block_rows[b].end - layout->block_rows[b].first > most)
             most = layout->block_rows[b].end - layout->block_rows[b].first;
-    m->is_parallel = layout->diagram->entries + layout->diagram->rows > 30000;
     TB_TRY(tb_pool_take(context->host, most, sizeof *m->cursors, &m->cursors));
-    return markov_find_patches(layout, m->kernels->shape, context->host, &m->patches, bytes);
+    TB_TRY(markov_find_patches(layout, m->kernels->shape, context->host, &m->patches, bytes));
+    m->tile_work =
+        (double)(layout->diagram->entries + layout->diagram->rows) / (double)m->patches.tile_count;
+    return TB_OK;
 }
 
 static tb_status open_hybrid(const tb_context *context, const markov_layout *layout,
@@ -74,8 +80,10 @@ static tb_status sweep_patches(const tb_context *context, const void *matrix,
     if (sweep->successive)
         return publish(sweep,
                        m->kernels->sweep_successively(m->layout, m->values, m->cursors, sweep));
-#pragma omp parallel for schedule(guided) reduction(max : greatest) if (m->is_parallel)
-    for (int64_t tile = 0; tile < m->patches.tile_count; tile++) {
+    const int64_t count = sweep->tile_count ? sweep->tile_count : m->patches.tile_count;
+    const bool is_parallel = (double)count * m->tile_work > LEAST_PARALLEL_WORK;
+#pragma omp parallel for schedule(guided) reduction(max : greatest) if (is_parallel)
+    for (int64_t tile = sweep->first_tile; tile < sweep->first_tile + count; tile++) {
         const uint64_t change = m->kernels->sweep_tile(&m->patches, m->values, tile, sweep);
         greatest = change > greatest ? change : greatest;
     }
@@ -96,10 +104,55 @@ static tb_status bound_quotients(const tb_context *context, tb_precision precisi
     return TB_OK;
 }
 
+static const markov_passes *passes(void) {
+    static const markov_passes *const instances[TB_SIMD_LEVELS] = {
+        &markov_passes_plain_64,
+#ifdef __x86_64__
+        &markov_passes_avx2_64,
+        &markov_passes_avx512_64,
+#endif
+    };
+    return instances[tb_simd_allowed()];
+}
+
+static tb_status expand(const tb_context *context, const markov_expansion *how) {
+#pragma omp parallel for schedule(static) if (how->rows > LEAST_PARALLEL_WORK)
+    for (int64_t i = 0; i < how->rows; i++)
+        how->out[i] = markov_expanded(how, i);
+    return TB_OK;
+}
+
+static tb_status combine(const tb_context *context, const markov_combination *how) {
+    const markov_passes *instance = passes();
+    const int count = markov_block_count(how->rows);
+#pragma omp parallel for schedule(static) if (how->rows > LEAST_PARALLEL_WORK)
+    for (int i = 0; i < count; i++)
+        how->blocks[i] = instance->combine(how, how->rows * i / count, how->rows * (i + 1) / count);
+    return TB_OK;
+}
+
+static tb_status bound_residuals(const tb_context *context, const markov_residuals *how) {
+    const markov_passes *instance = passes();
+    const int count = markov_block_count(how->rows);
+#pragma omp parallel for schedule(static) if (how->rows > LEAST_PARALLEL_WORK)
+    for (int i = 0; i < count; i++)
+        how->blocks[i] =
+            instance->bound_residuals(how, how->rows * i / count, how->rows * (i + 1) / count);
+    return TB_OK;
+}
+
 const markov_backend markov_cpu_backend = {
-    .costs = {.tile_rows = MARKOV_SLICE_ROWS, .tile = 30, .visit = 12, .stored_byte = 0.3},
+    .costs = {.tile_rows = MARKOV_SLICE_ROWS,
+              .tile = 30,
+              .visit = 12,
+              .stored_byte = 0.3,
+              .built_byte = 40},
     .open = open_patches,
     .sweep = sweep_patches,
+    .busy_tiles = 1,
+    .expand = expand,
+    .combine = combine,
+    .bound_residuals = bound_residuals,
     .bound_quotients = bound_quotients,
 };
 

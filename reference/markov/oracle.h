@@ -4,6 +4,7 @@
 #include <stdbool.h>
 
 #include "core/base/memory.h"
+#include "reference/markov/oracle_property.h"
 
 // The arrays of core/markov/problem.h, and the numbers of nodes in them.
 typedef struct {
@@ -11,7 +12,7 @@ typedef struct {
     int64_t node_count;
     const int32_t (*nodes)[3];
     const double *values;
-    int32_t matrix, states, focus, hold, target, reward, unknown, certain;
+    int32_t matrix, states, reward, unknown, certain;
 } markov_oracle_chain;
 
 // Some rows of the matrix, or of its transpose, within a set of states.
@@ -38,21 +39,21 @@ tb_status markov_oracle_read_vector(const markov_oracle_chain *chain, int32_t ve
 double markov_oracle_jacobi(const markov_oracle_rows *rows, int64_t row, bool has_constant,
                             const double *x);
 
-typedef enum {
-    MARKOV_ORACLE_LONG_RUN,
-    MARKOV_ORACLE_UNTIL,
-    MARKOV_ORACLE_NEXT,
-    MARKOV_ORACLE_REWARD_UNTIL,
-    MARKOV_ORACLE_CUMULATIVE,
-    MARKOV_ORACLE_INSTANT,
-} markov_oracle_question;
+// Systems of up to so many states are solved outright, and need no certificate.
+enum { MARKOV_ORACLE_MAX_ELIMINATED = 1500 };
 
 typedef struct {
-    markov_oracle_question question;
+    const markov_oracle_term *terms;
+    int term_count;
+    int32_t focus;
     bool continuous;
-    double from, to;
     int64_t states;
     double visits; // To entries of the matrix that it may spend. The intervals hold regardless.
+    // Optional: the entries of core/markov/certificate.h. Nothing about them is taken on trust.
+    const double *certificate;
+    // Whether it iterates on a large system, where no certificate gives this relative width.
+    bool iterates;
+    double epsilon;
 } markov_oracle_task;
 
 // Intervals for the least and the greatest value in the focus.

@@ -1,242 +1,169 @@
-// Model checking from the definitions, on explicit graphs. A set is a vector of zeros and ones.
-#include <float.h>
+// A whole property, part by part. Each part gets an interval in each state that is wanted of it.
 #include <math.h>
 #include <string.h>
 
-#include "reference/markov/oracle_solvers.h"
+#include "reference/markov/oracle_intervals.h"
+#include "reference/markov/oracle_paths.h"
 
-enum { SPARE_VECTORS = 4 };
+typedef markov_oracle_column column;
 
 typedef struct {
-    markov_oracle_matrix matrix;
-    markov_oracle_rows backward; // Only its starts and columns.
-    int64_t n;
-    double *focus, *hold, *target, *reward, *all;
-    double *ends[2], *spare[SPARE_VECTORS];
-    int32_t *queue, *places, *roots;
-} explorer;
+    const markov_oracle_chain *chain;
+    const markov_oracle_task *task;
+    markov_oracle_graph graph;
+} checker;
 
-// Adds to `marks` the states in the queue's first `count` places, and all that they lead to within
-// `through`. Returns how many are then in the queue.
-static int64_t spread(const explorer *e, const markov_oracle_rows *graph, const double *through,
-                      double *marks, int64_t count) {
-    for (int64_t i = 0; i < count; i++)
-        marks[e->queue[i]] = 1;
-    for (int64_t i = 0; i < count; i++)
-        for (int64_t k = graph->starts[e->queue[i]]; k < graph->starts[e->queue[i] + 1]; k++) {
-            const int32_t next = graph->columns[k];
-            if (marks[next] == 0 && through[next] != 0)
-                marks[e->queue[count++] = next] = 1;
-        }
-    return count;
+static tb_status take_column(const checker *c, tb_pool *pool, column *taken) {
+    TB_TRY(tb_pool_take(pool, c->graph.n, sizeof(double), &taken->ends[0]));
+    return tb_pool_take(pool, c->graph.n, sizeof(double), &taken->ends[1]);
 }
 
-// Lists a set in the queue.
-static int64_t list(const explorer *e, const double *set) {
-    int64_t count = 0;
-    for (int32_t i = 0; i < e->n; i++)
-        if (set[i] != 0)
-            e->queue[count++] = i;
-    return count;
+static tb_status read_vector(const checker *c, int32_t node, tb_pool *pool, const double **vector) {
+    return markov_oracle_read_vector(c->chain, node, c->graph.n, pool, (double **)vector);
 }
 
-static void add_those_that_reach(const explorer *e, const double *through, double *set) {
-    spread(e, &e->backward, through, set, list(e, set));
+static bool meets(const markov_oracle_query *query, double value) {
+    const bool is_under = query->relation <= MARKOV_ORACLE_AT_MOST;
+    if (value == query->threshold)
+        return query->relation == MARKOV_ORACLE_AT_MOST ||
+               query->relation == MARKOV_ORACLE_AT_LEAST;
+    return (value < query->threshold) == is_under;
 }
 
-static void set_places(const explorer *e, int64_t count, bool inside) {
-    for (int32_t i = 0; i < count; i++)
-        e->places[e->queue[i]] = inside ? i : -1;
+// Steps tell a 0 from a small value, but not a 1 from a value near it. So a bound of 1 is decided
+// as the bound 0 of the opposite path.
+static markov_oracle_query decidable(markov_oracle_query query) {
+    static const markov_oracle_relation opposites[] = {
+        [MARKOV_ORACLE_BELOW] = MARKOV_ORACLE_ABOVE,
+        [MARKOV_ORACLE_AT_MOST] = MARKOV_ORACLE_AT_LEAST,
+        [MARKOV_ORACLE_AT_LEAST] = MARKOV_ORACLE_AT_MOST,
+        [MARKOV_ORACLE_ABOVE] = MARKOV_ORACLE_BELOW};
+    if (query.is_probability && query.question != MARKOV_ORACLE_LONG_RUN &&
+        query.relation != MARKOV_ORACLE_UNBOUNDED && query.threshold == 1 &&
+        (query.from > 0 || isfinite(query.to) || query.question == MARKOV_ORACLE_NEXT)) {
+        query.is_negated = !query.is_negated;
+        query.relation = opposites[query.relation];
+        query.threshold = 0;
+    }
+    return query;
 }
 
-static double inflow(const explorer *e, int64_t state, const double *values) {
-    const markov_oracle_rows *rows = &e->matrix.rows;
-    long double sum = 0;
-    for (int64_t k = rows->starts[state]; k < rows->starts[state + 1]; k++)
-        sum += (long double)rows->weights[k] * values[rows->columns[k]];
-    return markov_oracle_rounded(sum);
+// NOLINTBEGIN(misc-no-recursion): a formula is a tree of few parts.
+
+static tb_status evaluate(checker *c, int number, const double *wanted, tb_pool *pool,
+                          column *result);
+
+static bool is_decided(const checker *c, column set) {
+    return memcmp(set.ends[0], set.ends[1], (size_t)c->graph.n * sizeof(double)) == 0;
 }
 
-static tb_status absorb(explorer *e, const double *unknown, const double *b, const double *wanted,
-                        double *const ends[2]) {
-    const markov_oracle_part part = {list(e, unknown), e->queue, e->places};
-    set_places(e, part.count, true);
-    const tb_status status = markov_oracle_absorb(&e->matrix, part, b, wanted, ends);
-    set_places(e, part.count, false);
+// An operator's value moves one way as its sets grow, so their two ends give its extremes.
+static tb_status fill_operator(checker *c, int number, const double *wanted, tb_pool *pool,
+                               column result) {
+    const markov_oracle_term *part = &c->task->terms[number];
+    markov_oracle_question asked = {decidable(part->query), .wanted = wanted};
+    if (c->task->certificate && part->slot >= 0)
+        asked.offered = c->task->certificate + 2 * c->graph.n * part->slot;
+    column hold, target, other = result;
+    TB_TRY(evaluate(c, part->operands[0], c->graph.all, pool, &hold));
+    TB_TRY(evaluate(c, part->operands[1], c->graph.all, pool, &target));
+    TB_TRY(read_vector(c, part->diagram, pool, &asked.reward));
+    const int cases = is_decided(c, hold) && is_decided(c, target) ? 1 : 2;
+    if (cases == 2)
+        TB_TRY(take_column(c, pool, &other));
+    for (int i = 0; i < cases; i++) {
+        asked.hold = hold.ends[i];
+        asked.target = target.ends[i];
+        asked.reward = asked.query.is_probability ? asked.target : asked.reward;
+        TB_TRY(markov_oracle_answer(&c->graph, asked, i ? other.ends : result.ends));
+    }
+    for (int64_t i = 0; i < c->graph.n; i++) {
+        const double lower = fmin(result.ends[0][i], other.ends[0][i]);
+        const double upper = fmax(result.ends[1][i], other.ends[1][i]);
+        const bool is_truth = asked.query.relation != MARKOV_ORACLE_UNBOUNDED;
+        const bool truths[] = {meets(&asked.query, lower), meets(&asked.query, upper)};
+        result.ends[0][i] = is_truth ? truths[0] && truths[1] : lower;
+        result.ends[1][i] = is_truth ? truths[0] || truths[1] : upper;
+        // Outside the last term, the end just below 1 would be taken for a number.
+        if (!is_truth && upper == 1 - DBL_EPSILON / 2 && number + 1 < c->task->term_count)
+            result.ends[1][i] = 1;
+    }
+    return TB_OK;
+}
+
+static void choose(int64_t n, column condition, column yes, column no) {
+    for (int64_t i = 0; i < n; i++) {
+        const column *first = condition.ends[0][i] != 0 ? &yes : &no;
+        const column *second = condition.ends[1][i] != 0 ? &yes : &no;
+        condition.ends[0][i] = fmin(first->ends[0][i], second->ends[0][i]);
+        condition.ends[1][i] = fmax(first->ends[1][i], second->ends[1][i]);
+    }
+}
+
+// The result is in `pool`, and what only leads to it in `scratch`.
+static tb_status evaluate_in(checker *c, int number, const double *wanted, tb_pool *pool,
+                             tb_pool *scratch, column *result) {
+    const markov_oracle_term *part = &c->task->terms[number];
+    const int64_t n = c->graph.n;
+    column second, third;
+    if (part->kind == MARKOV_ORACLE_VALUES) {
+        TB_TRY(read_vector(c, part->diagram, pool, (const double **)&result->ends[0]));
+        return read_vector(c, part->diagram, pool, (const double **)&result->ends[1]);
+    }
+    if (part->kind == MARKOV_ORACLE_OPERATOR) {
+        TB_TRY(take_column(c, pool, result));
+        return fill_operator(c, number, wanted, scratch, *result);
+    }
+    const bool is_filter = part->kind == MARKOV_ORACLE_FILTER;
+    TB_TRY(evaluate(c, part->operands[1], is_filter ? c->graph.all : wanted, scratch, &second));
+    TB_TRY(evaluate(c, part->operands[0], is_filter ? second.ends[1] : wanted, pool, result));
+    if (is_filter) {
+        markov_oracle_filter(part->reduction, n, *result, second);
+    } else if (part->kind == MARKOV_ORACLE_OPERATION) {
+        markov_oracle_operate(part->operation, n, *result, second);
+    } else {
+        TB_TRY(evaluate(c, part->operands[2], wanted, scratch, &third));
+        choose(n, *result, second, third);
+    }
+    return TB_OK;
+}
+
+static tb_status evaluate(checker *c, int number, const double *wanted, tb_pool *pool,
+                          column *result) {
+    tb_pool scratch = {0};
+    const tb_status status = evaluate_in(c, number, wanted, pool, &scratch, result);
+    tb_pool_release(&scratch);
     return status;
 }
 
-// The expectation of the ends in the first state outside `passing`. They are 0 inside it.
-static tb_status expect_on_leaving(explorer *e, const double *passing, const double *wanted) {
-    double *unknown = e->spare[1], *b = e->spare[2], *unused = e->spare[3];
-    const bool exact = memcmp(e->ends[0], e->ends[1], (size_t)e->n * sizeof(double)) == 0;
-    for (int end = 0; end < 2 - exact; end++) {
-        memcpy(unknown, e->ends[end], (size_t)e->n * sizeof(double));
-        add_those_that_reach(e, passing, unknown);
-        for (int64_t i = 0; i < e->n; i++) {
-            unknown[i] *= passing[i];
-            b[i] = inflow(e, i, e->ends[end]);
-        }
-        TB_TRY(absorb(
-            e, unknown, b, wanted,
-            (double *[]){end == 0 ? e->ends[0] : unused, end == 1 || exact ? e->ends[1] : unused}));
+// NOLINTEND(misc-no-recursion)
+
+static tb_status check(checker *c, double least[2], double greatest[2]) {
+    const double *focus = NULL;
+    column values;
+    TB_TRY(markov_oracle_explore(c->chain, c->task->states, &c->graph));
+    TB_TRY(read_vector(c, c->task->focus, &c->graph.matrix.pool, &focus));
+    TB_TRY(evaluate(c, c->task->term_count - 1, focus, &c->graph.matrix.pool, &values));
+    for (int end = 0; end < 2; end++) {
+        least[end] = INFINITY;
+        greatest[end] = -INFINITY;
+        for (int64_t i = 0; i < c->graph.n; i++)
+            if (focus[i] != 0) {
+                least[end] = fmin(least[end], values.ends[end][i]);
+                greatest[end] = fmax(greatest[end], values.ends[end][i]);
+            }
     }
     return TB_OK;
-}
-
-static tb_status check_until(explorer *e, double from, double to) {
-    double *waiting = e->spare[0];
-    for (int64_t i = 0; i < e->n; i++) {
-        waiting[i] = e->hold[i] * (1 - e->target[i]);
-        e->ends[0][i] = e->ends[1][i] = e->target[i];
-    }
-    if (isinf(to))
-        TB_TRY(expect_on_leaving(e, waiting, from > 0 ? e->all : e->focus));
-    else if (to > from)
-        TB_TRY(markov_oracle_evolve(&e->matrix, waiting, to - from, false, e->ends));
-    for (int64_t i = 0; i < e->n; i++)
-        e->ends[1][i] = fmin(1, e->ends[1][i]);
-    if (from == 0)
-        return TB_OK;
-    // A DTMC's last step of the wait may lead anywhere.
-    if (!e->matrix.continuous)
-        TB_TRY(markov_oracle_evolve(&e->matrix, e->hold, 1, false, e->ends));
-    for (int64_t i = 0; i < e->n; i++)
-        if (e->hold[i] == 0)
-            e->ends[0][i] = e->ends[1][i] = 0;
-    return markov_oracle_evolve(&e->matrix, e->hold, from - !e->matrix.continuous, false, e->ends);
-}
-
-static void check_next(const explorer *e) {
-    const markov_oracle_rows *rows = &e->matrix.rows;
-    for (int64_t i = 0; i < e->n; i++) {
-        const long double into = inflow(e, i, e->target) + rows->loops[i] * e->target[i];
-        const double share = markov_oracle_rounded(into / (rows->exits[i] + rows->loops[i]));
-        e->ends[0][i] = share * (1 - 8 * DBL_EPSILON);
-        e->ends[1][i] = share * (1 + 8 * DBL_EPSILON);
-    }
-}
-
-static tb_status check_reward_until(explorer *e) {
-    double *waiting = e->spare[0], *doomed = e->spare[1], *earning = e->spare[2];
-    for (int64_t i = 0; i < e->n; i++) {
-        waiting[i] = 1 - e->target[i];
-        doomed[i] = e->target[i];
-    }
-    add_those_that_reach(e, e->all, doomed);
-    for (int64_t i = 0; i < e->n; i++)
-        doomed[i] = 1 - doomed[i];
-    add_those_that_reach(e, waiting, doomed);
-    for (int64_t i = 0; i < e->n; i++) {
-        e->ends[0][i] = e->ends[1][i] = doomed[i] != 0 ? INFINITY : 0;
-        waiting[i] *= 1 - doomed[i];
-        earning[i] = waiting[i] * e->reward[i];
-    }
-    add_those_that_reach(e, waiting, earning);
-    return absorb(e, earning, e->reward, e->focus, e->ends);
-}
-
-static int64_t spread_from(const explorer *e, const markov_oracle_rows *graph, int32_t state,
-                           double *marks) {
-    e->queue[0] = state;
-    return spread(e, graph, e->all, marks, 1);
-}
-
-// Searches backward from each state not yet met. Taken in reverse, a root of those searches lies in
-// a bottom component unless it reaches one that has been found.
-static tb_status check_long_run(explorer *e) {
-    double *bottom = e->spare[0], *met = e->spare[1], *settled = e->spare[2];
-    int64_t roots = 0;
-    for (int32_t i = 0; i < e->n; i++)
-        if (met[i] == 0)
-            spread_from(e, &e->backward, e->roots[roots++] = i, met);
-    while (roots-- > 0) {
-        if (settled[e->roots[roots]] != 0)
-            continue;
-        spread_from(e, &e->backward, e->roots[roots], settled);
-        const markov_oracle_part part = {spread_from(e, &e->matrix.rows, e->roots[roots], bottom),
-                                         e->queue, e->places};
-        double average[2];
-        set_places(e, part.count, true);
-        TB_TRY(markov_oracle_average(&e->matrix, part, e->reward, average));
-        set_places(e, part.count, false);
-        for (int64_t i = 0; i < 2 * part.count; i++)
-            e->ends[i % 2][part.states[i / 2]] = average[i % 2];
-    }
-    for (int64_t i = 0; i < e->n; i++)
-        bottom[i] = 1 - bottom[i];
-    return expect_on_leaving(e, bottom, e->focus);
-}
-
-static tb_status reverse_graph(explorer *e) {
-    const markov_oracle_rows *rows = &e->matrix.rows;
-    markov_oracle_rows *back = &e->backward;
-    TB_TRY(tb_pool_take(&e->matrix.pool, e->n + 2, sizeof *back->starts, &back->starts));
-    TB_TRY(tb_pool_take(&e->matrix.pool, rows->starts[e->n], sizeof(int32_t), &back->columns));
-    for (int64_t k = 0; k < rows->starts[e->n]; k++)
-        back->starts[rows->columns[k] + 2]++;
-    for (int64_t i = 0; i < e->n; i++)
-        back->starts[i + 2] += back->starts[i + 1];
-    for (int32_t i = 0; i < e->n; i++)
-        for (int64_t k = rows->starts[i]; k < rows->starts[i + 1]; k++)
-            back->columns[back->starts[rows->columns[k] + 1]++] = i;
-    return TB_OK;
-}
-
-static tb_status explore(explorer *e, const markov_oracle_chain *chain) {
-    tb_pool *pool = &e->matrix.pool;
-    const int32_t nodes[] = {chain->focus, chain->hold, chain->target, chain->reward,
-                             chain->states};
-    double **const vectors[] = {&e->focus, &e->hold, &e->target, &e->reward, &e->all};
-    int32_t **const lists[] = {&e->queue, &e->places, &e->roots};
-    TB_TRY(markov_oracle_read_rows(chain, chain->states, false, NULL, e->n, pool, &e->matrix.rows));
-    for (int i = 0; i < TB_COUNT(nodes); i++)
-        TB_TRY(markov_oracle_read_vector(chain, nodes[i], e->n, pool, vectors[i]));
-    for (int i = 0; i < 2 + SPARE_VECTORS; i++)
-        TB_TRY(tb_pool_take(pool, e->n, sizeof(double), i < 2 ? &e->ends[i] : &e->spare[i - 2]));
-    for (int i = 0; i < TB_COUNT(lists); i++)
-        TB_TRY(tb_pool_take(pool, e->n, sizeof(int32_t), lists[i]));
-    memset(e->places, 0xff, (size_t)e->n * sizeof *e->places);
-    return reverse_graph(e);
-}
-
-static tb_status answer(explorer *e, const markov_oracle_task *task) {
-    switch (task->question) {
-    case MARKOV_ORACLE_LONG_RUN:
-        return check_long_run(e);
-    case MARKOV_ORACLE_UNTIL:
-        return check_until(e, task->from, task->to);
-    case MARKOV_ORACLE_NEXT:
-        check_next(e);
-        return TB_OK;
-    case MARKOV_ORACLE_REWARD_UNTIL:
-        return check_reward_until(e);
-    default:
-        for (int64_t i = 0; i < e->n; i++)
-            e->ends[0][i] = e->ends[1][i] = e->reward[i];
-        return markov_oracle_evolve(&e->matrix, e->all, task->to,
-                                    task->question == MARKOV_ORACLE_CUMULATIVE, e->ends);
-    }
 }
 
 tb_status markov_oracle_check(const markov_oracle_chain *chain, const markov_oracle_task *task,
                               double least[2], double greatest[2]) {
-    explorer e = {.matrix = {.continuous = task->continuous, .visits = task->visits},
-                  .n = task->states};
-    tb_status status = explore(&e, chain);
-    if (status == TB_OK)
-        status = answer(&e, task);
-    for (int end = 0; end < 2 && status == TB_OK; end++) {
-        least[end] = INFINITY;
-        greatest[end] = 0;
-        for (int64_t i = 0; i < e.n; i++)
-            if (e.focus[i] != 0) {
-                const double unknown = end ? INFINITY : 0; // After an overflow.
-                const double value = isnan(e.ends[end][i]) ? unknown : e.ends[end][i];
-                least[end] = fmin(least[end], value);
-                greatest[end] = fmax(greatest[end], value);
-            }
-    }
-    tb_pool_release(&e.matrix.pool);
+    checker c = {chain, task,
+                 .graph.matrix = {.continuous = task->continuous,
+                                  .visits = task->visits,
+                                  .iterates = task->iterates,
+                                  .epsilon = task->epsilon}};
+    const tb_status status = check(&c, least, greatest);
+    tb_pool_release(&c.graph.matrix.pool);
     return status;
 }

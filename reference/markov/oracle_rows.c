@@ -1,7 +1,7 @@
-// States are arrays of bits here, and a state's number is its rank in a set.
+// A state's number is its rank in a set.
 #include "reference/markov/oracle.h"
 
-enum { MAX_BITS = 4096 };
+#include <stdlib.h>
 
 typedef struct {
     const markov_oracle_chain *chain;
@@ -15,12 +15,6 @@ static int bit_of(const markov_oracle_chain *c, int32_t node) {
 
 static int32_t child(const markov_oracle_chain *c, int32_t node, int variable, int value) {
     return c->nodes[node][0] == variable ? c->nodes[node][1 + value] : node;
-}
-
-static double evaluate(const markov_oracle_chain *c, int32_t node, const bool *state) {
-    while (c->nodes[node][0] >= 0)
-        node = c->nodes[node][1 + state[c->nodes[node][0] / 2]];
-    return c->values[c->nodes[node][1]];
 }
 
 static int64_t size_from(const ranking *r, int32_t node, int bit) {
@@ -46,83 +40,124 @@ static tb_status rank_set(const markov_oracle_chain *chain, int32_t set, tb_pool
     return TB_OK;
 }
 
-static void state_at(const ranking *r, int64_t rank, bool *state) {
-    for (int32_t node = r->set, bit = 0; bit < r->chain->bits; bit++) {
-        const int64_t low = size_from(r, child(r->chain, node, 2 * bit, 0), bit + 1);
-        state[bit] = rank >= low;
-        rank -= state[bit] ? low : 0;
-        node = child(r->chain, node, 2 * bit, state[bit]);
-    }
-}
+// Another state as far as its bits are known, and the nodes that those lead to.
+typedef struct {
+    int32_t matrix, set, certain;
+    bool is_itself;
+    int64_t rank; // Of the first state of the set that starts so.
+} neighbour;
 
-// Or -1, outside the set.
-static int64_t rank_of(const ranking *r, const bool *state) {
-    int64_t rank = 0;
-    int32_t node = r->set;
-    for (int bit = 0; bit < r->chain->bits; bit++) {
-        rank += state[bit] ? size_from(r, child(r->chain, node, 2 * bit, 0), bit + 1) : 0;
-        node = child(r->chain, node, 2 * bit, state[bit]);
-    }
-    return node == 0 ? -1 : rank;
-}
+// The states that start with some bits of the walker's, and where their neighbours are listed.
+typedef struct {
+    int32_t set, reward;
+    int64_t first_rank, end_rank;
+    int64_t first, end;
+} prefix;
 
-// A walk to every neighbour of a state.
+// It finds a state's neighbours bit by bit, from the longest prefix that the last state shares.
 typedef struct {
     const ranking *ranking;
-    bool state[MAX_BITS], other[MAX_BITS];
     bool backward;
-    int64_t count; // Of the others, or with `columns` of those in the set, which are listed.
-    int32_t *columns;
-    double *weights;
-    long double loop, exit, certain;
+    int known; // The bits of the last prefix.
+    prefix *prefixes;
+    neighbour *neighbours;
+    int64_t room;
 } walker;
 
-static void meet(walker *w, double weight, bool is_itself) {
-    const markov_oracle_chain *c = w->ranking->chain;
-    *(is_itself ? &w->loop : &w->exit) += weight;
-    if (is_itself || evaluate(c, w->ranking->set, w->other) == 0) {
-        w->certain += weight * evaluate(c, c->certain, w->other);
-        return;
-    }
-    if (w->columns) {
-        w->columns[w->count] = (int32_t)rank_of(w->ranking, w->other);
-        w->weights[w->count] = weight;
-    }
-    w->count++;
+static walker start_walker(const ranking *r, bool backward) {
+    const markov_oracle_chain *c = r->chain;
+    const walker w = {r,
+                      backward,
+                      0,
+                      tb_resize(NULL, (size_t)c->bits + 1, sizeof(prefix)),
+                      tb_resize(NULL, 1, sizeof(neighbour)),
+                      1};
+    w.prefixes[0] = (prefix){r->set, c->reward, 0, size_from(r, r->set, 0), 0, c->matrix != 0};
+    w.neighbours[0] = (neighbour){c->matrix, r->set, c->certain, true, 0};
+    return w;
 }
 
-static void walk(walker *w, int32_t node, int bit, bool is_itself) { // NOLINT(misc-no-recursion)
+static void stop_walker(const walker *w) {
+    free(w->prefixes);
+    free(w->neighbours);
+}
+
+// Lists what a neighbour becomes with one more bit, where the walker's own is `own`.
+static void extend(walker *w, neighbour n, int bit, int own, prefix *next) {
     const markov_oracle_chain *c = w->ranking->chain;
-    if (bit == c->bits)
-        meet(w, c->values[c->nodes[node][1]], is_itself);
-    for (int other = 0; other < 2 && bit < c->bits; other++) {
-        const int from = w->backward ? other : w->state[bit],
-                  to = w->backward ? w->state[bit] : other;
-        const int32_t next = child(c, child(c, node, 2 * bit, from), 2 * bit + 1, to);
-        w->other[bit] = other;
-        if (next != 0)
-            walk(w, next, bit + 1, is_itself && other == w->state[bit]);
+    for (int value = 0; value < 2; value++) {
+        const int from = w->backward ? value : own, to = w->backward ? own : value;
+        const int32_t matrix = child(c, child(c, n.matrix, 2 * bit, from), 2 * bit + 1, to);
+        if (matrix != 0)
+            w->neighbours[next->end++] = (neighbour){
+                matrix, child(c, n.set, 2 * bit, value), child(c, n.certain, 2 * bit, value),
+                n.is_itself && value == own,
+                n.rank + (value ? size_from(w->ranking, child(c, n.set, 2 * bit, 0), bit + 1) : 0)};
     }
 }
 
-static void start_walk(walker *w, bool backward, int32_t *columns, double *weights) {
-    w->backward = backward;
-    w->columns = columns;
-    w->weights = weights;
-    w->loop = w->exit = w->certain = 0;
-    w->count = 0;
-    if (w->ranking->chain->matrix != 0)
-        walk(w, w->ranking->chain->matrix, 0, true);
+// Returns the prefix that is the whole state of that rank.
+static prefix walk_to(walker *w, int64_t rank) {
+    const markov_oracle_chain *c = w->ranking->chain;
+    while (rank < w->prefixes[w->known].first_rank || rank >= w->prefixes[w->known].end_rank)
+        w->known--;
+    for (; w->known < c->bits; w->known++) {
+        const int bit = w->known;
+        const prefix p = w->prefixes[bit];
+        const int64_t middle =
+            p.first_rank + size_from(w->ranking, child(c, p.set, 2 * bit, 0), bit + 1);
+        const int own = rank >= middle;
+        prefix next = {child(c, p.set, 2 * bit, own),
+                       child(c, p.reward, 2 * bit, own),
+                       own ? middle : p.first_rank,
+                       own ? p.end_rank : middle,
+                       p.end,
+                       p.end};
+        if (3 * p.end > w->room)
+            w->neighbours =
+                tb_resize(w->neighbours, (size_t)(w->room = 6 * p.end), sizeof(neighbour));
+        for (int64_t k = p.first; k < p.end; k++)
+            extend(w, w->neighbours[k], bit, own, &next);
+        w->prefixes[bit + 1] = next;
+    }
+    return w->prefixes[c->bits];
 }
 
-static void read_row(walker *w, bool transposed, const markov_oracle_rows *rows, int64_t i) {
-    const markov_oracle_chain *c = w->ranking->chain;
-    start_walk(w, transposed, rows->columns + rows->starts[i], rows->weights + rows->starts[i]);
-    if (transposed)
-        start_walk(w, false, NULL, NULL);
-    rows->loops[i] = (double)w->loop;
-    rows->exits[i] = (double)w->exit;
-    rows->constants[i] = (double)(w->certain + evaluate(c, c->reward, w->state));
+static double value_of(const markov_oracle_chain *c, int32_t leaf) {
+    return c->values[c->nodes[leaf][1]];
+}
+
+// The other states of the set, which it counts, and lists if the rows have room for them.
+static int64_t read_entries(walker *w, int64_t rank, const markov_oracle_rows *rows, int64_t i) {
+    const prefix p = walk_to(w, rank);
+    int64_t count = 0;
+    for (const neighbour *n = w->neighbours + p.first; n < w->neighbours + p.end; n++) {
+        if (n->is_itself || n->set == 0)
+            continue;
+        if (rows->columns) {
+            rows->columns[rows->starts[i] + count] = (int32_t)n->rank;
+            rows->weights[rows->starts[i] + count] = value_of(w->ranking->chain, n->matrix);
+        }
+        count++;
+    }
+    return count;
+}
+
+static void read_sums(walker *forward, int64_t rank, const markov_oracle_rows *rows, int64_t i) {
+    const markov_oracle_chain *c = forward->ranking->chain;
+    const prefix p = walk_to(forward, rank);
+    long double exit = 0, constant = value_of(c, p.reward);
+    for (const neighbour *n = forward->neighbours + p.first; n < forward->neighbours + p.end; n++) {
+        const double weight = value_of(c, n->matrix);
+        if (n->is_itself)
+            rows->loops[i] = weight;
+        else
+            exit += weight;
+        if (n->set == 0)
+            constant += weight * value_of(c, n->certain);
+    }
+    rows->exits[i] = (double)exit;
+    rows->constants[i] = (double)constant;
 }
 
 // Counts each row's entries into the next row's start, or with room for them reads the rows.
@@ -130,17 +165,18 @@ static void visit_rows(const ranking *r, bool transposed, const int64_t *sample,
                        const markov_oracle_rows *rows) {
 #pragma omp parallel
     {
-        walker w = {.ranking = r};
+        walker forward = start_walker(r, false), backward = start_walker(r, true);
 #pragma omp for schedule(dynamic, 256)
         for (int64_t i = 0; i < rows->count; i++) {
-            state_at(r, sample ? sample[i] : i, w.state);
-            if (rows->columns) {
-                read_row(&w, transposed, rows, i);
-            } else {
-                start_walk(&w, transposed, NULL, NULL);
-                rows->starts[i + 1] = w.count;
-            }
+            const int64_t rank = sample ? sample[i] : i;
+            const int64_t count = read_entries(transposed ? &backward : &forward, rank, rows, i);
+            if (rows->columns)
+                read_sums(&forward, rank, rows, i);
+            else
+                rows->starts[i + 1] = count;
         }
+        stop_walker(&forward);
+        stop_walker(&backward);
     }
 }
 
@@ -165,17 +201,25 @@ tb_status markov_oracle_read_rows(const markov_oracle_chain *chain, int32_t set,
     return TB_OK;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): each call goes one bit down.
+static void spell_out(const ranking *r, int32_t set, int32_t vector, int bit, double *entries) {
+    const markov_oracle_chain *c = r->chain;
+    const bool is_leaf = c->nodes[vector][0] < 0;
+    for (int64_t i = 0, count = is_leaf ? size_from(r, set, bit) : 0; i < count; i++)
+        entries[i] = value_of(c, vector);
+    for (int value = 0; value < 2 && !is_leaf && set != 0; value++) {
+        const int32_t half = child(c, set, 2 * bit, value);
+        spell_out(r, half, child(c, vector, 2 * bit, value), bit + 1, entries);
+        entries += size_from(r, half, bit + 1);
+    }
+}
+
 tb_status markov_oracle_read_vector(const markov_oracle_chain *chain, int32_t vector, int64_t count,
                                     tb_pool *pool, double **entries) {
     ranking r;
     TB_TRY(rank_set(chain, chain->states, pool, &r));
     TB_TRY(tb_pool_take(pool, count, sizeof **entries, entries));
-#pragma omp parallel for schedule(static)
-    for (int64_t i = 0; i < count; i++) {
-        bool state[MAX_BITS];
-        state_at(&r, i, state);
-        (*entries)[i] = evaluate(chain, vector, state);
-    }
+    spell_out(&r, chain->states, vector, 0, *entries);
     return TB_OK;
 }
 

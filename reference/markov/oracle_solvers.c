@@ -3,7 +3,10 @@
 #include <math.h>
 #include <string.h>
 
-enum { MAX_ELIMINATED = 1500, SWEEPS_AT_ONCE = 16 };
+enum { MAX_ELIMINATED = MARKOV_ORACLE_MAX_ELIMINATED, SWEEPS_AT_ONCE = 16 };
+
+// A row of Gauss-Seidel waits for the division of the one before, which takes so many visits.
+enum { ROW_VISITS = 8 };
 
 // Iterations add longer rows in extended precision, which takes twice as long.
 enum { MAX_SHORT_ROW = 16 };
@@ -52,11 +55,17 @@ static void eliminate(long double *a, int64_t n, int64_t kept) {
     }
 }
 
+// An interval that the graph has given may lie a rounding away, and stays. A NaN changes nothing.
+static void narrow_to(double lower, double upper, double *low, double *high) {
+    *low = fmin(*high, fmax(*low, lower));
+    *high = fmax(*low, fmin(*high, upper));
+}
+
 // The right sides are b and 1.
 static tb_status write_densely(markov_oracle_matrix *m, markov_oracle_part part, const double *b,
-                               long double **a) {
+                               tb_pool *pool, long double **a) {
     const int64_t n = part.count;
-    TB_TRY(tb_pool_take(&m->pool, n * (n + 3), sizeof **a, a));
+    TB_TRY(tb_pool_take(pool, n * (n + 3), sizeof **a, a));
     for (int64_t i = 0; i < n; i++) {
         long double *row = *a + i * (n + 3);
         const int32_t state = part.states[i];
@@ -71,17 +80,18 @@ static tb_status write_densely(markov_oracle_matrix *m, markov_oracle_part part,
 }
 
 static tb_status absorb_directly(markov_oracle_matrix *m, markov_oracle_part part, const double *b,
-                                 double *const ends[2]) {
+                                 tb_pool *pool, double *const ends[2]) {
     const int64_t n = part.count, width = n + 3;
     long double *a = NULL;
-    TB_TRY(write_densely(m, part, b, &a));
+    TB_TRY(write_densely(m, part, b, pool, &a));
     eliminate(a, n, 0);
     for (int64_t k = 0; k < n; k++) {
         long double *x = &a[k * width + n + 1];
         for (int64_t j = 0; j < k; j++)
             *x += a[k * width + j] * a[j * width + n + 1];
-        ends[0][part.states[k]] = markov_oracle_rounded(*x) * (1 - elimination_rounding(m, n));
-        ends[1][part.states[k]] = markov_oracle_rounded(*x) * (1 + elimination_rounding(m, n));
+        const double value = markov_oracle_rounded(*x), rounding = elimination_rounding(m, n);
+        narrow_to(value * (1 - rounding), value * (1 + rounding), &ends[0][part.states[k]],
+                  &ends[1][part.states[k]]);
     }
     return TB_OK;
 }
@@ -115,7 +125,7 @@ static void relax(markov_oracle_matrix *m, markov_oracle_part part, double omega
             add_long_row(rows, part, state, v, sums);
         for (int j = 0; j < 2; j++)
             v[i][j] = (1 - omega) * v[i][j] + omega * sums[j] / rows->exits[state];
-        m->visits -= (double)(rows->starts[state + 1] - rows->starts[state] + 2);
+        m->visits -= (double)(rows->starts[state + 1] - rows->starts[state] + ROW_VISITS);
     }
 }
 
@@ -128,19 +138,17 @@ static bool enclose(markov_oracle_part part, double (*v)[2], double rounding, co
         greatest = fmax(greatest, v[i][1] < 0.999 ? 1.001 * v[i][0] / (1 - v[i][1]) : INFINITY);
     for (int64_t i = 0; i < part.count; i++) {
         const double more = v[i][1] > 0 ? v[i][1] * greatest : 0;
-        ends[0][part.states[i]] = v[i][0] * (1 - rounding);
-        ends[1][part.states[i]] = (v[i][0] + more) * (1 + rounding);
+        narrow_to(v[i][0] * (1 - rounding), (v[i][0] + more) * (1 + rounding),
+                  &ends[0][part.states[i]], &ends[1][part.states[i]]);
         is_narrow &= wanted[part.states[i]] == 0 || more <= narrow * v[i][0];
     }
     return is_narrow;
 }
 
-tb_status markov_oracle_absorb(markov_oracle_matrix *m, markov_oracle_part part, const double *b,
-                               const double *wanted, double *const ends[2]) {
-    if (part.count <= MAX_ELIMINATED)
-        return absorb_directly(m, part, b, ends);
+static tb_status absorb_by_sweeps(markov_oracle_matrix *m, markov_oracle_part part, const double *b,
+                                  const double *wanted, tb_pool *pool, double *const ends[2]) {
     double(*v)[2] = NULL;
-    TB_TRY(tb_pool_take(&m->pool, part.count, sizeof *v, &v));
+    TB_TRY(tb_pool_take(pool, part.count, sizeof *v, &v));
     for (int64_t i = 0; i < part.count; i++)
         v[i][1] = 1;
     for (int64_t sweeps = 0;
@@ -150,35 +158,62 @@ tb_status markov_oracle_absorb(markov_oracle_matrix *m, markov_oracle_part part,
     return TB_OK;
 }
 
-// The average is what is earned between two visits to a state, over the time between them. For
-// larger components, sweeps make every state's quotient of the two approach it.
+tb_status markov_oracle_absorb(markov_oracle_matrix *m, markov_oracle_part part, const double *b,
+                               const double *wanted, double *const ends[2]) {
+    tb_pool pool = {0};
+    tb_status status = TB_OK;
+    if (part.count <= MAX_ELIMINATED)
+        status = absorb_directly(m, part, b, &pool, ends);
+    else if (m->iterates)
+        status = absorb_by_sweeps(m, part, b, wanted, &pool, ends);
+    tb_pool_release(&pool);
+    return status;
+}
+
+// The average is what is earned between two visits to a state, over the time between them.
+static tb_status average_directly(markov_oracle_matrix *m, markov_oracle_part part,
+                                  const double *reward, tb_pool *pool, double ends[2]) {
+    const int64_t n = part.count;
+    long double *a = NULL;
+    TB_TRY(write_densely(m, part, reward, pool, &a));
+    eliminate(a, n, 1);
+    const double value = markov_oracle_rounded(a[n + 1] / a[n + 2]);
+    const double rounding = elimination_rounding(m, n);
+    narrow_to(value * (1 - rounding), value * (1 + rounding), &ends[0], &ends[1]);
+    return TB_OK;
+}
+
+// Sweeps make every state's quotient of the two approach it.
+static tb_status average_by_sweeps(markov_oracle_matrix *m, markov_oracle_part part,
+                                   const double *reward, tb_pool *pool, double ends[2]) {
+    double(*v)[2] = NULL, rounding = 0, least = 0, greatest = 0;
+    int64_t steps = 0;
+    TB_TRY(tb_pool_take(pool, part.count, sizeof *v, &v));
+    relax(m, part, relaxation, reward, 1, v);
+    do {
+        for (int i = 0; i < SWEEPS_AT_ONCE && m->visits > 0; i++, steps++)
+            relax(m, part, relaxation, NULL, 0, v);
+        rounding = rounding_of(m, (double)steps);
+        least = greatest = v[0][0] / v[0][1];
+        for (int64_t i = 1; i < part.count; i++) {
+            least = fmin(least, v[i][0] / v[i][1]);
+            greatest = fmax(greatest, v[i][0] / v[i][1]);
+        }
+    } while (greatest - least > rounding * least && m->visits > 0);
+    narrow_to(least * (1 - rounding), greatest * (1 + rounding), &ends[0], &ends[1]);
+    return TB_OK;
+}
+
 tb_status markov_oracle_average(markov_oracle_matrix *m, markov_oracle_part part,
                                 const double *reward, double ends[2]) {
-    const int64_t n = part.count;
-    double rounding = elimination_rounding(m, n), (*v)[2] = NULL;
-    long double *a = NULL;
-    if (n <= MAX_ELIMINATED) {
-        TB_TRY(write_densely(m, part, reward, &a));
-        eliminate(a, n, 1);
-        ends[0] = ends[1] = markov_oracle_rounded(a[n + 1] / a[n + 2]);
-    } else {
-        TB_TRY(tb_pool_take(&m->pool, n, sizeof *v, &v));
-        relax(m, part, relaxation, reward, 1, v);
-        int64_t steps = 0;
-        do {
-            for (int i = 0; i < SWEEPS_AT_ONCE && m->visits > 0; i++, steps++)
-                relax(m, part, relaxation, NULL, 0, v);
-            rounding = rounding_of(m, (double)steps);
-            ends[0] = ends[1] = v[0][0] / v[0][1];
-            for (int64_t i = 1; i < n; i++) {
-                ends[0] = fmin(ends[0], v[i][0] / v[i][1]);
-                ends[1] = fmax(ends[1], v[i][0] / v[i][1]);
-            }
-        } while (ends[1] - ends[0] > rounding * ends[0] && m->visits > 0);
-    }
-    ends[0] *= 1 - rounding;
-    ends[1] *= 1 + rounding;
-    return TB_OK;
+    tb_pool pool = {0};
+    tb_status status = TB_OK;
+    if (part.count <= MAX_ELIMINATED)
+        status = average_directly(m, part, reward, &pool, ends);
+    else if (m->iterates)
+        status = average_by_sweeps(m, part, reward, &pool, ends);
+    tb_pool_release(&pool);
+    return status;
 }
 
 // The weight of each power of the step: P(N = k), or P(N > k) / rate, for the count N of steps.

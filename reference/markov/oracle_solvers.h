@@ -9,6 +9,8 @@ typedef struct {
     markov_oracle_rows rows;
     bool continuous;
     double visits; // That are left to spend.
+    bool iterates;
+    double epsilon;
     tb_pool pool;
 } markov_oracle_matrix;
 
@@ -25,11 +27,11 @@ typedef struct {
 } markov_oracle_part;
 
 // The solution of exit_i x_i = b_i + sum of weight_ij x_j over the part, which every path leaves.
-// Writes the part's entries of ends[0] and ends[1]. Those where `wanted` is not 0 become narrow.
+// Narrows the part's entries of ends[0] and ends[1]. Those where `wanted` is not 0 become narrow.
 tb_status markov_oracle_absorb(markov_oracle_matrix *m, markov_oracle_part part, const double *b,
                                const double *wanted, double *const ends[2]);
 
-// The long-run average of a reward in a bottom component.
+// Narrows the ends to the long-run average of a reward in a bottom component.
 tb_status markov_oracle_average(markov_oracle_matrix *m, markov_oracle_part part,
                                 const double *reward, double ends[2]);
 

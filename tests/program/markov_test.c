@@ -81,7 +81,29 @@ Test(chains, the_usual_rule_is_no_pass_where_it_misses) {
 }
 
 Test(chains, a_wide_interval_of_the_oracles_confirms_nothing) {
-    unconfirmed_row(RUIN "--const N=22 --oracle-seconds 0.001" ON_CPU, "too wide");
+    unconfirmed_row("twinbench verify markov/check --chain walk --property 'P=? [ F<=900 x=0 ]' "
+                    "--const N=22 --oracle-seconds 0.001" ON_CPU,
+                    "too wide");
+}
+
+static const char *text_of(const json_t *rows, size_t i, const char *key) {
+    return json_string_value(
+        json_object_get(json_object_get(json_array_get(rows, i), "answer"), key));
+}
+
+Test(chains, an_unbounded_property_is_confirmed_however_little_time_the_oracle_has) {
+    const json_t *rows = rows_of(
+        program_run(RUIN "--property 'S=? [ P>0.5 [ F x=0 ] ] / 2' --property 'P<1 [ F x=0 ]' "
+                         "--const N=22 --method auto,jacobi --oracle-seconds 0.001" ON_CPU),
+        6);
+    for (size_t i = 0; i < 6; i++)
+        cr_assert_str_eq(json_string_value(json_object_get(json_array_get(rows, i), "status")),
+                         "pass");
+    cr_assert_str_eq(text_of(rows, 0, "solver"), "bicgstab");
+    cr_assert_str_eq(text_of(rows, 0, "proof"), "certificate");
+    cr_assert_str_eq(text_of(rows, 1, "solver"), "jacobi");
+    cr_assert_str_eq(text_of(rows, 2, "proof"), "certificate");
+    cr_assert_str_eq(text_of(rows, 4, "solver"), "graph");
 }
 
 Test(chains, a_range_with_its_step_last_is_refused) {

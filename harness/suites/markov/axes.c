@@ -9,7 +9,7 @@ const tb_axis markov_chain_axis = {
     .kind = TB_FILES,
     .role = TB_PROBLEM_AXIS,
     .choices = MARKOV_MODELS,
-    .companions = "sta,lab",
+    .companions = "sta,lab,srew,trew",
     .companion = markov_companion,
 };
 
@@ -61,10 +61,10 @@ const tb_axis markov_level_axis = {
 
 const tb_axis markov_method_axis = {
     .name = "method",
-    .summary = "for properties without a time bound; gauss-seidel takes one CPU thread",
+    .summary = "without a time bound: auto picks a solver; gauss-seidel takes one CPU thread",
     .kind = TB_NAMES,
-    .fallback = "jacobi",
-    .choices = "jacobi,gauss-seidel",
+    .fallback = "auto",
+    .choices = "auto,jacobi,gauss-seidel",
 };
 
 const tb_axis markov_stop_axis = {
@@ -126,5 +126,6 @@ markov_settings markov_settings_of(const tb_values *axes, const markov_backend *
                    tb_real(axes, "omega"), tb_is(axes, "method", "gauss-seidel")},
         .stop = stop_of(axes),
         .epsilon = tb_real(axes, "epsilon"),
-        .max_iterations = tb_integer(axes, "max-iterations")};
+        .max_iterations = tb_integer(axes, "max-iterations"),
+        .is_automatic = tb_is(axes, "method", "auto")};
 }

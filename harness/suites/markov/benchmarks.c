@@ -16,14 +16,17 @@ static tb_needs needs(const tb_values *axes, tb_device device) {
 // Each sweep counts 2 m + n flops, and the bytes of its vectors and of the implementation's format.
 static tb_work count(const tb_trial *trial) {
     const tb_values *answer = trial->answer;
-    const double sweeps = tb_has(answer, "iterations") ? 1 + 2 * tb_real(answer, "iterations") : 1;
+    const double sweeps = 1 + (tb_has(answer, "sweeps") ? tb_real(answer, "sweeps")
+                                                        : 2 * tb_real(answer, "iterations"));
     return (tb_work){.flops = tb_real(answer, "flops"),
                      .bytes = tb_real(answer, "bytes"),
                      .footprint_bytes = tb_real(answer, "bytes") / sweeps,
                      .size = tb_real(answer, "states")};
 }
 
+// On a small chain, the other solvers may be exact before they first look.
 static void stop_early(tb_values *axes) {
+    tb_set_text(axes, "method", "jacobi");
     tb_set_real(axes, "epsilon", 1e4 * tb_real(axes, "epsilon"));
 }
 
@@ -67,7 +70,7 @@ const tb_benchmark markov_check_benchmark = {
     .name = "markov/check",
     .summary = "a property of a Markov chain, as an interval that holds its value",
     .one_run = "one property to its end: graph analysis, layouts and iterations",
-    .headline = "states,value,interval,true_error,iterations,converged",
+    .headline = "states,value,interval,true_error,solver,iterations,converged",
     .axes = (const tb_axis *const[]){MARKOV_SHARED_AXES, &markov_method_axis, &markov_stop_axis,
                                      &markov_epsilon_axis, &markov_iterations_axis, NULL},
     .implementations = markov_check_implementations,

@@ -9,6 +9,9 @@ typedef struct {
     const tb_arrays *problem;
     markov_settings settings;
     markov_result result;
+    tb_pool diagrams; // Of the last run, as the next two are.
+    markov_chain chain;
+    markov_certificate certificate;
     bool is_range;
     bool has_run;
 } markov_checking;
@@ -21,3 +24,4 @@ tb_status markov_checking_poison(const tb_context *context, void *state);
 tb_status markov_checking_run(const tb_context *context, void *state);
 tb_status markov_checking_fetch(const tb_context *context, void *state, const tb_arrays *output,
                                 tb_values *answer);
+void markov_checking_teardown(void *state);

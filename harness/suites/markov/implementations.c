@@ -9,8 +9,8 @@
 #include "harness/suites/markov/axes.h"
 #include "harness/suites/markov/checking.h"
 #include "harness/suites/markov/problem.h"
+#include "harness/suites/markov/proofs.h"
 #include "harness/suites/markov/stepper.h"
-#include "harness/suites/markov/truth.h"
 #include "reference/markov/backend.h"
 
 static tb_status supports_twin(const tb_values *axes) {
@@ -152,7 +152,7 @@ static tb_status setup_check(const tb_context *context, void *state, const tb_va
 #define CHECK                                                                                      \
     .state_bytes = sizeof(markov_checking), .setup = setup_check,                                  \
     .poison = markov_checking_poison, .run = markov_checking_run, .fetch = markov_checking_fetch,  \
-    .load = markov_checking_load
+    .teardown = markov_checking_teardown, .load = markov_checking_load
 #define ON_CPU .supports = supports_twin
 #define ON_GPU .device = TB_GPU, .supports = supports_gpu
 #define CPU                                                                                        \

@@ -11,7 +11,7 @@
 static const double max_states = 2e9;
 
 // The vectors of the problem, the truth, the output and a CPU's iteration.
-static const double jacobi_state_bytes = 48, check_state_bytes = 72;
+static const double jacobi_state_bytes = 48, check_state_bytes = 120;
 
 static tb_status follow(const tb_values *axes, bool types_only, markov_parts *parts) {
     const markov_recipe recipe = {tb_text(axes, "chain"), tb_text(axes, "const"),
@@ -25,6 +25,11 @@ static tb_status validate(const tb_values *axes, bool needs_system, tb_values *r
     tb_status status = follow(axes, true, &parts);
     if (*parts.warning.text)
         tb_set_text(remarks, "warning", parts.warning.text);
+    if (status == TB_OK && needs_system && (parts.problem.formula.count > 0 || query->is_negated))
+        status = TB_FAIL(TB_BAD_INPUT,
+                         "%s is no single until or average, as markov/jacobi needs; markov/check "
+                         "takes it",
+                         parts.property);
     if (status == TB_OK && needs_system &&
         (query->question == MARKOV_NEXT || query->from > 0 || isfinite(query->to)))
         status = TB_FAIL(TB_BAD_INPUT,

@@ -5,47 +5,16 @@
 
 #include "harness/api/verdict.h"
 #include "harness/suites/markov/problem.h"
+#include "harness/suites/markov/proofs.h"
 
-// One thread's time for each bit of an entry's state, and for a visit to a stored entry.
-static const double bit_seconds = 20e-9, visit_seconds = 1.5e-9;
+// One thread's time for each bit of an entry's state.
+static const double bit_seconds = 20e-9;
 
 enum { FEWEST_SAMPLES = 256 };
 
-markov_oracle_chain markov_oracle_chain_of(const tb_arrays *problem) {
-    const tb_array *nodes = tb_arrays_find(problem, "nodes");
-    int bits = 0;
-    const markov_problem p = markov_problem_peek(problem, &bits);
-    return (markov_oracle_chain){bits,
-                                 nodes->shape[0],
-                                 (const int32_t(*)[3])nodes->data,
-                                 tb_arrays_data(problem, "values"),
-                                 (int32_t)p.chain.matrix,
-                                 (int32_t)p.chain.states,
-                                 (int32_t)p.focus,
-                                 (int32_t)p.hold,
-                                 (int32_t)p.target,
-                                 (int32_t)p.reward,
-                                 (int32_t)p.unknown,
-                                 (int32_t)p.certain};
-}
-
-markov_oracle_task markov_oracle_task_of(const tb_arrays *problem, double visits) {
-    static const markov_oracle_question questions[] = {
-        [MARKOV_LONG_RUN] = MARKOV_ORACLE_LONG_RUN,
-        [MARKOV_UNTIL] = MARKOV_ORACLE_UNTIL,
-        [MARKOV_NEXT] = MARKOV_ORACLE_NEXT,
-        [MARKOV_REWARD_UNTIL] = MARKOV_ORACLE_REWARD_UNTIL,
-        [MARKOV_CUMULATIVE] = MARKOV_ORACLE_CUMULATIVE,
-        [MARKOV_INSTANT] = MARKOV_ORACLE_INSTANT};
-    const markov_problem p = markov_problem_peek(problem, &(int){0});
-    const int64_t *counts = tb_arrays_data(problem, "counts");
-    return (markov_oracle_task){questions[p.query.question],
-                                p.chain.continuous,
-                                p.query.from,
-                                p.query.to,
-                                counts[0],
-                                visits};
-}
+// A chain is modest if a tenth of the oracle's time pays for so many sweeps. Its truth is then made
+// far narrower than an answer needs, which shows the answer's true error.
+static const double modest_sweeps = 2000, modest_epsilon = 4e-11;
 
 // How many rows the oracle can read in that time, and keep in a quarter of the free memory.
 static double affordable_rows(const tb_arrays *problem, int bits, double seconds) {
@@ -80,25 +49,28 @@ tb_status markov_true_step(const tb_values *axes, const tb_arrays *problem, doub
 }
 
 // Most of the time goes to the property. Where even its rows would take too long, the oracle knows
-// only that the value is not negative.
+// only that an operator's value is not negative.
 tb_status markov_true_property(const tb_values *axes, const tb_arrays *problem,
                                double oracle_seconds, tb_arrays *truth) {
-    const double max_visits = 1e12; // Some chains would take for ever.
-    const markov_oracle_chain chain = markov_oracle_chain_of(problem);
-    const markov_problem p = markov_problem_peek(problem, &(int){0});
-    const int64_t states = markov_step_of(problem).rows;
+    int bits = 0;
+    const markov_problem p = markov_problem_peek(problem, &bits);
+    const int64_t *counts = tb_arrays_data(problem, "counts");
     double *ends = NULL;
     TB_TRY(markov_true_step(axes, problem, oracle_seconds / 8, truth));
+    TB_TRY(tb_arrays_add_copy(truth,
+                              (tb_array){"oracle_seconds", TB_FLOAT64, .data = &oracle_seconds}));
     TB_TRY(tb_arrays_add(truth, (tb_array){"ends", TB_FLOAT64, .shape = {2, 2}}, &ends));
+    ends[0] = ends[2] = p.formula.count > 0 ? -INFINITY : 0;
     ends[1] = ends[3] = INFINITY;
-    if ((double)states >
-        fmax(FEWEST_SAMPLES, affordable_rows(problem, chain.bits, oracle_seconds / 2)))
+    if ((double)counts[0] >
+        fmax(FEWEST_SAMPLES, affordable_rows(problem, bits, oracle_seconds / 2)))
         return TB_OK;
-    const markov_oracle_task task =
-        markov_oracle_task_of(problem, fmin(max_visits, 0.7 * oracle_seconds / visit_seconds));
-    TB_TRY(markov_oracle_check(&chain, &task, ends, ends + 2));
-    if (p.query.filter != MARKOV_RANGE)
-        memcpy(ends + 2 * (p.query.filter == MARKOV_LEAST),
-               ends + 2 * (p.query.filter != MARKOV_LEAST), 2 * sizeof *ends);
-    return TB_OK;
+    markov_oracle_task task = {.visits = markov_visits_within(0.7 * oracle_seconds)};
+    if (markov_slot_count(&p) == 0 || counts[0] <= MARKOV_ORACLE_MAX_ELIMINATED)
+        return markov_narrow_ends(problem, task, ends);
+    const double sweeps =
+        markov_visits_within(oracle_seconds / 10) / (double)(counts[0] + counts[1]);
+    task.epsilon = modest_epsilon;
+    return sweeps < modest_sweeps ? TB_OK
+                                  : markov_narrow_ends_with_help(problem, task, sweeps, ends);
 }

@@ -3,15 +3,12 @@
 
 #include "core/base/arrays.h"
 #include "harness/api/values.h"
-#include "reference/markov/oracle.h"
-
-markov_oracle_chain markov_oracle_chain_of(const tb_arrays *problem);
-markov_oracle_task markov_oracle_task_of(const tb_arrays *problem, double visits);
 
 // Adds "jacobi", the problem's step without relaxation, which may be a sample; and "longest_row".
 tb_status markov_true_step(const tb_values *axes, const tb_arrays *problem, double oracle_seconds,
                            tb_arrays *truth);
 
-// Adds those, and "ends": float64 [least, greatest][lower, upper] of the property's values.
+// Adds those, "oracle_seconds", and the "ends" of proofs.h. Where they would take a certificate and
+// the chain is large, they are left wide for the judge.
 tb_status markov_true_property(const tb_values *axes, const tb_arrays *problem,
                                double oracle_seconds, tb_arrays *truth);

@@ -5,7 +5,7 @@
 
 #include "core/base/random.h"
 #include "core/base/text.h"
-#include "harness/suites/markov/truth.h"
+#include "harness/suites/markov/proofs.h"
 #include "tests/support/markov.h"
 
 enum { SEEDS = 60 };
@@ -19,7 +19,8 @@ static void open_device(const char *name) {
         (markov_settings){{test_markov_backend(&device), TB_DOUBLE, MARKOV_AUTO_LEVEL, 0.9, false},
                           MARKOV_BY_INTERVAL,
                           1e-9,
-                          1000000};
+                          1000000,
+                          false};
 }
 
 static void leave(void) {
@@ -31,7 +32,9 @@ TestSuite(checker, .init = scratch_enter, .fini = leave);
 
 static markov_result check(const markov_problem *problem) {
     markov_result result;
-    assert_ok(markov_check(&device.context, &settings, problem, &result));
+    markov_certificate certificate = {0};
+    assert_ok(markov_check(&device.context, &settings, problem, &certificate, &result));
+    markov_certificate_release(&certificate);
     return result;
 }
 
@@ -94,6 +97,9 @@ ParameterizedTest(test_device_name *name, checker, meets_closed_forms) {
     assert_value("repair", "N=4", "P=? [ F<=0.1 !\"perfect\" ]", -expm1(-0.34));
     assert_value("walk", "N=5", "P=? [ y = N U<=5 x = 0 ]", pow(0.51 / 2, 5));
     assert_value("walk", "N=5", "R=? [ F \"both_rich\" ]", INFINITY);
+    settings.is_automatic = true;
+    assert_unbounded_closed_forms();
+    settings.is_automatic = false;
     for (int way = 0; way < (device.is_gpu ? 3 : 6); way++) {
         settings.stop = (markov_stop)(way % 3);
         settings.epsilon = settings.stop == MARKOV_BY_INTERVAL ? 1e-9 : 1e-12;
@@ -127,16 +133,15 @@ static char *random_model(tb_random *random, bool continuous) {
 static void assert_as_oracle(const char *model, const char *property) {
     const markov_problem p = test_problem(model, NULL, property);
     tb_arrays *arrays = scratch_arrays();
-    double least[2], greatest[2];
+    double ends[4] = {-INFINITY, INFINITY, -INFINITY, INFINITY};
     assert_ok(markov_problem_store(&p, arrays));
-    const markov_oracle_chain chain = markov_oracle_chain_of(arrays);
-    const markov_oracle_task task = markov_oracle_task_of(arrays, 1e9);
-    assert_ok(markov_oracle_check(&chain, &task, least, greatest));
+    assert_ok(markov_narrow_ends(arrays, (markov_oracle_task){.visits = 1e9}, ends));
     const markov_result r = check(&p);
-    cr_assert(r.converged && r.lower <= least[1] && r.lower >= least[0] * (1 - 2e-9) &&
-                  r.upper >= greatest[0] && r.upper <= greatest[1] * (1 + 2e-9),
+    cr_assert(r.converged && r.lower <= ends[1] && r.upper >= ends[2] &&
+                  !(r.lower < ends[0] - 2e-9 * fabs(ends[0]) - 1e-300) &&
+                  !(r.upper > ends[3] + 2e-9 * fabs(ends[3])),
               "%s\n%s: [%.17g, %.17g] for [%.17g, %.17g]", model, property, r.lower, r.upper,
-              least[0], greatest[1]);
+              ends[0], ends[3]);
 }
 
 Test(checker, agrees_with_the_oracle_on_seeded_chains) {
@@ -146,6 +151,14 @@ Test(checker, agrees_with_the_oracle_on_seeded_chains) {
                                              "P=? [ \"a\" U[1,4] \"b\" ]",
                                              "P=? [ F=3 \"b\" ]",
                                              "P=? [ X \"b\" ]",
+                                             "P=? [ G \"a\" ]",
+                                             "P=? [ G<=3 \"a\" ]",
+                                             "P=? [ G>=2 \"a\" ]",
+                                             "P=? [ \"a\" W \"b\" ]",
+                                             "P=? [ \"a\" W[1,3] \"b\" ]",
+                                             "P=? [ \"b\" R<=2 \"a\" ]",
+                                             "P=? [ \"b\" R>=1 \"a\" ]",
+                                             "P=? [ \"b\" R=2 \"a\" ]",
                                              "S=? [ \"b\" ]",
                                              "R=? [ S ]",
                                              "R=? [ F s > 5 | \"deadlock\" ]",
@@ -156,10 +169,110 @@ Test(checker, agrees_with_the_oracle_on_seeded_chains) {
         tb_random random = tb_random_stream(seed, 0, 0);
         const char *model = random_model(&random, seed % 2);
         settings.method.gauss_seidel = seed % 3 == 2;
+        settings.is_automatic = seed % 3 == 0;
         for (int i = 0; i < TB_COUNT(properties); i++)
             assert_as_oracle(model, seed % 4 < 2
                                         ? properties[i]
                                         : tb_show("filter(range, %s, s < 6)", properties[i]).text);
+    }
+}
+
+Test(checker, agrees_with_the_oracle_on_formulas) {
+    static const char *const properties[] = {
+        "S=? [ P>0.4321 [ F<=2 \"b\" ] ]",
+        "P=? [ P>=1 [ X \"a\" ] U S>0.1234 [ \"b\" ] & s > 2 ]",
+        "R=? [ F P>=1 [ G<=2 \"a\" ] | P<=0 [ F[1,2] \"b\" ] | s > 5 | \"deadlock\" ]",
+        "filter(count, P>=1 [ G[1,3] \"a\" ] | P<1 [ \"a\" U>=1 \"b\" ] & R>2.345 [ S ])",
+        "filter(sum, R=? [ C<=2 ] + s * P=? [ G \"a\" ], \"a\")",
+        "filter(avg, -pow(P=? [ F \"b\" ] + 1, 2), P>0 [ F s >= 0 ])",
+        "filter(max, s > 3 ? R=? [ I=1 ] : 1 / (1 + S=? [ \"a\" ]))",
+        "filter(first, R=? [ C<=1 ], filter(argmax, s + P=? [ F \"b\" ] / 2))",
+        "2 + filter(min, P=? [ X \"a\" ]) - filter(state, S=? [ \"b\" ], \"init\")",
+        "filter(exists, P>0.321 [ F \"b\" ], s > 3) => filter(forall, S<0.987 [ \"b\" ])"};
+    open_device("plain");
+    settings.is_automatic = true;
+    for (uint64_t seed = 0; seed < SEEDS / 2; seed++) {
+        tb_random random = tb_random_stream(seed, 0, 0);
+        const char *model = random_model(&random, seed % 2);
+        for (int i = 0; i < TB_COUNT(properties); i++)
+            assert_as_oracle(model, properties[i]);
+    }
+}
+
+Test(checker, globally_weak_until_and_release_are_the_failures_of_untils) {
+    static const char *const pairs[][2] = {
+        {"G%s \"a\"", "F%s !\"a\""},
+        {"\"b\" R%s \"a\"", "!\"b\" U%s !\"a\""},
+        {"\"a\" W%s \"b\"", "\"a\" & !\"b\" U%s !\"a\" & !\"b\""}};
+    static const char *const times[] = {"", "<=2", ">=1", "[1,3]"};
+    open_device("plain");
+    for (uint64_t seed = 0; seed < 10; seed++) {
+        tb_random random = tb_random_stream(seed, 0, 0);
+        const char *model = random_model(&random, seed % 2);
+        for (int i = 0; i < TB_COUNT(pairs) * TB_COUNT(times); i++) {
+            tb_words paths[2];
+            for (int k = 0; k < 2; k++) {
+                const char *path = pairs[i / 4][k], *gap = strchr(path, '%');
+                paths[k] = tb_show("%.*s%s%s", (int)(gap - path), path, times[i % 4], gap + 2);
+            }
+            assert_value(
+                model, NULL,
+                tb_show("filter(avg, P=? [%s] + P=? [%s])", paths[0].text, paths[1].text).text, 1);
+        }
+    }
+}
+
+Test(checker, a_small_chance_of_never_failing_keeps_its_digits) {
+    open_device("plain");
+    assert_value("repair", "N=4", "P=? [ G<=20 \"perfect\" ]", exp(-68));
+    assert_value("dtmc module m x : bool; [] true -> 0.5 : (x' = true) + 0.5 : true; endmodule",
+                 NULL, "P=? [ G<=200 !x ]", pow(0.5, 200));
+}
+
+// The chain stays in x = 1 or x = 2 with the chances 0.3 and 0.7.
+static const char two_ends[] =
+    "dtmc module m x : [0..2]; [] x = 0 -> 0.15 : (x' = 1) + 0.35 : (x' = 2) "
+    "+ 0.5 : true; endmodule";
+
+Test(checker, filters_and_names_give_their_values) {
+    static const struct {
+        const char *property;
+        double value;
+    } cases[] = {{"filter(count, P>0.2 [ F x = 1 ])", 2},
+                 {"filter(count, x > 0, x > 5)", 0},
+                 {"filter(sum, P=? [ F x = 1 ])", 1.3},
+                 {"filter(+, x, x > 0)", 3},
+                 {"filter(avg, P=? [ F x = 2 ], x != 1)", 0.85},
+                 {"filter(first, P=? [ F x = 1 ], x > 0)", 1},
+                 {"filter(state, x, filter(argmin, P=? [ F x = 1 ]))", 2},
+                 {"P=? [ F x = 2 {x < 2}{max} ]", 0.7},
+                 {"P=? [ F x = 2 {x = 2} ]", 1},
+                 {"filter(exists, P>=1 [ F x = 1 ]) & !filter(&, P>0 [ F x = 1 ]) ? 5 : 6", 5},
+                 {"floor(10 * P=? [ F x = 1 ] + 0.5)", 3},
+                 {"p.props#odds", 3 / 7.0}};
+    static const char file[] = "\"one\": P=? [ F x = 1 ]\n\"odds\": \"one\" / \"two\"\n"
+                               "\"two\": 1 - \"one\";";
+    open_device("plain");
+    scratch_write("p.props", file, strlen(file));
+    for (int i = 0; i < TB_COUNT(cases); i++)
+        assert_value(two_ends, NULL, cases[i].property, cases[i].value);
+}
+
+Test(checker, a_close_call_is_refined_and_a_tie_encloses_both_outcomes) {
+    open_device("plain");
+    settings.epsilon = 1e-3;
+    for (int i = 0; i < 2; i++) {
+        const double rich = 1 / (1 + pow(0.51 / 0.49, 5));
+        settings.is_automatic = i;
+        assert_value("walk", "N=5", tb_show("P=? [ F<=0 P>%.17g [ F x = 10 ] ]", rich - 1e-8).text,
+                     1);
+        assert_value("walk", "N=5", tb_show("P=? [ F x = 10 ] - %.17g", rich - 1e-7).text,
+                     rich - (rich - 1e-7));
+        const markov_result tie = ask(two_ends, NULL, "P=? [ X P>=0.3 [ F x = 1 ] ]");
+        cr_assert(!tie.converged && holds(tie, 0.15) && holds(tie, 0.65) && tie.lower > 0.149 &&
+                  tie.upper < 0.651);
+        cr_assert_eq(ask(two_ends, NULL, "P>0.1 [ X P>=0.3 [ F x = 1 ] ]").truth, MARKOV_TRUE);
+        cr_assert_eq(ask(two_ends, NULL, "P>0.5 [ X P>=0.3 [ F x = 1 ] ]").truth, MARKOV_UNDECIDED);
     }
 }
 
@@ -228,7 +341,8 @@ Test(checker, an_interval_allows_for_underflow) {
     settings.epsilon = 0.05;
     cr_assert(holds(ask(queue, "K=133,r=0.5", "S=? [ n = K ]"), 0x1p-134));
     const markov_problem tiny = test_problem(queue, "K=2,r=1e-46", "S=? [ n = K ]");
-    cr_assert_eq(markov_check(&device.context, &settings, &tiny, &(markov_result){0}),
+    cr_assert_eq(markov_check(&device.context, &settings, &tiny, &(markov_certificate){0},
+                              &(markov_result){0}),
                  TB_UNSUPPORTED);
 }
 

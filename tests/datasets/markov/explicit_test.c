@@ -80,3 +80,39 @@ Test(explicit_chains, faults_are_named_with_their_place) {
         assert_refused(test_follow("c.tra", NULL, NULL, &(markov_problem){0}), cases[i][3]);
     }
 }
+
+static const char retry[] = "3 4\n0 1 1\n1 0 0.75\n1 2 0.25\n2 2 1\n";
+
+static double reward_in(const char *property, uint64_t state) {
+    const markov_problem p = test_problem("c.tra", NULL, property);
+    return test_entry(p.chain.forest, p.reward, state, 0);
+}
+
+Test(explicit_chains, rewards_come_from_the_files_beside_it) {
+    write_text("c.tra", retry);
+    write_text("c.TREW", "# Reward structure \"cost\"\r\n3 2\r\n\r\n1\t0\t2\r\n0 1 0");
+    cr_assert_eq(reward_in("R=? [ S ]", 1), 1.5);
+    write_text("c.srew", "3 2\n0 1\n1 3\n");
+    cr_assert(reward_in("R{\"cost\"}=? [ S ]", 1) == 4.5 && reward_in("R{1}=? [ S ]", 0) == 1);
+    cr_assert_eq(reward_in("R=? [ I=1 ]", 1), 3);
+    assert_refused(test_follow("c.tra", NULL, "R{\"time\"}=? [ S ]", &(markov_problem){0}),
+                   "no rewards \"time\"; it has cost");
+}
+
+Test(explicit_chains, faults_of_rewards_are_named) {
+    static const char *const cases[][3] = {
+        {"c.txt", "", "no .srew or .trew file"},
+        {"c.srew", "4 1\n0 1\n", "c.srew:1:1: these rewards are for 4 states, and the chain has 3"},
+        {"c.srew", "3 1\n0 -1\n", "c.srew:2:2: the reward -1 is negative"},
+        {"c.srew", "3 1\n0 1 2\n", "too many numbers for 'state reward'"},
+        {"c.srew", "3 2\n0 1\n", "announces 2 rewards, but the file has 1"},
+        {"c.srew", "3 2\n0 1\n0 1\n", "gives a state two rewards"},
+        {"c.trew", "3 1\n0 2 5\n", "transitions that the chain lacks earn 5, in the state (x=0)"}};
+    write_text("c.tra", retry);
+    for (int i = 0; i < TB_COUNT(cases); i++) {
+        write_text(cases[i][0], cases[i][1]);
+        assert_refused(test_follow("c.tra", NULL, "R=? [ S ]", &(markov_problem){0}), cases[i][2]);
+        assert_ok(test_follow("c.tra", NULL, "S=? [ x = 0 ]", &(markov_problem){0}));
+        remove(cases[i][0]);
+    }
+}

@@ -225,8 +225,15 @@ Test(prism, faults_of_properties_and_constants_are_named) {
         {"N=2", "P=? [ F<=T x = 0 ]", "no variable, constant or formula 'T'"},
         {"N=2", "P=? [ F<=1.5 x = 0 ]", "1.5 is not whole"},
         {"N=2", "P=? [ F[3,2] x = 0 ]", "no time lies within this bound"},
-        {"N=2", "P=? [ G x > 0 ]", "the path operator G is not supported"},
-        {"N=2", "P=? [ F P>0.5 [ F x = 0 ] ]", "nested"},
+        {"N=2", "P=? [ G F x > 0 ]", "needs an operator of its own"},
+        {"N=2", "P=? [ x > 0 ]", "expected 'U', 'W' or 'R'"},
+        {"N=2", "P=? [ F P=? [ F x = 0 ] ]", "a set of states must be a bool, but is a double"},
+        {"N=2", "1 + P>0 [ F x = 0 ]", "this operand of '+' must be a number"},
+        {"N=2", "\"a\": 1 + \"a\" * S=? [ x = 0 ]", "refers to itself"},
+        {"N=2", "filter(count, S=? [ x = 0 ])", "needs a property with a bound"},
+        {"N=2", "filter(print, S=? [ x = 0 ])", "the filter 'print' is not supported"},
+        {"N=2", "filter(state, S=? [ x = 0 ], x = 1)", "several states pass"},
+        {"N=2", "1 - filter(range, S=? [ x = 0 ])", "must be outermost"},
         {"N=2", "P=? [ F mod(4, x) = 0 ]", "this mod is by zero"},
         {"N=2", "P>2 [ F x = 0 ]", "not a probability"},
         {"N=2", "R{\"time\"}=? [ S ]", "no rewards \"time\"; it has bets"},
@@ -236,6 +243,22 @@ Test(prism, faults_of_properties_and_constants_are_named) {
     for (int i = 0; i < TB_COUNT(cases); i++)
         assert_refused(test_follow("walk", cases[i][0], cases[i][1], &(markov_problem){0}),
                        cases[i][2]);
+}
+
+Test(prism, a_model_may_name_its_variables_as_operators_are) {
+    const markov_problem p =
+        test_problem("dtmc const R = 1; module m S : [0..2]; P : bool; [] S < 2 -> (S' = S + 1); "
+                     "endmodule",
+                     NULL, "P=? [ S<=R & !P U S>R ]");
+    cr_assert_eq(p.formula.count, 0);
+    cr_assert_eq(test_entry(p.chain.forest, p.target, 4, 0), 1);
+}
+
+Test(prism, operators_nest_only_so_deep) {
+    char text[512] = "", *at = text;
+    for (int i = 0; i < 13; i++)
+        at = stpcpy(at, "P>0 [ (");
+    assert_refused(test_follow(COUNTER, NULL, text, &(markov_problem){0}), "nested over 12");
 }
 
 Test(prism, deep_nesting_is_refused_quickly) {

@@ -16,9 +16,14 @@ ParameterizedTest(test_device_name *device, markov_suite, takes_a_varied_problem
     static const struct {
         const char *chain, *property;
         bool has_system;
-    } cases[] = {{"network", "R=? [ S ]", true},  {"walk", "P=? [ F x = 0 ]", true},
-                 {"walk", "R=? [ C<=9 ]", false}, {"walk", "P=? [ F<=5 x = 0 ]", false},
-                 {"walk", "S=? [ x = 0 ]", true}, {"repair", "P=? [ F<=1 down1 = N ]", false}};
+    } cases[] = {{"network", "R=? [ S ]", true},
+                 {"walk", "P=? [ F x = 0 ]", true},
+                 {"walk", "R=? [ C<=9 ]", false},
+                 {"walk", "P=? [ F<=5 x = 0 ]", false},
+                 {"walk", "S=? [ x = 0 ]", true},
+                 {"repair", "P=? [ F<=1 down1 = N ]", false},
+                 {"walk", "R=? [ C<=9 ] - P=? [ G<=5 x > 0 ]", false},
+                 {"network", "R=? [ S ] / 2", false}};
     for (int i = 0; i < 2 * TB_COUNT(cases); i++) {
         char axes[256];
         sprintf(
