@@ -1,6 +1,7 @@
 #include "harness/api/verdict.h"
 
 #include <assert.h>
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
@@ -29,6 +30,7 @@ typedef struct {
     const tb_array *output, *truth;
     const int64_t *rows; // NULL unless the truth is a sample.
     int64_t row_length;
+    double scale; // A power of two, by which numbers are multiplied before they are squared.
 } pairing;
 
 typedef struct {
@@ -56,6 +58,17 @@ static int64_t output_entry(const pairing *pairs, int64_t i) {
                : i;
 }
 
+// Integers of 64 bits may differ by less than their doubles can.
+static double distance_at(const pairing *pairs, int64_t i) {
+    const int64_t entry = output_entry(pairs, i);
+    if (pairs->output->type != TB_INT64 || pairs->truth->type != TB_INT64)
+        return tb_distance(value_at(pairs->output, entry), value_at(pairs->truth, i));
+    const int64_t got = ((const int64_t *)pairs->output->data)[entry],
+                  expected = ((const int64_t *)pairs->truth->data)[i];
+    return (double)(got > expected ? (uint64_t)got - (uint64_t)expected
+                                   : (uint64_t)expected - (uint64_t)got);
+}
+
 static void note_worst(differences *found, double distance, int64_t entry) {
     if (!(distance <= found->worst) && !isnan(found->worst)) {
         found->worst = distance;
@@ -66,11 +79,11 @@ static void note_worst(differences *found, double distance, int64_t entry) {
 static differences differences_in(const pairing *pairs, int64_t first, int64_t end) {
     differences found = {0};
     for (int64_t i = first; i < end; i++) {
-        const double got = value_at(pairs->output, output_entry(pairs, i)),
-                     expected = value_at(pairs->truth, i);
-        const double distance = tb_distance(got, expected);
+        const double expected = value_at(pairs->truth, i),
+                     distance = pairs->scale * distance_at(pairs, i),
+                     size = isinf(expected) ? 0 : pairs->scale * expected;
         found.error_squares += distance * distance;
-        found.truth_squares += isinf(expected) ? 0 : expected * expected;
+        found.truth_squares += size * size;
         note_worst(&found, distance, i);
     }
     return found;
@@ -89,6 +102,18 @@ static differences find_differences(const pairing *pairs, int64_t length) {
         note_worst(&total, parts[part].worst, parts[part].worst_entry);
     }
     return total;
+}
+
+double tb_scale_for_squares(const tb_array *array) {
+    double largest = 0;
+    for (int64_t i = 0, length = tb_array_length(array); i < length; i++)
+        if (isfinite(value_at(array, i)))
+            largest = fmax(largest, fabs(value_at(array, i)));
+    return largest > 0 ? ldexp(1, -ilogb(fmax(largest, DBL_MIN))) : 1;
+}
+
+static bool squares_are_safe(double sum) {
+    return sum > 0x1p-700 && sum < 0x1p700;
 }
 
 // Such as "result[site 12, spin 3]".
@@ -127,9 +152,13 @@ void tb_compare(tb_verdict *verdict, const tb_arrays *output, const tb_arrays *t
     const tb_array *rows = tb_arrays_find(truth, tb_show("%s.rows", name).text);
     assert(got && expected && (rows || tb_array_length(got) == tb_array_length(expected)));
     const int64_t length = tb_array_length(expected);
-    const pairing pairs = {got, expected, rows ? rows->data : NULL,
-                           rows ? length / tb_array_length(rows) : length};
-    const differences found = find_differences(&pairs, length);
+    pairing pairs = {got, expected, rows ? rows->data : NULL,
+                     rows ? length / tb_array_length(rows) : length, 1};
+    differences found = find_differences(&pairs, length);
+    if (!squares_are_safe(found.truth_squares)) {
+        pairs.scale = tb_scale_for_squares(expected);
+        found = find_differences(&pairs, length);
+    }
     const double rms = found.truth_squares > 0 ? sqrt(found.truth_squares / (double)length) : 1;
     const int64_t worst = output_entry(&pairs, found.worst_entry);
 
@@ -152,17 +181,27 @@ void tb_compare(tb_verdict *verdict, const tb_arrays *output, const tb_arrays *t
     }
 }
 
-tb_spread tb_spread_of(const tb_arrays *arrays, const char *name) {
-    const double *values = tb_arrays_data(arrays, name);
-    const int64_t length = tb_array_length(tb_arrays_find(arrays, name));
-    double squares = 0, largest = 0;
-#pragma omp parallel for reduction(+ : squares) reduction(max : largest) if (length > 1000000)
+static double scaled_squares(const double *values, int64_t length, double scale, double *largest) {
+    double squares = 0, greatest = 0;
+#pragma omp parallel for reduction(+ : squares) reduction(max : greatest) if (length > 1000000)
     for (int64_t i = 0; i < length; i++)
         if (isfinite(values[i])) {
-            squares += values[i] * values[i];
-            largest = fabs(values[i]) > largest ? fabs(values[i]) : largest;
+            squares += (scale * values[i]) * (scale * values[i]);
+            greatest = fabs(values[i]) > greatest ? fabs(values[i]) : greatest;
         }
-    return (tb_spread){sqrt(squares / (double)length), largest};
+    *largest = greatest;
+    return squares;
+}
+
+tb_spread tb_spread_of(const tb_arrays *arrays, const char *name) {
+    const tb_array *array = tb_arrays_find(arrays, name);
+    const int64_t length = tb_array_length(array);
+    double largest = 0, scale = 1, squares = scaled_squares(array->data, length, scale, &largest);
+    if (!squares_are_safe(squares)) {
+        scale = tb_scale_for_squares(array);
+        squares = scaled_squares(array->data, length, scale, &largest);
+    }
+    return (tb_spread){sqrt(squares / (double)length) / scale, largest};
 }
 
 void tb_compare_absolutely(tb_verdict *verdict, const tb_arrays *output, const tb_arrays *truth,

@@ -52,6 +52,9 @@ double tb_distance(double got, double expected);
 void tb_compare_absolutely(tb_verdict *verdict, const tb_arrays *output, const tb_arrays *truth,
                            const char *name, tb_tolerance tolerance);
 
+// A power of two that brings its largest finite entry near 1, so that squares stay in range.
+double tb_scale_for_squares(const tb_array *array);
+
 typedef struct {
     double rms, largest; // Of the sizes of the finite entries.
 } tb_spread;

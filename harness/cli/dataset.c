@@ -1,6 +1,7 @@
 // twinbench dataset
 #include "harness/cli/dataset.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "core/base/hash.h"
@@ -26,6 +27,15 @@ static const cli_option options[] = {
     {"chain-type", "TYPE", "for info on a list of transitions: dtmc or ctmc"},
     {0},
 };
+
+tb_status cli_read_seed(const cli_arguments *arguments, uint64_t *seed) {
+    double number = 1;
+    if (cli_real(arguments, "seed", 0, 0x1p53, &number) != TB_OK || number != floor(number))
+        return TB_FAIL(TB_BAD_INPUT, "--seed %s: give a whole number from 0 to 2^53",
+                       cli_text(arguments, "seed", ""));
+    *seed = (uint64_t)number;
+    return TB_OK;
+}
 
 void cli_print_file_name(const char *path) {
     fputs("file        ", stdout);

@@ -19,3 +19,6 @@ tb_status cli_describe_dataset(const char *path, const cli_arguments *arguments)
 
 // Starts a description.
 void cli_print_file_name(const char *path);
+
+// It takes what the axis --seed takes.
+tb_status cli_read_seed(const cli_arguments *arguments, uint64_t *seed);

@@ -64,18 +64,18 @@ tb_status cli_generate_gauge(const char *path, const cli_arguments *arguments, t
         return TB_FAIL(TB_BAD_INPUT, "dataset generate --gauge needs --volume");
     const char *format = format_for(path), *kind = NULL;
     double beta = 6;
-    int seed = 1;
+    uint64_t seed = 0;
     lattice_gauge gauge = {0};
     TB_TRY(cli_choice(arguments, "gauge", LATTICE_GENERATED_GAUGES, &kind));
     TB_TRY(cli_choice(arguments, "format", LATTICE_WRITTEN_FORMATS, &format));
     TB_TRY(cli_real(arguments, "beta", 0, 1e6, &beta));
-    TB_TRY(cli_integer(arguments, "seed", 0, INT32_MAX, &seed));
+    TB_TRY(cli_read_seed(arguments, &seed));
     TB_TRY(lattice_geometry_parse(cli_text(arguments, "volume", NULL), &gauge.geometry));
     TB_TRY(tb_check_new_file(path));
     if (cli_has(arguments, "beta") && strcmp(kind, "quenched") != 0)
         tb_say("warning: --beta applies only to a quenched field");
     TB_TRY(allocate_links(pool, &gauge));
-    TB_TRY(lattice_generate_gauge(kind, beta, (uint64_t)seed, &gauge));
+    TB_TRY(lattice_generate_gauge(kind, beta, seed, &gauge));
     TB_TRY(lattice_file_write(path, format, &gauge));
     tb_pool_release(pool);
     return cli_describe_dataset(path, arguments);

@@ -113,15 +113,6 @@ tb_status cli_describe_phylo(const char *path, const cli_arguments *arguments, t
 }
 
 // It takes what the axis of that name does.
-static tb_status read_seed(const cli_arguments *arguments, uint64_t *seed) {
-    double number = 1;
-    if (cli_real(arguments, "seed", 0, 0x1p53, &number) != TB_OK || number != floor(number))
-        return TB_FAIL(TB_BAD_INPUT, "--seed %s: give a whole number from 0 to 2^53",
-                       cli_text(arguments, "seed", ""));
-    *seed = (uint64_t)number;
-    return TB_OK;
-}
-
 static tb_status read_recipe(const cli_arguments *arguments, phylo_recipe *recipe) {
     int patterns = 1000;
     *recipe = (phylo_recipe){.tree = cli_text(arguments, "tree", NULL),
@@ -134,7 +125,7 @@ static tb_status read_recipe(const cli_arguments *arguments, phylo_recipe *recip
     TB_TRY(cli_integer(arguments, "taxa", 2, PHYLO_MAX_TAXA, &recipe->taxa));
     TB_TRY(cli_integer(arguments, "patterns", 1, 1000000000, &patterns));
     recipe->patterns = patterns;
-    return read_seed(arguments, &recipe->seed);
+    return cli_read_seed(arguments, &recipe->seed);
 }
 
 // `tree_path` is NULL if the tree is the user's own.

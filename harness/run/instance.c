@@ -65,8 +65,12 @@ tb_status run_instance_load(run_instance *instance, const run_case *subject,
 
 tb_status run_instance_poison(run_instance *instance) {
     const tb_implementation *implementation = instance->subject.implementation;
-    return implementation->poison ? implementation->poison(&instance->context, instance->state)
-                                  : TB_OK;
+    if (!implementation->poison)
+        return TB_OK;
+    const int threads = use_threads_of(instance);
+    const tb_status status = implementation->poison(&instance->context, instance->state);
+    run_use_threads(threads);
+    return status;
 }
 
 tb_status run_instance_run(run_instance *instance, int64_t count) {
@@ -99,8 +103,11 @@ tb_status run_instance_clear_output(run_instance *instance) {
 tb_status run_instance_collect(run_instance *instance) {
     if (run_on_gpu(instance))
         TB_TRY(gpu_wait());
-    return instance->subject.implementation->fetch(&instance->context, instance->state,
-                                                   &instance->output, instance->answer);
+    const int threads = use_threads_of(instance);
+    const tb_status status = instance->subject.implementation->fetch(
+        &instance->context, instance->state, &instance->output, instance->answer);
+    run_use_threads(threads);
+    return status;
 }
 
 tb_status run_instance_fetch(run_instance *instance) {

@@ -1,5 +1,7 @@
 #include "harness/run/timer.h"
 
+#include <math.h>
+
 #include "core/base/communicator.h"
 #include "core/base/processor.h"
 #include "gpu/runtime/device.h"
@@ -52,6 +54,19 @@ tb_status run_time_batch(run_timer *timer, int64_t count, double *seconds) {
     TB_TRY(
         (run_on_gpu(timer->instance) ? time_on_gpu : time_on_cpu)(timer->instance, count, seconds));
     *seconds = run_slowest(*seconds);
+    return TB_OK;
+}
+
+// The least of a few empty batches. It is taken after the run, so that the caches are left alone.
+tb_status run_time_alone(run_timer *timer, double *seconds) {
+    enum { EMPTY_BATCHES = 5 };
+    TB_TRY(run_time_batch(timer, 1, seconds));
+    for (; timer->empty_batches < EMPTY_BATCHES; timer->empty_batches++) {
+        double empty = 0;
+        TB_TRY(run_time_batch(timer, 0, &empty));
+        timer->own_seconds = timer->empty_batches ? fmin(timer->own_seconds, empty) : empty;
+    }
+    *seconds = fmax(*seconds - timer->own_seconds, 1e-9);
     return TB_OK;
 }
 

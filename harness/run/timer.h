@@ -9,10 +9,15 @@ typedef struct {
     tb_pool pool;
     const int64_t *other_data; // What is read to empty the host's caches.
     int64_t other_count;
+    int empty_batches;  // Those that have been timed,
+    double own_seconds; // and the quickest of them.
 } run_timer;
 
 // The seconds of `count` runs in a row, on the slowest rank.
 tb_status run_time_batch(run_timer *timer, int64_t count, double *seconds);
+
+// The seconds of one run, without what the timer itself costs.
+tb_status run_time_alone(run_timer *timer, double *seconds);
 
 // Empties the caches of the instance's device. A GPU may still be at it when this returns.
 tb_status run_evict_cache(run_timer *timer);

@@ -2,7 +2,8 @@
 //
 // A single run is slower than one in a batch, since it finds the caches cold and carries the
 // timer's own cost. So a witness that is slower than the samples is repeated with empty caches,
-// beside a control: the same single run, on the input that was sampled.
+// beside a control: the same single run, on the input that was sampled. The other input may also
+// be harder, as for a solver that needs more steps. Then it stays as slow once it has been seen.
 #include <fcntl.h>
 #include <inttypes.h>
 #include <malloc.h>
@@ -20,6 +21,9 @@
 // How many times the samples' time it may take. A first run after a set-up has more to warm up.
 static const double loaded_allowance = 1.25, first_run_allowance = 1.5;
 
+// How many times harder another input may be for a plug-in, which could keep just its first result.
+static const double max_hardness = 1.6;
+
 // Another input may miss a tolerance narrowly, or a solver's limit. It is then drawn again.
 static const double narrow_miss = 4;
 enum { MAX_MISSES = 3 };
@@ -31,7 +35,8 @@ typedef struct {
     run_unseen unseen, next; // The instance may be on either.
     bool loads;
     int misses;
-    double best_seconds; // For the samples' amount of work.
+    double best_seconds; // For the samples' amount of work,
+    double seen_seconds; // and so is this, of the latest witness's input once it had been seen.
     int control_count;
     double control_seconds[RUN_MAX_ATTEMPTS];
 } attempts;
@@ -47,7 +52,23 @@ static tb_status switch_to(attempts *a, const run_case *subject, const run_probl
 static tb_status time_one_run(const attempts *a, bool cold, double *seconds) {
     if (cold || a->timed->options->cold_cache)
         TB_TRY(run_evict_cache(a->timed->timer));
-    return run_time_batch(a->timed->timer, 1, seconds);
+    return run_time_alone(a->timed->timer, seconds);
+}
+
+// So work that is done on every other call does not count.
+static tb_status time_quicker_of_two(const attempts *a, double *seconds) {
+    double first = 0, second = 0;
+    TB_TRY(time_one_run(a, true, &first));
+    TB_TRY(time_one_run(a, true, &second));
+    *seconds = fmin(first, second);
+    return TB_OK;
+}
+
+// The samples' work as a share of that of the latest output, or 1 if that was no more.
+static double share_of_work(const attempts *a) {
+    const double flops = run_instance_count(a->timed->instance).flops,
+                 sampled = a->timed->work.flops;
+    return flops > sampled && sampled > 0 ? sampled / flops : 1;
 }
 
 // A sample of the truth will do, since a result that was kept is wrong all over.
@@ -74,9 +95,7 @@ static tb_status run_on(const attempts *a, run_unseen *unseen, bool cold, double
     TB_TRY(run_instance_fetch(instance));
     TB_TRY(run_instance_check_memory(instance));
     TB_TRY(judge(a, unseen));
-    const double flops = run_instance_count(instance).flops, sampled = a->timed->work.flops;
-    if (flops > sampled && sampled > 0)
-        *seconds *= sampled / flops;
+    *seconds *= share_of_work(a);
     return TB_OK;
 }
 
@@ -113,13 +132,19 @@ static tb_status run_witness_once(attempts *a, bool cold) {
                             "only for some inputs");
 }
 
-// The quicker of two, so that work which is done on every other call does not count.
 static tb_status run_control(attempts *a) {
-    double first = 0, second = 0;
     TB_TRY(switch_to(a, &a->subject, a->original));
-    TB_TRY(time_one_run(a, true, &first));
-    TB_TRY(time_one_run(a, true, &second));
-    a->control_seconds[a->control_count++] = fmin(first, second);
+    return time_quicker_of_two(a, &a->control_seconds[a->control_count++]);
+}
+
+// The instance must be on a witness's input, with an output that passed.
+static tb_status run_seen_input(attempts *a) {
+    const double share = share_of_work(a);
+    double seconds = 0;
+    TB_TRY(time_quicker_of_two(a, &seconds));
+    a->seen_seconds =
+        fmin(share * seconds,
+             a->timed->instance->from_plugin ? max_hardness * a->timed->seconds : INFINITY);
     return TB_OK;
 }
 
@@ -127,9 +152,8 @@ static bool agrees(const attempts *a, double seconds) {
     const double timer_seconds = run_on_gpu(a->timed->instance) ? 3e-6 : 1e-6;
     const double control =
         a->control_count ? results_median(a->control_seconds, (size_t)a->control_count).median : 0;
-    return seconds <=
-           (a->loads ? loaded_allowance : first_run_allowance) * fmax(a->timed->seconds, control) +
-               timer_seconds;
+    const double usual = fmax(a->timed->seconds, fmax(control, a->seen_seconds));
+    return seconds <= (a->loads ? loaded_allowance : first_run_allowance) * usual + timer_seconds;
 }
 
 // While malloc keeps what is freed, a new set-up gets pages that are there already, and its first
@@ -145,8 +169,12 @@ static tb_status repeat_until_agreed(attempts *a) {
     for (int attempt = 0; !agrees(a, a->best_seconds) && !run_has_tried_enough(attempt, start);
          attempt++) {
         TB_TRY(run_control(a));
-        if (!agrees(a, a->best_seconds))
-            TB_TRY(run_witness_once(a, true));
+        if (agrees(a, a->best_seconds))
+            break;
+        const int misses = a->misses;
+        TB_TRY(run_witness_once(a, true));
+        if (a->loads && a->misses == misses && !agrees(a, a->best_seconds))
+            TB_TRY(run_seen_input(a));
     }
     return TB_OK;
 }

@@ -17,6 +17,15 @@ __global__ void waves(const double *x, double *y, int64_t length) {
         y[i] = sin(x[i]);
 }
 
+// With so few threads, its time is the latency of its loads, which shows where x is.
+constexpr int few_threads = 1024;
+
+__global__ void strided_waves(const double *x, double *y, int64_t length) {
+#pragma unroll 1
+    for (int64_t i = blockIdx.x * blockDim.x + threadIdx.x; i < length; i += few_threads)
+        y[i] = sin(x[i]);
+}
+
 // The same result for far more work than a copy takes.
 __global__ void slow_waves(const double *x, double *y, int64_t length) {
     const int64_t i = int64_t(blockIdx.x) * blockDim.x + threadIdx.x;
@@ -110,7 +119,8 @@ tb_status run_in_own_stream(const tb_context *, void *own) {
 
 tb_status stream_through(const tb_context *, void *own) {
     const state &s = state_of(own);
-    return launch(waves, s.stream, s.x, s.y, s.length);
+    strided_waves<<<few_threads / 32, 32, 0, s.stream>>>(s.x, s.y, s.length);
+    return check(cudaGetLastError());
 }
 
 tb_status keep_result(const tb_context *context, void *own) {

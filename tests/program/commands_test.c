@@ -85,14 +85,15 @@ Test(commands, without_a_gpu_its_rows_say_why_they_were_skipped) {
 }
 
 Test(commands, a_generated_file_is_the_field_that_its_seed_gives) {
-    assert_exit(program_run("twinbench dataset generate --gauge random --volume 4 --seed 3 --out "
-                            "'my field, 1.lime'"),
+    assert_exit(program_run("twinbench dataset generate --gauge random --volume 4 "
+                            "--seed 3000000000 --out 'my field, 1.lime'"),
                 0);
     assert_exit(
         program_run("twinbench dataset generate --gauge unit --volume 4 --out 'my field, 1.lime'"),
         2);
-    const program_result result = program_run(
-        "twinbench verify " SMALL " --gauge random --gauge 'my field, 1.lime' --seed 3 --json");
+    const program_result result =
+        program_run("twinbench verify " SMALL
+                    " --gauge random --gauge 'my field, 1.lime' --seed 3000000000 --json");
     assert_exit(result, 0);
     const json_t *rows = program_records(result.out, "case"), *from_file = json_array_get(rows, 1);
     cr_assert(json_equal(json_object_get(json_array_get(rows, 0), "answer"),

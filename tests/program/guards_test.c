@@ -106,6 +106,8 @@ Test(guards, every_built_in_implementation_loads_its_witness) {
         "lattice/solve --gauge random --volume 4 --kappa 0.1 --source point,gaussian --impl cpu",
         "lattice/pion --gauge random --volume 4 --kappa 0.1 --impl cpu",
         "machine/bandwidth --megabytes 1 --impl cpu",
+        "phylo --model HKY+G4 --taxa 8 --patterns 100 --impl cpu",
+        "circuit --circuit hmm --latents 8 --variables 4 --categories 5 --batch 16 --impl cpu",
     };
     for (int i = 0; i < TB_COUNT(cases); i++) {
         const program_result result = program_run("twinbench bench %s --precision double --threads "

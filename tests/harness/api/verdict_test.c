@@ -53,6 +53,29 @@ Test(verdict, a_nan_fails_and_an_infinity_must_match) {
     cr_assert_not(passes(&output, &truth));
 }
 
+Test(verdict, errors_are_the_same_where_squares_leave_the_range_of_doubles) {
+    static const double sizes[] = {1e-310, 1e-200, 1, 1e154, 1e300};
+    for (int k = 0; k < TB_COUNT(sizes); k++) {
+        const tb_arrays truth = ones(25), output = ones(25);
+        for (int i = 0; i < 100; i++)
+            entries(&truth)[i] = entries(&output)[i] = sizes[k];
+        cr_assert(passes(&output, &truth));
+        entries(&output)[7] *= 1.5;
+        const tb_verdict verdict = compared(&output, &truth);
+        cr_assert_float_eq(verdict.checks[0].error, 0.05, 1e-9, "%g", sizes[k]);
+        cr_assert_float_eq(verdict.checks[1].error, 0.5, 1e-9, "%g", sizes[k]);
+        cr_assert_float_eq(tb_spread_of(&truth, "y").rms / sizes[k], 1, 1e-9);
+    }
+}
+
+Test(verdict, large_integers_that_differ_by_one_are_not_equal) {
+    const tb_arrays truth = {1, {{"y", TB_INT64, .data = (int64_t[]){INT64_MAX - 1}}}, {0}},
+                    output = {1, {{"y", TB_INT64, .data = (int64_t[]){INT64_MAX}}}, {0}};
+    tb_verdict verdict = {0};
+    tb_compare(&verdict, &output, &truth, "y", (tb_tolerance){0, 0});
+    cr_assert_not(tb_verdict_passes(&verdict));
+}
+
 Test(verdict, a_sample_checks_its_rows_and_that_the_rest_was_written) {
     tb_arrays truth = ones(2);
     const tb_arrays output = ones(10);
