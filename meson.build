@@ -56,7 +56,11 @@ if mpi.found()
                          dependencies: [twinbench_dependency, mpi], install: true)
 endif
 
-alias_target('programs', programs)
+subdir('python/twinbench')
+alias_target('programs', programs + python_module)
+if get_option('wheel')
+  subdir_done()
+endif
 
 share = get_option('datadir')
 install_man('docs/twinbench.1')

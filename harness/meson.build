@@ -48,7 +48,13 @@ sources += files(
   'figures/shaping.c',
   'plugins/load.c',
   'plugins/probe.c',
+  'plugins/python.c',
   'plugins/validate.c',
+  'python/benchmark.c',
+  'python/format.c',
+  'python/main.c',
+  'python/sensitivity.c',
+  'python/tolerance.c',
   'report/action.c',
   'report/blocks.c',
   'report/cells.c',
@@ -97,6 +103,7 @@ sources += files(
   'run/case.c',
   'run/ceilings.c',
   'run/copies.c',
+  'run/device_time.c',
   'run/energy.c',
   'run/floor.c',
   'run/further_runs.c',
@@ -182,5 +189,6 @@ public_header = custom_target(
                '../core/base/arrays.h', '../core/base/context.h', '../core/base/random.h', 'api/values.h', 'api/axis.h',
                'api/implementation.h', 'api/verdict.h', 'api/benchmark.h', 'api/plugin.h'),
   output: 'twinbench.h', command: [publish, 'header', '@INPUT@'], capture: true,
-  install: true, install_dir: get_option('includedir'))
+  install: not get_option('wheel'), install_dir: get_option('includedir'))
 public_symbols = custom_target(input: public_header, output: 'symbols.list', command: [publish, 'symbols', '@INPUT@'], capture: true)
+library_symbols = custom_target(input: public_header, output: 'library.map', command: [publish, 'library', '@INPUT@'], capture: true)

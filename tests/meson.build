@@ -61,6 +61,7 @@ test_sources = files(
   'program/outputs_test.c',
   'program/phylo_test.c',
   'program/plugins_test.c',
+  'program/python_test.c',
   'program/ranks_test.c',
   'program/report_test.c',
   'program/shards_test.c',
@@ -89,4 +90,4 @@ tests = executable('twinbench_tests', test_sources,
                    dependencies: [twinbench_dependency, criterion, expat], build_by_default: false)
 
 # One test at a time, and two threads: each test has its own OpenMP team.
-test('twinbench', tests, args: ['--jobs=1'], env: {'OMP_NUM_THREADS': '2'}, depends: [programs, fixture, slowed], timeout: 1200)
+test('twinbench', tests, args: ['--jobs=1'], env: {'OMP_NUM_THREADS': '2'}, depends: [programs, python_module, fixture, slowed], timeout: 1200)

@@ -17,6 +17,8 @@ static const struct {
     {"harness/suites/", "core/,datasets/,reference/,gpu/,harness/api/,harness/suites/"},
     {"harness/results/", ""},
     {"harness/plugins/", "harness/api/,harness/results/record.h"},
+    {"harness/python/", "harness/api/,harness/plugins/,harness/cli/command.h,harness/suites/"
+                        "suites.h,gpu/runtime/device.h"},
     {"harness/run/", "harness/api/,harness/results/,harness/plugins/,gpu/runtime/,"
                      "harness/build_facts.h,harness/commit.h"},
     {"harness/compare/", "harness/results/"},

@@ -34,6 +34,9 @@ tb_status gpu_seconds_between(int from, int to, double *seconds) {
 tb_status gpu_evict_cache(void) {
     return absent();
 }
+tb_status gpu_hold(double seconds) {
+    return absent();
+}
 tb_status gpu_clock_share(double *share) {
     return absent();
 }

@@ -35,6 +35,7 @@ tb_status gpu_describe(int index, gpu_description *description) {
     TB_TRY(gpu_check(cudaGetDeviceProperties(&properties, index), action));
     TB_TRY(gpu_check(cudaDeviceGetAttribute(&kilohertz, cudaDevAttrClockRate, index), action));
     *description = (gpu_description){
+        .index = index,
         .compute_capability = 10 * properties.major + properties.minor,
         .multiprocessors = properties.multiProcessorCount,
         .runtime_version = CUDART_VERSION,

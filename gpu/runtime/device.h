@@ -15,6 +15,7 @@ TB_BEGIN_C
 
 typedef struct {
     char name[256];
+    int index;
     int compute_capability; // 90 for sm_90.
     int multiprocessors;
     int driver_version, runtime_version; // 13000 for CUDA 13.0.
@@ -45,6 +46,9 @@ tb_status gpu_seconds_between(int from, int to, double *seconds);
 
 // Waits, unpins all lines of the L2 cache, and queues a pass over enough other data to empty it.
 tb_status gpu_evict_cache(void);
+
+// Queues a kernel that fills the device for that long, so that no stream's work can start.
+tb_status gpu_hold(double seconds);
 
 // The multiprocessors' clock rate right after the queued work, as a share of the rated one.
 tb_status gpu_clock_share(double *share);

@@ -23,6 +23,12 @@ __global__ void count_cycles(double *hertz) {
     *hertz = 1e9 * static_cast<double>(clock64() - first_cycle) / static_cast<double>(end - start);
 }
 
+__global__ void idle(uint64_t span_nanoseconds) {
+    const uint64_t start = gpu::nanoseconds();
+    while (gpu::nanoseconds() - start < span_nanoseconds)
+        __nanosleep(200);
+}
+
 template <class Item>
 tb_status allocate_once(Item *&buffer, int64_t count) {
     return buffer
@@ -41,6 +47,16 @@ tb_status gpu_evict_cache(void) {
     TB_TRY(gpu_check(cudaCtxResetPersistingL2Cache(), "to unpin the cache's lines"));
     return gpu::launch({gpu_stream(), gpu::blocks_for(count, 256), 256}, read_through, buffer,
                        count);
+}
+
+tb_status gpu_hold(double seconds) {
+    constexpr int threads = 256;
+    int blocks = 0;
+    TB_TRY(gpu_check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, idle, threads, 0),
+                     "to size a kernel"));
+    return gpu::launch(
+        {gpu_stream(), static_cast<unsigned>(blocks * gpu_opened()->multiprocessors), threads},
+        idle, static_cast<uint64_t>(1e9 * seconds));
 }
 
 tb_status gpu_clock_share(double *share) {

@@ -24,11 +24,12 @@ typedef struct {
 
 // One run, by the benchmark's documented formulas.
 typedef struct {
-    double flops;           // Useful work, the same for every implementation.
+    double flops;           // Useful work, the same for every implementation; NaN if unknown.
     double bytes;           // The least that the case's storage format must move.
     double model_bytes;     // Optional: traffic by the source paper's model.
     double footprint_bytes; // The data that repeated runs keep returning to.
     double size;            // Optional: for charts, in the benchmark's size_unit.
+    double min_bytes;       // Optional, where a run may skip some of `bytes`: those that it cannot.
 } tb_work;
 
 // A case that has run.
@@ -101,6 +102,12 @@ typedef struct {
     // should too. Without this call, the witness's problem is built anew with another seed.
     tb_status (*vary)(const tb_values *axes, const tb_arrays *problem, uint64_t seed,
                       tb_arrays *varied);
+
+    // Optional: what `verify` tries in place of `quick`, such as sizes that leave a tail.
+    tb_preset verify;
+
+    // The problem's numbers are rounded to the case's precision, so each precision has its own.
+    bool rounds_problem;
 } tb_benchmark;
 // </public>
 

@@ -41,5 +41,9 @@ typedef struct {
     // next run solves that one. It stays outside the time, and the problem lasts until the next.
     tb_status (*load)(const tb_context *context, void *state, const tb_values *axes,
                       const tb_arrays *problem);
+
+    // Optional, for a run that overwrites its input. Puts the input back before the next run,
+    // outside the time. Right after the set-up it may say TB_UNSUPPORTED, if there is no need.
+    tb_status (*restore)(const tb_context *context, void *state);
 } tb_implementation;
 // </public>

@@ -116,8 +116,7 @@ static bool squares_are_safe(double sum) {
     return sum > 0x1p-700 && sum < 0x1p700;
 }
 
-// Such as "result[site 12, spin 3]".
-static tb_words describe_entry(const tb_array *array, int64_t entry) {
+tb_words tb_describe_entry(const tb_array *array, int64_t entry) {
     tb_words place = tb_show("%s[", array->name);
     const char *names = array->indices ? array->indices : "";
     int64_t stride = tb_array_length(array);
@@ -141,7 +140,7 @@ static void check_for_nans(tb_verdict *verdict, const tb_array *array) {
     if (first < length)
         tb_verdict_add(verdict, (tb_check){.name = tb_show("%s, outside the sample", array->name),
                                            .error = NAN,
-                                           .where = describe_entry(array, first),
+                                           .where = tb_describe_entry(array, first),
                                            .got = NAN,
                                            .expected = NAN});
 }
@@ -166,7 +165,7 @@ void tb_compare(tb_verdict *verdict, const tb_arrays *output, const tb_arrays *t
                       .error = sqrt(found.error_squares / (double)length) / rms,
                       .tolerance = tolerance.norm,
                       .is_norm = true,
-                      .where = describe_entry(got, worst),
+                      .where = tb_describe_entry(got, worst),
                       .got = value_at(got, worst),
                       .expected = value_at(expected, found.worst_entry)};
     tb_verdict_add(verdict, check);

@@ -48,6 +48,9 @@ void tb_compare(tb_verdict *verdict, const tb_arrays *output, const tb_arrays *t
 // |got - expected|, which is 0 for equal infinities.
 double tb_distance(double got, double expected);
 
+// Such as "result[site 12, spin 3]".
+tb_words tb_describe_entry(const tb_array *array, int64_t entry);
+
 // tb_compare, with tolerances in the array's own units.
 void tb_compare_absolutely(tb_verdict *verdict, const tb_arrays *output, const tb_arrays *truth,
                            const char *name, tb_tolerance tolerance);

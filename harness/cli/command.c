@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "core/base/processor.h"
+#include "harness/plugins/python.h"
 #include "harness/run/affinity.h"
 #include "harness/run/process.h"
 #include "harness/run/provenance.h"
@@ -66,7 +67,7 @@ static bool asks_for_help(const char *word) {
 // OpenBLAS chooses its kernel as it loads, so a better choice takes a new start.
 static void mend_blas_kernel(char **argv) {
     const char *better = run_better_blas_kernel();
-    if (!better)
+    if (!better || plugins_python())
         return;
     if (getenv("OPENBLAS_CORETYPE")) {
         tb_say("warning: OpenBLAS uses its %s kernel, which is older than this processor and "
@@ -143,6 +144,7 @@ int cli_main(const tb_catalogue *catalogue, int argc, char **argv) {
         return CLI_BAD_INPUT;
     }
     run_settle_threads();
+    plugins_note_command(argv);
     if (strcmp(argv[1], RUN_WORKER_COMMAND) == 0)
         return run_worker_main(catalogue);
     signal(SIGXFSZ, SIG_IGN); // The write then fails, as on a full disk.

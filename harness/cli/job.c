@@ -39,7 +39,6 @@ static tb_status read_shard(job *j) {
 
 static tb_status make_plan(job *j, results_shard *about_shard) {
     cli_plan *plan = &j->plan;
-    TB_TRY(cli_load_plugins(&plan->catalogue, &j->arguments));
     TB_TRY(read_shard(j)); // Again, since --resume may have recalled one.
     const run_request request = cli_request(plan->catalogue, &j->arguments, j->settings.preset);
     TB_TRY(j->kind->plan(&request, &plan->cases));
@@ -55,6 +54,7 @@ static tb_status make_plan(job *j, results_shard *about_shard) {
 static tb_status prepare(job *j) {
     results_shard about_shard = {-1, -1, -1, "", NULL};
     TB_TRY(cli_read_settings(&j->arguments, j->kind->timed, &j->settings));
+    TB_TRY(cli_load_plugins(&j->plan.catalogue, &j->arguments));
     const int output = plugins_divert_output();
     const tb_status planned = make_plan(j, &about_shard);
     plugins_restore_output(output);

@@ -41,6 +41,8 @@ static void print_benchmark(const tb_benchmark *benchmark) {
     puts("  Presets");
     print_preset("quick", &benchmark->quick);
     print_preset("full", &benchmark->full);
+    if (benchmark->verify.problems)
+        print_preset("verify", &benchmark->verify);
 }
 
 static tb_status run_list(const tb_catalogue *catalogue, const cli_arguments *arguments,

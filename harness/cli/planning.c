@@ -2,6 +2,7 @@
 
 #include "core/base/json.h"
 #include "harness/plugins/load.h"
+#include "harness/plugins/python.h"
 #include "harness/report/grid.h"
 #include "harness/results/axes.h"
 #include "harness/run/launch.h"
@@ -14,11 +15,12 @@ const cli_option cli_gpu_options[] = {
 };
 
 const cli_option cli_plugin_options[] = {
-    {"plugin", "FILE", "a library with implementations or benchmarks of your own; may be repeated"},
+    {"plugin", "FILE", "a Python file or a library with kernels of your own; may be repeated"},
     {0},
 };
 
 tb_status cli_load_plugins(const tb_catalogue **catalogue, const cli_arguments *arguments) {
+    TB_TRY(plugins_start_python(cli_texts(arguments, "plugin"), 0));
     TB_TRY(plugins_load(catalogue, cli_texts(arguments, "plugin"), true));
     for (const tb_benchmark *const *each = (*catalogue)->benchmarks; *each; each++)
         for (const tb_axis *const *axis = (*each)->axes; *axis; axis++)

@@ -45,6 +45,8 @@ tb_status cli_read_settings(const cli_arguments *arguments, bool timed, cli_sett
     TB_TRY(cli_choice(arguments, "preset", "quick,full", &settings->preset));
     if (strcmp(settings->preset, "full") == 0)
         options->sample_seconds = 0.5;
+    else if (!timed)
+        settings->preset = "verify";
     options->energy_seconds = 0.2;
     TB_TRY(cli_real(arguments, "energy-seconds", 0, 1e6, &options->energy_seconds));
     TB_TRY(cli_integer(arguments, "rounds", 1, 10000, &options->rounds));

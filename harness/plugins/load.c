@@ -8,6 +8,7 @@
 #include "core/base/hash.h"
 #include "harness/api/plugin.h"
 #include "harness/plugins/probe.h"
+#include "harness/plugins/python.h"
 #include "harness/plugins/validate.h"
 
 static struct {
@@ -87,19 +88,20 @@ void plugins_restore_output(int output) {
     close(output);
 }
 
-static void *open_library(const char *path, int mode) {
-    const int output = plugins_divert_output();
-    void *library = dlopen(path, mode | RTLD_LOCAL);
-    plugins_restore_output(output);
-    return library;
+// Python keeps the harness's symbols to itself, so that those of its BLAS meet no other library's.
+static void share_symbols(void) {
+    Dl_info harness;
+    if (plugins_python() && dladdr(&loaded, &harness))
+        dlopen(harness.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL);
 }
 
 // Another version may want functions that this program lacks, so its number is read without them.
 static tb_status find_offer(const char *path, const tb_plugin **offer) {
-    void *whole = open_library(path, RTLD_NOW);
+    share_symbols();
+    void *whole = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!whole)
         tb_set_reason("it cannot be loaded: %s", dlerror());
-    void *library = whole ? whole : open_library(path, RTLD_LAZY);
+    void *library = whole ? whole : dlopen(path, RTLD_LAZY | RTLD_LOCAL);
     *offer = library ? dlsym(library, "twinbench_plugin") : NULL;
     if (*offer && (*offer)->version != TB_API_VERSION)
         return TB_FAIL(TB_BAD_INPUT,
@@ -115,7 +117,11 @@ static tb_status find_offer(const char *path, const tb_plugin **offer) {
 
 static tb_status load(const char *path) {
     const tb_plugin *offer = NULL;
-    TB_TRY(find_offer(path, &offer));
+    const int output = plugins_divert_output();
+    const bool is_python = plugins_python() && plugins_is_python(path);
+    const tb_status status = (is_python ? plugins_python() : find_offer)(path, &offer);
+    plugins_restore_output(output);
+    TB_TRY(status);
     const int before = loaded.owners.members.count;
     for (const tb_benchmark *const *each = offer->benchmarks; each && *each; each++)
         TB_TRY(add_benchmark(path, *each));
@@ -135,7 +141,7 @@ static tb_status load_once(const char *path, bool probed) {
             return TB_OK;
     if (probed) {
         TB_TRY(tb_sha256_of_file(path, &hash));
-        if (plugins_probe(try_to_load, path) != TB_OK)
+        if (!plugins_is_python(path) && plugins_probe(try_to_load, path) != TB_OK)
             return TB_FAIL(TB_BAD_INPUT, "while it was loaded, it %s", tb_reason());
     }
     TB_PUSH(&loaded.files, {.path = tb_sprintf("%s", path), .sha256 = tb_sprintf("%s", hash.text)});

@@ -5,7 +5,7 @@
 #include "harness/results/record.h"
 
 // Points `catalogue` to one that has the plug-ins of these paths too. A file is loaded only once.
-// Under `probed`, a child process tries each first.
+// Under `probed`, a child process tries each library first.
 tb_status plugins_load(const tb_catalogue **catalogue, tb_texts paths, bool probed);
 
 // Takes in a benchmark of this program as if a plug-in had offered it.

@@ -79,10 +79,10 @@ static tb_status check_axis_names(const tb_benchmark *b, const char *list, const
 }
 
 static tb_status check_settings(const tb_benchmark *b) {
-    const tb_preset presets[] = {b->quick, b->full, b->selftest};
+    const tb_preset presets[] = {b->quick, b->full, b->selftest, b->verify};
     for (int i = 0; i < TB_COUNT(presets); i++) {
         TB_TRY(check_axis_names(b, presets[i].variants, " ", '='));
-        for (const char *const *problem = presets[i].problems; *problem; problem++)
+        for (const char *const *problem = presets[i].problems; problem && *problem; problem++)
             TB_TRY(check_axis_names(b, *problem, " ", '='));
     }
     if (!tb_listed("gflops,gbytes_per_second", b->throughput))
@@ -117,6 +117,7 @@ tb_status plugins_complete_benchmark(tb_benchmark *b) {
     fill_preset(&b->quick, (tb_preset){plain_problem, ""});
     fill_preset(&b->full, b->quick);
     fill_preset(&b->selftest, b->quick);
+    fill_text(&b->verify.variants, b->quick.variants);
     b->axes = b->axes ? b->axes : no_axes;
     b->needs = b->needs ? b->needs : needs_little;
     b->faults = b->faults ? b->faults : TB_FAULTS_OF_ARRAYS;

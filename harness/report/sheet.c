@@ -6,8 +6,8 @@
 
 static tb_texts usual_columns(results_cases cases, const char *headline, bool brief) {
     tb_texts wanted = results_varying_axes(cases), columns = {0};
-    tb_add_texts(&wanted, TB_TEXTS_OF("impl", "seconds", "gflops", "gbytes_per_second", "roofline",
-                                      "speedup"));
+    tb_add_texts(&wanted, TB_TEXTS_OF("impl", "seconds", "device_seconds", "gflops",
+                                      "gbytes_per_second", "roofline", "speedup"));
     tb_add_texts(&wanted, brief ? TB_TEXTS_OF("iterations", "error")
                                 : TB_TEXTS_OF("transfer_seconds", "joules", "error", "tolerance"));
     if (!brief || results_count(cases, RESULTS_PASSED) < cases.count)

@@ -99,7 +99,7 @@ struct results_case {
     results_series_list series;
     double error, tolerance, size, peak_bytes;
     double gflops, gbytes_per_second, model_gbytes_per_second, roofline;
-    double setup_seconds, transfer_seconds, witness_seconds, joules;
+    double setup_seconds, transfer_seconds, witness_seconds, device_seconds, joules;
     int throttled_samples, checked_runs;
     results_truth fits_in_cache, bit_for_bit;
     const char *witness, *guard;

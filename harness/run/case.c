@@ -51,8 +51,13 @@ double run_cost_of(const tb_catalogue *catalogue, const results_case *record,
            run_needs_of(catalogue, record).host_bytes / 2e9;
 }
 
+static bool is_variant(const run_case *subject, const char *axis) {
+    return tb_axis_named(subject->benchmark, axis)->role == TB_VARIANT_AXIS;
+}
+
 static bool is_of_problem(const run_case *subject, const char *axis) {
-    return tb_axis_named(subject->benchmark, axis)->role == TB_PROBLEM_AXIS;
+    return !is_variant(subject, axis) ||
+           (subject->benchmark->rounds_problem && strcmp(axis, "precision") == 0);
 }
 
 // Cases share a problem if they agree in their benchmark and in this.
@@ -88,7 +93,7 @@ const char *run_variant_name(const run_case *subject, const char *separator) {
     enum { MAX_LENGTH = 200 };
     tb_texts words = TB_TEXTS_OF(subject->implementation->name);
     TB_EACH (axis, subject->axes->members)
-        if (!is_of_problem(subject, axis.name))
+        if (is_variant(subject, axis.name))
             TB_PUSH(&words, tb_show_value(axis.value));
     char *name = tb_join(words, separator);
     if (strlen(name) > MAX_LENGTH)

@@ -27,13 +27,15 @@ tb_status run_guard_floor(const run_timed_case *timed) {
     const rates top =
         run_on_gpu(timed->instance) ? rates_of_gpu() : rates_of_cpu(timed->instance->subject.axes);
     const tb_work work = timed->work;
-    const double least = fmax(work.bytes / top.bytes, work.flops / top.flops) / tb_ranks()->size;
+    const double bytes = work.min_bytes > 0 ? work.min_bytes : work.bytes;
+    const double least = fmax(bytes / top.bytes, work.flops / top.flops) / tb_ranks()->size;
     if (timed->seconds >= least)
         return TB_OK;
     return TB_FAIL(TB_NO_ANSWER,
-                   "a run took %s, but %.3g flops on %s need %s even from the fastest cache; "
+                   "a run took %s, but %s%s need %s even from the fastest cache; "
                    "usually run skips its work or leaves it to setup or fetch, or the benchmark "
                    "counts too much",
-                   tb_show_seconds(timed->seconds).text, work.flops, tb_show_bytes(work.bytes).text,
-                   tb_show_seconds(least).text);
+                   tb_show_seconds(timed->seconds).text,
+                   work.flops > 0 ? tb_show("%.3g flops on ", work.flops).text : "",
+                   tb_show_bytes(bytes).text, tb_show_seconds(least).text);
 }

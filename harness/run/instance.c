@@ -11,6 +11,21 @@ static int use_threads_of(const run_instance *instance) {
     return run_use_threads((int)tb_integer(instance->subject.axes, "threads"));
 }
 
+// Makes one of the implementation's optional calls, on the case's number of threads.
+static tb_status call(run_instance *instance, tb_status (*member)(const tb_context *, void *)) {
+    const int threads = use_threads_of(instance);
+    const tb_status status = member ? member(&instance->context, instance->state) : TB_OK;
+    run_use_threads(threads);
+    return status;
+}
+
+static tb_status ask_whether_it_overwrites(run_instance *instance) {
+    const tb_implementation *implementation = instance->subject.implementation;
+    const tb_status status = call(instance, implementation->restore);
+    instance->overwrites = implementation->restore && status != TB_UNSUPPORTED;
+    return instance->overwrites ? status : TB_OK;
+}
+
 // Judges read the problem too, so one that was changed could make a wrong output pass.
 static uint64_t fingerprint_problem(const run_instance *instance) {
     return instance->from_plugin ? tb_arrays_fingerprint(&instance->problem->arrays) : 0;
@@ -40,7 +55,7 @@ tb_status run_instance_open(run_instance *instance, const run_case *subject,
     const tb_status status = subject->implementation->setup(&instance->context, instance->state,
                                                             subject->axes, &problem->arrays);
     run_use_threads(threads);
-    return status;
+    return status == TB_OK ? ask_whether_it_overwrites(instance) : status;
 }
 
 void run_instance_assume(run_instance *instance, const run_case *subject,
@@ -48,9 +63,8 @@ void run_instance_assume(run_instance *instance, const run_case *subject,
     instance->subject = *subject;
     instance->problem = problem;
     instance->fingerprint = fingerprint_problem(instance);
-    if (instance->wants_details) // A sampled truth has none.
-        tb_arrays_release(&instance->output);
-    instance->wants_details = false;
+    tb_arrays_release(&instance->output); // Its shapes may depend on the problem's numbers.
+    instance->wants_details = false;      // A sampled truth has none.
 }
 
 tb_status run_instance_load(run_instance *instance, const run_case *subject,
@@ -64,20 +78,27 @@ tb_status run_instance_load(run_instance *instance, const run_case *subject,
 }
 
 tb_status run_instance_poison(run_instance *instance) {
-    const tb_implementation *implementation = instance->subject.implementation;
-    if (!implementation->poison)
+    return call(instance, instance->subject.implementation->poison);
+}
+
+tb_status run_instance_restore(run_instance *instance) {
+    if (!instance->is_spoilt)
         return TB_OK;
-    const int threads = use_threads_of(instance);
-    const tb_status status = implementation->poison(&instance->context, instance->state);
-    run_use_threads(threads);
-    return status;
+    instance->is_spoilt = false;
+    return call(instance, instance->subject.implementation->restore);
+}
+
+static tb_status run_once(run_instance *instance) {
+    TB_TRY(run_instance_restore(instance));
+    instance->is_spoilt = instance->overwrites;
+    return instance->subject.implementation->run(&instance->context, instance->state);
 }
 
 tb_status run_instance_run(run_instance *instance, int64_t count) {
     const int threads = use_threads_of(instance);
     tb_status status = TB_OK;
     for (int64_t i = 0; i < count && status == TB_OK; i++)
-        status = instance->subject.implementation->run(&instance->context, instance->state);
+        status = run_once(instance);
     run_use_threads(threads);
     return status;
 }

@@ -12,6 +12,7 @@ typedef struct {
     tb_arrays output;
     tb_values *answer;
     bool from_plugin;
+    bool overwrites, is_spoilt; // Whether runs overwrite the input, and whether one has.
     bool overran;         // Whether it was found to have written outside a block. This outlasts it.
     bool wants_details;   // In the output.
     uint64_t fingerprint; // Of the problem, before a plug-in saw it.
@@ -36,7 +37,10 @@ void run_instance_assume(run_instance *instance, const run_case *subject,
 // Poisons the output on the device, where the implementation can.
 tb_status run_instance_poison(run_instance *instance);
 
-// Queues `count` runs, on the case's number of threads.
+// Puts back the input that a run has overwritten, if one has.
+tb_status run_instance_restore(run_instance *instance);
+
+// Queues `count` runs, on the case's number of threads. Each gets whole input.
 tb_status run_instance_run(run_instance *instance, int64_t count);
 
 // Waits for the runs, and brings output and answer to the host.

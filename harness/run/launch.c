@@ -1,7 +1,9 @@
 #include "harness/run/launch.h"
 
-#include <limits.h>
+#include <libgen.h>
 #include <unistd.h>
+
+#include "harness/plugins/python.h"
 
 int run_ranks_of(const results_case *c) {
     const int64_t ranks = tb_integer(c->axes, "ranks");
@@ -20,10 +22,7 @@ static bool is_program(const char *name) {
 
 // It lies beside this program.
 static const char *find_worker(void) {
-    char self[PATH_MAX] = "";
-    const char *slash =
-        readlink("/proc/self/exe", self, sizeof self - 1) > 0 ? strrchr(self, '/') : NULL;
-    return tb_sprintf("%.*s/twinbench-mpi", slash ? (int)(slash - self) : 0, self);
+    return tb_sprintf("%s/twinbench-mpi", dirname(tb_sprintf("%s", plugins_own_program())));
 }
 
 static tb_status plan_launch(tb_texts words, const char *worker, results_case *c) {

@@ -2,7 +2,9 @@
 
 #include <omp.h>
 
+#include "harness/plugins/load.h"
 #include "harness/plugins/probe.h"
+#include "harness/plugins/python.h"
 #include "harness/results/identity.h"
 #include "harness/run/axes.h"
 #include "harness/run/case.h"
@@ -38,12 +40,13 @@ static void try_to_plan(const void *trial) {
     subject->benchmark->needs(subject->axes, device);
 }
 
-// Fails if a plug-in crashes or hangs over the case.
+// Fails if a plug-in crashes or hangs over the case. Planning calls none of a user's Python.
 static tb_status probe(planner *p, const run_case *subject) {
     if (p->hung == subject->implementation)
         return TB_FAIL(TB_SYSTEM_ERROR, "the plug-in hung, while an earlier case was planned");
+    const tb_texts files = plugins_needed_by(subject->benchmark, subject->implementation);
     const tb_status status =
-        run_is_from_plugin(subject) ? plugins_probe(try_to_plan, subject) : TB_OK;
+        plugins_count_python(files) < files.count ? plugins_probe(try_to_plan, subject) : TB_OK;
     p->hung = status == TB_NO_ANSWER ? subject->implementation : p->hung;
     return status == TB_OK ? TB_OK
                            : TB_FAIL(TB_SYSTEM_ERROR, "the plug-in %s, while the case was planned",
@@ -152,7 +155,9 @@ static bool names_a_problem_axis(const planner *p) {
 static const tb_preset *preset_named(const tb_benchmark *benchmark, const char *name) {
     if (strcmp(name, "full") == 0)
         return &benchmark->full;
-    return strcmp(name, "quick") == 0 ? &benchmark->quick : &benchmark->selftest;
+    if (strcmp(name, "verify") == 0 && benchmark->verify.problems)
+        return &benchmark->verify;
+    return strcmp(name, "selftest") == 0 ? &benchmark->selftest : &benchmark->quick;
 }
 
 static tb_status plan_benchmark(planner *p) {

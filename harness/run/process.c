@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "core/base/program.h"
+#include "harness/plugins/python.h"
 #include "harness/run/launch.h"
 
 static volatile sig_atomic_t caught_signal;
@@ -47,8 +48,9 @@ static int spawn(pid_t *id, const char *program, int job, int messages) {
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
     char *const arguments[] = {"twinbench", RUN_WORKER_COMMAND, NULL};
-    const int error = posix_spawnp(id, program ? program : "/proc/self/exe", &actions, &attributes,
-                                   arguments, environ);
+    const char *own = plugins_python() ? plugins_own_program() : "/proc/self/exe";
+    const int error =
+        posix_spawnp(id, program ? program : own, &actions, &attributes, arguments, environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return error;
@@ -93,45 +95,54 @@ static run_event take_line(run_process *process, run_message *message) {
     while (process->unread && (newline = memchr(process->unread, '\n', process->unread_size))) {
         const size_t length = (size_t)(newline - process->unread) + 1;
         const bool is_message = run_decode_message(process->unread, length, message);
-        if (!is_message && process->is_launcher)
+        if (!is_message && !process->is_launcher)
+            return RUN_ENDED;
+        if (!is_message)
             fwrite(process->unread, 1, length, stderr);
         process->unread_size -= length;
         memmove(process->unread, newline + 1, process->unread_size);
-        if (is_message || !process->is_launcher)
-            return is_message ? RUN_MESSAGE : RUN_ENDED;
+        if (is_message)
+            return RUN_MESSAGE;
     }
     return RUN_SILENCE;
 }
 
-run_event run_process_listen(run_process *process, double seconds, run_message *message) {
+// Adds what comes within that time to the unread. RUN_MESSAGE says only that something came.
+static run_event read_more(run_process *process, double seconds) {
     enum { CHUNK = 1 << 16 };
+    struct pollfd waiting = {.fd = process->messages, .events = POLLIN};
+    if (poll(&waiting, 1, (int)(1000 * seconds)) <= 0)
+        return RUN_SILENCE;
+    process->unread = tb_resize(process->unread, process->unread_size + CHUNK, 1);
+    const ssize_t got = read(process->messages, process->unread + process->unread_size, CHUNK);
+    if (got <= 0)
+        return got < 0 && errno == EINTR ? RUN_SILENCE : RUN_ENDED;
+    process->unread_size += (size_t)got;
+    return RUN_MESSAGE;
+}
+
+run_event run_process_listen(run_process *process, double seconds, run_message *message) {
     run_event event = RUN_SILENCE;
-    while ((event = take_line(process, message)) == RUN_SILENCE) {
-        struct pollfd waiting = {.fd = process->messages, .events = POLLIN};
-        if (poll(&waiting, 1, (int)(1000 * seconds)) <= 0)
-            return RUN_SILENCE;
-        process->unread = tb_resize(process->unread, process->unread_size + CHUNK, 1);
-        const ssize_t got = read(process->messages, process->unread + process->unread_size, CHUNK);
-        if (got <= 0)
-            return got < 0 && errno == EINTR ? RUN_SILENCE : RUN_ENDED;
-        process->unread_size += (size_t)got;
-    }
+    while ((event = take_line(process, message)) == RUN_SILENCE)
+        if ((event = read_more(process, seconds)) != RUN_MESSAGE)
+            break;
     return event;
 }
 
+// On SIGTERM a launcher ends its ranks, wherever they are, and Python says where it was.
 tb_words run_process_stop(run_process *process, bool patiently) {
     // The pipe closes as the worker ends. By then its exit status is fixed.
     struct pollfd waiting = {.fd = process->messages};
-    if (patiently)
-        poll(&waiting, 1, 5000);
-    if (process->is_launcher &&
-        poll(&waiting, 1, 0) == 0) { // It ends its ranks, wherever they are.
+    if (poll(&waiting, 1, patiently ? 5000 : 0) == 0) {
         kill(-process->id, SIGTERM);
-        poll(&waiting, 1, 5000);
+        poll(&waiting, 1, process->is_launcher ? 5000 : 1000);
     }
     kill(-process->id, SIGKILL);
     int status = 0;
     TEMP_FAILURE_RETRY(waitpid(process->id, &status, 0));
+    read_more(process, 0);
+    process->last_words =
+        tb_sprintf("%.*s", (int)process->unread_size, process->unread ? process->unread : "");
     close(process->messages);
     free(process->unread);
     return tb_describe_ending(status);

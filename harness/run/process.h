@@ -12,6 +12,7 @@ typedef struct {
     bool is_launcher; // Then the messages come on its stdout, among whatever else it prints.
     char *unread;
     size_t unread_size;
+    const char *last_words; // What it had sent that was not taken, once it is stopped.
 } run_process;
 
 typedef enum { RUN_MESSAGE, RUN_SILENCE, RUN_ENDED } run_event;

@@ -16,6 +16,8 @@ static const double tight_width = 0.01;
 typedef struct {
     run_timer *timer;
     bool cold, on_gpu;
+    bool
+        overwrites; // Each run is then timed alone, so that its input is put back outside the time.
     double last_seconds; // Of the previous batch.
 } sampler;
 
@@ -31,7 +33,8 @@ static tb_status rest(const sampler *s) {
 
 static tb_status time_batch(sampler *s, int64_t batch, double *seconds) {
     TB_TRY(s->cold ? run_evict_cache(s->timer) : rest(s));
-    TB_TRY(run_time_batch(s->timer, batch, seconds));
+    TB_TRY(s->overwrites ? run_time_alone(s->timer, seconds)
+                         : run_time_batch(s->timer, batch, seconds));
     s->last_seconds = *seconds;
     return TB_OK;
 }
@@ -53,7 +56,7 @@ static tb_status warm_up(sampler *s, double budget_seconds, run_samples *samples
         TB_TRY(time_batch(s, samples->batch, &seconds));
         if (seconds > budget_seconds && samples->batch == 1)
             return keep_sample(s, seconds, samples);
-        if (seconds < shortest_batch_seconds && !s->cold)
+        if (seconds < shortest_batch_seconds && !s->cold && !s->overwrites)
             samples->batch *= 2;
         else if (run_slowest(run_now() - start) > budget_seconds / 10)
             return TB_OK;
@@ -75,8 +78,10 @@ static bool is_enough(const run_samples *samples, double spent_seconds, double b
 }
 
 tb_status run_sample(run_timer *timer, const results_options *options, run_samples *samples) {
-    sampler s = {
-        .timer = timer, .cold = options->cold_cache, .on_gpu = run_on_gpu(timer->instance)};
+    sampler s = {.timer = timer,
+                 .cold = options->cold_cache,
+                 .on_gpu = run_on_gpu(timer->instance),
+                 .overwrites = timer->instance->overwrites};
     const double start = run_now(), budget_seconds = options->sample_seconds;
     *samples = (run_samples){.batch = 1};
     TB_TRY(warm_up(&s, budget_seconds, samples));

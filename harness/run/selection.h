@@ -8,7 +8,7 @@ typedef struct {
     const tb_catalogue *catalogue;
     tb_texts patterns;         // Suites, benchmarks or globs. None means all with the named axes.
     tb_options given;          // For "impl" and for axes.
-    const char *preset;        // "quick", "full" or "selftest".
+    const char *preset;        // "quick", "full", "verify" or "selftest".
     const char *other_options; // The command's own, comma-separated, to be suggested too.
 } run_request;
 

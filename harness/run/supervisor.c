@@ -70,6 +70,19 @@ static run_event await_message(const supervisor *s, run_process *process, run_me
     return event == RUN_SILENCE ? run_process_listen(process, 0, message) : event;
 }
 
+// Python's last words list its calls from the innermost on, as: File "PATH", line N in NAME
+static const char *place_in_plugin(const char *last_words, tb_texts plugins) {
+    const tb_texts lines = tb_split(last_words, "\n");
+    TB_EACH (line, lines)
+        TB_EACH (path, plugins) {
+            const char *name = strrchr(path, '/') + 1, *mark = tb_sprintf("/%s\", line ", name),
+                       *found = strstr(line, mark);
+            if (found)
+                return tb_sprintf(", at %s:%s", name, tb_before(found + strlen(mark), " "));
+        }
+    return "";
+}
+
 static tb_status settle_loss(supervisor *s, run_process *process, run_event event) {
     tb_words fate = run_process_stop(process, event == RUN_ENDED);
     if (run_caught_signal())
@@ -78,9 +91,10 @@ static tb_status settle_loss(supervisor *s, run_process *process, run_event even
         fate = tb_show("timed out after %g s (see --timeout)", s->job->options.timeout_seconds);
     return settle_trouble(
         s, TB_SYSTEM_ERROR,
-        tb_sprintf("%s %s%s",
+        tb_sprintf("%s %s%s%s",
                    process->is_launcher ? "the ranks were lost: their launcher" : "the worker",
-                   fate.text, s->loaded ? "" : ", while building the problem"));
+                   fate.text, place_in_plugin(process->last_words, next_case(s)->plugins),
+                   s->loaded ? "" : ", while building the problem"));
 }
 
 // A worker sends no more after an error, and ranks send no more after any trouble.
@@ -106,10 +120,13 @@ static tb_status follow_worker(supervisor *s, run_process *process) {
 }
 
 // A plug-in's implementation has a worker to itself, so that damage to memory costs only its rows.
+// Its libraries may take their number of threads as they load.
 static bool share_a_worker(const results_case *c, const results_case *other) {
     return run_ranks_of(c) == run_ranks_of(other) &&
            strcmp(tb_join(c->plugins, "\n"), tb_join(other->plugins, "\n")) == 0 &&
-           (c->plugins.count == 0 || strcmp(c->impl, other->impl) == 0);
+           (c->plugins.count == 0 ||
+            (strcmp(c->impl, other->impl) == 0 &&
+             tb_integer(c->axes, "threads") == tb_integer(other->axes, "threads")));
 }
 
 tb_status run_supervise(const tb_catalogue *catalogue, const run_job *job, const char *program,

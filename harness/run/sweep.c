@@ -1,6 +1,9 @@
 #include "harness/run/sweep.h"
 
+#include <inttypes.h>
+
 #include "core/base/map.h"
+#include "harness/plugins/python.h"
 #include "harness/results/identity.h"
 #include "harness/run/ceilings.h"
 #include "harness/run/process.h"
@@ -78,8 +81,16 @@ static void start(sweeper *s) {
     s->progress = run_progress_start(count, cost);
 }
 
-// The cases share a problem, and so a worker.
-static tb_status run_problem_round(sweeper *s, results_cases cases, int round) {
+// Cases that share a problem share a worker. But Python's libraries take seconds to start, so
+// there a worker takes all the problems of one implementation.
+static uint64_t worker_identity(const results_case *c, const void *catalogue) {
+    if (plugins_count_python(c->plugins) == 0)
+        return run_problem_identity(c, catalogue);
+    return tb_hash_text(
+        tb_sprintf("%s %s %" PRId64, c->benchmark, c->impl, tb_integer(c->axes, "threads")));
+}
+
+static tb_status run_round(sweeper *s, results_cases cases, int round) {
     run_job job = {.options = s->options};
     job.options.energy_seconds = round == 1 ? job.options.energy_seconds : 0;
     TB_EACH (planned, cases) {
@@ -97,11 +108,11 @@ static tb_status run_problem_round(sweeper *s, results_cases cases, int round) {
 }
 
 static tb_status run_rounds(sweeper *s) {
-    const results_groups problems =
-        results_group(s->sweep->plan, run_problem_identity, s->sweep->catalogue);
+    const results_groups groups =
+        results_group(s->sweep->plan, worker_identity, s->sweep->catalogue);
     for (int round = 1; round <= s->options.rounds; round++)
-        for (int i = 0; i < problems.count && !run_caught_signal(); i++)
-            TB_TRY(run_problem_round(s, problems.items[i], round));
+        for (int i = 0; i < groups.count && !run_caught_signal(); i++)
+            TB_TRY(run_round(s, groups.items[i], round));
     return TB_OK;
 }
 

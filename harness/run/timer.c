@@ -29,6 +29,7 @@ tb_status run_evict_host_cache(run_timer *timer) {
 }
 
 tb_status run_evict_cache(run_timer *timer) {
+    TB_TRY(run_instance_restore(timer->instance));
     return run_on_gpu(timer->instance) ? gpu_evict_cache() : run_evict_host_cache(timer);
 }
 
@@ -50,6 +51,7 @@ static tb_status time_on_cpu(run_instance *instance, int64_t count, double *seco
 }
 
 tb_status run_time_batch(run_timer *timer, int64_t count, double *seconds) {
+    TB_TRY(count > 0 ? run_instance_restore(timer->instance) : TB_OK);
     tb_wait_for(tb_ranks());
     TB_TRY(
         (run_on_gpu(timer->instance) ? time_on_gpu : time_on_cpu)(timer->instance, count, seconds));

@@ -13,7 +13,8 @@ typedef struct {
     double own_seconds; // and the quickest of them.
 } run_timer;
 
-// The seconds of `count` runs in a row, on the slowest rank.
+// The seconds of `count` runs in a row, on the slowest rank. If they overwrite their input, the
+// count must be 1.
 tb_status run_time_batch(run_timer *timer, int64_t count, double *seconds);
 
 // The seconds of one run, without what the timer itself costs.

@@ -7,6 +7,7 @@
 #include "core/base/npy.h"
 #include "harness/results/codec.h"
 #include "harness/run/copies.h"
+#include "harness/run/device_time.h"
 #include "harness/run/energy.h"
 #include "harness/run/guards.h"
 
@@ -31,7 +32,7 @@ typedef struct {
     const char *saved_output;
     tb_work work;
     size_t peak_bytes;
-    double setup_seconds, joules;
+    double setup_seconds, device_seconds, joules;
     run_samples samples;
     run_checked_outputs checked;
     run_witness witness;
@@ -123,8 +124,11 @@ static tb_status sample(trial *t, run_processor_time *used, run_fetch_times *fet
     return check_output(t, "after timing, ");
 }
 
-static tb_status observe_more_runs(trial *t) {
-    if (run_on_gpu(&t->instance) && t->options->energy_seconds > 0 && !t->options->cold_cache)
+static tb_status observe_more_runs(trial *t, double run_seconds) {
+    const bool warm_gpu = run_on_gpu(&t->instance) && !t->options->cold_cache;
+    if (warm_gpu && t->instance.from_plugin && run_seconds < 1e-3)
+        TB_TRY(run_time_on_device(&t->instance, run_seconds, &t->device_seconds));
+    if (warm_gpu && t->options->energy_seconds > 0 && !t->instance.overwrites)
         TB_TRY(run_meter_energy(&t->instance, t->samples.batch, t->options->energy_seconds,
                                 &t->joules));
     return t->run_has_phases ? time_warm_phases(t) : TB_OK;
@@ -142,7 +146,7 @@ static tb_status time_and_guard(trial *t) {
         .work = t->work,
         .confirmed = !*t->verdict.unconfirmed,
         .verdict = &t->later_verdict};
-    TB_TRY(observe_more_runs(t));
+    TB_TRY(observe_more_runs(t, timed.seconds));
     t->guard = "fetch";
     TB_TRY(run_guard_fetch(&timed, fetches));
     t->guard = "floor";
@@ -224,10 +228,13 @@ static void describe_times(trial *t, results_case *row) {
                                     {t->samples.seconds, t->samples.count, 0},
                                     NULL};
     row->setup_seconds = t->setup_seconds;
-    row->gflops = 1e-9 * work.flops / time.median;
+    if (!isnan(work.flops))
+        row->gflops = 1e-9 * work.flops / time.median;
     row->gbytes_per_second = 1e-9 * work.bytes / time.median;
     if (work.model_bytes > 0)
         row->model_gbytes_per_second = 1e-9 * work.model_bytes / time.median;
+    if (t->device_seconds > 0)
+        row->device_seconds = t->device_seconds;
     if (t->joules > 0)
         row->joules = t->joules;
     const bool cached = !t->options->cold_cache && work.footprint_bytes > 0 &&

@@ -6,6 +6,7 @@
 
 #include "core/base/communicator.h"
 #include "harness/plugins/load.h"
+#include "harness/plugins/python.h"
 #include "harness/results/codec.h"
 #include "harness/run/affinity.h"
 #include "harness/run/trial.h"
@@ -68,11 +69,21 @@ void run_work(const tb_catalogue *catalogue, const run_job *job, int descriptor)
     run_problem_release(&problem);
 }
 
+// Python inherits this thread's processors, and the worker that it starts reads the job again.
+static tb_status start_python(const results_case *first) {
+    if (plugins_python() || plugins_count_python(first->plugins) == 0)
+        return TB_OK;
+    run_unbind();
+    lseek(STDIN_FILENO, 0, SEEK_SET);
+    return plugins_start_python(first->plugins, (int)tb_integer(first->axes, "threads"));
+}
+
 int run_worker_main(const tb_catalogue *catalogue) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     run_job job;
     if (!run_decode_job(run_read_job(stdin), &job))
         return EXIT_FAILURE;
-    run_work(catalogue, &job, RUN_MESSAGE_DESCRIPTOR);
+    if (is_built(RUN_MESSAGE_DESCRIPTOR, start_python(job.cases.items[0])))
+        run_work(catalogue, &job, RUN_MESSAGE_DESCRIPTOR);
     return EXIT_SUCCESS;
 }

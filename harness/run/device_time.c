@@ -1,0 +1,58 @@
+// The device is held busy while runs are queued, so that it never waits for the host among them.
+#include "harness/run/device_time.h"
+
+#include <math.h>
+
+#include "gpu/runtime/device.h"
+#include "harness/results/statistics.h"
+#include "harness/run/stopwatch.h"
+
+enum { MAX_QUEUED_RUNS = 256, SAMPLES = 9 };
+
+// Gives NaN if the hold ended before all runs were queued.
+static tb_status time_queue(run_instance *instance, int64_t count, double hold_seconds,
+                            double *seconds) {
+    TB_TRY(run_instance_restore(instance));
+    TB_TRY(gpu_wait());
+    const double start = run_now();
+    TB_TRY(gpu_hold(hold_seconds));
+    TB_TRY(gpu_stamp(0));
+    TB_TRY(run_instance_run(instance, count));
+    const bool in_time = run_now() - start < hold_seconds;
+    TB_TRY(gpu_wait());
+    TB_TRY(gpu_stamp(1));
+    TB_TRY(gpu_seconds_between(0, 1, seconds));
+    *seconds = in_time ? *seconds : NAN;
+    return TB_OK;
+}
+
+// The median, or NaN if the host is late in more than a few samples.
+static tb_status sample_queue(run_instance *instance, int64_t count, double run_seconds,
+                              double *seconds) {
+    const double hold_seconds = 300e-6 + 2 * (double)count * run_seconds;
+    double samples[SAMPLES];
+    int kept = 0;
+    for (int late = 0; kept < SAMPLES && late < 4;) {
+        TB_TRY(time_queue(instance, count, hold_seconds, &samples[kept]));
+        if (isnan(samples[kept]))
+            late++;
+        else
+            kept++;
+    }
+    *seconds = kept == SAMPLES ? results_median(samples, SAMPLES).median : NAN;
+    return TB_OK;
+}
+
+// Runs of many kernels fill the driver's queue, so fewer are tried then.
+tb_status run_time_on_device(run_instance *instance, double run_seconds, double *seconds) {
+    double empty = 0, whole = NAN;
+    TB_TRY(sample_queue(instance, 0, 0, &empty));
+    *seconds = 0;
+    for (int64_t count = instance->overwrites ? 1
+                                              : lround(fmin(MAX_QUEUED_RUNS, 4e-3 / run_seconds));
+         count > 0 && isnan(whole); count /= 4) {
+        TB_TRY(sample_queue(instance, count, run_seconds, &whole));
+        *seconds = fmax(0, (whole - empty) / (double)count);
+    }
+    return TB_OK;
+}
