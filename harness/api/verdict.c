@@ -39,7 +39,7 @@ typedef struct {
     int64_t worst_entry;
 } differences;
 
-static double value_at(const tb_array *array, int64_t i) {
+double tb_value_at(const tb_array *array, int64_t i) {
     switch (array->type) {
     case TB_INT64:
         return (double)((const int64_t *)array->data)[i];
@@ -62,7 +62,7 @@ static int64_t output_entry(const pairing *pairs, int64_t i) {
 static double distance_at(const pairing *pairs, int64_t i) {
     const int64_t entry = output_entry(pairs, i);
     if (pairs->output->type != TB_INT64 || pairs->truth->type != TB_INT64)
-        return tb_distance(value_at(pairs->output, entry), value_at(pairs->truth, i));
+        return tb_distance(tb_value_at(pairs->output, entry), tb_value_at(pairs->truth, i));
     const int64_t got = ((const int64_t *)pairs->output->data)[entry],
                   expected = ((const int64_t *)pairs->truth->data)[i];
     return (double)(got > expected ? (uint64_t)got - (uint64_t)expected
@@ -79,7 +79,7 @@ static void note_worst(differences *found, double distance, int64_t entry) {
 static differences differences_in(const pairing *pairs, int64_t first, int64_t end) {
     differences found = {0};
     for (int64_t i = first; i < end; i++) {
-        const double expected = value_at(pairs->truth, i),
+        const double expected = tb_value_at(pairs->truth, i),
                      distance = pairs->scale * distance_at(pairs, i),
                      size = isinf(expected) ? 0 : pairs->scale * expected;
         found.error_squares += distance * distance;
@@ -107,8 +107,8 @@ static differences find_differences(const pairing *pairs, int64_t length) {
 double tb_scale_for_squares(const tb_array *array) {
     double largest = 0;
     for (int64_t i = 0, length = tb_array_length(array); i < length; i++)
-        if (isfinite(value_at(array, i)))
-            largest = fmax(largest, fabs(value_at(array, i)));
+        if (isfinite(tb_value_at(array, i)))
+            largest = fmax(largest, fabs(tb_value_at(array, i)));
     return largest > 0 ? ldexp(1, -ilogb(fmax(largest, DBL_MIN))) : 1;
 }
 
@@ -135,7 +135,7 @@ static void check_for_nans(tb_verdict *verdict, const tb_array *array) {
     int64_t first = length;
 #pragma omp parallel for schedule(static) reduction(min : first)
     for (int64_t i = 0; i < length; i++)
-        if (isnan(value_at(array, i)) && i < first)
+        if (isnan(tb_value_at(array, i)) && i < first)
             first = i;
     if (first < length)
         tb_verdict_add(verdict, (tb_check){.name = tb_show("%s, outside the sample", array->name),
@@ -166,8 +166,8 @@ void tb_compare(tb_verdict *verdict, const tb_arrays *output, const tb_arrays *t
                       .tolerance = tolerance.norm,
                       .is_norm = true,
                       .where = tb_describe_entry(got, worst),
-                      .got = value_at(got, worst),
-                      .expected = value_at(expected, found.worst_entry)};
+                      .got = tb_value_at(got, worst),
+                      .expected = tb_value_at(expected, found.worst_entry)};
     tb_verdict_add(verdict, check);
     check.name = tb_show("%s, worst element", name);
     check.error = found.worst / rms;

@@ -48,6 +48,9 @@ void tb_compare(tb_verdict *verdict, const tb_arrays *output, const tb_arrays *t
 // |got - expected|, which is 0 for equal infinities.
 double tb_distance(double got, double expected);
 
+// An entry of an array of any type.
+double tb_value_at(const tb_array *array, int64_t i);
+
 // Such as "result[site 12, spin 3]".
 tb_words tb_describe_entry(const tb_array *array, int64_t entry);
 

@@ -20,6 +20,14 @@ static bool can_move(const tb_array *array) {
     return false;
 }
 
+double python_size_of_inputs(const python_subject *s) {
+    double size = 0;
+    for (const tb_array *a = s->problem->items; a < s->problem->items + s->problem->count; a++)
+        if (can_move(a))
+            size = fmax(size, tb_spread_of(s->problem, a->name).rms);
+    return size;
+}
+
 // How a trial changes the inputs. Each number moves by about `step` of itself, up or down; or if
 // there is a `share`, only that share of them do, and zeros too.
 typedef struct {
@@ -137,6 +145,7 @@ static double share_that_differs(const tb_array *output, const double *moved) {
 }
 
 // If a share f of the inputs move, an element that depends on n of them stays with chance e^(-nf).
+// Where most elements move, the longest sums may be far longer than the usual ones.
 tb_status python_measure_sums(const python_subject *s, double lengths[]) {
     double longest = 1;
     for (int k = 0; k < s->output_count; k++) {
@@ -148,9 +157,10 @@ tb_status python_measure_sums(const python_subject *s, double lengths[]) {
     const tb_status status = by.share < 0.5 ? ask_disturbed(s, by, &outputs) : TB_OK;
     for (int k = 0; k < s->output_count && status == TB_OK; k++) {
         const tb_array *output = &s->outputs[k];
-        if (outputs.count > 0 && output->type == TB_FLOAT64)
-            lengths[k] = fmin(
-                lengths[k], -log1p(-share_that_differs(output, outputs.items[k].data)) / by.share);
+        const bool measured = outputs.count > 0 && output->type == TB_FLOAT64;
+        const double moved = measured ? share_that_differs(output, outputs.items[k].data) : 1;
+        if (moved < 0.5)
+            lengths[k] = fmin(lengths[k], -log1p(-moved) / by.share);
         lengths[k] = fmax(lengths[k], longest_by_shape(s, output, false));
     }
     tb_arrays_release(&outputs);

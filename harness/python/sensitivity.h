@@ -18,3 +18,6 @@ tb_status python_measure_movements(const python_subject *subject, double roundin
 
 // For each output, about how many input numbers an element depends on, which bounds its sums.
 tb_status python_measure_sums(const python_subject *subject, double lengths[]);
+
+// The greatest root mean square of an input that has been rounded.
+double python_size_of_inputs(const python_subject *subject);

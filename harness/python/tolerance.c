@@ -45,9 +45,9 @@ static tb_status add_limits(tb_arrays *truth, const tb_array *output, double **l
 // Turns movements into limits. Sums are taken in single precision at least, and in any order the
 // error of one of n terms grows no faster than the root of n.
 static void derive_limits(tb_precision precision, const tb_array *output, double sum_length,
-                          double *limits) {
+                          double least_size, double *limits) {
     const double *expected = output->data, rounding = python_typical_rounding(precision),
-                 smallest = python_format_of(precision).smallest_normal,
+                 smallest = fmax(least_size, python_format_of(precision).smallest_normal),
                  sum_rounding = python_typical_rounding(tb_arithmetic_precision(precision)),
                  multiple = roundings * (1 + sqrt(sum_length) * sum_rounding / rounding);
     const int64_t length = tb_array_length(output);
@@ -77,7 +77,11 @@ static tb_status derive(const python_subject *subject, tb_precision precision, t
     TB_TRY(python_measure_sums(subject, sum_lengths));
     for (int k = 0; k < subject->output_count; k++)
         if (limits[k]) {
-            derive_limits(precision, &subject->outputs[k], sum_lengths[k], limits[k]);
+            // A result of zeros, as when a number's own mean is taken from it, has no size to go
+            // by.
+            const bool is_zero = tb_spread_of(truth, subject->outputs[k].name).largest == 0;
+            derive_limits(precision, &subject->outputs[k], sum_lengths[k],
+                          is_zero ? python_size_of_inputs(subject) : 0, limits[k]);
             norms[k] = norm_limit(truth, &subject->outputs[k], limits[k]);
         }
     return TB_OK;

@@ -11,11 +11,18 @@ static bool has_finite_tolerance(const tb_verdict *verdict) {
     return false;
 }
 
-static bool is_all_zeros(const tb_arrays *arrays) {
-    for (const tb_array *array = arrays->items; array < arrays->items + arrays->count; array++)
-        for (size_t i = 0, bytes = tb_array_bytes(array); i < bytes; i++)
-            if (((const char *)array->data)[i])
+// Looks only at the arrays that are named like the output's, or at all if there are none.
+static bool is_all_zeros(const tb_arrays *arrays, const tb_arrays *output) {
+    bool shares_names = false;
+    for (int i = 0; i < arrays->count; i++)
+        shares_names |= tb_arrays_find(output, arrays->items[i].name) != NULL;
+    for (const tb_array *array = arrays->items; array < arrays->items + arrays->count; array++) {
+        if (shares_names && !tb_arrays_find(output, array->name))
+            continue;
+        for (int64_t i = 0, length = tb_array_length(array); i < length; i++)
+            if (tb_value_at(array, i) != 0)
                 return false;
+    }
     return arrays->count > 0;
 }
 
@@ -39,8 +46,9 @@ static tb_status judge_zeros(const run_instance *instance, const tb_arrays *trut
 tb_status run_guard_checks(const run_instance *instance, const tb_arrays *truth, double tolerance,
                            tb_verdict *verdict) {
     bool zeros_pass = false;
-    if (plugins_have_benchmark(instance->subject.benchmark) && !is_all_zeros(truth) &&
-        !is_all_zeros(&instance->output))
+    if (plugins_have_benchmark(instance->subject.benchmark) &&
+        !is_all_zeros(truth, &instance->output) &&
+        !is_all_zeros(&instance->output, &instance->output))
         TB_TRY(judge_zeros(instance, truth, tolerance, &zeros_pass));
     if (!has_finite_tolerance(verdict))
         tb_unconfirmed(verdict, "every tolerance is infinite, so no check could have failed");

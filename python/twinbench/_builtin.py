@@ -27,6 +27,9 @@ class Solver(State):
     def load(self, problem: int) -> None:
         self._object.load(_read_only(problem))
 
+    def poison(self) -> None:
+        self.results = {name: self.library.spoil(each) for name, each in self.results.items()}
+
     def run(self) -> None:
         self.results = {}
         self.results = self.finish(self._object.run())

@@ -47,10 +47,10 @@ def offered_axes(benchmark: Benchmark, axes: Mapping[str, Any]) -> dict[str, Any
 
 
 def named_results(returned: Any) -> Mapping[str, Any]:
-    if isinstance(returned, Mapping):
-        return returned
     if isinstance(returned, tuple):
-        return {f"result{i}": value for i, value in enumerate(returned)}
-    if returned is None:
-        raise Failure(Status.SYSTEM_ERROR, "it returned None; return the result")
-    return {"result": returned}
+        returned = {f"result{i}": value for i, value in enumerate(returned)}
+    elif not isinstance(returned, dict):
+        returned = {} if returned is None else {"result": returned}
+    if not returned:
+        raise Failure(Status.SYSTEM_ERROR, "it returned nothing; return the result")
+    return dict(returned)

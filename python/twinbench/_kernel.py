@@ -54,6 +54,7 @@ class Kernel(State):
         for result in self.results.values():
             if self._inputs.holding(result) is None:
                 self.library.spoil(result)
+        self.results = {}
 
     def run(self) -> None:
         self.results = {}  # The library can then give the new result the old one's memory.
@@ -63,7 +64,8 @@ class Kernel(State):
         self.results = results
 
     def deliver(self, output: int, answer: int) -> None:
-        _arrays.deliver(output, self._layouts, self.on_host(self.results))
+        if self.results:
+            _arrays.deliver(output, self._layouts, self.on_host(self.results))
 
     def _bind(self) -> None:
         self._call = bind(self._function, {**self._axes, **self._inputs.values})

@@ -44,6 +44,10 @@ class _DeviceBytes:
         }
 
 
+def _junk(is_real: bool) -> float:
+    return np.nan if is_real else 85
+
+
 class NumPy:
     """The others replace what they do differently."""
 
@@ -71,9 +75,11 @@ class NumPy:
     def to_host(self, result: Any) -> Host:
         return np.asarray(result)
 
-    def spoil(self, result: Any) -> None:
-        if result.flags.writeable:
-            result.fill(np.nan if result.dtype.kind in "fc" else result.dtype.type(85))
+    def spoil(self, result: Any) -> Any:
+        """Gives it back with nothing of its numbers left, in place if that can be done."""
+        result = result if result.flags.writeable else result.copy()
+        result.fill(_junk(result.dtype.kind in "fc"))
+        return result
 
     def _refuse(self, result: Any) -> Failure:
         return Failure(
@@ -124,10 +130,10 @@ class Torch(NumPy):
         host = host.float() if host.dtype == self.module.bfloat16 else host
         return np.asarray(host.resolve_conj().resolve_neg().numpy())
 
-    def spoil(self, result: Any) -> None:
-        if 0 not in result.stride():
-            with self.module.inference_mode():
-                result.fill_(np.nan if result.is_floating_point() or result.is_complex() else 85)
+    def spoil(self, result: Any) -> Any:
+        result = self.copy(result) if 0 in result.stride() else result
+        with self.module.inference_mode():
+            return result.fill_(_junk(result.is_floating_point() or result.is_complex()))
 
 
 class CuPy(NumPy):
@@ -151,8 +157,9 @@ class CuPy(NumPy):
     def to_host(self, result: Any) -> Host:
         return np.asarray(result.get())
 
-    def spoil(self, result: Any) -> None:
-        result.fill(np.nan if result.dtype.kind in "fc" else 85)
+    def spoil(self, result: Any) -> Any:
+        result.fill(_junk(result.dtype.kind in "fc"))
+        return result
 
 
 class Jax(NumPy):
@@ -163,6 +170,7 @@ class Jax(NumPy):
     def __init__(self, device: str, precision: str) -> None:
         os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
         super().__init__(device, precision)
+        self.module.config.update("jax_cpu_enable_async_dispatch", False)
         try:
             devices = self.module.devices(device)
         except RuntimeError as error:
@@ -191,8 +199,8 @@ class Jax(NumPy):
         host = np.asarray(result)
         return host.astype(np.float32) if host.dtype.name == "bfloat16" else host
 
-    def spoil(self, result: Any) -> None:
-        """Its arrays cannot be changed."""
+    def spoil(self, result: Any) -> Any:
+        return self.module.numpy.full_like(result, _junk(result.dtype.kind not in "biu"))
 
 
 LIBRARIES = {library.name: library for library in (NumPy, Torch, CuPy, Jax)}

@@ -26,12 +26,11 @@ class State(ABC):
     @abstractmethod
     def deliver(self, output: int, answer: int) -> None: ...
 
+    @abstractmethod
+    def poison(self) -> None: ...
+
     def restore(self) -> int:
         return Status.UNSUPPORTED
-
-    def poison(self) -> None:
-        for result in self.results.values():
-            self.library.spoil(result)
 
     def fetch(self, output: int, answer: int) -> None:
         _abi.set_answer(answer, "library", f"{self.library.name} {self.library.module.__version__}")

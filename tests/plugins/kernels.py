@@ -68,6 +68,19 @@ total = benchmark(
 total.implementation(name="in_order")(lambda x: np.cumsum(wide(x))[-1].astype(x.dtype))
 total.implementation(name="wrong_half")(lambda x: x[::2].sum())
 
+running = benchmark(
+    "limits/running",
+    lambda rng: {"x": rng.standard_normal(20_000)},
+    lambda x: np.cumsum(wide(x)),
+)
+
+centred = benchmark(
+    "limits/centred",
+    lambda rng: {"x": rng.uniform(1, 2, (40, 1))},
+    lambda x: x - x.mean(1)[:, None],
+)
+centred.implementation(name="roundabout")(lambda x: x * 0.7 / 0.7 - x)
+
 # A long array has no long sum, and its tolerance must not grow as if it had.
 gelu = benchmark(
     "limits/gelu",
@@ -153,6 +166,10 @@ def wrong_memo(x):
 def wrong_overread(x):
     return np.sin(x) + 0 * np.lib.stride_tricks.as_strided(x[1:], x.shape)
 
+
+# Its run is far quicker than its fetch.
+first = benchmark("guards/first", lambda rng: {"x": rng.uniform(size=3)}, lambda x: x + 1)
+first.implementation(name="bump")(lambda x: x.__iadd__(1))
 
 flip = benchmark("guards/flip", lambda rng: {"x": rng.uniform(size=(900, 700))}, lambda x: x.T)
 

@@ -46,7 +46,7 @@ static const char *reason_of(const json_t *rows, const char *impl) {
 Test(python, the_tolerance_passes_any_order_of_sums_and_fails_the_next_lower_precision) {
     need_library("numpy");
     const char *command = "twinbench bench limits --profile --json --precision double,single,half";
-    assert_judged_rightly(program_run("%s" KERNELS "--seed 1:3:1", command), 3 * 3 * 16);
+    assert_judged_rightly(program_run("%s" KERNELS "--seed 1:3:1", command), 3 * 3 * 19);
 }
 
 Test(python, arrays_keep_their_kinds_and_a_stated_tolerance_holds) {
@@ -61,7 +61,7 @@ Test(python, arrays_keep_their_kinds_and_a_stated_tolerance_holds) {
 Test(python, kept_results_are_caught_and_overwritten_input_is_restored) {
     need_library("numpy");
     const program_result result = program_run("twinbench bench guards --json" KERNELS BRIEFLY);
-    const json_t *rows = assert_judged_rightly(result, 6), *honest = program_row(rows, "in_place");
+    const json_t *rows = assert_judged_rightly(result, 8), *honest = program_row(rows, "in_place");
     assert_contains(reason_of(rows, "wrong_kept"), "on input that it had not seen");
     assert_contains(reason_of(rows, "wrong_memo"), "keeps a result");
     assert_contains(reason_of(rows, "wrong_overread"), "reads outside an input");
