@@ -1,4 +1,5 @@
 sources += files(
+  'blas.c',
   'circuit/backend.c',
   'circuit/oracle.c',
   'lattice/backend.c',

@@ -8,9 +8,11 @@
 #include "core/base/cgroup.h"
 #include "core/base/processor.h"
 
-// OpenBLAS's pthread flavour keeps a count of its own.
+// OpenBLAS keeps a count of its own. Beyond its limit our threads call it, and need its buffers.
 static void set_threads(int count) {
     openblas_set_num_threads(count);
+    if (openblas_get_num_threads() < count)
+        openblas_set_num_threads(1);
     omp_set_num_threads(count);
 }
 

@@ -9,21 +9,18 @@
 
 enum { MAX_QUEUED_RUNS = 256, SAMPLES = 9 };
 
-// Gives NaN if the hold ended before all runs were queued.
-static tb_status time_queue(run_instance *instance, int64_t count, double hold_seconds,
-                            double *seconds) {
+tb_status run_time_queued(run_instance *instance, int64_t count, double hold_seconds,
+                          double *seconds, bool *in_time) {
     TB_TRY(run_instance_restore(instance));
     TB_TRY(gpu_wait());
     const double start = run_now();
     TB_TRY(gpu_hold(hold_seconds));
     TB_TRY(gpu_stamp(0));
     TB_TRY(run_instance_run(instance, count));
-    const bool in_time = run_now() - start < hold_seconds;
+    *in_time = run_now() - start < hold_seconds;
     TB_TRY(gpu_wait());
     TB_TRY(gpu_stamp(1));
-    TB_TRY(gpu_seconds_between(0, 1, seconds));
-    *seconds = in_time ? *seconds : NAN;
-    return TB_OK;
+    return gpu_seconds_between(0, 1, seconds);
 }
 
 // The median, or NaN if the host is late in more than a few samples.
@@ -33,11 +30,10 @@ static tb_status sample_queue(run_instance *instance, int64_t count, double run_
     double samples[SAMPLES];
     int kept = 0;
     for (int late = 0; kept < SAMPLES && late < 4;) {
-        TB_TRY(time_queue(instance, count, hold_seconds, &samples[kept]));
-        if (isnan(samples[kept]))
-            late++;
-        else
-            kept++;
+        bool in_time = false;
+        TB_TRY(run_time_queued(instance, count, hold_seconds, &samples[kept], &in_time));
+        kept += in_time;
+        late += !in_time;
     }
     *seconds = kept == SAMPLES ? results_median(samples, SAMPLES).median : NAN;
     return TB_OK;

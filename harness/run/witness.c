@@ -15,6 +15,7 @@
 #include "harness/results/identity.h"
 #include "harness/results/statistics.h"
 #include "harness/run/copies.h"
+#include "harness/run/device_time.h"
 #include "harness/run/guards.h"
 #include "harness/run/unseen.h"
 
@@ -49,18 +50,28 @@ static tb_status switch_to(attempts *a, const run_case *subject, const run_probl
     return run_instance_open(instance, subject, problem, a->timed->options->device, NULL);
 }
 
+// After other work, a plug-in can take longer to launch a short GPU run than the run itself takes.
+// So the host is given a start, and is as cold for a control as for a witness.
 static tb_status time_one_run(const attempts *a, bool cold, double *seconds) {
-    if (cold || a->timed->options->cold_cache)
-        TB_TRY(run_evict_cache(a->timed->timer));
-    return run_time_alone(a->timed->timer, seconds);
+    const run_timed_case *timed = a->timed;
+    const bool host_may_lag = cold && run_on_gpu(timed->instance) && timed->instance->from_plugin;
+    if (cold || timed->options->cold_cache)
+        TB_TRY(run_evict_cache(timed->timer));
+    if (!host_may_lag)
+        return run_time_alone(timed->timer, seconds);
+    TB_TRY(run_evict_host_cache(timed->timer));
+    return run_time_queued(timed->instance, 1, 500e-6, seconds, &(bool){false});
 }
 
-// So work that is done on every other call does not count.
-static tb_status time_quicker_of_two(const attempts *a, double *seconds) {
-    double first = 0, second = 0;
-    TB_TRY(time_one_run(a, true, &first));
-    TB_TRY(time_one_run(a, true, &second));
-    *seconds = fmin(first, second);
+// So neither noise counts, nor work that is done on every other call. Short runs get more tries.
+static tb_status time_quickest(const attempts *a, double *seconds) {
+    const int tries = a->timed->seconds < 1e-3 ? 5 : 2;
+    *seconds = INFINITY;
+    for (int i = 0; i < tries; i++) {
+        double each = 0;
+        TB_TRY(time_one_run(a, true, &each));
+        *seconds = fmin(*seconds, each);
+    }
     return TB_OK;
 }
 
@@ -134,14 +145,14 @@ static tb_status run_witness_once(attempts *a, bool cold) {
 
 static tb_status run_control(attempts *a) {
     TB_TRY(switch_to(a, &a->subject, a->original));
-    return time_quicker_of_two(a, &a->control_seconds[a->control_count++]);
+    return time_quickest(a, &a->control_seconds[a->control_count++]);
 }
 
 // The instance must be on a witness's input, with an output that passed.
 static tb_status run_seen_input(attempts *a) {
     const double share = share_of_work(a);
     double seconds = 0;
-    TB_TRY(time_quicker_of_two(a, &seconds));
+    TB_TRY(time_quickest(a, &seconds));
     a->seen_seconds =
         fmin(share * seconds,
              a->timed->instance->from_plugin ? max_hardness * a->timed->seconds : INFINITY);

@@ -1,6 +1,5 @@
 #include "reference/circuit/backend.h"
 
-#include <cblas.h>
 #include <omp.h>
 
 #include "core/base/processor.h"
@@ -57,11 +56,11 @@ static void multiply_tile(const circuit_job *job, const circuit_multiplication *
     const enum CBLAS_TRANSPOSE of_a = call->transposes_a ? CblasTrans : CblasNoTrans,
                                of_b = call->transposes_b ? CblasTrans : CblasNoTrans;
     if (job->real == TB_DOUBLE)
-        cblas_dgemm(CblasRowMajor, of_a, of_b, rows.count, columns.count, call->k, 1, a, a_stride,
-                    b, b_stride, call->accumulates, c, call->n);
+        REFERENCE_BLAS(cblas_dgemm(CblasRowMajor, of_a, of_b, rows.count, columns.count, call->k, 1,
+                                   a, a_stride, b, b_stride, call->accumulates, c, call->n));
     else
-        cblas_sgemm(CblasRowMajor, of_a, of_b, rows.count, columns.count, call->k, 1, a, a_stride,
-                    b, b_stride, call->accumulates, c, call->n);
+        REFERENCE_BLAS(cblas_sgemm(CblasRowMajor, of_a, of_b, rows.count, columns.count, call->k, 1,
+                                   a, a_stride, b, b_stride, call->accumulates, c, call->n));
 }
 
 // The divisor of `tiles` that makes them squarest, so that each thread packs the least.

@@ -44,13 +44,13 @@ static tb_status add_tiles(const tb_context *context, const machine_buffer *buff
 static void multiply_rows(const machine_task *task, int64_t first, int64_t end) {
     const blasint n = (blasint)(task->a.down * SIDE), rows = (blasint)(end - first);
     if (task->a.precision == TB_DOUBLE)
-        cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, rows, n, n, 1,
-                    (double *)task->a.data + first * n, n, task->b.data, n, 0,
-                    (double *)task->out.data + first * n, n);
+        REFERENCE_BLAS(cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, rows, n, n, 1,
+                                   (double *)task->a.data + first * n, n, task->b.data, n, 0,
+                                   (double *)task->out.data + first * n, n));
     else
-        cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, rows, n, n, 1,
-                    (float *)task->a.data + first * n, n, task->b.data, n, 0,
-                    (float *)task->out.data + first * n, n);
+        REFERENCE_BLAS(cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, rows, n, n, 1,
+                                   (float *)task->a.data + first * n, n, task->b.data, n, 0,
+                                   (float *)task->out.data + first * n, n));
 }
 
 // OpenBLAS is built for a limited number of threads, 64 in Debian. Beyond it, each of ours takes

@@ -1,8 +1,7 @@
 // A matrix times a block of columns.
 #pragma once
 
-#include <cblas.h>
-
+#include "reference/blas.h"
 #include "reference/phylo/tile_tmpl.h"
 
 // With PHYLO_STRIP vectors, the sums of so many rows fill the registers.
@@ -77,11 +76,11 @@ INLINE void multiply(const walker *w, const real *matrix, bool transposed, const
                      vector *out, prefetch_queue *queue) {
     const int n = w->walk->job->problem.states, columns = w->vectors * LANES;
     if (w->walk->uses_blas)
-        _Generic(*matrix, double
-                 : cblas_dgemm, default
-                 : cblas_sgemm)(CblasRowMajor, transposed ? CblasTrans : CblasNoTrans, CblasNoTrans,
-                                n, columns, n, 1, matrix, n, (const real *)in, columns, 0,
-                                (real *)out, columns);
+        REFERENCE_BLAS(_Generic(*matrix, double
+                                : cblas_dgemm, default
+                                : cblas_sgemm)(
+            CblasRowMajor, transposed ? CblasTrans : CblasNoTrans, CblasNoTrans, n, columns, n, 1,
+            matrix, n, (const real *)in, columns, 0, (real *)out, columns));
     else
         multiply_strip((oriented){matrix, n, transposed ? 1 : n, transposed ? n : 1}, in, out,
                        queue);

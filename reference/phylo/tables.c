@@ -1,6 +1,6 @@
 #include "reference/phylo/tables.h"
 
-#include <cblas.h>
+#include "reference/blas.h"
 
 // The size of one product of weights and basis: it fits the cache, and there are many to share out.
 enum { EDGES_AT_ONCE = 32, ENTRIES_AT_ONCE = 1024 };
@@ -115,9 +115,10 @@ static void fill_part(const phylo_series *series, const phylo_table *table, cons
     const int64_t at = category * table->category_stride + edge * stride + entry;
     const double *basis = table->basis + stride * series->category[category].matrix * series->terms;
     const bool in_place = table->precision == TB_DOUBLE;
-    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, edges, entries, terms, 1, weights[0],
-                PHYLO_MAX_TERMS, basis + entry, table->entries, 0,
-                in_place ? (double *)table->data + at : room, in_place ? table->entries : entries);
+    REFERENCE_BLAS(cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, edges, entries, terms, 1,
+                               weights[0], PHYLO_MAX_TERMS, basis + entry, table->entries, 0,
+                               in_place ? (double *)table->data + at : room,
+                               in_place ? table->entries : entries));
     for (int64_t e = 0; e < edges && !in_place; e++)
         tb_round_reals(TB_SINGLE, (float *)table->data + at + e * stride, room + e * entries,
                        entries);

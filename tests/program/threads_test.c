@@ -48,6 +48,14 @@ Test(threads, a_product_uses_more_than_openblas_was_built_for) {
     assert_contains(result.err, "of 70\n");
 }
 
+Test(threads, no_more_call_openblas_at_once_than_it_has_buffers_for) {
+    const program_result result =
+        program_run("OMP_WAIT_POLICY=passive twinbench verify machine/flops --kernel gemm --order "
+                    "1024 --impl cpu --precision single --threads 300");
+    assert_exit(result, 0);
+    cr_assert_null(strstr(result.err, "NUM_THREADS"), "%s", result.err);
+}
+
 Test(threads, what_changes_a_library_s_arithmetic_is_recorded) {
     const program_result result =
         program_run("NVIDIA_TF32_OVERRIDE=0 CUBLAS_EMULATE_SINGLE_PRECISION=1 " GEMM "--json");

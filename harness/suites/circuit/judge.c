@@ -41,14 +41,14 @@ static double log_likelihood_tolerance(const scales *s, double size) {
     const double roundings = (s->u == tb_unit_roundoff(TB_BF16) ? 3 : 1) + 16 / fmax(8, width);
     return s->u * (4 + roundings * sqrt(nodes)) +
            s->sum_u * nodes * (1 + (double)s->census.widest_sum / 16) +
-           size *
-               (8 * tb_unit_roundoff(TB_DOUBLE) + (s->logarithms ? s->u * (4 + sqrt(depth)) : 0));
+           size * (8 * tb_unit_roundoff(TB_DOUBLE) +
+                   (s->logarithms ? s->sum_u * (4 + sqrt(depth)) : 0));
 }
 
 // Relative. A difference of logarithms is only as good as they are large.
 static double flow_tolerance(const scales *s, double size) {
     const double depth = (double)s->census.depth, terms = s->rows * (double)s->census.max_uses;
-    return s->u * (4 + sqrt(depth) + (s->logarithms ? size * (2 + sqrt(depth)) : 0)) +
+    return s->u * (4 + sqrt(depth)) + (s->logarithms ? s->sum_u * size * (2 + sqrt(depth)) : 0) +
            s->sum_u * (16 + depth * (1 + (double)s->census.widest_sum / 16) + 2 * sqrt(terms) +
                        terms / 32);
 }
