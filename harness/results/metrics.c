@@ -77,13 +77,13 @@ static const results_metric metrics[] = {
     {"witness_seconds", "witness time", "time of the run on unseen input", RESULTS_TIME,
      STORED(witness_seconds, FIELD_REAL), .pooling = RESULTS_OF_ANY},
     {"guard", "guard", "the guard that failed it", STORED(guard, FIELD_TEXT)},
-    {"device_seconds", "on device", "time on the device alone", RESULTS_TIME,
-     STORED(device_seconds, FIELD_REAL), .pooling = RESULTS_OF_ANY},
     {"worst_error", "worst error", "error of the worst entry", RESULTS_ERROR,
      .derive = worst_error},
     {"intensity", "flop/byte", "flops per byte", RESULTS_RATIO, .derive = intensity},
     {"gflop_per_joule", "Gflop/J", "Gflop per joule", RESULTS_RATIO, .derive = gflop_per_joule,
      .higher_is_better = true},
+    {"device_seconds", "on device", "time on the device alone", RESULTS_TIME,
+     STORED(device_seconds, FIELD_REAL), .pooling = RESULTS_OF_ANY},
 };
 
 const results_metric *results_metric_at(int i) {

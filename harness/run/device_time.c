@@ -24,9 +24,8 @@ tb_status run_time_queued(run_instance *instance, int64_t count, double hold_sec
 }
 
 // The median, or NaN if the host is late in more than a few samples.
-static tb_status sample_queue(run_instance *instance, int64_t count, double run_seconds,
+static tb_status sample_queue(run_instance *instance, int64_t count, double hold_seconds,
                               double *seconds) {
-    const double hold_seconds = 300e-6 + 2 * (double)count * run_seconds;
     double samples[SAMPLES];
     int kept = 0;
     for (int late = 0; kept < SAMPLES && late < 4;) {
@@ -39,16 +38,23 @@ static tb_status sample_queue(run_instance *instance, int64_t count, double run_
     return TB_OK;
 }
 
+// The difference between a long queue and a short one is free of what starting and ending cost.
+static tb_status time_one_of(run_instance *instance, int64_t count, double run_seconds,
+                             double *seconds) {
+    const double hold_seconds = 300e-6 + 2 * (double)count * run_seconds;
+    const int64_t fewer = count / 8;
+    double whole = NAN, part = NAN;
+    TB_TRY(sample_queue(instance, count, hold_seconds, &whole));
+    TB_TRY(isnan(whole) ? TB_OK : sample_queue(instance, fewer, hold_seconds, &part));
+    *seconds = fmax(0, (whole - part) / (double)(count - fewer));
+    return TB_OK;
+}
+
 // Runs of many kernels fill the driver's queue, so fewer are tried then.
 tb_status run_time_on_device(run_instance *instance, double run_seconds, double *seconds) {
-    double empty = 0, whole = NAN;
-    TB_TRY(sample_queue(instance, 0, 0, &empty));
+    const int64_t fitting = lround(fmin(MAX_QUEUED_RUNS, 4e-3 / run_seconds));
     *seconds = 0;
-    for (int64_t count = instance->overwrites ? 1
-                                              : lround(fmin(MAX_QUEUED_RUNS, 4e-3 / run_seconds));
-         count > 0 && isnan(whole); count /= 4) {
-        TB_TRY(sample_queue(instance, count, run_seconds, &whole));
-        *seconds = fmax(0, (whole - empty) / (double)count);
-    }
+    for (int64_t count = instance->overwrites ? 1 : fitting; count > 0 && *seconds == 0; count /= 4)
+        TB_TRY(time_one_of(instance, count, run_seconds, seconds));
     return TB_OK;
 }

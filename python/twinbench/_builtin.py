@@ -20,7 +20,7 @@ class Solver(State):
     def __init__(
         self, declared: Implementation, axes: Mapping[str, Any], context: int, problem: int
     ) -> None:
-        super().__init__(declared, axes)
+        super().__init__(declared, axes, context)
         self._object = declared.code(_read_only(problem), dict(axes))
         self.run()  # It may compile and tune in its first run.
 

@@ -19,7 +19,7 @@ class Kernel(State):
     def __init__(
         self, declared: Implementation, axes: Mapping[str, Any], context: int, problem: int
     ) -> None:
-        super().__init__(declared, axes)
+        super().__init__(declared, axes, context)
         assert isinstance(declared.benchmark, Benchmark)
         self._function = declared.code
         self._axes = offered_axes(declared.benchmark, axes)

@@ -49,13 +49,13 @@ def _junk(is_real: bool) -> float:
 
 
 class NumPy:
-    """The others replace what they do differently."""
+    """The others replace what they do differently. On a GPU they use the harness's stream."""
 
     name = "numpy"
     precisions: Sequence[str] = ("double", "single", "half")
     copies_inputs = False  # Whether its arrays cannot be views of the harness's memory.
 
-    def __init__(self, device: str, precision: str) -> None:
+    def __init__(self, device: str, precision: str, stream: int) -> None:
         self.module: Any = importlib.import_module(self.name)
         self.on_gpu = device == "gpu"
 
@@ -92,12 +92,13 @@ class Torch(NumPy):
     name = "torch"
     precisions = tuple(DTYPES)
 
-    def __init__(self, device: str, precision: str) -> None:
-        super().__init__(device, precision)
+    def __init__(self, device: str, precision: str, stream: int) -> None:
+        super().__init__(device, precision, stream)
         if self.on_gpu and not self.module.cuda.is_available():
             raise Skip("this build of torch cannot use the GPU")
         if self.on_gpu:
             self.module.cuda.set_device(harness.python_gpu_index())
+            self.module.cuda.set_stream(self.module.cuda.ExternalStream(stream))
         self.module.backends.cuda.matmul.allow_tf32 = precision == "tf32"
         self.module.backends.cudnn.allow_tf32 = precision == "tf32"
 
@@ -139,9 +140,10 @@ class Torch(NumPy):
 class CuPy(NumPy):
     name = "cupy"
 
-    def __init__(self, device: str, precision: str) -> None:
-        super().__init__(device, precision)
+    def __init__(self, device: str, precision: str, stream: int) -> None:
+        super().__init__(device, precision, stream)
         self.module.cuda.Device(harness.python_gpu_index()).use()
+        self.module.cuda.ExternalStream(stream).use()
 
     def wrap(self, block: Block, dtype: str, shape: Sequence[int]) -> Any:
         cuda = self.module.cuda
@@ -167,9 +169,9 @@ class Jax(NumPy):
     precisions = tuple(DTYPES)
     copies_inputs = True
 
-    def __init__(self, device: str, precision: str) -> None:
+    def __init__(self, device: str, precision: str, stream: int) -> None:
         os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
-        super().__init__(device, precision)
+        super().__init__(device, precision, stream)
         self.module.config.update("jax_cpu_enable_async_dispatch", False)
         try:
             devices = self.module.devices(device)
@@ -196,7 +198,7 @@ class Jax(NumPy):
         return 0
 
     def to_host(self, result: Any) -> Host:
-        host = np.asarray(result)
+        host = np.asarray(result.copy())  # The array itself would keep its copy on the host.
         return host.astype(np.float32) if host.dtype.name == "bfloat16" else host
 
     def spoil(self, result: Any) -> Any:

@@ -13,8 +13,12 @@ from twinbench.declarations import Implementation
 
 
 class State(ABC):
-    def __init__(self, declared: Implementation, axes: Mapping[str, Any]) -> None:
-        self.library = LIBRARIES[declared.arrays](declared.device, axes.get("precision", "double"))
+    def __init__(self, declared: Implementation, axes: Mapping[str, Any], context: int) -> None:
+        precision, stream = (
+            axes.get("precision", "double"),
+            _abi.Context.from_address(context).stream,
+        )
+        self.library = LIBRARIES[declared.arrays](declared.device, precision, stream)
         self.results: Mapping[str, Any] = {}
 
     @abstractmethod
