@@ -19,6 +19,8 @@ static const struct {
     {"harness/plugins/", "harness/api/,harness/results/record.h"},
     {"harness/python/", "harness/api/,harness/plugins/,harness/cli/command.h,harness/suites/"
                         "suites.h,gpu/runtime/device.h"},
+    {"harness/run/guards/",
+     "harness/api/,harness/results/,harness/plugins/,harness/run/,gpu/runtime/"},
     {"harness/run/", "harness/api/,harness/results/,harness/plugins/,gpu/runtime/,"
                      "harness/build_facts.h,harness/commit.h"},
     {"harness/compare/", "harness/results/"},
@@ -99,8 +101,7 @@ static bool same_module(const char *a, const char *b) {
 
 // Each of these sources calls a private half of its own module, which has the module's types.
 static bool is_excused(include i) {
-    return tb_listed("core/circuit/block_plan.c core/circuit/block_planner.h,"
-                     "datasets/markov/scope.c datasets/markov/evaluate.h,"
+    return tb_listed("datasets/markov/scope.c datasets/markov/evaluate.h,"
                      "datasets/phylo/model.c datasets/phylo/processes.h,"
                      "gpu/markov/terms.c gpu/markov/slice_terms.h",
                      tb_sprintf("%s %s", i.file, i.header));

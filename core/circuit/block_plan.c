@@ -1,4 +1,6 @@
 // The buffers and the matrix products of the block path, and the order of all its steps.
+#include "core/circuit/block_plan.h"
+
 #include <stdlib.h>
 
 #include "core/base/map.h"

@@ -1,7 +1,7 @@
 // What the parts of the block path's compiler share.
 #pragma once
 
-#include "core/circuit/block_plan.h"
+#include "core/circuit/block_steps.h"
 
 // A sum vector's buffers.
 typedef struct {

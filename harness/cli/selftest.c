@@ -3,7 +3,7 @@
 
 #include "harness/cli/planning.h"
 #include "harness/report/grid.h"
-#include "harness/run/mistakes.h"
+#include "harness/run/guards/mistakes.h"
 
 typedef struct {
     const char *benchmark, *fault;

@@ -6,10 +6,10 @@
 
 #include "core/base/npy.h"
 #include "harness/results/codec.h"
-#include "harness/run/copies.h"
 #include "harness/run/device_time.h"
 #include "harness/run/energy.h"
-#include "harness/run/guards.h"
+#include "harness/run/guards/copies.h"
+#include "harness/run/guards/guards.h"
 
 #include "harness/run/sampling.h"
 #include "harness/run/stopwatch.h"

@@ -1,4 +1,4 @@
-#include "harness/run/unseen.h"
+#include "harness/run/guards/unseen.h"
 
 #include <errno.h>
 #include <stdlib.h>

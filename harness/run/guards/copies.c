@@ -1,4 +1,4 @@
-#include "harness/run/copies.h"
+#include "harness/run/guards/copies.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "harness/plugins/load.h"
-#include "harness/run/guards.h"
+#include "harness/run/guards/guards.h"
 
 static bool has_finite_tolerance(const tb_verdict *verdict) {
     for (int i = 0; i < verdict->count; i++)

@@ -5,7 +5,7 @@
 
 #include "core/base/cgroup.h"
 #include "core/base/files.h"
-#include "harness/run/guards.h"
+#include "harness/run/guards/guards.h"
 
 // The share of one more processor that a runtime's own threads may take.
 static const double spare_processors = 0.2;

@@ -14,10 +14,10 @@
 
 #include "harness/results/identity.h"
 #include "harness/results/statistics.h"
-#include "harness/run/copies.h"
 #include "harness/run/device_time.h"
-#include "harness/run/guards.h"
-#include "harness/run/unseen.h"
+#include "harness/run/guards/copies.h"
+#include "harness/run/guards/guards.h"
+#include "harness/run/guards/unseen.h"
 
 // How many times the samples' time it may take. A first run after a set-up has more to warm up.
 static const double loaded_allowance = 1.25, first_run_allowance = 1.5;

@@ -1,7 +1,7 @@
 // A race is wrong only now and then, so more runs are checked than the first and the last.
 #include <math.h>
 
-#include "harness/run/guards.h"
+#include "harness/run/guards/guards.h"
 
 enum { MAX_FURTHER_RUNS = 1000 };
 

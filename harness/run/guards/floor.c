@@ -4,7 +4,7 @@
 
 #include "core/base/communicator.h"
 #include "gpu/runtime/device.h"
-#include "harness/run/guards.h"
+#include "harness/run/guards/guards.h"
 
 typedef struct {
     double bytes, flops; // A second.

@@ -1,4 +1,4 @@
-#include "harness/run/mistakes.h"
+#include "harness/run/guards/mistakes.h"
 
 #include <math.h>
 #include <pthread.h>

@@ -1,7 +1,7 @@
 // Work that is done after the clock has stopped: by fetch, or by a thread or stream that it awaits.
 #include <math.h>
 
-#include "harness/run/guards.h"
+#include "harness/run/guards/guards.h"
 
 static tb_status time_fetch(run_instance *instance, double *seconds) {
     const double start = run_now();
