@@ -2,7 +2,7 @@
 //
 // Each such operator has a slot, of two numbers for each of the chain's states:
 //   where a value x is sought     x, and a number t with t > P t, such as the expected steps
-//   in a bottom component         the average that x was solved for, and a bias h
+//   in a bottom component         the average that x was solved for or a second bias, and a bias h
 // They stay on the device until they are read.
 #pragma once
 

@@ -14,6 +14,8 @@ typedef struct {
     double epsilon;
     int64_t max_iterations; // Of all stages together. Bottom components count side by side.
     bool is_automatic;      // Whether quicker solvers are tried before the method's iteration.
+    // Whether a tiny long-run average gets a certificate too, which takes more than its interval.
+    bool certifies_rare_events;
 } markov_settings;
 
 typedef enum {

@@ -200,3 +200,40 @@ tb_status markov_solve_by_totals(markov_proof *proof) {
     }
     return TB_OK;
 }
+
+// The total of so many steps, an even number, each of which also multiplies it by 1 + growth.
+static tb_status find_total(markov_proof *proof, const double *constant, double growth,
+                            int64_t steps, double *sum) {
+    double *const buffers[] = {sum, proof->spares[0]};
+    TB_TRY(markov_proof_clear(proof, sum));
+    for (int64_t k = 0; k < steps; k++) {
+        markov_sweep sweep = markov_proof_step(proof, proof->solver->settings.method.omega,
+                                               buffers[k % 2], constant, buffers[1 - k % 2]);
+        sweep.keep += growth;
+        TB_TRY(markov_proof_sweep(proof, sweep, 1));
+    }
+    return TB_OK;
+}
+
+// In the rare states that earn, a bias's rounding alone is more than the average. A total that
+// grows a little too fast pushes their residuals down by more than that, and moves the likely
+// states' only in proportion to the average. One that grows too slowly pushes them up.
+tb_status markov_certify_rare_average(markov_proof *proof, dd_forest *forest, double average,
+                                      int64_t steps) {
+    markov_certificate *certificate = proof->solver->certificate;
+    double *biases[2] = {proof->x}, *times = proof->spares[1];
+    steps = tb_round_up(steps, 2);
+    TB_TRY(tb_pool_take(&certificate->device, proof->rows, sizeof(double), &biases[1]));
+    markov_certificate_add(certificate, forest,
+                           (markov_piece_of_proof){proof->solver->slot, MARKOV_VALUE_ROW,
+                                                   proof->stage->system.set, biases[1], DD_ZERO});
+    TB_TRY(find_total(proof, proof->t, 0, steps, times));
+    for (int i = 0; i < 2; i++) {
+        const markov_combination bias = {
+            .out = biases[i], .in = {biases[i], times}, .factors = {1, -average}};
+        TB_TRY(
+            find_total(proof, proof->constant, (i ? -16 : 16) * proof->rounding, steps, biases[i]));
+        TB_TRY(markov_proof_combine(proof, bias, NULL));
+    }
+    return TB_OK;
+}

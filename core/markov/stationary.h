@@ -11,3 +11,8 @@ tb_status markov_solve_all_at_once(markov_proof *proof);
 
 // The long run, from the reward and the time of ever more steps.
 tb_status markov_solve_by_totals(markov_proof *proof);
+
+// A certificate for an average that is far smaller than the rewards, from its value and the steps
+// that it took to find. Its two biases, for the upper and the lower end, take both rows.
+tb_status markov_certify_rare_average(markov_proof *proof, dd_forest *forest, double average,
+                                      int64_t steps);

@@ -1,5 +1,7 @@
 #include "core/markov/unbounded.h"
 
+#include <float.h>
+
 #include "core/markov/jacobi.h"
 #include "core/markov/krylov.h"
 #include "core/markov/operations.h"
@@ -71,6 +73,29 @@ tb_status markov_solve_absorbing(markov_solver *solver, const markov_chain *chai
     return status;
 }
 
+// The certificate's interval is wider than the iteration's by up to the ratio of the exit rates, so
+// the iteration goes well beyond epsilon.
+static tb_status iterate_and_certify(markov_stage *stage, markov_solver *solver,
+                                     const markov_chain *chain, dd reward,
+                                     const markov_bounds *bounds) {
+    markov_bounds narrow = *bounds;
+    markov_proof proof = {stage, solver, &narrow, .is_long_run = true};
+    const int64_t before = solver->tally.iterations;
+    narrow.epsilon /= 1e4;
+    narrow.query = NULL;
+    TB_TRY(markov_iterate_long_run(stage, solver, chain, reward, &narrow));
+    const int64_t iterations = solver->tally.iterations;
+    if (iterations == solver->settings.max_iterations || narrow.lower[0] < DBL_MIN / DBL_EPSILON)
+        return TB_OK;
+    tb_status status = markov_proof_open(&proof, chain, reward);
+    if (status == TB_OK)
+        status = markov_certify_rare_average(
+            &proof, chain->forest, narrow.lower[0] / 2 + narrow.upper[0] / 2, iterations - before);
+    solver->tally.iterations = iterations;
+    markov_proof_close(&proof);
+    return status;
+}
+
 tb_status markov_solve_long_run(markov_solver *solver, const markov_chain *chain, dd component,
                                 dd reward, markov_bounds *bounds) {
     if (markov_is_settled(bounds))
@@ -87,7 +112,9 @@ tb_status markov_solve_long_run(markov_solver *solver, const markov_chain *chain
                           reward, &is_settled);
     if (status == TB_OK && !is_settled) {
         solver->tally.used |= MARKOV_USED_JACOBI;
-        status = markov_iterate_long_run(&stage, solver, chain, reward, bounds);
+        status = proves && solver->settings.certifies_rare_events
+                     ? iterate_and_certify(&stage, solver, chain, reward, bounds)
+                     : markov_iterate_long_run(&stage, solver, chain, reward, bounds);
     }
     markov_stage_close(&stage, solver);
     return status;

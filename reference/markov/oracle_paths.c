@@ -286,8 +286,11 @@ static tb_status average(explorer *e, markov_oracle_part part, bool matters, dou
     ends[0] = fmax(ends[0], fmin(ends[1], above_zero));
     ends[1] = e->asked.query.is_probability ? below_one : ends[1];
     const bool is_large = part.count > MARKOV_ORACLE_MAX_ELIMINATED;
-    if (matters && is_large && e->asked.offered)
-        markov_oracle_certify_average(&m->rows, part, reward, e->asked.offered + e->n, ends);
+    // Each row of the certificate may hold a bias.
+    for (int64_t row = 1; row >= 0 && matters && is_large && e->asked.offered; row--)
+        if (!is_narrow(e, ends[0], ends[1]))
+            markov_oracle_certify_average(&m->rows, part, reward, e->asked.offered + row * e->n,
+                                          ends);
     return !matters || (is_large && is_narrow(e, ends[0], ends[1]))
                ? TB_OK
                : markov_oracle_average(m, part, reward, ends);

@@ -112,7 +112,8 @@ tb_status markov_narrow_ends_with_help(const tb_arrays *problem, markov_oracle_t
         MARKOV_BY_INTERVAL,
         task.epsilon / 4,
         (int64_t)max_iterations,
-        .is_automatic = true};
+        .is_automatic = true,
+        .certifies_rare_events = true};
     tb_pool pool = {0}, scratch = {0};
     double *entries = NULL;
     TB_TRY(tb_pool_take(&pool, count, sizeof *entries, &entries));

@@ -20,6 +20,7 @@ static void open_device(const char *name) {
                           MARKOV_BY_INTERVAL,
                           1e-9,
                           1000000,
+                          false,
                           false};
 }
 

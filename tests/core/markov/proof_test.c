@@ -16,7 +16,7 @@ static void open_device(const char *name) {
                           MARKOV_BY_INTERVAL,
                           1e-8,
                           1000000,
-                          true};
+                          .is_automatic = true};
 }
 
 static void leave(void) {
@@ -167,6 +167,10 @@ ParameterizedTest(test_device_name *name, proofs, fall_back_on_jacobi) {
     const solution tiny = solve("repair", "N=12", "S=? [ down1 = N & down2 = N ]");
     cr_assert(tiny.result.converged && tiny.result.tally.used == MARKOV_USED_JACOBI);
     cr_assert(holds((interval){tiny.result.lower, tiny.result.upper}, pow(55, -12)));
+    settings.certifies_rare_events = true;
+    assert_proven("repair", "N=12", "S=? [ down1 = N & down2 = N ]", pow(55, -12),
+                  MARKOV_USED_JACOBI);
+    assert_proven(queue, NULL, "S=? [ n >= 200 ]", pow(9, -200), MARKOV_USED_JACOBI);
 }
 
 // Eleven coins, all tossed in every step until they all show heads.
