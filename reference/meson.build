@@ -19,6 +19,7 @@ sources += files(
   'markov/patches.c',
   'phylo/backend.c',
   'phylo/oracle.c',
+  'phylo/oracle_sets.c',
   'phylo/oracle_sums.c',
   'phylo/tables.c',
   'phylo/tiling.c',

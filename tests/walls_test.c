@@ -102,7 +102,6 @@ static bool same_module(const char *a, const char *b) {
 // Each of these sources calls a private half of its own module, which has the module's types.
 static bool is_excused(include i) {
     return tb_listed("datasets/markov/scope.c datasets/markov/evaluate.h,"
-                     "datasets/phylo/model.c datasets/phylo/processes.h,"
                      "gpu/markov/terms.c gpu/markov/slice_terms.h",
                      tb_sprintf("%s %s", i.file, i.header));
 }

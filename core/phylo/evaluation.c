@@ -2,30 +2,34 @@
 
 #include <string.h>
 
+#include "core/phylo/bundle.h"
 #include "core/phylo/range.h"
+#include "core/phylo/sets.h"
 #include "core/phylo/subtree_split.h"
 
-// Widens the arithmetic as far as the problem needs. In double, the fast walks drop an overlap
-// under 1e-280.
+// Widens the arithmetic as far as any partition needs. In single, the fast walks drop what is under
+// 2^-126, which must be within the rounding of an overlap. In double, they drop an overlap under
+// 1e-280.
 static tb_status widen(const phylo_problem *problem, double shrink, phylo_arithmetic *arithmetic) {
-    static const double max_bits[] = {
-        [PHYLO_IN_SINGLE] = 120, [PHYLO_IN_DOUBLE] = 900, [PHYLO_IN_WIDE] = INFINITY};
-    double bits = 0;
-    TB_TRY(phylo_exponent_range(problem, shrink, max_bits[*arithmetic], &bits));
-    while (bits > max_bits[*arithmetic])
-        ++*arithmetic;
+    const double max_bits[] = {
+        [PHYLO_IN_SINGLE] = 102, [PHYLO_IN_DOUBLE] = 900, [PHYLO_IN_WIDE] = INFINITY};
+    for (int k = 0; k < problem->partitions && *arithmetic != PHYLO_IN_WIDE; k++) {
+        const phylo_problem part = phylo_problem_part(problem, k);
+        double bits = 0;
+        TB_TRY(phylo_exponent_range(&part, shrink, max_bits[*arithmetic], &bits));
+        while (bits > max_bits[*arithmetic])
+            ++*arithmetic;
+    }
     return TB_OK;
 }
 
-static tb_status choose_arithmetic(phylo_evaluator *evaluator) {
-    phylo_job *job = &evaluator->job;
-    evaluator->arithmetic =
-        job->settings.precision == TB_SINGLE ? PHYLO_IN_SINGLE : PHYLO_IN_DOUBLE;
-    TB_TRY(widen(&job->problem, 0.5, &evaluator->arithmetic));
-    if (evaluator->arithmetic == PHYLO_IN_WIDE)
-        evaluator->backend = evaluator->backend->wide;
-    if (evaluator->arithmetic != PHYLO_IN_SINGLE)
-        job->settings.precision = TB_DOUBLE;
+static tb_status choose_arithmetic(phylo_evaluator *e) {
+    e->arithmetic = e->settings.precision == TB_SINGLE ? PHYLO_IN_SINGLE : PHYLO_IN_DOUBLE;
+    TB_TRY(widen(&e->problem, 0.5, &e->arithmetic));
+    if (e->arithmetic == PHYLO_IN_WIDE)
+        e->backend = e->backend->wide;
+    if (e->arithmetic != PHYLO_IN_SINGLE)
+        e->settings.precision = TB_DOUBLE;
     return TB_OK;
 }
 
@@ -48,122 +52,257 @@ static void find_constants(const phylo_problem *problem, int first_category, dou
                         problem->weights[r] * problem->frequencies[r * problem->states + s];
 }
 
+static int walked_categories(const phylo_evaluator *e, const phylo_problem *problem) {
+    return e->backend->walks_every_category ? problem->categories : problem->moving;
+}
+
+// All of its job but the plan and the series.
+static tb_status describe_task(phylo_evaluator *e, tb_pool *pool, phylo_task *task) {
+    phylo_job *job = &task->job;
+    double *constants = NULL;
+    job->settings = e->settings;
+    job->problem = phylo_problem_part(&e->problem, task->first_partition);
+    job->categories = walked_categories(e, &job->problem);
+    if (task->partitions > 1)
+        TB_TRY(phylo_bundle(&e->problem, e->backend->bundle_columns, pool, job, e->first_columns));
+    TB_TRY(tb_pool_take(pool, job->problem.patterns, sizeof *constants, &constants));
+    for (int k = task->first_partition; k < task->first_partition + task->partitions; k++) {
+        const phylo_problem part = phylo_problem_part(&e->problem, k);
+        find_constants(&part, walked_categories(e, &part), constants + e->first_columns[k]);
+    }
+    job->constants = constants;
+    return TB_OK;
+}
+
+static tb_status describe_tasks(phylo_evaluator *e, tb_pool *pool) {
+    const int partitions = e->problem.partitions;
+    e->task_count = e->backend->bundle_columns ? 1 : partitions;
+    TB_TRY(tb_pool_take(pool, e->task_count, sizeof *e->tasks, &e->tasks));
+    TB_TRY(tb_pool_take(pool, partitions, sizeof *e->first_columns, &e->first_columns));
+    for (int i = 0; i < e->task_count; i++) {
+        e->tasks[i] = (phylo_task){.first_partition = i, .partitions = partitions / e->task_count};
+        TB_TRY(describe_task(e, pool, &e->tasks[i]));
+    }
+    return TB_OK;
+}
+
+static tb_status take_results(phylo_evaluator *e, tb_pool *pool) {
+    const int edges = e->plan.edges, branches = e->problem.branches, sets = e->problem.sets;
+    TB_TRY(tb_pool_take(pool, edges, sizeof(double), &e->lengths));
+    TB_TRY(tb_pool_take(pool, edges + 1, sizeof(double), &e->sums));
+    TB_TRY(tb_pool_take(pool, edges + 1, sizeof(double), &e->task_sums));
+    TB_TRY(tb_pool_take(pool, edges + 1, sizeof(long double), &e->long_sums));
+    TB_TRY(tb_pool_take(pool, branches, sizeof(double), &e->gradient));
+    TB_TRY(tb_pool_take(pool, sets, 2 * sizeof(double), &e->set_sums));
+    return tb_pool_take(pool, sets ? 2 * branches : 0, sizeof(long double), &e->set_terms);
+}
+
+static tb_status open_corrections(phylo_evaluator *e, tb_pool *pool) {
+    TB_TRY(tb_pool_take(pool, e->problem.partitions, sizeof(void *), &e->corrections));
+    TB_TRY(tb_pool_take(pool, e->problem.partitions, sizeof(double), &e->sites));
+    for (int k = 0; k < e->problem.partitions; k++) {
+        const phylo_problem part = phylo_problem_part(&e->problem, k);
+        if (!part.variable_only)
+            continue;
+        e->sites[k] = phylo_sites(&part);
+        TB_TRY(tb_pool_take(pool, 1, sizeof(phylo_ascertainment), &e->corrections[k]));
+        TB_TRY(phylo_ascertainment_open(&part, &e->plan, e->lengths, pool, e->corrections[k]));
+    }
+    return TB_OK;
+}
+
+static tb_status prepare_task(const tb_context *context, const phylo_evaluator *e,
+                              phylo_task *task) {
+    phylo_job *job = &task->job;
+    job->plan = e->plan;
+    TB_TRY(phylo_series_make(&job->problem, task->partitions * job->categories,
+                             phylo_longest(e->lengths, e->plan.edges), context->host,
+                             &job->series));
+    TB_TRY(tb_pool_take(context->host, 1, e->backend->engine_bytes, &task->engine));
+    return e->backend->prepare(context, job, task->engine);
+}
+
 tb_status phylo_evaluator_open(const tb_context *context, const phylo_backend *backend,
                                const phylo_problem *problem, phylo_settings settings,
                                phylo_evaluator *evaluator) {
-    *evaluator =
-        (phylo_evaluator){.backend = backend, .job = {.settings = settings, .problem = *problem}};
-    phylo_job *job = &evaluator->job;
-    tb_pool *host = context->host;
-    double *constants = NULL, longest = 0;
-    TB_TRY(choose_arithmetic(evaluator));
-    TB_TRY(phylo_plan_make(problem, host, &job->plan));
-    backend = evaluator->backend;
-    const int walked = backend->walks_every_category ? problem->categories : problem->moving;
-    TB_TRY(
-        phylo_plan_split(problem, backend->ways ? backend->ways(problem, walked) : 1, &job->plan));
-    TB_TRY(tb_pool_take(host, job->plan.edges, sizeof(double), &evaluator->lengths));
-    TB_TRY(tb_pool_take(host, job->plan.edges + 1, sizeof(double), &evaluator->sums));
-    TB_TRY(tb_pool_take(host, problem->branches, sizeof(double), &evaluator->gradient));
-    TB_TRY(tb_pool_take(host, problem->sets, 2 * sizeof(double), &evaluator->set_sums));
-    TB_TRY(tb_pool_take(host, problem->patterns, sizeof(double), &constants));
-    TB_TRY(tb_pool_take(host, 1, backend->engine_bytes, &evaluator->engine));
-
-    find_constants(problem, walked, constants);
-    job->constants = constants;
-    phylo_edge_lengths(problem, &job->plan, evaluator->lengths);
-    for (int e = 0; e < job->plan.edges; e++)
-        longest = fmax(longest, evaluator->lengths[e]);
-    TB_TRY(phylo_series_make(problem, walked, longest, host, &job->series));
-    return backend->prepare(context, job, evaluator->engine);
+    phylo_evaluator *e = evaluator;
+    *e = (phylo_evaluator){*problem, settings, .backend = backend};
+    TB_TRY(choose_arithmetic(e));
+    TB_TRY(describe_tasks(e, context->host));
+    TB_TRY(phylo_plan_make(problem, context->host, &e->plan));
+    const phylo_job *first = &e->tasks->job;
+    if (e->backend->ways)
+        TB_TRY(phylo_plan_split(problem, e->backend->ways(&first->problem, first->categories),
+                                &e->plan));
+    TB_TRY(take_results(e, context->host));
+    phylo_edge_lengths(problem, &e->plan, e->lengths);
+    for (int i = 0; i < e->task_count; i++)
+        TB_TRY(prepare_task(context, e, &e->tasks[i]));
+    return open_corrections(e, context->host);
 }
 
 tb_status phylo_evaluator_load(phylo_evaluator *evaluator, const double *lengths) {
-    phylo_problem problem = evaluator->job.problem;
+    phylo_problem problem = evaluator->problem;
     phylo_arithmetic needed = evaluator->arithmetic;
     problem.lengths = lengths;
     TB_TRY(widen(&problem, 1, &needed));
     if (needed > evaluator->arithmetic)
         return TB_FAIL(TB_UNSUPPORTED, "these lengths need a set-up of their own");
-    evaluator->job.problem = problem;
+    evaluator->problem = problem;
     return TB_OK;
 }
 
 tb_status phylo_evaluator_poison(const tb_context *context, phylo_evaluator *evaluator) {
-    const phylo_job *job = &evaluator->job;
-    memset(evaluator->sums, 0xff, (size_t)(job->plan.edges + 1) * sizeof(double));
-    memset(evaluator->gradient, 0xff, (size_t)job->problem.branches * sizeof(double));
-    memset(evaluator->set_sums, 0xff, (size_t)job->problem.sets * 2 * sizeof(double));
-    return evaluator->backend->poison(context, evaluator->engine);
-}
-
-static void sum_over_sets(const phylo_problem *problem, const double *gradient, double *sums) {
-    for (int set = 0; set < problem->sets; set++) {
-        const uint8_t *members = problem->set_members + (int64_t)set * problem->branches;
-        long double plain = 0, scaled = 0;
-        for (int i = 0; i < problem->branches; i++) {
-            // A derivative at a length of zero can be infinite.
-            plain += members[i] ? gradient[i] : 0;
-            scaled += members[i] && problem->lengths[i] > 0 ? gradient[i] * problem->lengths[i] : 0;
-        }
-        sums[set] = (double)plain;
-        sums[problem->sets + set] = (double)scaled;
-    }
-}
-
-static tb_status evaluate(const tb_context *context, phylo_evaluator *evaluator, double *terms) {
-    const phylo_job *job = &evaluator->job;
-    phylo_edge_lengths(&job->problem, &job->plan, evaluator->lengths);
-    TB_TRY(evaluator->backend->evaluate(context, evaluator->engine, evaluator->lengths,
-                                        evaluator->sums, terms));
-    if (!job->settings.gradient)
-        return TB_OK;
-    for (int i = 0; i < job->problem.branches; i++) {
-        const int edge = job->plan.branch_edges[i];
-        evaluator->gradient[i] = edge < 0 ? 0 : evaluator->sums[edge];
-    }
-    sum_over_sets(&job->problem, evaluator->gradient, evaluator->set_sums);
+    memset(evaluator->sums, 0xff, (size_t)(evaluator->plan.edges + 1) * sizeof(double));
+    memset(evaluator->gradient, 0xff, (size_t)evaluator->problem.branches * sizeof(double));
+    memset(evaluator->set_sums, 0xff, (size_t)evaluator->problem.sets * 2 * sizeof(double));
+    for (int i = 0; i < evaluator->task_count; i++)
+        TB_TRY(evaluator->backend->poison(context, evaluator->tasks[i].engine));
     return TB_OK;
 }
 
+static tb_status run_tasks(const tb_context *context, const phylo_evaluator *e) {
+    const int edges = e->plan.edges;
+    if (e->task_count == 1)
+        return e->backend->evaluate(context, e->tasks->engine, e->lengths, e->sums, NULL);
+    memset(e->long_sums, 0, (size_t)(edges + 1) * sizeof *e->long_sums);
+    for (int i = 0; i < e->task_count; i++) {
+        TB_TRY(e->backend->evaluate(context, e->tasks[i].engine, e->lengths, e->task_sums, NULL));
+        for (int edge = e->settings.gradient ? 0 : edges; edge <= edges; edge++) {
+            e->long_sums[edge] += e->task_sums[edge];
+            e->sums[edge] = (double)e->long_sums[edge];
+        }
+    }
+    return TB_OK;
+}
+
+// Where no column can vary, every one is impossible already.
+static double log_chance_of(const phylo_ascertainment *correction) {
+    return correction && correction->chance > 0 ? log(correction->chance) : 0;
+}
+
+static tb_status fetch_columns(const tb_context *context, const phylo_evaluator *e, int partition,
+                               double *columns) {
+    const int64_t count = phylo_problem_part(&e->problem, partition).patterns;
+    const double *found = e->backend->columns(e->tasks[partition % e->task_count].engine);
+    const double log_chance = log_chance_of(e->corrections[partition]);
+    TB_TRY(tb_device_memory(context)->copy(columns, found + e->first_columns[partition],
+                                           (size_t)count * sizeof *columns));
+    for (int64_t c = 0; c < count; c++)
+        columns[c] -= log_chance;
+    return TB_OK;
+}
+
+// An impossible column is left out of the gradient, and so is its share of the correction.
+static tb_status count_possible_sites(const tb_context *context, const phylo_evaluator *e,
+                                      int partition, double *sites) {
+    const phylo_problem part = phylo_problem_part(&e->problem, partition);
+    tb_pool scratch = {0};
+    double *columns = NULL;
+    tb_status status = tb_pool_take(&scratch, part.patterns, sizeof *columns, &columns);
+    if (status == TB_OK)
+        status = fetch_columns(context, e, partition, columns);
+    *sites = 0;
+    for (int64_t c = 0; c < part.patterns && status == TB_OK; c++)
+        *sites += isinf(columns[c]) ? 0 : part.counts[c];
+    tb_pool_release(&scratch);
+    return status;
+}
+
+static tb_status correct(const tb_context *context, const phylo_evaluator *e, int partition) {
+    phylo_ascertainment *correction = e->corrections[partition];
+    const int edges = e->plan.edges;
+    double sites = e->sites[partition];
+    tb_mark(context, "ascertainment");
+    phylo_ascertainment_run(correction, e->lengths, e->settings.gradient);
+    tb_mark(context, NULL);
+    if (isinf(e->sums[edges]))
+        TB_TRY(count_possible_sites(context, e, partition, &sites));
+    e->sums[edges] -= sites * log_chance_of(correction);
+    for (int edge = 0; edge < edges && e->settings.gradient; edge++)
+        e->sums[edge] -= sites * correction->slopes[edge];
+    return TB_OK;
+}
+
+// A derivative at a length of zero can be infinite.
+static void sum_over_sets(const phylo_evaluator *e) {
+    const phylo_problem *problem = &e->problem;
+    long double *terms = e->set_terms + problem->branches;
+    for (int i = 0; i < problem->branches; i++)
+        terms[i] = e->gradient[i];
+    phylo_sum_over_sets(problem, e->set_terms, e->set_sums);
+    for (int i = 0; i < problem->branches; i++)
+        terms[i] = problem->lengths[i] > 0 ? terms[i] * problem->lengths[i] : 0;
+    phylo_sum_over_sets(problem, e->set_terms, e->set_sums + problem->sets);
+}
+
 tb_status phylo_evaluator_run(const tb_context *context, phylo_evaluator *evaluator) {
-    return evaluate(context, evaluator, NULL);
+    const phylo_evaluator *e = evaluator;
+    phylo_edge_lengths(&e->problem, &e->plan, e->lengths);
+    TB_TRY(run_tasks(context, e));
+    for (int k = 0; k < e->problem.partitions; k++)
+        if (e->corrections[k])
+            TB_TRY(correct(context, e, k));
+    if (!e->settings.gradient)
+        return TB_OK;
+    for (int i = 0; i < e->problem.branches; i++) {
+        const int edge = e->plan.branch_edges[i];
+        e->gradient[i] = edge < 0 ? 0 : e->sums[edge];
+    }
+    if (e->problem.sets > 0)
+        sum_over_sets(e);
+    return TB_OK;
 }
 
 typedef struct {
-    const phylo_job *job;
-    double *derivatives;
+    const phylo_evaluator *evaluator;
+    const phylo_task *task;
+    const phylo_output *output;
 } term_reader;
+
+static void add_partition_terms(const term_reader *reader, int partition, const double *terms) {
+    const phylo_evaluator *e = reader->evaluator;
+    const phylo_job *job = &reader->task->job;
+    const phylo_ascertainment *correction = e->corrections[partition];
+    const phylo_problem part = phylo_problem_part(&e->problem, partition);
+    const int64_t first = phylo_first_pattern(&e->problem, partition);
+    for (int64_t i = 0; i < part.branches; i++) {
+        const int64_t edge = e->plan.branch_edges[i];
+        double *derivatives = reader->output->column_derivatives + i * e->problem.patterns + first;
+        for (int64_t c = 0; c < part.patterns; c++) {
+            double total = 0;
+            for (int64_t r = 0; r < job->categories && edge >= 0; r++)
+                total += terms[(r * e->plan.edges + edge) * job->problem.patterns + c];
+            derivatives[c] = total / part.counts[c];
+            if (correction && edge >= 0 &&
+                !isinf(reader->output->column_log_likelihoods[first + c]))
+                derivatives[c] -= correction->slopes[edge];
+        }
+    }
+}
 
 static void add_terms(const void *packed, const void *subject) {
     const term_reader *reader = subject;
-    const phylo_problem *problem = &reader->job->problem;
-    const phylo_plan *plan = &reader->job->plan;
-    const double *terms = packed;
-    for (int i = 0; i < problem->branches; i++)
-        for (int64_t c = 0; c < problem->patterns; c++) {
-            const int64_t edge = plan->branch_edges[i];
-            double total = 0;
-            for (int64_t r = 0; r < reader->job->series.categories && edge >= 0; r++)
-                total += terms[(r * plan->edges + edge) * problem->patterns + c];
-            reader->derivatives[i * problem->patterns + c] = total / problem->counts[c];
-        }
+    const phylo_task *task = reader->task;
+    for (int k = task->first_partition; k < task->first_partition + task->partitions; k++)
+        add_partition_terms(reader, k,
+                            (const double *)packed + reader->evaluator->first_columns[k]);
 }
 
-static tb_status fetch_column_derivatives(const tb_context *context, phylo_evaluator *evaluator,
-                                          double *derivatives) {
-    const phylo_job *job = &evaluator->job;
+static tb_status fetch_column_derivatives(const tb_context *context, const term_reader *reader) {
+    const phylo_evaluator *e = reader->evaluator;
+    const phylo_job *job = &reader->task->job;
     tb_context unobserved = *context;
     unobserved.observer = NULL;
     tb_pool pool = {.memory = context->device->memory};
     double *terms = NULL;
     tb_status status = tb_pool_take(&pool, job->problem.patterns * job->plan.edges,
-                                    job->series.categories * sizeof *terms, &terms);
+                                    job->categories * sizeof *terms, &terms);
     if (status == TB_OK)
-        status = evaluate(&unobserved, evaluator, terms);
+        status = e->backend->evaluate(&unobserved, reader->task->engine, e->lengths, e->task_sums,
+                                      terms);
     if (status == TB_OK)
-        status = tb_download(&unobserved, terms, pool.bytes, add_terms,
-                             &(term_reader){job, derivatives});
+        status = tb_download(&unobserved, terms, pool.bytes, add_terms, reader);
     tb_pool_release(&pool);
     return status;
 }
@@ -175,16 +314,16 @@ static void copy_if_wanted(double *to, const double *from, int count) {
 
 tb_status phylo_evaluator_fetch(const tb_context *context, phylo_evaluator *evaluator,
                                 const phylo_output *output) {
-    const phylo_problem *problem = &evaluator->job.problem;
-    copy_if_wanted(output->log_likelihood, evaluator->sums + evaluator->job.plan.edges, 1);
-    copy_if_wanted(output->gradient, evaluator->gradient, problem->branches);
-    copy_if_wanted(output->set_gradient, evaluator->set_sums, problem->sets);
-    copy_if_wanted(output->set_scale_gradient, evaluator->set_sums + problem->sets, problem->sets);
-    if (output->column_log_likelihoods)
-        TB_TRY(tb_device_memory(context)->copy(output->column_log_likelihoods,
-                                               evaluator->backend->columns(evaluator->engine),
-                                               (size_t)problem->patterns * sizeof(double)));
-    return output->column_derivatives
-               ? fetch_column_derivatives(context, evaluator, output->column_derivatives)
-               : TB_OK;
+    const phylo_evaluator *e = evaluator;
+    const phylo_problem *problem = &e->problem;
+    copy_if_wanted(output->log_likelihood, e->sums + e->plan.edges, 1);
+    copy_if_wanted(output->gradient, e->gradient, problem->branches);
+    copy_if_wanted(output->set_gradient, e->set_sums, problem->sets);
+    copy_if_wanted(output->set_scale_gradient, e->set_sums + problem->sets, problem->sets);
+    for (int k = 0; k < problem->partitions && output->column_log_likelihoods; k++)
+        TB_TRY(fetch_columns(context, e, k,
+                             output->column_log_likelihoods + phylo_first_pattern(problem, k)));
+    for (int i = 0; i < e->task_count && output->column_derivatives; i++)
+        TB_TRY(fetch_column_derivatives(context, &(term_reader){e, &e->tasks[i], output}));
+    return TB_OK;
 }

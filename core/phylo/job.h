@@ -16,12 +16,15 @@ typedef struct {
     int block_columns, staged_columns; // The paper's CBS and PBS.
 } phylo_settings;
 
+// Its problem is all of a piece, or else a bundle of partitions (bundle.h).
 typedef struct {
     phylo_settings settings;
     phylo_problem problem;
     phylo_plan plan;
-    phylo_series series;     // Of the categories that the back end walks.
-    const double *constants; // [pattern]: the likelihood that the other categories add.
+    phylo_series series;             // Of the categories that the back end walks.
+    int categories;                  // That each column walks.
+    const double *constants;         // [pattern]: the likelihood that the other categories add.
+    const int32_t *first_categories; // [block of a bundle], or NULL for no bundle.
 } phylo_job;
 
 // The calls share `engine_bytes` of zeroed memory. The job outlives it.
@@ -30,6 +33,8 @@ typedef struct phylo_backend {
     // Takes over where this one could underflow even in double.
     const struct phylo_backend *wide;
     bool walks_every_category; // Those of rate zero too.
+    int bundle_columns;        // Of a block. With 0 it takes no bundles, and gets a job for each
+                               // partition.
     // Optional: how many side segments it could walk at once.
     int (*ways)(const phylo_problem *problem, int categories);
     tb_status (*prepare)(const tb_context *context, const phylo_job *job, void *engine);

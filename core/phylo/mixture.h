@@ -12,6 +12,13 @@ typedef struct {
     const double *counts, *constants; // [pattern]
 } phylo_mixture;
 
+// That of the partition whose categories start at `first`.
+TB_SHARED phylo_mixture phylo_mixture_from(phylo_mixture mixture, int first) {
+    mixture.rates += first;
+    mixture.weights += first;
+    return mixture;
+}
+
 // Category r has the likelihood L_r = values[r * stride] x 2^exponents[r * stride]. Returns ln L,
 // and replaces each value by n w_r g_r L_r / L: what the category's u.(Q m) / u.m counts for in the
 // gradient. A column of likelihood zero counts for nothing.

@@ -11,6 +11,13 @@ static void *data_if_any(const tb_arrays *arrays, const char *name) {
     return tb_arrays_find(arrays, name) ? tb_arrays_data(arrays, name) : NULL;
 }
 
+static int count_moving(const phylo_problem *problem) {
+    int moving = 0;
+    while (moving < problem->categories && problem->rates[moving] > 0)
+        moving++;
+    return moving;
+}
+
 phylo_problem phylo_problem_of(const tb_arrays *arrays) {
     phylo_problem problem = {
         .branches = (int)extent(arrays, "parents", 0),
@@ -29,26 +36,52 @@ phylo_problem phylo_problem_of(const tb_arrays *arrays) {
         .frequencies = tb_arrays_data(arrays, "frequencies"),
         .rates = tb_arrays_data(arrays, "rates"),
         .weights = tb_arrays_data(arrays, "weights"),
-        .sets = (int)extent(arrays, "set_members", 0),
-        .set_members = data_if_any(arrays, "set_members"),
+        .partition = data_if_any(arrays, "partitions"),
+        .set_run_count = extent(arrays, "set_runs", 0),
+        .set_runs = data_if_any(arrays, "set_runs"),
     };
-    while (problem.moving < problem.categories && problem.rates[problem.moving] > 0)
-        problem.moving++;
+    problem.moving = count_moving(&problem);
+    problem.partitions = problem.partition ? (int)extent(arrays, "partitions", 0) : 1;
+    problem.sets = problem.set_runs ? problem.set_runs[problem.set_run_count - 1].set + 1 : 0;
     return problem;
 }
 
-phylo_problem phylo_problem_slice(const phylo_problem *problem, int64_t first, int64_t count) {
-    phylo_problem slice = *problem;
-    slice.patterns = count;
-    slice.tips += first * problem->taxa;
-    slice.counts += first;
-    return slice;
+phylo_problem phylo_problem_part(const phylo_problem *problem, int partition) {
+    phylo_problem part = *problem;
+    if (!problem->partition)
+        return part;
+    const phylo_partition *own = &problem->partition[partition];
+    part.partition = NULL;
+    part.partitions = 1;
+    part.variable_only = own->variable_only;
+    part.patterns = own->patterns;
+    part.tips += own->first_pattern * part.taxa;
+    part.counts += own->first_pattern;
+    part.categories = (int)own->categories;
+    part.rate_matrices += own->first_category * part.states * part.states;
+    part.frequencies += own->first_category * part.states;
+    part.rates += own->first_category;
+    part.weights += own->first_category;
+    part.moving = count_moving(&part);
+    return part;
+}
+
+int64_t phylo_first_pattern(const phylo_problem *problem, int partition) {
+    return problem->partition ? problem->partition[partition].first_pattern : 0;
+}
+
+double phylo_sites(const phylo_problem *problem) {
+    double sites = 0;
+    for (int64_t c = 0; c < problem->patterns; c++)
+        sites += problem->counts[c];
+    return sites;
 }
 
 bool phylo_same_but_for_lengths(const phylo_problem *a, const phylo_problem *b) {
     if (a->branches != b->branches || a->taxa != b->taxa || a->patterns != b->patterns ||
         a->states != b->states || a->symbols != b->symbols || a->categories != b->categories ||
-        a->sets != b->sets)
+        a->partitions != b->partitions || !a->partition != !b->partition ||
+        a->set_run_count != b->set_run_count)
         return false;
     const size_t rate_bytes = a->categories * sizeof(double);
     const struct {
@@ -64,7 +97,8 @@ bool phylo_same_but_for_lengths(const phylo_problem *a, const phylo_problem *b) 
         {a->frequencies, b->frequencies, rate_bytes * a->states},
         {a->rates, b->rates, rate_bytes},
         {a->weights, b->weights, rate_bytes},
-        {a->set_members, b->set_members, (size_t)a->sets * a->branches},
+        {a->partition, b->partition, a->partition ? a->partitions * sizeof *a->partition : 0},
+        {a->set_runs, b->set_runs, a->set_run_count * sizeof *a->set_runs},
     };
     for (int i = 0; i < TB_COUNT(arrays); i++)
         if (arrays[i].a != arrays[i].b && memcmp(arrays[i].a, arrays[i].b, arrays[i].bytes) != 0)

@@ -11,8 +11,21 @@ enum {
     PHYLO_MAX_TAXA = 1000000,
     PHYLO_MAX_SYMBOLS = 256,
     PHYLO_MAX_STATES = PHYLO_MAX_SYMBOLS - 1,
-    PHYLO_MAX_CATEGORIES = 256,
+    PHYLO_MAX_CATEGORIES = 256, // Of one partition.
+    PHYLO_MAX_PARTITIONS = 10000,
 };
+
+// A run of the patterns, and the run of the categories that is their model.
+typedef struct {
+    int64_t first_pattern, patterns, first_category, categories;
+    int64_t
+        variable_only; // 1 if each likelihood is conditional on the column's not being constant.
+} phylo_partition;
+
+// A run of branches that belong to a set. Those of one set follow each other, and do not overlap.
+typedef struct {
+    int32_t set, first, count;
+} phylo_set_run;
 
 // Nodes are numbered as they end in the tree's text, so children come before their parent and the
 // root is last. Branch i is above node i. Taxa are numbered in the same order.
@@ -33,15 +46,28 @@ typedef struct {
     const double *frequencies;   // [category][state]
     const double *rates, *weights;
 
+    // NULL if the problem is all of a piece. Only then do `moving` and `variable_only` hold.
+    const phylo_partition *partition;
+    int partitions;
+    bool variable_only;
+
     int sets;
-    const uint8_t *set_members; // [set][branch]
+    int64_t set_run_count;
+    const phylo_set_run *set_runs;
 } phylo_problem;
 
-// A view of arrays that are named after the members above. "set_members" may be absent.
+// A view of arrays that are named after the members above. "partitions" and "set_runs" may be
+// absent.
 phylo_problem phylo_problem_of(const tb_arrays *arrays);
 
-// The same problem with only some of its patterns.
-phylo_problem phylo_problem_slice(const phylo_problem *problem, int64_t first, int64_t count);
+// One partition, as a problem that is all of a piece.
+phylo_problem phylo_problem_part(const phylo_problem *problem, int partition);
+
+// Where that partition's patterns start.
+int64_t phylo_first_pattern(const phylo_problem *problem, int partition);
+
+// The columns that the patterns stand for.
+double phylo_sites(const phylo_problem *problem);
 
 // Whether two problems differ at most in their lengths.
 bool phylo_same_but_for_lengths(const phylo_problem *a, const phylo_problem *b);

@@ -70,12 +70,12 @@ static void take_powers(int states, const double *rate_matrix, int terms, double
 tb_status phylo_series_make(const phylo_problem *problem, int categories, double longest,
                             tb_pool *pool, phylo_series *series) {
     const int size = problem->states * problem->states;
-    *series = (phylo_series){.states = problem->states, .categories = categories, .reach = 1};
+    *series = (phylo_series){.states = problem->states, .categories = categories};
     TB_TRY(tb_pool_take(pool, categories, sizeof *series->category, &series->category));
     describe_categories(problem, series);
     for (int r = 0; r < categories; r++)
-        series->reach =
-            fmin(max_reach, fmax(series->reach, 2 * longest * series->category[r].speed));
+        series->fastest = fmax(series->fastest, series->category[r].speed);
+    series->reach = fmin(max_reach, fmax(1, 2 * longest * series->fastest));
     double weights[PHYLO_MAX_TERMS];
     series->terms = phylo_poisson(series->reach, series->diameter, PHYLO_MAX_TERMS, weights, 1);
     TB_TRY(tb_pool_take(pool, (int64_t)series->matrices * series->terms, size * sizeof(double),
@@ -87,25 +87,25 @@ tb_status phylo_series_make(const phylo_problem *problem, int categories, double
     return TB_OK;
 }
 
-// Each row is made to add up to 1 again, or its error would double with every squaring.
+double phylo_longest(const double *lengths, int count) {
+    double longest = 0;
+#pragma omp simd reduction(max : longest)
+    for (int i = 0; i < count; i++)
+        longest = lengths[i] > longest ? lengths[i] : longest;
+    return longest;
+}
+
 static void square(int states, double *matrix, double *spare) {
     multiply(states, matrix, matrix, spare);
-    for (int s = 0; s < states; s++) {
-        double total = 0;
-        for (int t = 0; t < states; t++)
-            total += spare[s * states + t];
-        for (int t = 0; t < states; t++)
-            matrix[s * states + t] = spare[s * states + t] / total;
-    }
+    for (int s = 0; s < states; s++)
+        phylo_normalise_row(states, spare + s * states, matrix + s * states);
 }
 
 void phylo_series_sum(const phylo_series *series, int category, double length, double *matrix,
                       double *spare) {
     const int size = series->states * series->states;
     double mean = length * series->category[category].speed, weights[PHYLO_MAX_TERMS];
-    int squarings = 0;
-    for (; mean > series->reach; squarings++)
-        mean /= 2;
+    int squarings = phylo_halve(&mean, series->reach);
     const double *powers = powers_of(series, category);
     memset(matrix, 0, size * sizeof *matrix);
     for (int k = phylo_poisson(mean, series->diameter, series->terms, weights, 1); k-- > 0;)

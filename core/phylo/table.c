@@ -6,10 +6,13 @@ phylo_entry phylo_matrix_by_rows(const phylo_table *table, const phylo_job *job,
     return (phylo_entry){PHYLO_MATRIX, index / table->width, index % table->width};
 }
 
-// The scratch holds a matrix, its messages and its slopes, one after another, and a zero.
-// After those come one edge's entries, and room to round them or to square the matrix.
 static int64_t zero_place(const phylo_problem *problem) {
-    return (int64_t)(problem->states + 2 * problem->symbols) * problem->states;
+    return phylo_table_zero(problem->states, problem->symbols);
+}
+
+// The spare room holds a matrix, or one edge's entries twice.
+int64_t phylo_table_scratch(const phylo_problem *problem, const phylo_table *table) {
+    return 2 * (zero_place(problem) + table->entries);
 }
 
 static int32_t place_of(const phylo_problem *problem, phylo_entry entry) {
@@ -41,33 +44,35 @@ static void find_slopes(const phylo_problem *problem, const double *rate_matrix,
                                           (messages[k * states + t] - messages[k * states + s]);
 }
 
-static bool wants_more_than(const phylo_table *table, int32_t first, int32_t zero) {
+static void lay_out(const phylo_problem *problem, const phylo_table *table, int category,
+                    double *scratch, double *entries) {
+    const int size = problem->states * problem->states;
+    if (table->has_messages)
+        find_messages(problem, scratch, scratch + size);
+    if (table->has_slopes)
+        find_slopes(problem, problem->rate_matrices + category * size, scratch + size,
+                    scratch + size + problem->symbols * problem->states);
+    scratch[zero_place(problem)] = 0;
     for (int i = 0; i < table->entries; i++)
-        if (table->sources[i] >= first && table->sources[i] != zero)
-            return true;
-    return false;
+        entries[i] = scratch[table->sources[i]];
 }
 
-// Lays out the matrix at the start of the scratch.
-static void lay_out(const phylo_problem *problem, const phylo_table *table, int category,
-                    double *entries) {
-    const int size = problem->states * problem->states, zero = (int)zero_place(problem);
-    const int first_slope = size + problem->symbols * problem->states;
-    if (wants_more_than(table, size, zero))
-        find_messages(problem, table->scratch, table->scratch + size);
-    if (wants_more_than(table, first_slope, zero))
-        find_slopes(problem, problem->rate_matrices + category * size, table->scratch + size,
-                    table->scratch + first_slope);
-    for (int i = 0; i < table->entries; i++)
-        entries[i] = table->scratch[table->sources[i]];
+void phylo_table_lay_out(const phylo_problem *problem, const phylo_table *table, int category,
+                         double *scratch, void *entries) {
+    double *unrounded = scratch + zero_place(problem) + 1;
+    lay_out(problem, table, category, scratch, unrounded);
+    tb_round_reals(table->precision, entries, unrounded, table->entries);
 }
 
 static tb_status find_sources(const phylo_job *job, tb_pool *pool, phylo_table *table) {
-    const phylo_problem *problem = &job->problem;
     TB_TRY(tb_pool_take(pool, table->entries, sizeof *table->sources, &table->sources));
-    for (int i = 0; i < table->entries; i++)
-        table->sources[i] = place_of(problem, table->layout(table, job, i));
-    return tb_pool_take(pool, 2 * (zero_place(problem) + table->entries), sizeof(double),
+    for (int i = 0; i < table->entries; i++) {
+        const phylo_entry entry = table->layout(table, job, i);
+        table->sources[i] = place_of(&job->problem, entry);
+        table->has_messages |= entry.quantity != PHYLO_MATRIX;
+        table->has_slopes |= entry.quantity == PHYLO_SLOPE;
+    }
+    return tb_pool_take(pool, phylo_table_scratch(&job->problem, table), sizeof(double),
                         &table->scratch);
 }
 
@@ -82,7 +87,8 @@ tb_status phylo_table_prepare(const phylo_job *job, tb_pool *pool, phylo_table *
     for (int r = 0, done = 0; r < series->categories; r++)
         for (; done < (series->category[r].matrix + 1) * series->terms; done++) {
             memcpy(table->scratch, series->powers + done * size, size * sizeof(double));
-            lay_out(&job->problem, table, r, basis + (int64_t)done * table->entries);
+            lay_out(&job->problem, table, r, table->scratch,
+                    basis + (int64_t)done * table->entries);
         }
     return TB_OK;
 }
@@ -90,13 +96,12 @@ tb_status phylo_table_prepare(const phylo_job *job, tb_pool *pool, phylo_table *
 // Moves the matrix at the start of the scratch to the device. `edge` counts from the table's first.
 static tb_status write_edge(const tb_context *context, const phylo_job *job,
                             const phylo_table *table, int category, int64_t edge) {
-    double *entries = table->scratch + zero_place(&job->problem) + 1;
+    double *entries = table->scratch + zero_place(&job->problem) + 1 + table->entries;
     const size_t bytes = tb_precision_bytes(table->precision);
-    lay_out(&job->problem, table, category, entries);
-    tb_round_reals(table->precision, entries + table->entries, entries, table->entries);
+    phylo_table_lay_out(&job->problem, table, category, table->scratch, entries);
     return tb_device_memory(context)->copy(
         (char *)table->data + (category * table->category_stride + edge * table->entries) * bytes,
-        entries + table->entries, table->entries * bytes);
+        entries, table->entries * bytes);
 }
 
 tb_status phylo_table_patch(const tb_context *context, const phylo_job *job,

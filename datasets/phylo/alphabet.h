@@ -34,6 +34,11 @@ tb_status phylo_codon_alphabet(const char *code, phylo_alphabet *alphabet);
 // these are bases. Beyond 32 states, no letter means anything.
 uint32_t phylo_letter_states(const phylo_alphabet *alphabet, int letter);
 
+// The letters of a state.
+static inline int phylo_site_width(const phylo_alphabet *alphabet) {
+    return alphabet->type == PHYLO_CODONS ? 3 : 1;
+}
+
 // One letter, or three.
 void phylo_spell_state(const phylo_alphabet *alphabet, int state, char letters[4]);
 

@@ -72,10 +72,9 @@ static bool add_categories(const phylo_model *model, const phylo_process *proces
     return true;
 }
 
-static tb_status take_room(const phylo_model *model, tb_pool *pool, phylo_categories *categories) {
-    const int64_t most = model->process_count * (model->rate_count + 1);
-    const size_t row = (size_t)model->alphabet.states * sizeof(double);
-    *categories = (phylo_categories){.states = model->alphabet.states};
+static tb_status take_room(int states, int64_t most, tb_pool *pool, phylo_categories *categories) {
+    const size_t row = (size_t)states * sizeof(double);
+    *categories = (phylo_categories){.states = states};
     TB_TRY(tb_pool_take(pool, most * categories->states, row, &categories->rate_matrices));
     TB_TRY(tb_pool_take(pool, most, row, &categories->frequencies));
     TB_TRY(tb_pool_take(pool, most, sizeof(double), &categories->rates));
@@ -84,12 +83,14 @@ static tb_status take_room(const phylo_model *model, tb_pool *pool, phylo_catego
 
 tb_status phylo_categories_make(const phylo_model *model, const phylo_patterns *patterns,
                                 tb_pool *pool, phylo_categories *categories) {
-    TB_TRY(take_room(model, pool, categories));
+    TB_TRY(take_room(model->alphabet.states, model->process_count * (model->rate_count + 1), pool,
+                     categories));
     phylo_model settled = *model;
     for (int k = 0; k < model->rate_count && model->shape > 0; k++)
         settled.weights[k] = 1;
     if (model->shape > 0)
-        phylo_gamma_rates(model->shape, model->rate_count, settled.rates);
+        (model->takes_medians ? phylo_gamma_medians
+                              : phylo_gamma_means)(model->shape, model->rate_count, settled.rates);
     normalise(settled.weights, model->rate_count);
     bool changes = true;
     for (int i = 0; i < 2 * model->process_count && changes; i++) {
@@ -103,10 +104,29 @@ tb_status phylo_categories_make(const phylo_model *model, const phylo_patterns *
     for (int r = 0; r < categories->count; r++)
         mean += categories->weights[r] * categories->rates[r];
     if (!changes || !(mean > 1e-100))
-        return TB_FAIL(TB_BAD_INPUT,
-                       "--model %.300s: with these rates and frequencies, no state can ever change",
-                       model->text);
+        return TB_FAIL(
+            TB_BAD_INPUT,
+            "the model %.300s: with these rates and frequencies, no state can ever change",
+            model->text);
     for (int r = 0; r < categories->count; r++)
-        categories->rates[r] = (double)(categories->rates[r] / mean);
+        categories->rates[r] = (double)(categories->rates[r] / mean) * model->speed;
+    return TB_OK;
+}
+
+tb_status phylo_categories_join(const phylo_categories *each, int count, tb_pool *pool,
+                                phylo_categories *all) {
+    const int64_t states = each->states;
+    int64_t total = 0;
+    for (int k = 0; k < count; k++)
+        total += each[k].count;
+    TB_TRY(take_room(each->states, total, pool, all));
+    for (const phylo_categories *own = each; own < each + count; all->count += own++->count) {
+        const size_t bytes = (size_t)own->count * sizeof(double);
+        memcpy(all->rate_matrices + all->count * states * states, own->rate_matrices,
+               bytes * states * states);
+        memcpy(all->frequencies + all->count * states, own->frequencies, bytes * states);
+        memcpy(all->rates + all->count, own->rates, bytes);
+        memcpy(all->weights + all->count, own->weights, bytes);
+    }
     return TB_OK;
 }

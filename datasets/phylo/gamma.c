@@ -24,7 +24,7 @@ static long double log_quantile(long double a, long double chance) {
     return high;
 }
 
-void phylo_gamma_rates(double shape, int count, double *rates) {
+void phylo_gamma_means(double shape, int count, double *rates) {
     long double below = 0;
     for (int k = 1; k <= count; k++) {
         const long double upto =
@@ -32,4 +32,10 @@ void phylo_gamma_rates(double shape, int count, double *rates) {
         rates[k - 1] = (double)(count * (upto - below));
         below = upto;
     }
+}
+
+void phylo_gamma_medians(double shape, int count, double *rates) {
+    const long double largest = log_quantile(shape, (count - 0.5L) / count);
+    for (int k = 0; k < count; k++)
+        rates[k] = (double)expl(log_quantile(shape, (k + 0.5L) / count) - largest);
 }

@@ -1,6 +1,8 @@
-// Discrete gamma rates (Yang 1994).
+// Yang's (1994) discrete gamma rates: one for each of `count` equally likely stretches.
 #pragma once
 
-// The means of `count` equally likely stretches of the gamma distribution that has this shape and
-// the mean 1.
-void phylo_gamma_rates(double shape, int count, double *rates);
+// These have the mean 1,
+void phylo_gamma_means(double shape, int count, double *rates);
+
+// and these are relative to the largest.
+void phylo_gamma_medians(double shape, int count, double *rates);

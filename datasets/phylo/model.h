@@ -1,4 +1,4 @@
-// Substitution models, from strings such as HKY{2}+F{0.3,0.2,0.2,0.3}+I{0.1}+G4{0.5}.
+// Substitution models: processes, and the rates at which they run.
 #pragma once
 
 #include "core/base/memory.h"
@@ -23,6 +23,9 @@ typedef struct {
 
 enum { PHYLO_MAX_PROCESSES = 64 };
 
+#define PHYLO_MIN_SPEED 1e-12
+#define PHYLO_MAX_SPEED 1e6
+
 // The categories are each process at each rate, and then each process at the rate zero.
 typedef struct {
     const char *text; // With the numbers that were left out.
@@ -30,14 +33,10 @@ typedef struct {
     int process_count;
     phylo_process *processes;
     int rate_count;
-    double shape; // If not zero, the rates are gamma's. Otherwise they are these:
+    bool takes_medians; // Of gamma's stretches, and not their means.
+    double shape;       // If not zero, the rates are gamma's. Otherwise they are these:
     double rates[PHYLO_MAX_CATEGORIES], weights[PHYLO_MAX_CATEGORIES];
     double invariant;
+    double speed;       // The factor of every length.
+    bool variable_only; // +ASC
 } phylo_model;
-
-// `genetic_code` may be NULL, for the standard one.
-tb_status phylo_model_parse(const char *text, const char *genetic_code, tb_pool *pool,
-                            phylo_model *model);
-
-// The path of the matrix file that the string starts with, which the caller frees, or NULL.
-char *phylo_model_file(const char *text);

@@ -1,6 +1,5 @@
 // The columns that a NEXUS file leaves out of its first matrix: those of ELIMINATE, and of the last
 // EXSET that a '*' makes the default. A list may name the CHARSETs and EXSETs before it.
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,9 +7,8 @@
 
 #include "core/base/map.h"
 #include "datasets/phylo/alignment.h"
+#include "datasets/phylo/column_ranges.h"
 #include "datasets/phylo/nexus.h"
-
-#define WORD_ENDS " \t\n;,=[()*-\\"
 
 // Only the lists that are excluded get read, so the others may hold anything.
 typedef struct {
@@ -103,33 +101,11 @@ static tb_status take_command(reader *r) {
     return tb_listed("exset,charset", nexus->command) ? take_definition(r) : TB_OK;
 }
 
-// '.' is the last column.
-static tb_status take_number(reader *r, int64_t *number) {
-    char *word = NULL;
-    TB_TRY(phylo_take_word(&r->nexus.scanner, WORD_ENDS, &word));
-    *number = r->alignment->sites;
-    if (strcmp(word, ".") != 0 &&
-        (!tb_parse_integer(word, number) || *number < 1 || *number > r->alignment->sites))
-        return FAIL(r, "among the excluded columns, '%.40s' is not a number from 1 to %" PRId64,
-                    word, r->alignment->sites);
-    return TB_OK;
-}
-
-// FIRST, FIRST-LAST or FIRST-LAST\STEP
 static tb_status exclude_range(reader *r) {
-    int64_t first = 0, last = 0, step = 1;
-    bool found = false;
-    TB_TRY(take_number(r, &first));
-    last = first;
-    TB_TRY(phylo_take_mark(&r->nexus.scanner, '-', &found));
-    if (found)
-        TB_TRY(take_number(r, &last));
-    TB_TRY(phylo_take_mark(&r->nexus.scanner, '\\', &found));
-    if (found)
-        TB_TRY(take_number(r, &step));
-    if (last < first)
-        return FAIL(r, "the excluded range %" PRId64 "-%" PRId64 " runs backwards", first, last);
-    for (int64_t column = first; column <= last; column += step)
+    phylo_column_range range;
+    TB_TRY(
+        phylo_take_range(&r->nexus.scanner, r->alignment->sites, "the excluded columns", &range));
+    for (int64_t column = range.first; column <= range.last; column += range.step)
         r->alignment->excluded[column - 1] = true;
     return TB_OK;
 }
@@ -149,19 +125,13 @@ static tb_status exclude_named(reader *r, int64_t set) {
     return TB_OK;
 }
 
-// A name may start with a digit, as 3rdpos does.
-static bool is_range(const char *at) {
-    return (isdigit((unsigned char)*at) || *at == '.') &&
-           strchr(WORD_ENDS, at[strspn(at, "0123456789.")]);
-}
-
 static tb_status exclude_list(reader *r, int64_t set) {
     phylo_scanner *scanner = &r->nexus.scanner;
     for (;;) {
         TB_TRY(phylo_skip(scanner, " \t\n,"));
         if (*scanner->at == ';' || !*scanner->at)
             return TB_OK;
-        TB_TRY(is_range(scanner->at) ? exclude_range(r) : exclude_named(r, set));
+        TB_TRY(phylo_is_range(scanner->at) ? exclude_range(r) : exclude_named(r, set));
     }
 }
 

@@ -15,10 +15,12 @@ tb_status phylo_patterns_open(int taxa, int states, int64_t most, tb_pool *pool,
 
 int64_t phylo_patterns_add(phylo_patterns *patterns, const uint8_t *column) {
     const size_t taxa = (size_t)patterns->taxa;
-    const uint64_t hash = crc32_z(0, column, taxa) * UINT64_C(0x9e3779b97f4a7c15) >> 16;
+    const uint64_t hash =
+        crc32_z((uint32_t)patterns->closed, column, taxa) * UINT64_C(0x9e3779b97f4a7c15) >> 16;
     int64_t slot = (int64_t)(hash % (uint64_t)patterns->slot_count), pattern = 0;
-    while ((pattern = patterns->slots[slot] - 1) >= 0 &&
-           memcmp(patterns->tips + pattern * taxa, column, taxa) != 0)
+    while (
+        (pattern = patterns->slots[slot] - 1) >= 0 &&
+        (pattern < patterns->closed || memcmp(patterns->tips + pattern * taxa, column, taxa) != 0))
         slot = (slot + 1) % patterns->slot_count;
     patterns->sites++;
     if (pattern < 0) {
@@ -29,6 +31,20 @@ int64_t phylo_patterns_add(phylo_patterns *patterns, const uint8_t *column) {
     }
     patterns->counts[pattern]++;
     return pattern;
+}
+
+bool phylo_may_be_constant(const phylo_patterns *patterns, int states, const uint8_t *column) {
+    uint32_t shared = UINT32_MAX;
+    int state = -1;
+    for (int t = 0; t < patterns->taxa; t++) {
+        if (column[t] < states && state >= 0 && column[t] != state)
+            return false;
+        if (column[t] < states)
+            state = column[t];
+        else if (patterns->ambiguous[column[t]])
+            shared &= patterns->ambiguous[column[t]];
+    }
+    return state < 0 || shared == UINT32_MAX ? shared != 0 : shared >> state & 1;
 }
 
 typedef struct {
@@ -156,6 +172,32 @@ static tb_status find_included(const phylo_alignment *alignment, int width, int6
                   : TB_FAIL(TB_BAD_INPUT, "%s: every codon is excluded", alignment->source.path);
 }
 
+static int owner_of(const phylo_reading *how, int64_t site) {
+    return how->partitions ? how->owners[site] : 0;
+}
+
+// A counting sort, which keeps the order within each partition.
+static tb_status sort_by_partition(const phylo_reading *how, int64_t count, tb_pool *pool,
+                                   int64_t **sites) {
+    int64_t *places = NULL, *sorted = NULL;
+    TB_TRY(tb_pool_take(pool, how->partitions + 1, sizeof *places, &places));
+    TB_TRY(tb_pool_take(pool, count, sizeof *sorted, &sorted));
+    for (int64_t i = 0; i < count; i++)
+        places[how->owners[(*sites)[i]] + 1]++;
+    for (int k = 0; k < how->partitions; k++)
+        places[k + 1] += places[k];
+    for (int64_t i = 0; i < count; i++)
+        sorted[places[how->owners[(*sites)[i]]]++] = (*sites)[i];
+    *sites = sorted;
+    return TB_OK;
+}
+
+// Goes on from the `current` partition to another.
+static void start_partition(phylo_patterns *patterns, int *current, int partition) {
+    while (*current < partition)
+        patterns->starts[++*current] = patterns->closed = patterns->count;
+}
+
 static void add_file_site(phylo_patterns *patterns, const uint8_t *column, int64_t site) {
     const int64_t pattern = phylo_patterns_add(patterns, column);
     patterns->site_patterns[site] = pattern;
@@ -163,33 +205,45 @@ static void add_file_site(phylo_patterns *patterns, const uint8_t *column, int64
         patterns->first_sites[pattern] = site + 1;
 }
 
-tb_status phylo_patterns_read(const phylo_alignment *alignment, const int32_t *rows,
-                              const phylo_alphabet *alphabet, bool stops_are_missing, tb_pool *pool,
-                              phylo_patterns *patterns) {
+static tb_status add_sites(encoder *e, const phylo_reading *how, const int64_t *sites,
+                           int64_t total, tb_pool *pool) {
     enum { BAND = 64 }; // So many columns are turned at once.
-    const bool codons = alphabet->type == PHYLO_CODONS;
-    const int width = codons ? 3 : 1;
-    const int64_t file_sites = alignment->sites / width, taxa = alignment->taxa;
-    encoder e = {alignment, alphabet, stops_are_missing, .patterns = patterns};
+    const int64_t taxa = e->alignment->taxa;
+    const bool codons = e->alphabet->type == PHYLO_CODONS;
     uint8_t *band = NULL;
-    int64_t *sites = NULL, included = 0;
-    TB_TRY(check_type(alignment, alphabet));
-    TB_TRY(tb_pool_take(pool, file_sites, sizeof *sites, &sites));
-    TB_TRY(find_included(alignment, width, sites, &included));
-    TB_TRY(phylo_patterns_open(alignment->taxa, alphabet->states, included, pool, patterns));
-    TB_TRY(tb_pool_take(pool, file_sites, sizeof(int64_t), &patterns->site_patterns));
-    memset(patterns->site_patterns, 0xff, (size_t)file_sites * sizeof(int64_t));
-    patterns->file_sites = file_sites;
+    int partition = 0;
     TB_TRY(tb_pool_take(pool, BAND, (size_t)taxa, &band));
-    find_states(&e);
-    for (int64_t first = 0; first < included; first += BAND) {
-        const int64_t count = included - first < BAND ? included - first : BAND;
+    for (int64_t first = 0; first < total; first += BAND) {
+        const int64_t count = total - first < BAND ? total - first : BAND;
         for (int64_t t = 0; t < taxa; t++)
             for (int64_t c = 0; c < count; c++)
                 TB_TRY((codons ? encode_codon : encode_letter)(
-                    &e, &alignment->rows[rows[t]], sites[first + c], &band[c * taxa + t]));
-        for (int64_t c = 0; c < count; c++)
-            add_file_site(patterns, band + c * taxa, sites[first + c]);
+                    e, &e->alignment->rows[how->rows[t]], sites[first + c], &band[c * taxa + t]));
+        for (int64_t c = 0; c < count; c++) {
+            start_partition(e->patterns, &partition, owner_of(how, sites[first + c]));
+            add_file_site(e->patterns, band + c * taxa, sites[first + c]);
+        }
     }
+    start_partition(e->patterns, &partition, how->partitions);
     return TB_OK;
+}
+
+tb_status phylo_patterns_read(const phylo_alignment *alignment, phylo_reading how, tb_pool *pool,
+                              phylo_patterns *patterns) {
+    const int width = phylo_site_width(how.alphabet);
+    const int64_t file_sites = alignment->sites / width;
+    encoder e = {alignment, how.alphabet, how.stops_are_missing, .patterns = patterns};
+    int64_t *sites = NULL, included = 0;
+    TB_TRY(check_type(alignment, how.alphabet));
+    TB_TRY(tb_pool_take(pool, file_sites, sizeof *sites, &sites));
+    TB_TRY(find_included(alignment, width, sites, &included));
+    if (how.partitions)
+        TB_TRY(sort_by_partition(&how, included, pool, &sites));
+    TB_TRY(phylo_patterns_open(alignment->taxa, how.alphabet->states, included, pool, patterns));
+    TB_TRY(tb_pool_take(pool, how.partitions + 1, sizeof(int64_t), &patterns->starts));
+    TB_TRY(tb_pool_take(pool, file_sites, sizeof(int64_t), &patterns->site_patterns));
+    memset(patterns->site_patterns, 0xff, (size_t)file_sites * sizeof(int64_t));
+    patterns->file_sites = file_sites;
+    find_states(&e);
+    return add_sites(&e, &how, sites, included, pool);
 }

@@ -1,26 +1,30 @@
 // The named families of substitution processes.
 #pragma once
 
+#include "core/base/source.h"
+#include "datasets/phylo/dna.h"
 #include "datasets/phylo/model.h"
 
 typedef struct phylo_family {
-    const char *names; // Comma-separated, in upper case.
     phylo_data_type type;
-    const char *numbers;  // What goes in its braces, or NULL for nothing.
-    const char *defaults; // The same in figures.
-    int64_t count;
-    void (*fill)(const phylo_alphabet *alphabet, const double *numbers, phylo_process *process);
+    int states; // But for codons, where the genetic code decides.
+    // Takes the numbers in its braces, and fills in the process.
+    tb_status (*take)(const struct phylo_family *family, phylo_model_scanner *scanner,
+                      const phylo_alphabet *alphabet, phylo_process *process);
+    const char *name;
+    phylo_dna_model dna;
+    const char *matrix; // The text of a protein model's file.
 } phylo_family;
 
-// For messages.
-#define PHYLO_FAMILY_NAMES "JC,F81,K80,HKY,GTR,LG,WAG,GY94"
+// The name is in upper case, and outlives the family.
+bool phylo_family_named(const char *name, phylo_family *family);
 
-// NULL if there is none. `states` is set for MULTI<n>_MK and MULTI<n>_GTR.
-const phylo_family *phylo_family_named(const char *name, int *states);
+// Fails, and says what names there are.
+tb_status phylo_refuse_family(const char *name);
 
-// From the numbers of datasets/phylo/protein.h.
-void phylo_fill_protein(const phylo_alphabet *alphabet, const double *numbers,
-                        phylo_process *process);
+// From a matrix in PAML's format.
+tb_status phylo_fill_protein(const tb_source *source, const phylo_alphabet *alphabet,
+                             phylo_process *process);
 
 // Sets codons' frequencies to the products of their bases'. `bases` is [position][base], with
 // `stride` 4, or one set for all positions, with `stride` 0.

@@ -3,6 +3,25 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
+
+// Each name is followed by its text, and the last by NULL.
+extern const char *const embedded_protein_matrices[];
+
+const char *phylo_protein_named(const char *name) {
+    static const char *const aliases[][2] = {{"JTT-DCMut", "JTTDCMut"}, {"mtREV24", "mtREV"}};
+    for (int i = 0; i < TB_COUNT(aliases); i++)
+        name = strcasecmp(name, aliases[i][0]) == 0 ? aliases[i][1] : name;
+    for (const char *const *entry = embedded_protein_matrices; *entry; entry += 2)
+        if (strcasecmp(entry[0], name) == 0)
+            return entry[1];
+    return NULL;
+}
+
+void phylo_list_proteins(char **list) {
+    for (const char *const *entry = embedded_protein_matrices; *entry; entry += 2)
+        tb_list_add(list, *entry);
+}
 
 static const char *skip_blanks_and_comments(const char *at) {
     while (*(at += strspn(at, " \t\n")) == '#')

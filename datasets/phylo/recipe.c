@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "datasets/phylo/branch_sets.h"
+#include "datasets/phylo/partition_columns.h"
 #include "datasets/phylo/simulate.h"
 
 static const double max_length = 1e12;
@@ -56,27 +57,50 @@ static tb_status read_patterns(const phylo_recipe *recipe, const phylo_alignment
              tb_show("its length of %" PRId64 " is no multiple of 3, and the rest is left out",
                      alignment->sites)
                  .text);
-    return phylo_patterns_read(alignment, rows, &parts->model.alphabet, recipe->stops_are_missing,
-                               &parts->pool, &parts->patterns);
+    const phylo_alphabet *alphabet = &parts->model.alphabet;
+    int32_t *owners = NULL;
+    if (recipe->partitions)
+        TB_TRY(phylo_assign_columns(&parts->partition_file, alignment, phylo_site_width(alphabet),
+                                    &parts->pool, &owners));
+    const phylo_reading how = {alphabet, rows, recipe->stops_are_missing, owners,
+                               parts->partition_file.entries.count};
+    return phylo_patterns_read(alignment, how, &parts->pool, &parts->patterns);
 }
 
 // Only checks the recipe if `lazy`, unless the patterns may be too many to come by.
 static tb_status simulate_patterns(const phylo_recipe *recipe, bool lazy, phylo_parts *parts) {
     const int states = parts->model.alphabet.states;
-    if ((double)recipe->patterns > pow(states, parts->tree.taxa))
+    const double distinct = pow(states, parts->tree.taxa) - parts->model.variable_only * states;
+    phylo_categories categories;
+    if ((double)recipe->patterns > distinct)
         return TB_FAIL(TB_BAD_INPUT,
                        "--patterns %" PRId64 ": %d taxa with %d states have only %.0f",
-                       recipe->patterns, parts->tree.taxa, states, pow(states, parts->tree.taxa));
-    TB_TRY(phylo_categories_make(&parts->model, NULL, &parts->pool, &parts->categories));
+                       recipe->patterns, parts->tree.taxa, states, distinct);
+    TB_TRY(phylo_categories_make(&parts->model, NULL, &parts->pool, &categories));
     if (lazy && parts->tree.taxa > 16)
         return TB_OK;
-    return phylo_simulate(&parts->tree, &parts->categories, recipe->patterns, recipe->seed,
-                          &parts->pool, &parts->patterns);
+    return phylo_simulate(&parts->tree, &categories, recipe->patterns, parts->model.variable_only,
+                          recipe->seed, &parts->pool, &parts->patterns);
+}
+
+tb_status phylo_read_models(const phylo_recipe *recipe, phylo_parts *parts) {
+    phylo_partition_file *file = &parts->partition_file;
+    if (!recipe->partitions)
+        return phylo_model_parse(recipe->model, recipe->genetic_code, &parts->pool, &parts->model);
+    if (!recipe->alignment)
+        return TB_FAIL(TB_BAD_INPUT, "--partitions needs --alignment");
+    TB_TRY(phylo_partition_file_read(recipe->partitions, recipe->model, &parts->pool, file));
+    if (file->has_others)
+        warn(parts, recipe->partitions,
+             "holds several charpartitions, and only the first, or the one with a '*', is used");
+    if (recipe->model && !file->takes_fallback)
+        warn(parts, recipe->partitions, "gives every partition a model, so --model is not used");
+    return phylo_check_partition_models(file, recipe->genetic_code, &parts->pool, &parts->model);
 }
 
 static tb_status gather_with(const phylo_recipe *recipe, bool lazy, tb_map *tips,
                              phylo_parts *parts, tb_arrays *problem) {
-    TB_TRY(phylo_model_parse(recipe->model, recipe->genetic_code, &parts->pool, &parts->model));
+    TB_TRY(phylo_read_models(recipe, parts));
     TB_TRY(get_tree(recipe, parts));
     phylo_alignment *alignment = NULL;
     if (recipe->alignment)
@@ -87,8 +111,10 @@ static tb_status gather_with(const phylo_recipe *recipe, bool lazy, tb_map *tips
             phylo_add_branch_sets(recipe->branch_sets, &parts->tree, tips, &parts->pool, problem));
     TB_TRY(alignment ? read_patterns(recipe, alignment, tips, parts)
                      : simulate_patterns(recipe, lazy, parts));
-    return phylo_categories_make(&parts->model, parts->patterns.count ? &parts->patterns : NULL,
-                                 &parts->pool, &parts->categories);
+    if (recipe->partitions)
+        return phylo_file_partitions(&parts->partition_file, recipe->genetic_code, &parts->patterns,
+                                     &parts->pool, &parts->partitioning);
+    return phylo_one_partition(&parts->model, &parts->patterns, &parts->pool, &parts->partitioning);
 }
 
 static tb_status gather(const phylo_recipe *recipe, bool lazy, phylo_parts *parts,
@@ -144,7 +170,7 @@ static tb_status add_symbols(const phylo_patterns *patterns, int states, tb_arra
 
 static tb_status add_copies(const phylo_parts *parts, tb_arrays *problem) {
     const phylo_patterns *patterns = &parts->patterns;
-    const phylo_categories *categories = &parts->categories;
+    const phylo_categories *categories = &parts->partitioning.categories;
     const int64_t count = categories->count, states = categories->states;
     const tb_array arrays[] = {
         {"tips", TB_UINT8, {patterns->count, patterns->taxa}, .data = patterns->tips},
@@ -162,10 +188,20 @@ static tb_status add_copies(const phylo_parts *parts, tb_arrays *problem) {
     return sites.data ? tb_arrays_add_copy(problem, sites) : TB_OK;
 }
 
+static tb_status add_partitions(const phylo_partitioning *partitioning, tb_arrays *problem) {
+    const int64_t members = sizeof(phylo_partition) / sizeof(int64_t);
+    return tb_arrays_add_copy(problem, (tb_array){"partitions",
+                                                  TB_INT64,
+                                                  {partitioning->count, members},
+                                                  .data = partitioning->partition});
+}
+
 tb_status phylo_make_problem(const phylo_recipe *recipe, phylo_parts *parts, tb_arrays *problem) {
     TB_TRY(gather(recipe, false, parts, problem));
     TB_TRY(add_tree(&parts->tree, recipe->length_scale, problem));
-    TB_TRY(add_symbols(&parts->patterns, parts->categories.states, problem));
+    TB_TRY(add_symbols(&parts->patterns, parts->model.alphabet.states, problem));
+    if (recipe->partitions || parts->model.variable_only)
+        TB_TRY(add_partitions(&parts->partitioning, problem));
     return add_copies(parts, problem);
 }
 

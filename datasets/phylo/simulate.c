@@ -47,28 +47,33 @@ static void simulate_column(const phylo_tree *tree, const phylo_categories *cate
 }
 
 tb_status phylo_simulate(const phylo_tree *tree, const phylo_categories *categories, int64_t count,
-                         uint64_t seed, tb_pool *pool, phylo_patterns *patterns) {
+                         bool variable_only, uint64_t seed, tb_pool *pool,
+                         phylo_patterns *patterns) {
     const int64_t batch = (int64_t)fmax(64, 1e6 / tree->nodes);
     const int64_t max_sites = 100 * count + 1000000000 / (tree->nodes + 100);
     uint8_t *columns = NULL, *states = NULL;
     TB_TRY(phylo_patterns_open(tree->taxa, categories->states, count, pool, patterns));
     TB_TRY(tb_pool_take(pool, batch, (size_t)tree->taxa, &columns));
     TB_TRY(tb_pool_take(pool, batch, (size_t)tree->nodes, &states));
-    while (patterns->count < count && patterns->sites < max_sites) {
-        const int64_t first = patterns->sites, wanted = 2 * count + first;
+    int64_t drawn = 0;
+    while (patterns->count < count && drawn < max_sites) {
+        const int64_t first = drawn, wanted = 2 * count + first;
         const int64_t sites = wanted < batch ? wanted : batch;
 #pragma omp parallel for
         for (int64_t i = 0; i < sites; i++)
             simulate_column(tree, categories,
                             tb_random_stream(seed, PURPOSE, (uint64_t)(first + i)),
                             states + i * tree->nodes, columns + i * tree->taxa);
-        for (int64_t i = 0; i < sites && patterns->count < count; i++)
-            phylo_patterns_add(patterns, columns + i * tree->taxa);
+        for (int64_t i = 0; i < sites && patterns->count < count; i++, drawn++) {
+            const uint8_t *column = columns + i * tree->taxa;
+            if (!variable_only || !phylo_may_be_constant(patterns, categories->states, column))
+                phylo_patterns_add(patterns, column);
+        }
     }
     if (patterns->count == count)
         return TB_OK;
     return TB_FAIL(TB_BAD_INPUT,
                    "--patterns %" PRId64 ": this tree and model gave only %" PRId64
                    " distinct columns in %" PRId64 "; ask for fewer, or for more taxa",
-                   count, patterns->count, patterns->sites);
+                   count, patterns->count, drawn);
 }

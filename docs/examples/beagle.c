@@ -146,6 +146,8 @@ static int extent(const tb_arrays *problem, const char *name, int index) {
 static tb_status setup(const tb_context *context, void *state, const tb_values *axes,
                        const tb_arrays *problem) {
     engine *e = state;
+    if (tb_arrays_find(problem, "partitions"))
+        return TB_FAIL(TB_UNSUPPORTED, "it takes neither partitions nor +ASC");
     *e = (engine){problem,
                   context->host,
                   .taxa = extent(problem, "tips", 1),

@@ -30,7 +30,8 @@ static tb_status describe_alignment(const tb_source *source, tb_pool *pool) {
         rows[t] = t;
     const phylo_alphabet alphabet = guess_alphabet(alignment);
     phylo_patterns patterns;
-    TB_TRY(phylo_patterns_read(alignment, rows, &alphabet, false, pool, &patterns));
+    TB_TRY(
+        phylo_patterns_read(alignment, (phylo_reading){&alphabet, .rows = rows}, pool, &patterns));
     double unclear = 0;
     for (int64_t i = 0; i < patterns.count * patterns.taxa; i++)
         unclear += patterns.tips[i] >= alphabet.states ? patterns.counts[i / patterns.taxa] : 0;

@@ -2,8 +2,10 @@
 #include "reference/phylo/backend.h"
 
 #include <omp.h>
-
 #include <string.h>
+#ifdef __x86_64__
+#include <pmmintrin.h>
+#endif
 
 #include "core/base/processor.h"
 #include "core/phylo/codes.h"
@@ -14,6 +16,9 @@
 
 // Below so many states, BLAS loses more by packing its operands than it gains by its blocking.
 enum { MIN_STATES_FOR_BLAS = 120 };
+
+// Whole strips, with vectors of any width.
+enum { BUNDLE_COLUMNS = 16 * PHYLO_STRIP };
 
 typedef struct {
     phylo_cpu_walk walk;
@@ -44,7 +49,7 @@ static const phylo_cpu_kernels *kernels_for(tb_precision precision) {
 
 static tb_status take_results(tb_pool *pool, const engine *e, phylo_tile_results *found) {
     const phylo_job *job = e->walk.job;
-    const int64_t roots = (int64_t)job->series.categories * e->tiling.columns;
+    const int64_t roots = (int64_t)job->categories * e->tiling.columns;
     if (job->settings.gradient && job->problem.states != 4)
         TB_TRY(tb_pool_take(pool, roots * job->plan.steps * PHYLO_STEP_SUMS,
                             tb_precision_bytes(job->settings.precision), &found->waiting));
@@ -56,8 +61,7 @@ static tb_status take_tile(tb_pool *pool, const engine *e, phylo_tile *tile) {
     const phylo_job *job = e->walk.job;
     const size_t block_bytes =
         (size_t)e->walk.rows * e->tiling.columns * tb_precision_bytes(job->settings.precision);
-    const int64_t messages =
-        (job->series.categories - 1) * e->walk.category_blocks + job->plan.steps;
+    const int64_t messages = (job->categories - 1) * e->walk.category_blocks + job->plan.steps;
     if (job->settings.gradient)
         TB_TRY(tb_pool_take(pool, messages, block_bytes, &tile->messages));
     TB_TRY(tb_pool_take(pool, job->plan.slots + PHYLO_SPARE_BLOCKS, block_bytes, &tile->stack));
@@ -89,16 +93,17 @@ static tb_status prepare(const tb_context *context, const phylo_job *job, void *
     engine *e = state;
     e->kernels = kernels_for(job->settings.precision);
     e->threads = omp_get_max_threads();
-    e->mixture = (phylo_mixture){job->series.categories, problem->rates, problem->weights,
-                                 problem->counts, job->constants};
+    e->mixture = (phylo_mixture){job->categories, problem->rates, problem->weights, problem->counts,
+                                 job->constants};
     e->tiling = phylo_choose_tiling(
         &(phylo_workload){.states = problem->states,
-                          .categories = job->series.categories,
+                          .categories = job->categories,
                           .taxa = problem->taxa,
                           .patterns = problem->patterns,
                           .number_bytes = (int)tb_precision_bytes(job->settings.precision),
                           .lanes = e->kernels->lanes,
-                          .threads = e->threads});
+                          .threads = e->threads,
+                          .tile_columns = job->first_categories ? BUNDLE_COLUMNS : 0});
     e->walk = (phylo_cpu_walk){
         .job = job,
         .rows = problem->states == 4 ? 4 : (int)tb_round_up(problem->states, e->kernels->lanes),
@@ -121,10 +126,16 @@ static tb_status poison(const tb_context *context, void *state) {
 
 // The tile gets the calling thread's memory.
 static phylo_tile tile_at(const engine *e, int64_t index, double *terms) {
+    const phylo_job *job = e->walk.job;
     phylo_tile tile = e->tiles[omp_get_thread_num()];
     tile.first = index * e->tiling.columns;
     tile.found = e->results[e->tiling.by_category ? index : omp_get_thread_num()];
     tile.terms = terms;
+    tile.first_category = job->first_categories ? job->first_categories[index] : 0;
+    tile.categories = job->categories;
+    while (job->problem.weights[tile.first_category + tile.categories - 1] == 0 &&
+           tile.categories > 1)
+        tile.categories--;
     return tile;
 }
 
@@ -132,14 +143,17 @@ static phylo_tile tile_at(const engine *e, int64_t index, double *terms) {
 static double mix_categories(const engine *e, const phylo_tile *tile) {
     const phylo_job *job = e->walk.job;
     const int64_t width = e->tiling.columns;
+    phylo_mixture mixture = phylo_mixture_from(e->mixture, tile->first_category);
+    mixture.categories = tile->categories;
     double log_likelihood = 0;
     for (int64_t c = 0, pattern = tile->first; c < width; c++, pattern++) {
-        if (pattern < job->problem.patterns) {
-            e->columns[pattern] = phylo_mix(&e->mixture, pattern, tile->found.roots + c,
+        const bool counts = pattern < job->problem.patterns && job->problem.counts[pattern] > 0;
+        if (counts) {
+            e->columns[pattern] = phylo_mix(&mixture, pattern, tile->found.roots + c,
                                             tile->found.exponents + c, width);
             log_likelihood += job->problem.counts[pattern] * e->columns[pattern];
         }
-        for (int r = 0; r < job->series.categories && pattern >= job->problem.patterns; r++)
+        for (int r = 0; r < tile->categories && !counts; r++)
             tile->found.roots[r * width + c] = 0;
     }
     return log_likelihood;
@@ -148,10 +162,10 @@ static double mix_categories(const engine *e, const phylo_tile *tile) {
 // Returns the tile's part of lnL.
 static double finish_tile(const engine *e, phylo_tile tile) {
     const phylo_job *job = e->walk.job;
-    for (int r = 0; r < job->series.categories && !e->tiling.by_category; r++)
+    for (int r = 0; r < tile.categories && !e->tiling.by_category; r++)
         e->kernels->before_mixing(&e->walk, &tile, r);
     const double log_likelihood = mix_categories(e, &tile);
-    for (int r = job->series.categories - 1; r >= 0 && job->settings.gradient; r--)
+    for (int r = tile.categories - 1; r >= 0 && job->settings.gradient; r--)
         e->kernels->after_mixing(&e->walk, &tile, r);
     return log_likelihood;
 }
@@ -183,33 +197,59 @@ static void finish_chunk(const engine *e, int64_t chunk, double *terms) {
     }
 }
 
-static tb_status make_tables(const tb_context *context, const engine *e, const double *lengths) {
+// A subnormal number costs a hundred cycles or more. Returns the setting to restore.
+static unsigned flush_subnormals(void) {
+#ifdef __x86_64__
+    const unsigned before = _mm_getcsr();
+    _mm_setcsr(before | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON);
+    return before;
+#else
+    return 0;
+#endif
+}
+
+static void restore_subnormals(unsigned setting) {
+#ifdef __x86_64__
+    _mm_setcsr(setting);
+#endif
+}
+
+static void make_tables(const engine *e, const double *lengths) {
     const phylo_job *job = e->walk.job;
+    const bool has_long_edges = phylo_has_long_edges(&job->series, lengths, job->plan.edges);
 #pragma omp parallel num_threads(e->threads)
     {
+        const unsigned subnormals = flush_subnormals();
         double *room = e->rooms + omp_get_thread_num() * phylo_cpu_tables_room(&e->walk);
         phylo_cpu_table_fill(job, &e->walk.tip_tables, lengths, room);
         phylo_cpu_table_fill(job, &e->walk.matrices, lengths, room);
+        if (has_long_edges) {
+#pragma omp barrier
+            phylo_cpu_table_fill_long(job, &e->walk.tip_tables, lengths, room);
+            phylo_cpu_table_fill_long(job, &e->walk.matrices, lengths, room);
+        }
+        restore_subnormals(subnormals);
     }
-    TB_TRY(phylo_table_patch(context, job, &e->walk.tip_tables, lengths));
-    return phylo_table_patch(context, job, &e->walk.matrices, lengths);
 }
 
 static void walk_tiles(const engine *e, double *sums, double *terms) {
     const int edges = e->walk.job->plan.edges;
 #pragma omp parallel num_threads(e->threads)
     {
+        const unsigned subnormals = flush_subnormals();
         if (e->tiling.by_category) {
 #pragma omp for collapse(2) schedule(dynamic)
-            for (int r = 0; r < e->walk.job->series.categories; r++)
+            for (int r = 0; r < e->walk.job->categories; r++)
                 for (int64_t i = 0; i < e->tiling.count; i++) {
                     const phylo_tile tile = tile_at(e, i, terms);
-                    e->kernels->before_mixing(&e->walk, &tile, r);
+                    if (r < tile.categories)
+                        e->kernels->before_mixing(&e->walk, &tile, r);
                 }
         }
 #pragma omp for schedule(dynamic) nowait
         for (int64_t chunk = 0; chunk < e->chunks; chunk++)
             finish_chunk(e, chunk, terms);
+        restore_subnormals(subnormals);
     }
     memset(sums, 0, (size_t)(edges + 1) * sizeof *sums);
     for (int edge = e->walk.job->settings.gradient ? 0 : edges; edge <= edges; edge++) {
@@ -224,13 +264,12 @@ static tb_status evaluate(const tb_context *context, void *state, const double *
                           double *sums, double *terms) {
     const int blas_threads = reference_blas_step_aside();
     tb_mark(context, "matrices");
-    const tb_status status = make_tables(context, state, lengths);
+    make_tables(state, lengths);
     tb_mark(context, "walks");
-    if (status == TB_OK)
-        walk_tiles(state, sums, terms);
+    walk_tiles(state, sums, terms);
     tb_mark(context, NULL);
     reference_blas_resume(blas_threads);
-    return status;
+    return TB_OK;
 }
 
 static const double *columns(const void *state) {
@@ -240,6 +279,7 @@ static const double *columns(const void *state) {
 const phylo_backend phylo_cpu_backend = {
     .engine_bytes = sizeof(engine),
     .wide = &phylo_cpu_wide_backend,
+    .bundle_columns = BUNDLE_COLUMNS,
     .prepare = prepare,
     .poison = poison,
     .evaluate = evaluate,

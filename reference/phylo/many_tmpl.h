@@ -147,7 +147,7 @@ INLINE void many_step_down(const walker *w, int s, prefetch_queue *queue) {
         multiply(w, table_at(w, &w->walk->rate_matrices, 0), false, p, change, queue);
     for (int first = 0; first < w->vectors; first += PHYLO_STRIP)
         strip_store(sums.numerators.own + first,
-                    sparse ? strip_sparse_dot(w, q, sparse + w->category, p, first)
+                    sparse ? strip_sparse_dot(w, q, sparse + table_category(w), p, first)
                            : strip_dot(w, q, change, first));
 }
 

@@ -76,6 +76,56 @@ bool oracle_find_transitions(const oracle_phylogeny *tree, const double *lengths
     return found;
 }
 
+// The outcome x < n is that all of some taxa have the state x, and the outcome n that they differ.
+// Both arrays are the chances of each. No term is negative, so a short tree loses no digits.
+static void join_outcomes(int n, const wide *child, wide *parent) {
+    wide differ = 0;
+    for (int x = 0; x <= n; x++)
+        for (int y = 0; y <= n; y++)
+            differ += x != y || x == n ? parent[x] * child[y] : 0;
+    for (int x = 0; x < n; x++)
+        parent[x] *= child[x];
+    parent[n] = differ;
+}
+
+// `outcomes` is [node][state][outcome], with one more node to spare.
+static wide varying_in_category(const oracle_phylogeny *tree, int r, wide *outcomes, bool *begun) {
+    const int n = tree->states, size = n * (n + 1);
+    wide *root = outcomes + (int64_t)tree->branches * size, *message = root + size, varying = 0;
+    memset(begun, 0, (size_t)tree->branches + 1);
+    for (int64_t i = 0; i < tree->branches; i++) {
+        const wide *matrix = tree->transitions + (i * tree->categories + r) * n * n;
+        wide *own = outcomes + i * size, *parent = outcomes + (int64_t)tree->parents[i] * size;
+        for (int j = 0; j < size && tree->node_taxa[i] >= 0; j++)
+            own[j] = j / (n + 1) == j % (n + 1);
+        for (int j = 0; j < size; j++) {
+            message[j] = 0;
+            for (int t = 0; t < n; t++)
+                message[j] += matrix[j / (n + 1) * n + t] * own[t * (n + 1) + j % (n + 1)];
+        }
+        for (int s = 0; s < n && begun[tree->parents[i]]; s++)
+            join_outcomes(n, message + s * (n + 1), parent + s * (n + 1));
+        if (!begun[tree->parents[i]])
+            memcpy(parent, message, size * sizeof *parent);
+        begun[tree->parents[i]] = true;
+    }
+    for (int s = 0; s < n; s++)
+        varying += tree->frequencies[r * n + s] * root[s * (n + 1) + n];
+    return varying;
+}
+
+long double oracle_chance_of_varying(const oracle_phylogeny *tree) {
+    const size_t nodes = (size_t)tree->branches + 2;
+    wide *outcomes = calloc(nodes * tree->states * (tree->states + 1), sizeof *outcomes);
+    bool *begun = calloc(nodes, sizeof *begun);
+    wide varying = outcomes && begun ? 0 : -1;
+    for (int r = 0; r < tree->categories && outcomes && begun; r++)
+        varying += tree->weights[r] * varying_in_category(tree, r, outcomes, begun);
+    free(begun);
+    free(outcomes);
+    return varying;
+}
+
 // Every state has its own level, so one that many children rule out can come back, and nothing is
 // ever rescaled. No chance is above 1.
 typedef oracle_chance chance;

@@ -27,6 +27,10 @@ typedef struct {
     int64_t level;
 } oracle_chance;
 
+// The chance that a column is not constant, once the transitions are there. It is negative if
+// memory ran out.
+long double oracle_chance_of_varying(const oracle_phylogeny *tree);
+
 // The numbers that oracle_column works in.
 size_t oracle_column_room(const oracle_phylogeny *tree);
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 // Knuth's two-sum finds what each addition rounds away.
-static void add(oracle_running_sum *sum, long double term) {
+void oracle_add(oracle_running_sum *sum, long double term) {
     const long double total = sum->total + term, taken = total - sum->total;
     if (isfinite(total))
         sum->lost += (sum->total - (total - taken)) + (term - taken);
@@ -24,7 +24,25 @@ tb_status oracle_alignment_open(tb_pool *pool, oracle_alignment *a) {
     TB_TRY(tb_pool_take(pool, tree->branches, entries * sizeof(long double), &tree->transitions));
     TB_TRY(tb_pool_take(pool, a->threads, oracle_column_room(tree) * sizeof *a->rooms, &a->rooms));
     TB_TRY(tb_pool_take(pool, a->threads, tree->branches * sizeof(long double), &a->derivatives));
+    TB_TRY(tb_pool_take(pool, a->taxa, 1, &a->constant_column));
+    TB_TRY(tb_pool_take(pool, tree->branches + 1, sizeof(long double), &a->correction));
     return tb_pool_take(pool, a->threads, (tree->branches + 1) * sizeof *a->sums, &a->sums);
+}
+
+// V falls by what the constant columns gain. If it is zero, every column is impossible already.
+static bool find_correction(const oracle_alignment *a, bool gradient) {
+    const int branches = a->tree.branches;
+    const long double varying = oracle_chance_of_varying(&a->tree);
+    memset(a->correction, 0, (branches + 1) * sizeof *a->correction);
+    a->correction[branches] = varying > 0 ? logl(varying) : 0;
+    for (int state = 0; state < a->tree.states && gradient && varying > 0; state++) {
+        memset(a->constant_column, state, (size_t)a->taxa);
+        const long double likelihood =
+            expl(oracle_column(&a->tree, a->constant_column, a->rooms, a->derivatives));
+        for (int i = 0; i < branches; i++)
+            a->correction[i] -= likelihood * a->derivatives[i] / varying;
+    }
+    return varying >= 0;
 }
 
 // Eq. 7, over one thread's share of the columns.
@@ -37,47 +55,38 @@ static void run_share(const oracle_alignment *a, int64_t share,
     memset(sums, 0, (branches + 1) * sizeof *sums);
     for (int64_t c = share; c < a->patterns; c += a->threads) {
         const long double column =
-            oracle_column(&a->tree, a->tips + c * a->taxa, room, derivatives);
+            oracle_column(&a->tree, a->tips + c * a->taxa, room, derivatives) -
+            a->correction[branches];
         results->columns[c] = (double)column;
-        add(&sums[branches], a->counts[c] * column);
+        oracle_add(&sums[branches], a->counts[c] * column);
         for (int64_t i = 0; i < branches && derivatives; i++) {
-            add(&sums[i], a->counts[c] * derivatives[i]);
+            derivatives[i] -= isinf(column) ? 0 : a->correction[i];
+            oracle_add(&sums[i], a->counts[c] * derivatives[i]);
             if (results->column_derivatives)
-                results->column_derivatives[i * a->patterns + c] = (double)derivatives[i];
+                results->column_derivatives[i * results->branch_stride + c] =
+                    (double)derivatives[i];
         }
     }
 }
 
-static double sum_of_shares(const oracle_alignment *a, int index) {
+static long double sum_of_shares(const oracle_alignment *a, int index) {
     oracle_running_sum sum = {0};
     for (int64_t share = 0; share < a->threads; share++) {
         const oracle_running_sum *part = &a->sums[share * (a->tree.branches + 1) + index];
-        add(&sum, part->total);
-        add(&sum, part->lost);
+        oracle_add(&sum, part->total);
+        oracle_add(&sum, part->lost);
     }
-    return (double)(sum.total + sum.lost);
+    return oracle_total(sum);
 }
 
 tb_status oracle_alignment_run(const oracle_alignment *a, const oracle_phylo_results *results) {
-    if (!oracle_find_transitions(&a->tree, a->lengths))
+    if (!oracle_find_transitions(&a->tree, a->lengths) ||
+        (a->variable_only && !find_correction(a, results->gradient)))
         return TB_FAIL(TB_NO_MEMORY, "out of memory for the oracle's matrices");
 #pragma omp parallel for
     for (int share = 0; share < a->threads; share++)
         run_share(a, share, results);
-    *results->log_likelihood = sum_of_shares(a, a->tree.branches);
-    for (int i = 0; i < a->tree.branches && results->gradient; i++)
-        results->gradient[i] = sum_of_shares(a, i);
+    for (int i = 0; i <= a->tree.branches; i++)
+        results->sums[i] += sum_of_shares(a, i);
     return TB_OK;
-}
-
-// A derivative at a length of zero can be infinite.
-double oracle_sum_over_set(int branches, const uint8_t *members, const double *gradient,
-                           const double *lengths) {
-    oracle_running_sum sum = {0};
-    for (int i = 0; i < branches; i++) {
-        const long double factor = lengths ? lengths[i] : 1;
-        if (members[i] && factor > 0)
-            add(&sum, factor * gradient[i]);
-    }
-    return (double)(sum.total + sum.lost);
 }

@@ -9,6 +9,12 @@ typedef struct {
     long double total, lost;
 } oracle_running_sum;
 
+void oracle_add(oracle_running_sum *sum, long double term);
+
+static inline long double oracle_total(oracle_running_sum sum) {
+    return sum.total + sum.lost;
+}
+
 // The caller describes the problem, but for the tree's two arrays of long doubles.
 typedef struct {
     oracle_phylogeny tree;
@@ -18,19 +24,22 @@ typedef struct {
     int64_t patterns;
     const uint8_t *tips; // [pattern][taxon]
     const double *counts;
+    bool variable_only; // Each likelihood is then divided by V, the chance that a column varies.
 
+    uint8_t *constant_column;
+    long double *correction; // [branch + 1]: the derivatives of ln V, and ln V; or zeros.
     int threads;
     oracle_chance *rooms;     // [thread][oracle_column_room]
     long double *derivatives; // [thread][branch]
     oracle_running_sum *sums; // [thread][branch + 1]
 } oracle_alignment;
 
-// The last two may be NULL.
 typedef struct {
-    double *log_likelihood;
+    bool gradient;
+    long double *sums;          // [branch + 1]: the derivatives and lnL are added to these.
     double *columns;            // [pattern]: ln L.
-    double *gradient;           // [branch]
-    double *column_derivatives; // [branch][pattern]
+    double *column_derivatives; // [branch][pattern], or NULL,
+    int64_t branch_stride;      // with so many numbers from one branch to the next.
 } oracle_phylo_results;
 
 // Takes the memory for its runs.
@@ -38,7 +47,3 @@ tb_status oracle_alignment_open(tb_pool *pool, oracle_alignment *alignment);
 
 tb_status oracle_alignment_run(const oracle_alignment *alignment,
                                const oracle_phylo_results *results);
-
-// The sum of the derivatives of a set's members, each times its length unless `lengths` is NULL.
-double oracle_sum_over_set(int branches, const uint8_t *members, const double *gradient,
-                           const double *lengths);

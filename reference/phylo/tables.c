@@ -89,18 +89,27 @@ static int at_most(int count, int most) {
 
 // No table has more entries than the tips'.
 int64_t phylo_cpu_tables_room(const phylo_cpu_walk *walk) {
-    return (int64_t)EDGES_AT_ONCE * at_most(walk->tip_tables.entries, ENTRIES_AT_ONCE);
+    const phylo_table *tips = &walk->tip_tables;
+    return (int64_t)EDGES_AT_ONCE * at_most(tips->entries, ENTRIES_AT_ONCE) +
+           phylo_table_scratch(&walk->job->problem, tips);
 }
 
-// Returns the most terms that any of the edges needs.
+// As phylo_poisson, for many edges at once. Returns the terms that the longest needs. Edges beyond
+// the reach are made afterwards.
 static int weigh_terms(const phylo_series *series, int category, const double *lengths, int count,
-                       double (*weights)[PHYLO_MAX_TERMS]) {
-    int terms = 0;
+                       double (*weights)[EDGES_AT_ONCE]) {
+    double means[EDGES_AT_ONCE] = {0};
     for (int e = 0; e < count; e++) {
-        const double mean = fmin(lengths[e] * series->category[category].speed, series->reach);
-        const int own = phylo_poisson(mean, series->diameter, series->terms, weights[e], 1);
-        terms = own > terms ? own : terms;
+        const double mean = lengths[e] * series->category[category].speed;
+        means[e] = mean > series->reach ? 0 : mean;
     }
+    const int terms = phylo_poisson(phylo_longest(means, count), series->diameter, series->terms,
+                                    weights[0], EDGES_AT_ONCE);
+    for (int e = 0; e < count; e++)
+        weights[0][e] = exp(-means[e]);
+    for (int k = 1; k < terms; k++)
+        for (int e = 0; e < count; e++)
+            weights[k][e] = weights[k - 1][e] * (means[e] / k);
     return terms;
 }
 
@@ -108,20 +117,21 @@ static void fill_part(const phylo_series *series, const phylo_table *table, cons
                       int category, int edge, int entry, double *room) {
     const int edges = at_most(table->edges - edge, EDGES_AT_ONCE);
     const int entries = at_most(table->entries - entry, ENTRIES_AT_ONCE);
-    double weights[EDGES_AT_ONCE][PHYLO_MAX_TERMS] = {{0}};
+    double weights[PHYLO_MAX_TERMS][EDGES_AT_ONCE];
     const int terms =
         weigh_terms(series, category, lengths + table->first_edge + edge, edges, weights);
     const int64_t stride = table->entries;
     const int64_t at = category * table->category_stride + edge * stride + entry;
     const double *basis = table->basis + stride * series->category[category].matrix * series->terms;
     const bool in_place = table->precision == TB_DOUBLE;
-    REFERENCE_BLAS(cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, edges, entries, terms, 1,
-                               weights[0], PHYLO_MAX_TERMS, basis + entry, table->entries, 0,
+    REFERENCE_BLAS(cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, edges, entries, terms, 1,
+                               weights[0], EDGES_AT_ONCE, basis + entry, table->entries, 0,
                                in_place ? (double *)table->data + at : room,
                                in_place ? table->entries : entries));
-    for (int64_t e = 0; e < edges && !in_place; e++)
+    const int rows_at_once = entries == table->entries ? edges : 1;
+    for (int64_t e = 0; e < edges && !in_place; e += rows_at_once)
         tb_round_reals(TB_SINGLE, (float *)table->data + at + e * stride, room + e * entries,
-                       entries);
+                       (int64_t)rows_at_once * entries);
 }
 
 void phylo_cpu_table_fill(const phylo_job *job, const phylo_table *table, const double *lengths,
@@ -131,4 +141,39 @@ void phylo_cpu_table_fill(const phylo_job *job, const phylo_table *table, const 
         for (int edge = 0; edge < table->edges; edge += EDGES_AT_ONCE)
             for (int entry = 0; entry < table->entries; entry += ENTRIES_AT_ONCE)
                 fill_part(&job->series, table, lengths, r, edge, entry, room);
+}
+
+// Leaves the matrix at the start of the room.
+static void square_up(const phylo_series *series, int category, double mean, double *room) {
+    const int n = series->states, size = n * n;
+    const int squarings = phylo_halve(&mean, series->reach);
+    const double *powers =
+        series->powers + (int64_t)series->category[category].matrix * series->terms * size;
+    double weights[PHYLO_MAX_TERMS], *square = room + size;
+    const int terms = phylo_poisson(mean, series->diameter, series->terms, weights, 1);
+    REFERENCE_BLAS(cblas_dgemv(CblasRowMajor, CblasTrans, terms, size, 1, powers, size, weights, 1,
+                               0, room, 1));
+    for (int i = 0; i < squarings; i++) {
+        REFERENCE_BLAS(cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, n, n, n, 1, room, n,
+                                   room, n, 0, square, n));
+        for (int s = 0; s < n; s++)
+            phylo_normalise_row(n, square + s * n, room + s * n);
+    }
+}
+
+void phylo_cpu_table_fill_long(const phylo_job *job, const phylo_table *table,
+                               const double *lengths, double *room) {
+    const phylo_series *series = &job->series;
+    const size_t bytes = tb_precision_bytes(table->precision);
+#pragma omp for collapse(2) schedule(dynamic, 4) nowait
+    for (int r = 0; r < series->categories; r++)
+        for (int64_t e = 0; e < table->edges; e++) {
+            const double mean = lengths[table->first_edge + e] * series->category[r].speed;
+            const int64_t at = r * table->category_stride + e * table->entries;
+            if (mean > series->reach) {
+                square_up(series, r, mean, room);
+                phylo_table_lay_out(&job->problem, table, r, room,
+                                    (char *)table->data + at * bytes);
+            }
+        }
 }

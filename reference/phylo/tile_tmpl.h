@@ -20,8 +20,12 @@ INLINE walker walker_of(const phylo_cpu_walk *walk, const phylo_tile *tile, int 
                     0};
 }
 
+INLINE int table_category(const walker *w) {
+    return w->tile->first_category + w->category;
+}
+
 INLINE const real *table_at(const walker *w, const phylo_table *table, int64_t index) {
-    return (const real *)table->data + w->category * table->category_stride +
+    return (const real *)table->data + table_category(w) * table->category_stride +
            index * table->entries;
 }
 

@@ -47,6 +47,8 @@ static phylo_tiling tiling_of(const phylo_workload *work, int vectors) {
 }
 
 phylo_tiling phylo_choose_tiling(const phylo_workload *work) {
+    if (work->tile_columns)
+        return tiling_of(work, work->tile_columns / work->lanes);
     phylo_tiling best = tiling_of(work, PHYLO_STRIP);
     for (int vectors = 2 * PHYLO_STRIP; vectors <= max_vectors(work); vectors += PHYLO_STRIP) {
         const phylo_tiling wider = tiling_of(work, vectors);

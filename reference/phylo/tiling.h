@@ -8,6 +8,7 @@ typedef struct {
     int states, categories;
     int64_t taxa, patterns;
     int number_bytes, lanes, threads;
+    int tile_columns; // 0 leaves the choice.
 } phylo_workload;
 
 typedef struct {

@@ -21,6 +21,8 @@ const fuzz_target fuzz_targets[] = {
     {"substitution", "model,code", SMALL_TREE "--model @model --genetic-code @code"},
     {"matrix", "matrix.dat", SMALL_TREE "--model matrix.dat"},
     {"branches", "sets", SMALL_TREE "--model JC --branch-sets @sets"},
+    {"partitions", "data,tree,parts",
+     CHECK("phylo/gradient") "--alignment data --tree tree --partitions parts"},
     {"circuit", "circuit.jpc", "dataset info circuit.jpc"},
     {"samples", "data.csv", "dataset info data.csv"},
     {"prism", "chain.sm", "dataset info chain.sm"},

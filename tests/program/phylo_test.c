@@ -75,6 +75,38 @@ Test(phylo, a_stand_in_is_named_and_is_itself_checked) {
                          "checked_against", "cpu"));
 }
 
+// With the oracle's sample, and the stand-in's slices, cutting across them.
+Test(phylo, partitions_are_judged_and_add_up_to_the_whole) {
+    const char text[] = "HKY+G4, a = 1-./2\nHKY+G4, b = 2-40/2\nHKY+G4, c = 42-./2\n";
+    scratch_write("p", text, strlen(text));
+    const json_t *whole = only_row("verify phylo/gradient " ON_SAMPLE "--model HKY+G4");
+    const json_t *row =
+        only_row("verify phylo/gradient " ON_SAMPLE "--partitions p --oracle-seconds 0.0001");
+    double sum = 0;
+    for (size_t k = 0; k < 3; k++)
+        sum += json_real_value(json_array_get(answer_of(row, "partition_log_likelihoods"), k));
+    cr_assert_float_eq(sum, json_real_value(answer_of(whole, "log_likelihood")), 1e-9);
+    cr_assert(tb_json_is(row, "status", "pass"));
+    cr_assert_not_null(json_object_get(json_object_get(row, "inputs"), "partitions"));
+    assert_contains(program_run("twinbench verify phylo/gradient " ON_SAMPLE
+                                "--partitions p --model JC" ONE_CASE)
+                        .err,
+                    "--model is not used");
+    assert_contains(program_run("twinbench verify phylo --partitions p").err, "needs --alignment");
+}
+
+Test(phylo, long_and_short_sets_of_branches_are_summed) {
+    const json_t *row = only_row("verify phylo/gradient --model JC+ASC --taxa 400 --patterns 3 "
+                                 "--branch-sets '#100-700,#2;#5'");
+    const json_t *gradient = answer_of(row, "gradient"), *sums = answer_of(row, "set_gradient");
+    double sum = json_real_value(json_array_get(gradient, 1));
+    for (size_t i = 99; i < 700; i++)
+        sum += json_real_value(json_array_get(gradient, i));
+    cr_assert(tb_json_is(row, "status", "pass"));
+    cr_assert_float_eq(json_real_value(json_array_get(sums, 0)), sum, 1e-9);
+    cr_assert(json_equal(json_array_get(sums, 1), json_array_get(gradient, 4)));
+}
+
 Test(phylo, an_impossible_column_is_named) {
     const program_result result =
         program_run("printf '>A\\nAAC\\n>B\\nAAG\\n' >a; echo '(A:0,B:0);' >t; twinbench verify "

@@ -58,6 +58,26 @@ void assert_like_oracle(const char *name, const phylo_problem *p, phylo_settings
                       tb_precision_name(settings.precision), i, errors[i]);
 }
 
+void assert_like_differences(const char *name, phylo_problem problem, const char *what) {
+    const phylo_settings plain = {TB_DOUBLE, .gradient = false};
+    const phylo_output got =
+        test_phylo_evaluate(name, &problem, (phylo_settings){TB_DOUBLE, .gradient = true});
+    double *lengths = scratch_take(problem.branches, sizeof *lengths);
+    double *differences = scratch_take(problem.branches, sizeof *differences);
+    problem.lengths = memcpy(lengths, problem.lengths, problem.branches * sizeof *lengths);
+    for (int i = 0; i < problem.branches; i++) {
+        const double length = lengths[i], step = 1e-4 * length;
+        lengths[i] = length + step;
+        differences[i] = *test_phylo_evaluate(name, &problem, plain).log_likelihood;
+        lengths[i] = length - step;
+        differences[i] -= *test_phylo_evaluate(name, &problem, plain).log_likelihood;
+        differences[i] /= 2 * step;
+        lengths[i] = length;
+    }
+    cr_assert_lt(test_relative_error(got.gradient, differences, problem.branches), 1e-7, "%s",
+                 what);
+}
+
 struct criterion_test_params test_phylo_twins(void) {
     struct criterion_test_params devices = test_devices_and_paper();
     devices.params = (test_device_name *)devices.params + 1;

@@ -12,6 +12,9 @@ phylo_output test_phylo_evaluate(const char *name, const phylo_problem *problem,
 void assert_like_oracle(const char *name, const phylo_problem *p, phylo_settings settings,
                         const char *what);
 
+// The gradient against central differences of lnL, in double.
+void assert_like_differences(const char *name, phylo_problem problem, const char *what);
+
 // Every back end, without the oracle.
 struct criterion_test_params test_phylo_twins(void);
 

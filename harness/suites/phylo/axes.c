@@ -32,7 +32,7 @@ const tb_axis phylo_model_axis = {
 
 const tb_axis phylo_alignment_axis = {
     .name = "alignment",
-    .summary = "FASTA, PHYLIP or NEXUS; needs --tree and --model. Without it, data is simulated",
+    .summary = "FASTA, PHYLIP or NEXUS; needs --tree and a model. Without it, data is simulated",
     .kind = TB_FILES,
     .role = TB_PROBLEM_AXIS,
 };
@@ -40,6 +40,13 @@ const tb_axis phylo_alignment_axis = {
 const tb_axis phylo_tree_axis = {
     .name = "tree",
     .summary = "Newick or NEXUS, with lengths. Without it, the tree is random",
+    .kind = TB_FILES,
+    .role = TB_PROBLEM_AXIS,
+};
+
+const tb_axis phylo_partitions_axis = {
+    .name = "partitions",
+    .summary = "a NEXUS or RAxML file that gives each set of the alignment's columns a model",
     .kind = TB_FILES,
     .role = TB_PROBLEM_AXIS,
 };
@@ -127,51 +134,59 @@ const tb_axis phylo_workspace_axis = {
     .applies = is_on_gpu,
 };
 
-static void set_paper_defaults(tb_values *axes, int states) {
-    suites_set_default(axes, "cbs", states <= 16 ? 16 : states <= 64 ? 8 : 4);
-    suites_set_default(axes, "pbs", states <= 4 ? 4 : 8);
-}
-
-static tb_status settle_model(tb_values *axes, tb_pool *pool) {
-    phylo_model model;
-    phylo_alphabet any_code;
-    TB_TRY(phylo_codon_alphabet(tb_text(axes, "genetic-code"), &any_code));
-    TB_TRY(phylo_model_parse(tb_text(axes, "model"), tb_text(axes, "genetic-code"), pool, &model));
-    tb_set_text(axes, "model", model.text);
-    if (model.alphabet.type != PHYLO_CODONS)
-        tb_unset(axes, "genetic-code");
-    if (model.alphabet.type != PHYLO_CODONS || is_simulated(axes))
-        tb_unset(axes, "stop-codons");
-    if (is_paper(axes))
-        set_paper_defaults(axes, model.alphabet.states);
-    return TB_OK;
-}
-
-tb_status phylo_resolve(tb_values *axes, tb_device device) {
-    if (!is_simulated(axes) && !(tb_has(axes, "tree") && tb_has(axes, "model")))
-        return TB_FAIL(TB_BAD_INPUT, "--alignment needs %s too",
-                       tb_has(axes, "tree")    ? "--model"
-                       : tb_has(axes, "model") ? "--tree"
-                                               : "--tree and --model");
-    if (!tb_has(axes, "model"))
-        tb_set_text(axes, "model", "GTR+G4");
-    tb_pool pool = {0};
-    const tb_status status = settle_model(axes, &pool);
-    tb_pool_release(&pool);
-    return status;
-}
-
 static phylo_recipe recipe_of(const tb_values *axes) {
     return (phylo_recipe){.alignment = tb_text(axes, "alignment"),
                           .tree = tb_text(axes, "tree"),
                           .taxa = (int)tb_integer(axes, "taxa"),
                           .patterns = tb_integer(axes, "patterns"),
                           .seed = (uint64_t)tb_integer(axes, "seed"),
+                          .partitions = tb_text(axes, "partitions"),
                           .model = tb_text(axes, "model"),
                           .genetic_code = tb_text(axes, "genetic-code"),
                           .branch_sets = tb_text(axes, "branch-sets"),
                           .stops_are_missing = tb_is(axes, "stop-codons", "missing"),
                           .length_scale = tb_real(axes, "scale-lengths")};
+}
+
+static void set_paper_defaults(tb_values *axes, int states) {
+    const int columns = states <= 64 ? 8 : 4;
+    suites_set_default(axes, "cbs", states <= 16 ? 16 : columns);
+    suites_set_default(axes, "pbs", states <= 4 ? 4 : 8);
+}
+
+static tb_status settle_model(tb_values *axes, phylo_parts *parts) {
+    const phylo_recipe recipe = recipe_of(axes);
+    const phylo_alphabet *alphabet = &parts->model.alphabet;
+    phylo_alphabet any_code;
+    phylo_model named;
+    TB_TRY(phylo_codon_alphabet(recipe.genetic_code, &any_code));
+    if (recipe.model)
+        TB_TRY(phylo_model_parse(recipe.model, recipe.genetic_code, &parts->pool, &named));
+    TB_TRY(phylo_read_models(&recipe, parts));
+    if (recipe.model)
+        tb_set_text(axes, "model", named.text);
+    if (alphabet->type != PHYLO_CODONS)
+        tb_unset(axes, "genetic-code");
+    if (alphabet->type != PHYLO_CODONS || is_simulated(axes))
+        tb_unset(axes, "stop-codons");
+    if (is_paper(axes))
+        set_paper_defaults(axes, alphabet->states);
+    return TB_OK;
+}
+
+tb_status phylo_resolve(tb_values *axes, tb_device device) {
+    const bool has_model = tb_has(axes, "model") || tb_has(axes, "partitions");
+    if (!is_simulated(axes) && !tb_has(axes, "tree"))
+        return TB_FAIL(TB_BAD_INPUT, "--alignment needs --tree%s too",
+                       has_model ? "" : " and --model");
+    if (!is_simulated(axes) && !has_model)
+        return TB_FAIL(TB_BAD_INPUT, "--alignment needs --model too, or --partitions");
+    if (!has_model)
+        tb_set_text(axes, "model", "GTR+G4");
+    phylo_parts parts = {0};
+    const tb_status status = settle_model(axes, &parts);
+    tb_pool_release(&parts.pool);
+    return status;
 }
 
 tb_status phylo_validate(const tb_values *axes, tb_values *remarks) {
@@ -199,18 +214,18 @@ static double file_bytes(const char *path) {
 
 // A taxon takes about 50 bytes of Newick. The guess is capped, since a file may hold many trees.
 phylo_size phylo_size_of(const tb_values *axes) {
-    phylo_size size = {4, 1, tb_real(axes, "taxa"), tb_real(axes, "patterns")};
+    phylo_size size = {4, 1, 1, tb_real(axes, "taxa"), tb_real(axes, "patterns")};
     if (!has_random_tree(axes))
         size.taxa = fmin(1000, 2 + file_bytes(tb_text(axes, "tree")) / 50);
     if (!is_simulated(axes))
         size.patterns = 1 + file_bytes(tb_text(axes, "alignment")) / size.taxa / 3;
-    tb_pool pool = {0};
-    phylo_model model;
-    if (phylo_model_parse(tb_text(axes, "model"), tb_text(axes, "genetic-code"), &pool, &model) ==
-        TB_OK) {
-        size.states = model.alphabet.states;
-        size.categories = model.process_count * model.rate_count;
+    const phylo_recipe recipe = recipe_of(axes);
+    phylo_parts parts = {0};
+    if (phylo_read_models(&recipe, &parts) == TB_OK) {
+        size.states = parts.model.alphabet.states;
+        size.categories = parts.model.process_count * parts.model.rate_count;
+        size.partitions = recipe.partitions ? parts.partition_file.entries.count : 1;
     }
-    tb_pool_release(&pool);
+    tb_pool_release(&parts.pool);
     return size;
 }

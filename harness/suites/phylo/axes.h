@@ -5,12 +5,13 @@
 #include "harness/api/benchmark.h"
 
 extern const tb_axis phylo_alignment_axis, phylo_tree_axis, phylo_taxa_axis, phylo_patterns_axis,
-    phylo_model_axis, phylo_genetic_code_axis, phylo_stop_codons_axis, phylo_scale_lengths_axis,
-    phylo_branch_sets_axis, phylo_cbs_axis, phylo_pbs_axis, phylo_workspace_axis;
+    phylo_model_axis, phylo_partitions_axis, phylo_genetic_code_axis, phylo_stop_codons_axis,
+    phylo_scale_lengths_axis, phylo_branch_sets_axis, phylo_cbs_axis, phylo_pbs_axis,
+    phylo_workspace_axis;
 
 #define PHYLO_PROBLEM_AXES                                                                         \
-    &phylo_model_axis, &phylo_alignment_axis, &phylo_tree_axis, &phylo_taxa_axis,                  \
-        &phylo_patterns_axis, &phylo_genetic_code_axis, &phylo_stop_codons_axis,                   \
+    &phylo_model_axis, &phylo_alignment_axis, &phylo_tree_axis, &phylo_partitions_axis,            \
+        &phylo_taxa_axis, &phylo_patterns_axis, &phylo_genetic_code_axis, &phylo_stop_codons_axis, \
         &phylo_scale_lengths_axis
 #define PHYLO_VARIANT_AXES                                                                         \
     &tb_precision_axis, &phylo_cbs_axis, &phylo_pbs_axis, &phylo_workspace_axis
@@ -24,7 +25,7 @@ tb_status phylo_build(const tb_values *axes, tb_arrays *problem);
 
 // Known before any large file is read. For files, the taxa and patterns are rough guesses.
 typedef struct {
-    int states, categories;
+    int states, categories, partitions; // The categories are those of the widest.
     double taxa, patterns;
 } phylo_size;
 

@@ -25,11 +25,11 @@ static tb_needs needs(const tb_values *axes, tb_device device) {
     const phylo_size size = phylo_size_of(axes);
     const double cells = size.taxa * size.patterns;
     const double vectors = size.taxa * size.categories * size.states;
-    const double tables = 4 * vectors * size.states * sizeof(double);
+    const double tables = 4 * vectors * size.partitions * size.states * sizeof(double);
     const bool tensors = device == TB_GPU && size.states > 4;
     return (tb_needs){
-        .host_bytes = (device == TB_GPU ? 3 : 2) * cells + 64 * size.patterns + tables +
-                      cpu_tiles_bytes(size),
+        .host_bytes = (2 + (device == TB_GPU) + (size.partitions > 1)) * cells +
+                      64 * size.patterns + tables + cpu_tiles_bytes(size),
         .device_bytes = 2 * cells + 32 * size.patterns + tables,
         .rate_kernel = tensors ? "gemm" : "fma",
         .rate_precision = tensors || tb_precision_of(axes) != TB_SINGLE ? TB_DOUBLE : TB_SINGLE,
@@ -76,12 +76,18 @@ static tb_status vary(const tb_values *axes, const tb_arrays *problem, uint64_t 
 static tb_work count(const tb_trial *trial) {
     const phylo_problem p = phylo_problem_of(trial->problem);
     const bool gradient = tb_arrays_find(trial->output, "gradient");
-    const double n = p.taxa, c = (double)p.patterns, s = p.states, r = p.moving;
+    const double n = p.taxa, c = (double)p.patterns, s = p.states;
+    double r = 0, walks = 0;
+    for (int k = 0; k < p.partitions; k++) {
+        const phylo_problem part = phylo_problem_part(&p, k);
+        r += part.moving;
+        walks += (double)part.patterns * part.moving;
+    }
     const double messages =
-        (n - 2) * c * r * s * (double)tb_precision_bytes(tb_precision_of(trial->axes));
+        (n - 2) * walks * s * (double)tb_precision_bytes(tb_precision_of(trial->axes));
     const double column =
         gradient ? 6 * s * s * (n - 2) + 9 * s * (n - 1) : 2 * s * s * (n - 2) + s * (n - 1);
-    return (tb_work){.flops = c * r * column + 2 * s * s * s * r * (2 * n - 2),
+    return (tb_work){.flops = walks * column + 2 * s * s * s * r * (2 * n - 2),
                      .bytes = n * c + 8 * c,
                      .model_bytes = 2 * messages,
                      .size = c};

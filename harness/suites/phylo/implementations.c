@@ -64,7 +64,7 @@ static tb_status load_twin(const tb_context *context, void *state, const tb_valu
                            const tb_arrays *problem) {
     phylo_evaluator *evaluator = state;
     const phylo_problem view = phylo_problem_of(problem);
-    TB_TRY(check_loadable(&evaluator->job.problem, &view));
+    TB_TRY(check_loadable(&evaluator->problem, &view));
     return phylo_evaluator_load(evaluator, view.lengths);
 }
 

@@ -7,15 +7,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/phylo/ascertainment.h"
+#include "core/phylo/sets.h"
 #include "datasets/phylo/recipe.h"
 
 // What rounding errors are in proportion to.
 typedef struct {
     phylo_problem problem;
     double sites;
-    double column;     // The error of a column's ln L, in units of roundoff,
-    double derivative; // and that of a derivative, relative to its positive and negative parts.
-    double leaving;    // The fastest rate of leaving a state, averaged over the categories.
+    double column;      // The error of a column's ln L, in units of roundoff,
+    double derivative;  // and that of a derivative, relative to its positive and negative parts.
+    double leaving;     // The fastest rate of leaving a state, averaged over categories and sites,
+    double max_leaving; // and in the partition where it is largest.
+    double max_correction; // The largest -ln V under +ASC.
 } scales;
 
 // The most messages that are multiplied with no length between them to damp their errors, beyond
@@ -32,31 +36,52 @@ static int widest_polytomy(const phylo_problem *p) {
     return widest - 3;
 }
 
-static scales scales_of(const tb_arrays *problem) {
-    scales s = {.problem = phylo_problem_of(problem)};
-    const phylo_problem *p = &s.problem;
-    for (int64_t c = 0; c < p->patterns; c++)
-        s.sites += p->counts[c];
+static double rate_of_leaving(const phylo_problem *p) {
+    double leaving = 0;
     for (int r = 0; r < p->categories; r++) {
         double fastest = 0;
         for (int state = 0; state < p->states; state++)
             fastest = fmax(fastest, -p->rate_matrices[(r * p->states + state) * p->states + state]);
-        s.leaving += p->weights[r] * p->rates[r] * fastest;
+        leaving += p->weights[r] * p->rates[r] * fastest;
+    }
+    return leaving;
+}
+
+// Under +ASC, a column's ln L and its derivatives are differences from those of ln V.
+static tb_status weigh_partition(const phylo_problem *part, scales *s) {
+    double varying = 1;
+    if (part->variable_only)
+        TB_TRY(phylo_chance_of_varying(part, &varying));
+    varying = varying > 0 ? varying : 1;
+    const double leaving = rate_of_leaving(part) / varying;
+    s->leaving += leaving * phylo_sites(part) / s->sites;
+    s->max_leaving = fmax(s->max_leaving, leaving);
+    s->max_correction = fmax(s->max_correction, -log(varying));
+    return TB_OK;
+}
+
+static tb_status find_scales(const tb_arrays *problem, scales *s) {
+    *s = (scales){.problem = phylo_problem_of(problem)};
+    const phylo_problem *p = &s->problem;
+    s->sites = phylo_sites(p);
+    for (int k = 0; k < p->partitions; k++) {
+        const phylo_problem part = phylo_problem_part(p, k);
+        TB_TRY(weigh_partition(&part, s));
     }
     // Most errors are independent. But branches of equal length round alike, a sum over the states
     // always loses its smallest terms, and short branches pass errors on undamped.
     double short_branches = 0;
     for (int i = 0; i < p->branches; i++)
         short_branches += p->lengths[i] < 0.005;
-    s.column = 8 + 4 * sqrt(p->branches) + p->branches * (1 + p->states / 12.0);
-    s.derivative = 8 + p->states / 3.0 + 2 * sqrt(short_branches) + widest_polytomy(p);
-    return s;
+    s->column = 8 + 4 * sqrt(p->branches) + p->branches * (1 + p->states / 12.0);
+    s->derivative = 8 + p->states / 3.0 + 2 * sqrt(short_branches) + widest_polytomy(p);
+    return TB_OK;
 }
 
 // Sums over columns are in double, whatever the vectors are in.
 static double log_likelihood_tolerance(const scales *s, double u, double sites, double value) {
-    return u * s->column * sites +
-           32 * tb_unit_roundoff(TB_DOUBLE) * (isinf(value) ? 0 : fabs(value));
+    const double size = (isinf(value) ? 0 : fabs(value)) + sites * s->max_correction;
+    return u * s->column * sites + 32 * tb_unit_roundoff(TB_DOUBLE) * size;
 }
 
 static double derivative_scale(const scales *s, double sites, double value) {
@@ -94,16 +119,19 @@ static void judge_sets(const tb_trial *trial, const scales *s, double bound, con
                  *expected = tb_arrays_data(trial->truth, name);
     tb_check check = {tb_show("%s, worst set", name), .error = -1, .tolerance = bound,
                       .is_norm = true};
-    for (int64_t set = 0; set < p->sets; set++) {
-        double scale = 0;
-        for (int i = 0; i < p->branches; i++) {
-            const double weight = lengths ? lengths[i] : 1;
-            if (p->set_members[set * p->branches + i] && weight > 0)
-                scale += weight * derivative_scale(s, s->sites, gradient[i]);
-        }
-        if (note_entry(&check, got[set], expected[set], scale))
-            check.where = tb_show("%s[set %" PRId64 "]", name, set);
+    long double *terms = tb_resize(NULL, 2 * (size_t)p->branches, sizeof *terms);
+    double *set_scales = tb_resize(NULL, (size_t)p->sets, sizeof *set_scales);
+    for (int i = 0; i < p->branches; i++) {
+        const double weight = lengths ? lengths[i] : 1;
+        terms[p->branches + i] =
+            weight > 0 ? weight * derivative_scale(s, s->sites, gradient[i]) : 0;
     }
+    phylo_sum_over_sets(p, terms, set_scales);
+    for (int set = 0; set < p->sets; set++)
+        if (note_entry(&check, got[set], expected[set], set_scales[set]))
+            check.where = tb_show("%s[set %d]", name, set);
+    free(set_scales);
+    free(terms);
     tb_verdict_add(verdict, check);
     tb_set_reals(trial->answer, name, got, p->sets);
 }
@@ -135,7 +163,7 @@ static void judge_column_derivatives(const tb_trial *trial, const scales *s, dou
     const int64_t patterns = s->problem.patterns;
     tb_check check = {{"column_derivatives, worst element"}, .error = -1, .tolerance = 16 * bound};
     for (int64_t i = 0; i < s->problem.branches * patterns; i++)
-        if (note_entry(&check, got[i], expected[i], derivative_scale(s, 1, expected[i])))
+        if (note_entry(&check, got[i], expected[i], fabs(expected[i]) + 2 * s->max_leaving))
             check.where = tb_show("column_derivatives[branch %" PRId64 ", pattern %" PRId64 "]",
                                   i / patterns, i % patterns);
     tb_verdict_add(verdict, check);
@@ -263,10 +291,27 @@ static void describe_problem(const scales *s, tb_values *answer) {
     tb_set_reals(answer, "frequencies", p->frequencies, p->states);
 }
 
+static void describe_partitions(const tb_trial *trial, const phylo_problem *p) {
+    const double *column = phylo_output_of(trial->output).column_log_likelihoods;
+    double *sums = tb_resize(NULL, (size_t)p->partitions, sizeof *sums);
+    for (int k = 0; k < p->partitions; k++) {
+        const phylo_problem part = phylo_problem_part(p, k);
+        sums[k] = 0;
+        for (int64_t c = 0; c < part.patterns; c++)
+            sums[k] += part.counts[c] * *column++;
+    }
+    tb_set_integer(trial->answer, "partitions", p->partitions);
+    tb_set_reals(trial->answer, "partition_log_likelihoods", sums, p->partitions);
+    free(sums);
+}
+
 tb_status phylo_judge(const tb_trial *trial, tb_verdict *verdict) {
-    const scales s = scales_of(trial->problem);
+    scales s;
+    TB_TRY(find_scales(trial->problem, &s));
     const tb_precision precision = tb_precision_of(trial->axes);
     describe_problem(&s, trial->answer);
+    if (s.problem.partitions > 1)
+        describe_partitions(trial, &s.problem);
     if (tb_arrays_find(trial->output, "gradient"))
         judge_gradient(trial, &s, tb_unit_roundoff(precision), verdict);
     judge_likelihood(trial, &s, tb_unit_roundoff(precision), verdict);

@@ -6,6 +6,7 @@
 
 #include "core/phylo/evaluation.h"
 #include "reference/phylo/backend.h"
+#include "reference/phylo/oracle_sets.h"
 
 static tb_status add_outputs(const phylo_problem *problem, bool gradient, int64_t columns,
                              tb_arrays *output) {
@@ -35,46 +36,65 @@ tb_status phylo_shape_column_derivatives(const tb_arrays *problem, tb_arrays *ou
                          NULL);
 }
 
+static oracle_alignment alignment_of(const phylo_problem *p) {
+    return (oracle_alignment){.tree = {.branches = p->branches,
+                                       .states = p->states,
+                                       .categories = p->categories,
+                                       .parents = p->parents,
+                                       .node_taxa = p->node_taxa,
+                                       .symbol_states = p->symbol_states,
+                                       .frequencies = p->frequencies,
+                                       .rates = p->rates,
+                                       .weights = p->weights},
+                              .rate_matrices = p->rate_matrices,
+                              .lengths = p->lengths,
+                              .taxa = p->taxa,
+                              .patterns = p->patterns,
+                              .tips = p->tips,
+                              .counts = p->counts,
+                              .variable_only = p->variable_only};
+}
+
 tb_status phylo_oracle_open(const phylo_problem *p, tb_pool *pool, phylo_oracle *oracle) {
     oracle->problem = *p;
-    oracle->alignment = (oracle_alignment){.tree = {.branches = p->branches,
-                                                    .states = p->states,
-                                                    .categories = p->categories,
-                                                    .parents = p->parents,
-                                                    .node_taxa = p->node_taxa,
-                                                    .symbol_states = p->symbol_states,
-                                                    .frequencies = p->frequencies,
-                                                    .rates = p->rates,
-                                                    .weights = p->weights},
-                                           .rate_matrices = p->rate_matrices,
-                                           .lengths = p->lengths,
-                                           .taxa = p->taxa,
-                                           .patterns = p->patterns,
-                                           .tips = p->tips,
-                                           .counts = p->counts};
-    return oracle_alignment_open(pool, &oracle->alignment);
+    TB_TRY(tb_pool_take(pool, p->partitions, sizeof *oracle->alignments, &oracle->alignments));
+    for (int k = 0; k < p->partitions; k++) {
+        const phylo_problem part = phylo_problem_part(p, k);
+        oracle->alignments[k] = alignment_of(&part);
+        TB_TRY(oracle_alignment_open(pool, &oracle->alignments[k]));
+    }
+    return tb_pool_take(pool, p->branches + 1, sizeof *oracle->sums, &oracle->sums);
 }
 
 void phylo_oracle_load(phylo_oracle *oracle, const double *lengths) {
-    oracle->problem.lengths = oracle->alignment.lengths = lengths;
+    oracle->problem.lengths = lengths;
+    for (int k = 0; k < oracle->problem.partitions; k++)
+        oracle->alignments[k].lengths = lengths;
 }
 
-static void sum_over_sets(const phylo_problem *p, const phylo_output *output) {
-    for (int64_t set = 0; set < p->sets && output->set_gradient; set++) {
-        const uint8_t *members = p->set_members + set * p->branches;
-        output->set_gradient[set] =
-            oracle_sum_over_set(p->branches, members, output->gradient, NULL);
-        output->set_scale_gradient[set] =
-            oracle_sum_over_set(p->branches, members, output->gradient, p->lengths);
-    }
+static tb_status sum_over_sets(const phylo_problem *p, const phylo_output *output) {
+    if (!output->gradient || !output->set_gradient)
+        return TB_OK;
+    const oracle_branch_sets sets = {p->branches, p->sets, p->set_run_count,
+                                     (const int32_t *)p->set_runs};
+    TB_TRY(oracle_sum_sets(&sets, output->gradient, NULL, output->set_gradient));
+    return oracle_sum_sets(&sets, output->gradient, p->lengths, output->set_scale_gradient);
 }
 
 tb_status phylo_oracle_run(const phylo_oracle *oracle, const phylo_output *output) {
-    const oracle_phylo_results results = {output->log_likelihood, output->column_log_likelihoods,
-                                          output->gradient, output->column_derivatives};
-    TB_TRY(oracle_alignment_run(&oracle->alignment, &results));
-    sum_over_sets(&oracle->problem, output);
-    return TB_OK;
+    const phylo_problem *p = &oracle->problem;
+    memset(oracle->sums, 0, (size_t)(p->branches + 1) * sizeof *oracle->sums);
+    for (int k = 0; k < p->partitions; k++) {
+        const int64_t first = phylo_first_pattern(p, k);
+        const oracle_phylo_results results = {
+            output->gradient, oracle->sums, output->column_log_likelihoods + first,
+            output->column_derivatives ? output->column_derivatives + first : NULL, p->patterns};
+        TB_TRY(oracle_alignment_run(&oracle->alignments[k], &results));
+    }
+    *output->log_likelihood = (double)oracle->sums[p->branches];
+    for (int i = 0; i < p->branches && output->gradient; i++)
+        output->gradient[i] = (double)oracle->sums[i];
+    return sum_over_sets(p, output);
 }
 
 static tb_status ask_oracle(const phylo_problem *problem, const phylo_output *output) {
@@ -98,26 +118,60 @@ static tb_status ask_stand_in(const phylo_problem *problem, const phylo_output *
     if (status == TB_OK)
         status = phylo_evaluator_run(&context, &evaluator);
     if (status == TB_OK)
-        *output->log_likelihood += evaluator.sums[evaluator.job.plan.edges];
+        *output->log_likelihood += evaluator.sums[evaluator.plan.edges];
     for (int i = 0; i < problem->branches && output->gradient && status == TB_OK; i++)
         output->gradient[i] += evaluator.gradient[i];
     tb_pool_release(&pool);
     return status;
 }
 
-static tb_status gather_sample(const phylo_problem *problem, const int64_t *rows, tb_pool *pool,
-                               phylo_problem *sample) {
+// Gives a subset its partitions. Its pattern i is the problem's `rows[i]`, or else `first + i`.
+static tb_status narrow_partitions(const phylo_problem *problem, const int64_t *rows, int64_t first,
+                                   tb_pool *pool, phylo_problem *subset) {
+    if (!problem->partition)
+        return TB_OK;
+    phylo_partition *kept = NULL;
+    TB_TRY(tb_pool_take(pool, problem->partitions, sizeof *kept, &kept));
+    subset->partition = kept;
+    subset->partitions = 0;
+    for (int64_t k = 0, i = 0; k < problem->partitions; k++) {
+        phylo_partition own = problem->partition[k];
+        const int64_t end = own.first_pattern + own.patterns;
+        own.first_pattern = i;
+        while (i < subset->patterns && (rows ? rows[i] : first + i) < end)
+            i++;
+        own.patterns = i - own.first_pattern;
+        if (own.patterns > 0)
+            kept[subset->partitions++] = own;
+    }
+    return TB_OK;
+}
+
+static tb_status take_slice(const phylo_problem *problem, int64_t first, int64_t count,
+                            tb_pool *pool, phylo_problem *slice) {
+    *slice = *problem;
+    slice->patterns = count;
+    slice->tips += first * problem->taxa;
+    slice->counts += first;
+    return narrow_partitions(problem, NULL, first, pool, slice);
+}
+
+// The rows are in order.
+static tb_status take_sample(const phylo_problem *problem, const int64_t *rows, int64_t count,
+                             tb_pool *pool, phylo_problem *sample) {
     uint8_t *tips = NULL;
     double *counts = NULL;
-    TB_TRY(tb_pool_take(pool, sample->patterns, (size_t)problem->taxa, &tips));
-    TB_TRY(tb_pool_take(pool, sample->patterns, sizeof *counts, &counts));
-    for (int64_t i = 0; i < sample->patterns; i++) {
+    TB_TRY(tb_pool_take(pool, count, (size_t)problem->taxa, &tips));
+    TB_TRY(tb_pool_take(pool, count, sizeof *counts, &counts));
+    for (int64_t i = 0; i < count; i++) {
         memcpy(tips + i * problem->taxa, problem->tips + rows[i] * problem->taxa, problem->taxa);
         counts[i] = problem->counts[rows[i]];
     }
+    *sample = *problem;
+    sample->patterns = count;
     sample->tips = tips;
     sample->counts = counts;
-    return TB_OK;
+    return narrow_partitions(problem, rows, 0, pool, sample);
 }
 
 static tb_status try_sample(const phylo_problem *sample, const phylo_output *whole,
@@ -126,8 +180,7 @@ static tb_status try_sample(const phylo_problem *sample, const phylo_output *who
     double *oracle = NULL;
     TB_TRY(tb_arrays_add(truth, (tb_array){"sample_sums", .shape = {2, branches + 2}}, &oracle));
     double *stand_in = oracle + branches + 2;
-    for (int64_t c = 0; c < sample->patterns; c++)
-        stand_in[branches + 1] = oracle[branches + 1] += sample->counts[c];
+    stand_in[branches + 1] = oracle[branches + 1] = phylo_sites(sample);
     TB_TRY(ask_oracle(sample, &(phylo_output){oracle + branches, whole->column_log_likelihoods,
                                               .gradient = whole->gradient ? oracle : NULL}));
     return ask_stand_in(sample, &(phylo_output){stand_in + branches,
@@ -137,28 +190,24 @@ static tb_status try_sample(const phylo_problem *sample, const phylo_output *who
 // The stand-in takes the columns in other groups than the cpu implementation does, so that a fault
 // in the grouping cannot agree with itself.
 static tb_status find_by_sample(const phylo_problem *problem, const int64_t *rows, int64_t count,
-                                tb_arrays *truth) {
+                                tb_pool *pool, tb_arrays *truth) {
     const phylo_output output = phylo_output_of(truth);
-    phylo_problem sample = phylo_problem_slice(problem, 0, count);
-    tb_pool pool = {0};
-    tb_status status = gather_sample(problem, rows, &pool, &sample);
-    if (status == TB_OK)
-        status = try_sample(&sample, &output, truth);
-    tb_pool_release(&pool);
-    TB_TRY(status);
     const int64_t cut = problem->patterns / 3 | 1;
-    const phylo_problem head = phylo_problem_slice(problem, 0, cut),
-                        tail = phylo_problem_slice(problem, cut, problem->patterns - cut);
+    phylo_problem sample, head, tail;
+    TB_TRY(take_sample(problem, rows, count, pool, &sample));
+    TB_TRY(take_slice(problem, 0, cut, pool, &head));
+    TB_TRY(take_slice(problem, cut, problem->patterns - cut, pool, &tail));
+    TB_TRY(try_sample(&sample, &output, truth));
     TB_TRY(ask_stand_in(&head, &output));
     TB_TRY(ask_stand_in(&tail, &output));
-    sum_over_sets(problem, &output);
-    return TB_OK;
+    return sum_over_sets(problem, &output);
 }
 
 static double affordable_columns(const phylo_problem *p, bool gradient, double seconds) {
     const double fewest = 16, nanoseconds_a_state = (gradient ? 2.7 : 1) * (3.6 * p->states + 50);
+    const double categories = (double)p->categories / p->partitions;
     const double column_seconds =
-        1e-9 * p->branches * (nanoseconds_a_state * p->states * p->categories + 60);
+        1e-9 * p->branches * (nanoseconds_a_state * p->states * categories + 60);
     return fmax(fewest, seconds * omp_get_max_threads() / column_seconds);
 }
 
@@ -172,7 +221,10 @@ tb_status phylo_find_truth(const tb_values *axes, const tb_arrays *problem, bool
         int64_t *rows = NULL;
         TB_TRY(tb_add_sample(truth, "column_log_likelihoods", (uint64_t)tb_integer(axes, "seed"),
                              view.patterns, count, &rows));
-        return find_by_sample(&view, rows, count, truth);
+        tb_pool pool = {0};
+        const tb_status status = find_by_sample(&view, rows, count, &pool, truth);
+        tb_pool_release(&pool);
+        return status;
     }
     if (gradient && isinf(oracle_seconds))
         TB_TRY(phylo_shape_column_derivatives(problem, truth));

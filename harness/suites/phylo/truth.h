@@ -11,7 +11,8 @@ tb_status phylo_shape_column_derivatives(const tb_arrays *problem, tb_arrays *ou
 // The oracle and all its memory.
 typedef struct {
     phylo_problem problem;
-    oracle_alignment alignment;
+    oracle_alignment *alignments; // [partition]
+    long double *sums;
 } phylo_oracle;
 
 tb_status phylo_oracle_open(const phylo_problem *problem, tb_pool *pool, phylo_oracle *oracle);

@@ -58,25 +58,8 @@ ParameterizedTestParameters(likelihood, agrees_with_central_differences) {
 
 ParameterizedTest(test_device_name *device, likelihood, agrees_with_central_differences) {
     const char *const models[] = {UNEVEN_DNA "+I+G4", "LG+G2", "GY94{3,0.2}+F1X4{0.1,0.2,0.3,0.4}"};
-    for (int m = 0; m < TB_COUNT(models); m++) {
-        phylo_problem problem = test_simulated(models[m], 5, 12);
-        const double *gradient = evaluate(device->name, problem).gradient;
-        double lengths[8], differences[8];
-        problem.lengths = memcpy(lengths, problem.lengths, sizeof lengths);
-        for (int i = 0; i < 8; i++) {
-            const double length = lengths[i], step = 1e-4 * length;
-            const phylo_settings no_gradient = {TB_DOUBLE, .gradient = false};
-            lengths[i] = length + step;
-            differences[i] =
-                *test_phylo_evaluate(device->name, &problem, no_gradient).log_likelihood;
-            lengths[i] = length - step;
-            differences[i] -=
-                *test_phylo_evaluate(device->name, &problem, no_gradient).log_likelihood;
-            differences[i] /= 2 * step;
-            lengths[i] = length;
-        }
-        cr_assert_lt(test_relative_error(gradient, differences, 8), 1e-7, "%s", models[m]);
-    }
+    for (int m = 0; m < TB_COUNT(models); m++)
+        assert_like_differences(device->name, test_simulated(models[m], 5, 12), models[m]);
 }
 
 ParameterizedTestParameters(likelihood, ignores_where_the_root_is) {
@@ -179,6 +162,9 @@ ParameterizedTest(test_device_name *device, likelihood,
         {"MULTI31_MK+F", 9, 65, 1},
         {"MIX{GY94{2,0.1},GY94{4,2}+F1X4{1,2,3,4}}", 11, 150, 1},
         {"MULTI122_MK+F", 7, 19, 1},
+        {"MULTI65_MK+F", 26, 9, 1},
+        {"MULTI5_MK+F+G2", 120, 70, 3},
+        {"MULTI8_MK+F", 70, 20, 1},
         {"HKY+G2", 150, 70, 3},
         {"LG+G2", 90, 70, 2},
         {"GY94", 60, 20, 0},
@@ -191,6 +177,25 @@ ParameterizedTest(test_device_name *device, likelihood,
                                            {TB_DOUBLE, false, .workspace_bytes = 1e4}};
         for (int v = 0; v < TB_COUNT(variants); v++)
             assert_like_oracle(device->name, &problem, variants[v], cases[i].model);
+    }
+}
+
+ParameterizedTestParameters(likelihood, is_the_oracles_on_long_branches) {
+    return test_phylo_twins();
+}
+
+// Some branches of each are within the series' reach, and others are squared up to nine times.
+ParameterizedTest(test_device_name *device, likelihood, is_the_oracles_on_long_branches) {
+    const char *const models[] = {UNEVEN_DNA "+G3", "MULTI5_MK+F", "LG+G2", "GY94"};
+    for (int m = 0; m < TB_COUNT(models); m++) {
+        phylo_problem problem = with_ambiguity(test_simulated(models[m], 9, 20), 2);
+        double *lengths = scratch_take(problem.branches, sizeof *lengths);
+        for (int i = 0; i < problem.branches; i++)
+            lengths[i] = i % 3 ? problem.lengths[i] : 15 << i / 2;
+        problem.lengths = lengths;
+        assert_like_oracle(device->name, &problem, in_double, models[m]);
+        assert_like_oracle(device->name, &problem, (phylo_settings){TB_SINGLE, .gradient = true},
+                           models[m]);
     }
 }
 

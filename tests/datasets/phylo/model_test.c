@@ -1,4 +1,5 @@
 #include <math.h>
+#include <stdlib.h>
 
 #include "datasets/phylo/protein.h"
 #include "tests/support/phylo.h"
@@ -79,12 +80,58 @@ Test(model, spellings_of_one_model_agree) {
     assert_same_rates("MULTI4_GTR{1,2,3,4,5,6}", "GTR{1,2,3,4,5,6}");
     assert_same_rates("MIX{JC:1:3,JC:4}", "JC+R2{0.75,0.5,0.25,2}");
     assert_same_rates("GY94+F1X4{1,2,3,4}", "GY{2,0.5}+F3X4{1,2,3,4,1,2,3,4,1,2,3,4}");
-    FILE *file = fopen("my+lg.dat", "w");
-    for (int i = 0; i < PHYLO_PROTEIN_NUMBERS; i++)
-        fprintf(file, "%.17g%s", phylo_lg[i], i % 7 ? " " : "\r\n");
-    fputs("\nA R N D", file);
-    fclose(file);
+    scratch_write("my+lg.dat", phylo_protein_named("lg"), strlen(phylo_protein_named("lg")));
     assert_same_rates("my+lg.dat+G2", "LG+G2");
+}
+
+// IQ-TREE's numbers, RAxML-NG's, and the six that both stand for.
+Test(model, every_named_dna_model_ties_its_rates) {
+    const char *const cases[][3] = {
+        {"F81", "000000", "GTR{1,1,1,1,1,1}"},
+        {"HKY{3}", "K80{2/6}", "GTR{1,3,1,1,3,1}"},
+        {"TNe{3,5}", "TN93{1/3/5}", "GTR{1,3,1,1,5,1}"},
+        {"K3Pu{3,5}", "K81uf{1/3/5}", "GTR{1,3,5,5,3,1}"},
+        {"TPM2u{3,5}", "TPM2uf{3/5/1}", "GTR{3,5,3,1,5,1}"},
+        {"TPM3{3,5}", "TPM3{6/10/2}", "GTR{3,5,1,3,5,1}"},
+        {"TIM{3,5,7}", "TIM1uf{1/3/5/7}", "GTR{1,3,5,5,7,1}"},
+        {"TIM2e{3,5,7}", "TIM2{3/5/1/7}", "GTR{3,5,3,1,7,1}"},
+        {"TIM3{3,5,7}", "TIM3uf{3/5/1/7}", "GTR{3,5,1,3,7,1}"},
+        {"TVM{3,5,7,9}", "TVMef{3/5/7/9/1}", "GTR{3,5,7,9,5,1}"},
+        {"SYM{3,5,7,9,2}", "SYM{3/5/7/9/2/1}", "GTR{3,5,7,9,2,1}"},
+        {"121030{3,5,7}", "DNA010232{3/5/1/7}", "TIM2{3/5/3/1/7/1}"},
+    };
+    for (int i = 0; i < TB_COUNT(cases); i++) {
+        assert_same_rates(cases[i][0], cases[i][2]);
+        assert_same_rates(cases[i][1], cases[i][2]);
+    }
+}
+
+Test(model, options_are_read_as_other_programs_print_them) {
+    assert_same_rates("JC+R2{0.5/2}{0.75/0.25}", "JC+R2{0.75,0.5,0.25,2}");
+    assert_same_rates("JC+R2{1/3}", "JC+R2{1,1,1,3}");
+    assert_same_rates("JC+I{0.3}+I{0.3}+R2{1,1,1,3}", "JC+IU{0.3}+R2{1,1,1,3}");
+    assert_same_rates("GTR2+FO{1,3}", "BIN{1}+FU{1/3}");
+    assert_same_rates("JTT-DCMut+G4m{1}+B", "jttdcmut+G4{1}");
+    const double medians[] = {0.02907775, 0.28071454, 0.92477307, 2.76543464};
+    const phylo_problem p = with_model("JC+G4a{0.5}+BU{3}");
+    for (int k = 0; k < 4; k++)
+        cr_assert_float_eq(p.rates[k], 3 * medians[k], 3e-8);
+}
+
+// The first figures are those of PAML's files.
+Test(model, every_protein_matrix_is_built_in) {
+    const phylo_problem jtt = with_model("JTT"), dayhoff = with_model("dayhoff");
+    const double *pi = jtt.frequencies;
+    cr_assert_float_eq(jtt.rate_matrices[1] / pi[1] / (jtt.rate_matrices[2] / pi[2]), 58 / 54.0,
+                       1e-14);
+    cr_assert_float_eq(dayhoff.frequencies[19], 0.064718, 1e-5);
+    char *names = NULL, *rest = NULL;
+    int count = 0;
+    phylo_list_proteins(&names);
+    for (char *name = strtok_r(names, ",", &rest); name; name = strtok_r(NULL, ",", &rest), count++)
+        cr_assert_eq(with_model(tb_show("%s+G2", name).text).states, 20, "%s", name);
+    free(names);
+    cr_assert_eq(count, 28);
 }
 
 Test(model, shows_the_numbers_that_were_left_out) {
@@ -106,6 +153,13 @@ Test(model, faults_are_named) {
     const char *const cases[][2] = {
         {"HYK", "did you mean 'HKY'"},
         {"HKY{1,2}", "HKY takes 1 number in braces (kappa), not 2"},
+        {"TN{1,2,3}", "TN takes 2 numbers in braces (ag,ct), not 3; or 3 between '/'"},
+        {"HKY{1/2/1/1/3/1}", "HKY has one rate for ag and ct, not 2 and 3"},
+        {"JC+R2{1/2}{1}", "the weights), not 1"},
+        {"JC+ASC_STAM{1/2/3/4}", "+ASC_STAM is not supported"},
+        {"JC+B{0}", "the factor of +B"},
+        {"JC+I{0.1}+I{0.2}+G", "repeats"},
+        {"MK+ASC", "as in MULTI3_MK"},
         {"JC{1}", "JC takes no numbers"},
         {"HKY{2", "expected ',' or '}' at its end"},
         {"HKY{-2}", "expected a number"},

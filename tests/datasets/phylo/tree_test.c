@@ -92,10 +92,12 @@ Test(tree, branch_sets_pick_their_branches) {
     phylo_recipe recipe = {.alignment = "a", .tree = "t", .model = "JC"};
     for (int i = 0; i < TB_COUNT(cases); i++) {
         recipe.branch_sets = cases[i][0];
-        const phylo_problem p = phylo_problem_of(test_recipe(recipe));
+        const tb_arrays *arrays = test_recipe(recipe);
+        const phylo_problem p = phylo_problem_of(arrays);
+        const uint8_t *members = tb_arrays_data(arrays, "set_members");
         cr_assert_eq((size_t)p.sets * 5, strlen(cases[i][1]));
         for (int k = 0; k < p.sets * 5; k++)
-            cr_assert_eq(p.set_members[k], cases[i][1][k] - '0', "%s", cases[i][0]);
+            cr_assert_eq(members[k], cases[i][1][k] - '0', "%s", cases[i][0]);
     }
     char *name = phylo_branch_name(test_recipe(recipe), 2);
     cr_assert_str_eq(name, "stem(A,it's B)");
@@ -106,4 +108,20 @@ Test(tree, branch_sets_pick_their_branches) {
         recipe.branch_sets = faults[i][0];
         assert_refused(test_try_recipe(recipe, NULL), faults[i][1]);
     }
+}
+
+Test(tree, many_branch_sets_take_no_more_than_their_runs) {
+    enum { TAXA = 20000 };
+    FILE *file = fopen("sets", "w");
+    for (int t = 1; t <= TAXA; t++)
+        fprintf(file, "t%d\n", t);
+    fputs("#9-20,#3-8,#15,all\n#7,#3-5,#4", file);
+    fclose(file);
+    const tb_arrays *arrays = test_recipe(
+        (phylo_recipe){.taxa = TAXA, .patterns = 1, .model = "JC", .branch_sets = "sets"});
+    const phylo_problem p = phylo_problem_of(arrays);
+    const phylo_set_run last[] = {{TAXA, 0, p.branches}, {TAXA + 1, 2, 3}, {TAXA + 1, 6, 1}};
+    cr_assert(p.sets == TAXA + 2 && p.set_run_count == TAXA + 3);
+    cr_assert_arr_eq(p.set_runs + TAXA, last, sizeof last);
+    cr_assert_lt(arrays->pool.bytes, 2000000);
 }
