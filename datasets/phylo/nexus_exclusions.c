@@ -1,5 +1,6 @@
-// The columns that a NEXUS file leaves out of its first matrix: those of ELIMINATE, and of the last
-// EXSET that a '*' makes the default. A list may name the CHARSETs and EXSETs before it.
+// The columns that a NEXUS file leaves out of its first matrix: those of ELIMINATE, of the EXCLUDE
+// of PAUP and MrBayes, and of the last EXSET that a '*' makes the default. A list may name the
+// CHARSETs and EXSETs before it.
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +13,7 @@
 
 // Only the lists that are excluded get read, so the others may hold anything.
 typedef struct {
-    const char *name; // NULL for ELIMINATE's.
+    const char *name; // NULL for ELIMINATE's and EXCLUDE's.
     const char *list; // Its place in the file.
     bool is_vector;   // It has a 0 or a 1 for every column.
     bool excluded;
@@ -87,6 +88,13 @@ static tb_status take_definition(reader *r) {
     return TB_OK;
 }
 
+static bool excludes_any(const reader *r) {
+    bool any = r->default_set >= 0;
+    for (int64_t i = 0; i < r->count; i++)
+        any |= r->sets[i].excluded;
+    return any;
+}
+
 static tb_status take_command(reader *r) {
     const phylo_nexus *nexus = &r->nexus;
     if (strcmp(nexus->command, "begin") == 0)
@@ -96,6 +104,11 @@ static tb_status take_command(reader *r) {
         return take_name(r, PHYLO_NEXUS_ENDS, &r->title);
     if (phylo_nexus_is_at(nexus, "data,characters", "eliminate") && r->matrices == 0)
         add_set(r, (column_set){.excluded = true});
+    if (phylo_nexus_is_at(nexus, "paup,mrbayes", "exclude") && !r->is_foreign)
+        add_set(r, (column_set){.excluded = true});
+    if (phylo_nexus_is_at(nexus, "paup,mrbayes", "include") && excludes_any(r))
+        return FAIL(r, "INCLUDE takes excluded columns back, so it is unclear which are meant; "
+                       "remove it, or the exclusion");
     if (phylo_nexus_is_at(nexus, "assumptions,sets", "link"))
         return take_qualifiers(r, &(bool){false}, &r->is_foreign);
     return tb_listed("exset,charset", nexus->command) ? take_definition(r) : TB_OK;

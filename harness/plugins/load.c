@@ -13,7 +13,7 @@
 
 static struct {
     tb_catalogue catalogue; // Of copies, which may be changed.
-    results_sources files;
+    results_sources files, imports;
     tb_values owners; // From "BENCHMARK" and from "BENCHMARK IMPL" to the path of its plug-in.
 } loaded;
 
@@ -121,7 +121,8 @@ static tb_status load(const char *path) {
     const bool is_python = plugins_python() && plugins_is_python(path);
     const tb_status status = (is_python ? plugins_python() : find_offer)(path, &offer);
     plugins_restore_output(output);
-    TB_TRY(status);
+    if (status != TB_OK || !offer)
+        return status;
     const int before = loaded.owners.members.count;
     for (const tb_benchmark *const *each = offer->benchmarks; each && *each; each++)
         TB_TRY(add_benchmark(path, *each));
@@ -175,8 +176,18 @@ tb_status plugins_add_own(const tb_catalogue *catalogue, const tb_benchmark *off
     return status;
 }
 
+tb_status plugins_note_import(const char *path) {
+    tb_words hash;
+    TB_TRY(tb_sha256_of_file(path, &hash));
+    TB_PUSH(&loaded.imports,
+            {.path = tb_sprintf("%s", path), .sha256 = tb_sprintf("%s", hash.text)});
+    return TB_OK;
+}
+
 results_sources plugins_loaded(void) {
-    return loaded.files;
+    results_sources all = loaded.files;
+    TB_EXTEND(&all, loaded.imports);
+    return all;
 }
 
 tb_texts plugins_needed_by(const tb_benchmark *benchmark, const tb_implementation *implementation) {

@@ -12,6 +12,10 @@ tb_status plugins_load(const tb_catalogue **catalogue, tb_texts paths, bool prob
 tb_status plugins_add_own(const tb_catalogue *catalogue, const tb_benchmark *offered,
                           const tb_benchmark **added);
 
+// For a Python file beside the plug-in that is being loaded, on which its kernels depend too.
+tb_status plugins_note_import(const char *path);
+
+// With those files.
 results_sources plugins_loaded(void);
 
 // The paths of those that brought the benchmark or the implementation.

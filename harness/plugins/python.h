@@ -5,7 +5,7 @@
 #include "core/base/list.h"
 #include "harness/api/plugin.h"
 
-// Runs a file, and gives what it declares.
+// Runs a file, and gives what it declares; or NULL if another plug-in has imported it already.
 typedef tb_status plugins_python_loader(const char *path, const tb_plugin **offer);
 
 // Notes that Python hosts this process, and the path of the program that it stands for.

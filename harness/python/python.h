@@ -12,6 +12,8 @@ int python_main(plugins_python_loader *loader, int argc, char **argv);
 // A case's axes, in the current arena.
 const char *python_axes_as_json(const tb_values *axes);
 
+tb_status python_note_import(const char *path);
+
 // The number of the GPU that is open.
 int python_gpu_index(void);
 

@@ -36,6 +36,12 @@ void run_unbind(void) {
     sched_setaffinity(0, sizeof own, &own);
 }
 
+void run_drop_binding(void) {
+    unsetenv("OMP_PROC_BIND");
+    unsetenv("OMP_PLACES");
+    unsetenv("GOMP_CPU_AFFINITY");
+}
+
 // The threads share one set, since a thread that OpenMP starts later inherits its parent's.
 void run_confine(int first, int count) {
     cpu_set_t allowed, chosen;

@@ -16,3 +16,6 @@ void run_unbind(void);
 // Keeps this process's OpenMP threads on `count` of the processors that it may use, from number
 // `first` on. Does nothing if `count` is 0, or if it may use no more than that.
 void run_confine(int first, int count);
+
+// A program that is started from here on will not have OpenMP bind its threads.
+void run_drop_binding(void);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "harness/plugins/python.h"
+#include "harness/run/affinity.h"
 
 int run_ranks_of(const results_case *c) {
     const int64_t ranks = tb_integer(c->axes, "ranks");
@@ -65,8 +66,6 @@ void run_become_launcher(tb_texts launch) {
     };
     for (int i = 0; i < TB_COUNT(settings); i++)
         setenv(settings[i][0], settings[i][1], 0);
-    unsetenv("OMP_PROC_BIND");
-    unsetenv("OMP_PLACES");
-    unsetenv("GOMP_CPU_AFFINITY");
+    run_drop_binding();
     execvp(launch.items[0], tb_null_terminated(launch));
 }

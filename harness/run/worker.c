@@ -69,11 +69,13 @@ void run_work(const tb_catalogue *catalogue, const run_job *job, int descriptor)
     run_problem_release(&problem);
 }
 
-// Python inherits this thread's processors, and the worker that it starts reads the job again.
+// The threads of Python's libraries inherit this one's processors, so OpenMP must not bind it.
+// The worker that starts under Python reads the job again.
 static tb_status start_python(const results_case *first) {
     if (plugins_python() || plugins_count_python(first->plugins) == 0)
         return TB_OK;
     run_unbind();
+    run_drop_binding();
     lseek(STDIN_FILENO, 0, SEEK_SET);
     return plugins_start_python(first->plugins, (int)tb_integer(first->axes, "threads"));
 }

@@ -145,6 +145,7 @@ class Plugin(Structure):
 _SIGNATURES: dict[str, tuple[Any, ...]] = {  # The result's type comes first.
     "python_main": (c_int, Loader, c_int, POINTER(c_char_p)),
     "python_axes_as_json": (c_char_p, c_void_p),
+    "python_note_import": (c_int, c_char_p),
     "python_gpu_index": (c_int,),
     "python_wait_for_gpu": (c_int,),
     "python_make_benchmark": (c_void_p, POINTER(Benchmark)),

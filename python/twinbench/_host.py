@@ -1,8 +1,10 @@
 """Runs a command of twinbench in this interpreter. The program starts it for a Python plug-in."""
 
+import contextlib
 import ctypes
 import faulthandler
 import importlib.util
+import modulefinder
 import os
 import signal
 import sys
@@ -26,9 +28,25 @@ def _module_name(path: Path) -> str:
     return f"twinbench_plugin_{len(_errors.plugin_files)}"
 
 
+def _note_files(path: Path) -> None:
+    """The plug-in and what it imports from its own folder, even inside a function."""
+    _errors.plugin_files.append(str(path))
+    finder = modulefinder.ModuleFinder([str(path.parent)])
+    with contextlib.suppress(SyntaxError, ImportError):  # Running the file will say so.
+        finder.run_script(str(path))
+    files = {vars(module)["__file__"] for module in finder.modules.values()}
+    for file in sorted(files - {None, *_errors.plugin_files}):
+        _errors.plugin_files.append(file)
+        _errors.check(_abi.harness.python_note_import(os.fsencode(file)))
+
+
+def _is_imported(path: Path) -> bool:
+    return getattr(sys.modules.get(path.stem), "__file__", None) == str(path)
+
+
 def _run_file(path: Path) -> None:
     """It is compiled afresh, since Python's cache can miss an edit within the same second."""
-    _errors.plugin_files.append(str(path))
+    _note_files(path)
     sys.path.append(str(path.parent))
     module = types.ModuleType(_module_name(path))
     module.__file__ = str(path)
@@ -37,10 +55,12 @@ def _run_file(path: Path) -> None:
     exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), module.__dict__)
 
 
-def _load(path: bytes, offer: Any) -> int:
+def _load(name: bytes, offer: Any) -> int:
+    path = Path(os.fsdecode(name))
     try:
-        _run_file(Path(os.fsdecode(path)))
-        offer[0] = take_declarations()
+        if not _is_imported(path):
+            _run_file(path)
+            offer[0] = take_declarations()
     except BaseException as error:
         return _errors.report(error, "", Status.BAD_INPUT)
     return Status.OK

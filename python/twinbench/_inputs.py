@@ -42,6 +42,7 @@ class Inputs:
         self._dtypes = {name: _dtype_in(precision, each) for name, each in self._layouts.items()}
         self._blocks: dict[str, Block] = {}
         self._spares: dict[str, Block] = {}  # Whole copies of those that a run overwrites.
+        self._reshaped: set[str] = set()  # Those whose shape or strides it changes.
         self._encoded: dict[str, Host] = {}
         self.values: dict[str, Any] = {}
         self.load(problem)
@@ -61,16 +62,18 @@ class Inputs:
     def find_overwritten(self) -> bool:
         """After a run: whether it changed any input. Those get a spare copy."""
         for name, data in self._encoded.items():
+            if self._library.is_reshaped(self.values[name], self._layouts[name].shape):
+                self._reshaped.add(name)
             if self._has_changed(name):
                 self._spares[name] = self._take(data.size)
                 check(self._copy(self._spares[name].address, data.ctypes.data, data.size))
-        return bool(self._spares)
+        return bool(self._spares or self._reshaped)
 
     def restore(self) -> None:
         for name, spare in self._spares.items():
             check(self._copy(self._blocks[name].address, spare.address, spare.size))
-            if self._library.copies_inputs:
-                self._wrap(name)
+        for name in (*self._spares, *self._reshaped):
+            self._wrap(name)
 
     def holding(self, result: Any) -> str | None:
         """The input whose memory the result lies in."""

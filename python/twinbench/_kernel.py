@@ -46,8 +46,7 @@ class Kernel(State):
         if not self._overwrites:
             return Status.UNSUPPORTED
         self._inputs.restore()
-        if self.library.copies_inputs:
-            self._bind()
+        self._bind()
         return Status.OK
 
     def poison(self) -> None:

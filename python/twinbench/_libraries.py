@@ -69,6 +69,9 @@ class NumPy:
     def address(self, result: Any) -> int:
         return int(result.ctypes.data)
 
+    def is_reshaped(self, array: Any, shape: Sequence[int]) -> bool:
+        return tuple(array.shape) != tuple(shape) or not array.flags.c_contiguous
+
     def copy(self, result: Any) -> Any:
         return result.copy()
 
@@ -122,6 +125,9 @@ class Torch(NumPy):
 
     def address(self, result: Any) -> int:
         return int(result.data_ptr())
+
+    def is_reshaped(self, array: Any, shape: Sequence[int]) -> bool:
+        return tuple(array.shape) != tuple(shape) or not array.is_contiguous()
 
     def copy(self, result: Any) -> Any:
         return result.clone(memory_format=self.module.contiguous_format)
@@ -196,6 +202,9 @@ class Jax(NumPy):
 
     def address(self, result: Any) -> int:
         return 0
+
+    def is_reshaped(self, array: Any, shape: Sequence[int]) -> bool:
+        return False
 
     def to_host(self, result: Any) -> Host:
         host = np.asarray(result.copy())  # The array itself would keep its copy on the host.

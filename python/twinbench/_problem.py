@@ -6,6 +6,7 @@ cannot say. So another process can take it up from the harness's files.
 
 from __future__ import annotations
 
+import contextlib
 import json
 import math
 from collections.abc import Mapping
@@ -13,22 +14,25 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from twinbench import _abi, _arrays
+from twinbench import _abi, _arrays, _variation
 from twinbench._abi import Status
 from twinbench._arrays import Host, Layout
 from twinbench._calls import bind, named_results, offered_axes
 from twinbench._errors import Failure, check, guarded
 from twinbench._libraries import DTYPES
+from twinbench._variation import Arrays
 from twinbench.declarations import Benchmark, Value
 
 MAX_INPUTS = _abi.MAX_ARRAYS - 2
 MAX_OUTPUTS = (_abi.MAX_ARRAYS - 1) // 2  # The truth has a tolerance beside each.
 
+Constants = dict[str, Value | None]  # Inputs that are no arrays. They are passed as they are.
+
 
 @dataclass
 class Manifest:
     inputs: dict[str, Layout]
-    constants: dict[str, Value | None]  # Inputs that are no arrays. They are passed as they are.
+    constants: Constants
     outputs: dict[str, Layout]
 
     @staticmethod
@@ -73,22 +77,30 @@ class Problems:
         self._benchmark = benchmark
 
     def build(self, axes: int, problem: int) -> None:
-        self._add(axes, self._draw(axes, _abi.read_axes(axes)["seed"]), problem)
+        arrays, constants = self._draw(axes, _abi.read_axes(axes)["seed"])
+        self._add(axes, arrays, constants, self._ask_oracle(axes, arrays, constants), problem)
 
     def vary(self, axes: int, problem: int, seed: int, varied: int) -> None:
-        """Inputs that no seed changes, as from a file, are scaled, so that they are new too."""
-        drawn = self._draw(axes, seed)
-        arrays = {name: value for name, value in drawn.items() if isinstance(value, np.ndarray)}
-        old = Manifest.of(problem).read_inputs(problem)
-        reals = {name: value for name, value in arrays.items() if value.dtype.kind in "fc"}
-        if all(np.array_equal(value, old.get(name, ())) for name, value in arrays.items()):
-            factor = np.random.default_rng(seed).uniform(0.5, 0.9)
-            drawn |= {name: self._rounded(axes, factor * value) for name, value in reals.items()}
-        self._add(axes, drawn, varied)
+        """Takes the first inputs that move all outputs far, or else those that move the most."""
+        manifest = Manifest.of(problem)
+        old = manifest.read_inputs(problem)
+        old_outputs = self._ask_oracle(axes, old, manifest.constants)
+        drawn, constants = self._draw(axes, seed)
+        best, most = None, -1
+        for candidate in _variation.candidates(old, drawn, np.random.default_rng(seed)):
+            arrays = {name: self._rounded(axes, array) for name, array in candidate.items()}
+            outputs = self._try_oracle(axes, arrays, constants)
+            if outputs and (far := _variation.count_far(outputs, old_outputs)) > most:
+                best, most = (arrays, constants, outputs), far
+            if most == len(old_outputs):
+                break
+        self._add(axes, *(best or (old, manifest.constants, old_outputs)), varied)
 
     def truth(self, axes: int, problem: int, seconds: float, truth: int) -> None:
         def oracle(inputs: int, outputs: int) -> None:
-            for name, values in self._ask_oracle(axes, Manifest.of(inputs), inputs).items():
+            manifest = Manifest.of(inputs)
+            arrays = manifest.read_inputs(inputs)
+            for name, values in self._ask_oracle(axes, arrays, manifest.constants).items():
                 layout = _arrays.layout_of(name, values)
                 _arrays.write(_arrays.add(outputs, name, layout), layout, values)
 
@@ -115,36 +127,44 @@ class Problems:
         _abi.harness.python_round(axes, array.ctypes.data, array.nbytes // 8)
         return array
 
-    def _draw(self, axes: int, seed: int) -> dict[str, Any]:
+    def _draw(self, axes: int, seed: int) -> tuple[dict[str, Host], Constants]:
         drawn = self._call("inputs", axes, rng=np.random.default_rng(seed))
         if not isinstance(drawn, Mapping):
             raise Failure(Status.SYSTEM_ERROR, "the inputs must come in a dict, under their names")
-        return {
-            name: value if isinstance(value, Value | None) else self._rounded(axes, value)
-            for name, value in drawn.items()
-        }
+        constants = {name: each for name, each in drawn.items() if isinstance(each, Value | None)}
+        names = [name for name in drawn if name not in constants]
+        return {name: self._rounded(axes, drawn[name]) for name in names}, constants
 
-    def _ask_oracle(self, axes: int, manifest: Manifest, problem: int) -> dict[str, Host]:
-        inputs = {**manifest.constants, **manifest.read_inputs(problem)}
-        results = named_results(self._call("oracle", axes, **inputs))
-        arrays = {name: np.asarray(value) for name, value in results.items()}
-        for name, array in arrays.items():
+    def _ask_oracle(self, axes: int, arrays: Arrays, constants: Constants) -> dict[str, Host]:
+        """It gets copies, which it may overwrite."""
+        copies = {name: array.copy() for name, array in arrays.items()}
+        results = named_results(self._call("oracle", axes, **constants, **copies))
+        outputs = {name: np.asarray(value) for name, value in results.items()}
+        for name, array in outputs.items():
             if array.dtype.kind in "fc" and np.finfo(array.dtype).bits < 64:
                 raise Failure(
                     Status.SYSTEM_ERROR,
                     f"the oracle's '{name}' is {array.dtype}; it must work in double precision",
                 )
-        return arrays
+        return outputs
 
-    def _add(self, axes: int, drawn: Mapping[str, Any], problem: int) -> None:
-        """Only the oracle knows the outputs' shapes."""
-        arrays = {name: value for name, value in drawn.items() if isinstance(value, np.ndarray)}
-        constants = {name: value for name, value in drawn.items() if name not in arrays}
-        manifest = Manifest(_layouts(arrays, "inputs", MAX_INPUTS), constants, {})
+    def _try_oracle(self, axes: int, arrays: Arrays, constants: Constants) -> Arrays | None:
+        """None for inputs that it cannot take."""
+        with contextlib.suppress(Exception), np.errstate(all="ignore"):
+            outputs = self._ask_oracle(axes, arrays, constants)
+            return None if any(np.isnan(each).any() for each in outputs.values()) else outputs
+        return None
+
+    def _add(
+        self, axes: int, arrays: Arrays, constants: Constants, outputs: Arrays, problem: int
+    ) -> None:
+        manifest = Manifest(
+            _layouts(arrays, "inputs", MAX_INPUTS),
+            constants,
+            _layouts(outputs, "outputs", MAX_OUTPUTS),
+        )
         for name, layout in manifest.inputs.items():
             _arrays.write(_arrays.add(problem, name, layout), layout, arrays[name])
-        outputs = self._ask_oracle(axes, manifest, problem)
-        manifest.outputs = _layouts(outputs, "outputs", MAX_OUTPUTS)
         manifest.add_to(problem)
         work = _arrays.add(problem, "twinbench.work", Layout("float64", [3]))
         work[:] = self._count(axes, manifest)
@@ -159,4 +179,4 @@ class Problems:
         if set(work) - {"flops", "bytes"}:
             raise Failure(Status.SYSTEM_ERROR, "the work may have only 'flops' and 'bytes'")
         moved = work.get("bytes", _count_bytes(manifest.inputs, precision) + written)
-        return work.get("flops", math.nan), moved, min(written, moved)
+        return work.get("flops", math.nan), moved, work.get("bytes", written)

@@ -11,10 +11,10 @@ def _is_prime(number: int) -> bool:
 
 
 def _awkward_around(size: int) -> list[int]:
-    """1, one off the power of two at or below it, and a prime that is neither."""
+    """1, one off the power of two at or below it, a prime near it, and one that is mostly tail."""
     power = 1 << (size.bit_length() - 1)
     smaller = (n for n in range(size - 1, 2, -1) if abs(n - power) > 1 and _is_prime(n))
-    return [1, power - 1, power + 1, next(smaller, 3)]
+    return [1, power - 1, power + 1, next(smaller, 3), min(size, 23)]
 
 
 def awkward_problems(axes: Mapping[str, Sequence[Value]]) -> list[str]:

@@ -75,6 +75,8 @@ class _Implemented:
 
     def implementation(
         self,
+        code: None = None,
+        /,
         *,
         arrays: Literal["numpy", "torch", "cupy", "jax"] = "numpy",
         device: Literal["cpu", "gpu"] | None = None,
@@ -86,6 +88,8 @@ class _Implemented:
         `arrays` is the library that it works with. `device` is the GPU for CuPy and otherwise the
         CPU, unless it is given. Other precisions than `precisions` are skipped.
         """
+        if code is not None:
+            raise TypeError("write .implementation() with its parentheses, and options by name")
         _check_choice("arrays", arrays, list(DEVICES))
         chosen = device or DEVICES[arrays][0]
         _check_choice(f"the device for {arrays}", chosen, DEVICES[arrays])
@@ -94,8 +98,11 @@ class _Implemented:
         def declare(code: Decorated) -> Decorated:
             assert isinstance(self, Benchmark | Builtin)
             self._check(code)
+            known_as = name or getattr(code, "__name__", "<")
+            if known_as.startswith("<"):
+                raise TypeError("this implementation has no name of its own; give it name=")
             new_implementations.append(
-                Implementation(self, name or code.__name__, code, arrays, chosen, allowed, place)
+                Implementation(self, known_as, code, arrays, chosen, allowed, place)
             )
             return code
 

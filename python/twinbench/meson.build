@@ -14,6 +14,7 @@ modules = files(
   '_problem.py',
   '_sizes.py',
   '_state.py',
+  '_variation.py',
   'declarations.py',
   'py.typed',
 )

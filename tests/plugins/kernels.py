@@ -95,6 +95,9 @@ def wrong_by_twenty_roundings(x, half):
     return (exact * (1 + 10 * np.finfo(x.dtype).eps)).astype(x.dtype)
 
 
+growth = benchmark("limits/exp", lambda rng: {"x": rng.uniform(-9, 9, 999)}, lambda x: np.exp(x))
+growth.implementation(name="wrong_flush")(lambda x: np.where(x < 0, 0, np.exp(x)))
+
 # Kinds of arrays.
 
 
@@ -166,6 +169,28 @@ def wrong_memo(x):
 def wrong_overread(x):
     return np.sin(x) + 0 * np.lib.stride_tricks.as_strided(x[1:], x.shape)
 
+
+def cached(declared, function, name="wrong_kept"):
+    results = {}
+
+    @declared.implementation(name=name)
+    def implementation(x):
+        if x.shape not in results:
+            results[x.shape] = function(x)
+        return np.copy(results[x.shape])
+
+
+# Another seed hardly moves these results, and a factor does not move the last three.
+fixed = np.random.default_rng(0).standard_normal(3000)
+for name, draw, function in [
+    ("largest", lambda rng: {"x": rng.uniform(size=3000)}, lambda x: x.max()),
+    ("negative", lambda rng: {"x": rng.uniform(size=3000)}, lambda x: (x < 0).any()),
+    ("order", lambda: {"x": fixed}, lambda x: np.argsort(x, kind="stable")),
+    ("sorted", lambda rng: {"x": rng.permutation(3000)}, lambda x: np.sort(x)),
+]:
+    cached(benchmark(f"steady/{name}", draw, function), function)
+
+benchmark("blind/constant", lambda rng: {"x": rng.uniform(size=9)}, lambda x: np.ones(x.shape))
 
 # Its run is far quicker than its fetch.
 first = benchmark("guards/first", lambda rng: {"x": rng.uniform(size=3)}, lambda x: x + 1)

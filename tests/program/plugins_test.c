@@ -213,7 +213,7 @@ Test(interface, its_structs_keep_their_sizes_within_a_version) {
                             sizeof(tb_context),   sizeof(tb_axis),    sizeof(tb_implementation),
                             sizeof(tb_benchmark), sizeof(tb_verdict), sizeof(tb_work),
                             sizeof(tb_needs)},
-                 promised[] = {2, 120, 1960, 32, 96, 88, 232, 6032, 40, 32};
+                 promised[] = {2, 120, 1960, 32, 96, 96, 256, 6032, 48, 32};
     for (int i = 0; i < TB_COUNT(sizes); i++)
         cr_expect_eq(sizes[i], promised[i], "number %d is %zu", i, sizes[i]);
 }

@@ -46,7 +46,7 @@ static const char *reason_of(const json_t *rows, const char *impl) {
 Test(python, the_tolerance_passes_any_order_of_sums_and_fails_the_next_lower_precision) {
     need_library("numpy");
     const char *command = "twinbench bench limits --profile --json --precision double,single,half";
-    assert_judged_rightly(program_run("%s" KERNELS "--seed 1:3:1", command), 3 * 3 * 19);
+    assert_judged_rightly(program_run("%s" KERNELS "--seed 1:3:1", command), 3 * 3 * 21);
 }
 
 Test(python, arrays_keep_their_kinds_and_a_stated_tolerance_holds) {
@@ -71,6 +71,50 @@ Test(python, kept_results_are_caught_and_overwritten_input_is_restored) {
                        2 * 4 * 50001e-9, 1e-12);
     assert_contains(result.err, "Nor must this one.");
     cr_assert_null(strstr(result.out, "must"));
+}
+
+Test(python, a_witness_moves_a_steady_result_or_else_confirms_nothing) {
+    need_library("numpy");
+    assert_judged_rightly(program_run("twinbench bench steady --json" KERNELS BRIEFLY), 8);
+    const program_result result = program_run("twinbench bench blind" KERNELS BRIEFLY);
+    assert_exit(result, 3);
+    assert_contains(result.out, "the same for every input");
+}
+
+// Writes k.py, whose implementation is util.kernel.
+static void write_plugin(const char *util) {
+    assert_exit(
+        program_run(
+            "cat >k.py <<'END'\nimport twinbench as tb\nb = tb.Benchmark('a/b')\n"
+            "b.inputs(lambda rng: {'x': rng.uniform(size=9)})\nb.oracle(lambda x: 2 * x)\n"
+            "@b.implementation()\ndef mine(x):\n    import util\n    return util.kernel(x)\nEND\n"
+            "cat >util.py <<'END'\n%s\nEND\n",
+            util),
+        0);
+}
+
+Test(python, a_module_beside_the_plug_in_is_part_of_it) {
+    need_library("numpy");
+    write_plugin("def kernel(x):\n    return x + x");
+    assert_exit(program_run("twinbench verify a --plugin k.py --out r"), 0);
+    assert_exit(
+        program_run("echo 'import k' >two.py && twinbench verify a --plugin two.py --plugin k.py"),
+        0);
+    write_plugin("def kernel(x):\n    return x + y");
+    const program_result resumed = program_run("twinbench verify --resume --out r --rounds 2");
+    assert_exit(resumed, 2);
+    assert_contains(resumed.err, "plug-ins");
+    assert_contains(program_run("twinbench verify a --plugin k.py").out, "util.py:2: NameError");
+}
+
+Test(python, binding_for_openmp_leaves_a_kernel_all_of_its_processors) {
+    need_library("numpy");
+    write_plugin("import os\ndef kernel(x):\n    print('processors', "
+                 "len(os.sched_getaffinity(0)))\n    return x + x");
+    const char *all = program_run("env -u OMP_NUM_THREADS nproc").out;
+    assert_contains(
+        program_run("OMP_PROC_BIND=true OMP_PLACES=cores twinbench verify a --plugin k.py").err,
+        tb_sprintf("processors %s", all));
 }
 
 // As in "kernels.py:12", for the line that ends in that comment.
@@ -107,6 +151,8 @@ Test(python, a_file_that_cannot_be_loaded_is_refused_with_its_line) {
         {"import twinbench as tb\nb = tb.Benchmark('a/b')\n", "bad.py:2: a/b has no inputs"},
         {"import twinbench as tb\n\ntb.Benchmark('a/b', precision='fp8')\n",
          "bad.py:3: ValueError"},
+        {"import twinbench as tb\n@tb.Builtin('a/b').implementation\nclass c: pass\n",
+         "parentheses"},
         {"x = 1\n", "it adds nothing"},
     };
     for (int i = 0; i < TB_COUNT(files); i++) {
@@ -129,7 +175,7 @@ Test(python, verify_tries_awkward_sizes_and_names_the_worst_element) {
     need_library("numpy");
     const program_result result = program_run("twinbench verify tails" KERNELS);
     assert_exit(result, 1);
-    assert_contains(result.out, "6 passed, 4 failed");
+    assert_contains(result.out, "7 passed, 5 failed");
     assert_contains(result.out, "] is 0, and should be ");
     assert_exit(program_run("twinbench verify tails --n 64" KERNELS), 0);
 }
@@ -176,7 +222,7 @@ Test(python, the_softmax_example_passes_in_numpy_and_pytorch) {
     assert_judged_rightly(program_run("twinbench verify mine --plugin " EXAMPLES
                                       "softmax.py --impl "
                                       "torch_cpu --precision bf16 --threads 1 --json"),
-                          13);
+                          16);
 }
 
 Test(python, gpu_mistakes_fail_and_honest_kernels_pass) {

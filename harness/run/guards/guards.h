@@ -29,6 +29,10 @@ static inline bool run_has_tried_enough(int attempts, double start) {
 tb_status run_guard_checks(const run_instance *instance, const tb_arrays *truth, double tolerance,
                            tb_verdict *verdict);
 
+// Whether another output would pass in place of the instance's.
+bool run_would_pass(const run_instance *instance, const tb_arrays *output, const tb_arrays *truth,
+                    double tolerance);
+
 // The time is no less than the device could take with all data in its fastest cache.
 tb_status run_guard_floor(const run_timed_case *timed);
 

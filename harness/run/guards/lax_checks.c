@@ -26,19 +26,27 @@ static bool is_all_zeros(const tb_arrays *arrays, const tb_arrays *output) {
     return arrays->count > 0;
 }
 
+bool run_would_pass(const run_instance *instance, const tb_arrays *output, const tb_arrays *truth,
+                    double tolerance) {
+    run_instance other = *instance;
+    other.output = *output;
+    other.answer = tb_copy_values(instance->answer);
+    tb_verdict verdict;
+    bool fits = output->count == instance->output.count;
+    for (int i = 0; i < output->count && fits; i++)
+        fits = tb_same_shape(&output->items[i], &instance->output.items[i]);
+    return fits && run_instance_judge(&other, truth, tolerance, &verdict) == TB_OK &&
+           tb_verdict_passes(&verdict);
+}
+
 static tb_status judge_zeros(const run_instance *instance, const tb_arrays *truth, double tolerance,
                              bool *pass) {
-    run_instance zeros = *instance;
-    zeros.output = (tb_arrays){0};
-    zeros.answer = tb_copy_values(instance->answer);
+    tb_arrays zeros = {0};
     tb_status status = TB_OK;
     for (int i = 0; i < instance->output.count && status == TB_OK; i++)
-        status = tb_arrays_add(&zeros.output, instance->output.items[i], NULL);
-    tb_verdict verdict;
-    *pass = status == TB_OK && run_instance_judge(&zeros, truth, tolerance, &verdict) == TB_OK &&
-            tb_verdict_passes(&verdict);
-    tb_arrays_release(&zeros.output);
-
+        status = tb_arrays_add(&zeros, instance->output.items[i], NULL);
+    *pass = status == TB_OK && run_would_pass(instance, &zeros, truth, tolerance);
+    tb_arrays_release(&zeros);
     return status;
 }
 

@@ -12,6 +12,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "harness/plugins/load.h"
 #include "harness/results/identity.h"
 #include "harness/results/statistics.h"
 #include "harness/run/device_time.h"
@@ -36,7 +37,9 @@ typedef struct {
     run_unseen unseen, next; // The instance may be on either.
     bool loads;
     int misses;
-    double best_seconds; // For the samples' amount of work,
+    tb_arrays sampled_output; // Of a plug-in's benchmark, whose inputs may vary too little.
+    bool is_blind;            // Whether that output would have passed as the latest witness's.
+    double best_seconds;      // For the samples' amount of work,
     double seen_seconds; // and so is this, of the latest witness's input once it had been seen.
     int control_count;
     double control_seconds[RUN_MAX_ATTEMPTS];
@@ -129,6 +132,9 @@ static tb_status run_witness_once(attempts *a, bool cold) {
         return status;
     if (status == TB_OK && tb_verdict_passes(verdict)) {
         a->best_seconds = fmin(a->best_seconds, seconds);
+        a->is_blind = a->sampled_output.count > 0 &&
+                      run_would_pass(a->timed->instance, &a->sampled_output,
+                                     &a->unseen.problem.truth, a->timed->options->tolerance);
         return TB_OK;
     }
     const bool narrow =
@@ -270,8 +276,37 @@ static tb_status settle_disagreement(attempts *a) {
                          slow.text, quick.text);
 }
 
-static tb_status make_attempts(attempts *a) {
+static tb_status keep_sampled_output(attempts *a) {
+    run_instance *instance = a->timed->instance;
+    if (!plugins_have_benchmark(a->subject.benchmark) || !a->subject.implementation->load)
+        return TB_OK;
+    TB_TRY(run_instance_produce(instance));
+    for (int i = 0; i < instance->output.count; i++)
+        TB_TRY(tb_arrays_add_copy(&a->sampled_output, instance->output.items[i]));
+    return TB_OK;
+}
+
+// A witness that a kept result would pass too confirms nothing, so others are drawn.
+static tb_status run_first_witness(attempts *a) {
+    enum { MAX_DRAWS = 4 };
+    TB_TRY(keep_sampled_output(a));
     TB_TRY(run_witness_once(a, false));
+    for (int draws = 1; a->is_blind && draws < MAX_DRAWS; draws++) {
+        TB_TRY(switch_to(a, &a->subject, a->original));
+        TB_TRY(run_witness_once(a, false));
+    }
+    tb_arrays_release(&a->sampled_output);
+    return TB_OK;
+}
+
+static tb_status make_attempts(attempts *a) {
+    TB_TRY(run_first_witness(a));
+    if (a->is_blind) {
+        tb_unconfirmed(a->timed->verdict,
+                       "the result is the same for every input that was drawn, so one that is kept "
+                       "from an earlier run would pass too; draw inputs on which it depends");
+        return TB_OK;
+    }
     const bool sets_up_again = !a->loads && !agrees(a, a->best_seconds);
     if (sets_up_again)
         keep_freed_memory(true);
@@ -309,6 +344,7 @@ tb_status run_guard_witness(const run_timed_case *timed, run_witness *witness) {
         run_now() - start > fmax(0.05, timed->options->sample_seconds / 3))
         close(creat(mark, 0600));
     run_instance_close(timed->instance);
+    tb_arrays_release(&a.sampled_output);
     run_unseen_release(&a.next);
     run_unseen_release(&a.unseen);
     return status;

@@ -68,6 +68,7 @@ Test(alignment, excluded_columns_do_not_count) {
         MATRIX "begin sets; charset odd = what?; charset 2nd_pos = 2-11 \\ 3; charset both = "
                "2ND_POS 6; end; begin assumptions; exset * x = both 7; end;",
         MATRIX "begin assumptions; exset * x (VECTOR) = 0100 1111 0010; end;",
+        MATRIX "begin paup; include all; exclude 2 5-8; end; begin mrbayes; exclude 11; end;",
         NEXUS "eliminate 5-8;" ROWS "begin assumptions; exset * x = 2 11; end;",
         NEXUS "title 'my genes';" ROWS
               "begin characters; title other; matrix alpha 0; end; begin assumptions; exset * x "
@@ -161,6 +162,7 @@ Test(alignment, faults_are_named_with_their_line) {
         {MATRIX "begin assumptions; exset * x = all;", "JC", "every column is excluded"},
         {MATRIX "begin assumptions; exset * x (vector) = 01;", "JC", "for each of the 12 columns"},
         {MATRIX "begin assumptions; exset * x = 4-7;", "GY94", "only a part of codon 3"},
+        {MATRIX "begin paup; exclude 1-4; include 2;", "JC", "unclear which are meant"},
         {"CLUSTAL W\n", "JC", "a:1: no sequences follow"},
         {"CLUSTAL W\nalpha AC\nbe_ta AC\ngamma AC\n\nalpha AC\ngamma AC\n", "JC",
          "a:7: expected the row of 'be_ta'"},
