@@ -2,7 +2,7 @@
 left = 24 + 6.3 * longest; plot_width = 440
 width = left + plot_width + margin_right
 height = margin_top + 16 * (rows + 1) + 96
-eval open_page
+markup = 'enhanced'; eval open_page
 
 set label 1 heading at screen across(16), down(20) font large
 set label 2 subheading at screen across(16), down(42) textcolor rgb '#555555'

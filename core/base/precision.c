@@ -1,17 +1,34 @@
 #include "core/base/precision.h"
 
 #include <assert.h>
+#include <stdbool.h>
 #include <string.h>
+#include <strings.h>
 
 static const struct {
     const char *name;
     size_t bytes;
     double unit_roundoff;
+    const char *other_names[5];
 } precisions[] = {
-    [TB_DOUBLE] = {"double", 8, 0x1p-53}, [TB_SINGLE] = {"single", 4, 0x1p-24},
-    [TB_HALF] = {"half", 2, 0x1p-16},     [TB_TF32] = {"tf32", 4, 0x1p-11},
-    [TB_BF16] = {"bf16", 2, 0x1p-8},
+    [TB_DOUBLE] = {"double", 8, 0x1p-53, {"fp64", "float64", "f64", "binary64"}},
+    [TB_SINGLE] = {"single", 4, 0x1p-24, {"fp32", "float32", "f32", "binary32", "float"}},
+    [TB_HALF] = {"half", 2, 0x1p-16, {"fp16", "float16", "f16", "binary16"}},
+    [TB_TF32] = {"tf32", 4, 0x1p-11, {"tensorfloat32", "tfloat32"}},
+    [TB_BF16] = {"bf16", 2, 0x1p-8, {"bfloat16"}},
 };
+
+const char *tb_precision_meant(const char *name) {
+    for (int i = 0; i < TB_COUNT(precisions); i++) {
+        const char *const *others = precisions[i].other_names;
+        bool is_meant = strcasecmp(name, precisions[i].name) == 0;
+        for (int k = 0; k < TB_COUNT(precisions[i].other_names) && others[k]; k++)
+            is_meant |= strcasecmp(name, others[k]) == 0;
+        if (is_meant)
+            return precisions[i].name;
+    }
+    return name;
+}
 
 tb_precision tb_precision_named(const char *name) {
     int i = 0;

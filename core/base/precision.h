@@ -26,6 +26,10 @@ double tb_unit_roundoff(tb_precision precision);
 
 #define TB_PRECISION_NAMES "double,single,half,tf32,bf16"
 
+// Our name for what others call fp32, float64 or bfloat16, in any letter case. Any other name is
+// returned as it is.
+const char *tb_precision_meant(const char *name);
+
 // `name` must be one of TB_PRECISION_NAMES.
 tb_precision tb_precision_named(const char *name);
 const char *tb_precision_name(tb_precision precision);

@@ -2,11 +2,11 @@
 #include "harness/cli/job.h"
 #include "harness/cli/planning.h"
 #include "harness/cli/settings.h"
-#include "harness/report/html.h"
+#include "harness/figures/plots.h"
 
 static tb_status draw_charts(const cli_arguments *arguments, const char *folder,
                              const results_set *set, cli_exit *exit_status) {
-    return report_write_standard_page(folder, set);
+    return figures_write_standard_page(folder, set);
 }
 
 static tb_status run_bench(const tb_catalogue *catalogue, const cli_arguments *arguments,
@@ -27,8 +27,9 @@ static const cli_option *const options[] = {cli_case_options, cli_sweep_options,
 
 static const char details[] =
     "PATTERN is a suite, a benchmark or a glob. --impl picks implementations, and --AXIS replaces\n"
-    "the preset's values of an axis: 8,16 or 10:50:10 or 64:4096:x2. 'twinbench list' names them "
-    "all.";
+    "the preset's values of an axis: 8,16 or 10:50:10 or 64:4096:x2. With a PATTERN, this help "
+    "lists\n"
+    "its axes too; 'twinbench list' names them all.";
 
 const cli_command cli_bench = {
     .name = "bench",

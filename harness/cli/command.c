@@ -16,6 +16,10 @@ static const cli_command *const commands[] = {
     &cli_list,    &cli_verify,  &cli_bench, &cli_selftest, &cli_report, &cli_plot,
     &cli_figures, &cli_compare, &cli_ab,    &cli_history,  &cli_merge,  &cli_dataset};
 
+const cli_command *cli_command_at(int i) {
+    return i < TB_COUNT(commands) ? commands[i] : NULL;
+}
+
 static void print_overview(FILE *out) {
     fputs("twinbench checks, times and charts paired CPU and GPU implementations.\n\nusage: "
           "twinbench COMMAND [ARGUMENTS]\n\n",
@@ -28,24 +32,6 @@ static void print_overview(FILE *out) {
         "Exit status: 0 passed, 1 a check failed or a case regressed, 2 wrong usage or bad "
         "input,\n3 a case is unconfirmed or could not be run, or an output could not be written.\n",
         out);
-}
-
-static void print_option(const cli_command *command, const cli_option *option) {
-    const char *gap = strstr(option->help, "%s");
-    printf("  %-27s %s\n", tb_sprintf("--%s %s", option->name, option->value ? option->value : ""),
-           gap ? tb_sprintf("%s%s%s", tb_before(option->help, "%"), command->choices(), gap + 2)
-               : option->help);
-}
-
-static void print_help(const cli_command *command) {
-    printf("usage: twinbench %s %s\n\n%c%s.\n", command->name, command->operands,
-           command->summary[0] - 'a' + 'A', command->summary + 1);
-    if (command->details)
-        printf("%s\n", command->details);
-    const cli_options options = cli_options_of(command->options);
-    fputs(options.count > 0 ? "\n" : "", stdout);
-    TB_EACH_AT (option, options)
-        print_option(command, option);
 }
 
 static tb_status find_command(const char *name, const cli_command **command) {
@@ -100,10 +86,8 @@ static tb_status check_environment(void) {
 static tb_status run_command(const tb_catalogue *catalogue, const cli_command *command, char **argv,
                              cli_exit *exit_status) {
     for (char **word = argv + 2; *word; word++)
-        if (asks_for_help(*word)) {
-            print_help(command);
-            return TB_OK;
-        }
+        if (asks_for_help(*word))
+            return cli_help(catalogue, command, argv + 2);
     TB_TRY(check_environment());
     if (command == &cli_bench || command == &cli_ab ||
         (command == &cli_figures && runs_figures(argv)))
@@ -113,7 +97,8 @@ static tb_status run_command(const tb_catalogue *catalogue, const cli_command *c
         if (!tb_is_utf8(word))
             return TB_FAIL(TB_BAD_INPUT, "the argument '%s' is not UTF-8 text", word);
     cli_arguments arguments;
-    TB_TRY(cli_parse(command->options, command->takes_axes, words, &arguments));
+    if (cli_parse(command->options, command->takes_axes, words, &arguments) != TB_OK)
+        return cli_refuse_arguments(catalogue, command, words);
     return command->run(catalogue, &arguments, exit_status);
 }
 
@@ -126,10 +111,8 @@ static tb_status dispatch(const tb_catalogue *catalogue, char **argv, cli_exit *
         print_overview(stdout);
     } else {
         TB_TRY(find_command(argv[is_help ? 2 : 1], &command));
-        if (is_help)
-            print_help(command);
-        else
-            TB_TRY(run_command(catalogue, command, argv, exit_status));
+        TB_TRY(is_help ? cli_help(catalogue, command, argv + 3)
+                       : run_command(catalogue, command, argv, exit_status));
     }
     errno = 0;
     if ((fflush(stdout) != 0 || ferror(stdout)) && !run_caught_signal())

@@ -19,6 +19,8 @@ typedef struct {
     const char *details; // For its own --help, or NULL.
     const cli_option *const *options;
     const char *(*choices)(void); // Optional: what a "%s" in an option's help stands for.
+    // Optional: what does the job of an option that it lacks, or NULL.
+    const char *(*advise)(const char *option);
     bool takes_axes;
     // A failure is printed, and decides the exit status. Otherwise `*exit_status` does.
     tb_status (*run)(const tb_catalogue *catalogue, const cli_arguments *arguments,
@@ -27,6 +29,16 @@ typedef struct {
 
 extern const cli_command cli_list, cli_verify, cli_bench, cli_selftest, cli_report, cli_plot,
     cli_figures, cli_compare, cli_ab, cli_history, cli_merge, cli_dataset;
+
+// All of those, up to a NULL.
+const cli_command *cli_command_at(int i);
+
+// Prints a command's options, and the axes of the benchmarks that its arguments name.
+tb_status cli_help(const tb_catalogue *catalogue, const cli_command *command, char **argv);
+
+// For arguments that could not be parsed: fails, and points to what does an unknown option's job.
+tb_status cli_refuse_arguments(const tb_catalogue *catalogue, const cli_command *command,
+                               tb_texts words);
 
 // The whole program, for a catalogue of benchmarks.
 int cli_main(const tb_catalogue *catalogue, int argc, char **argv);

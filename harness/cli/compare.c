@@ -1,17 +1,26 @@
 // twinbench compare
 #include "harness/cli/gate.h"
 #include "harness/cli/reading.h"
-#include "harness/results/axes.h"
+#include "harness/results/filter.h"
 
 static const cli_option options[] = {
     {"out", "DIR", "also write every format there, and a chart"},
     {0},
 };
 
-static tb_status read_side(const cli_arguments *arguments, const char *path, results_file *side) {
-    TB_TRY(results_read_cases(path, side));
-    if (results_filter_all(&side->cases, cli_texts(arguments, "where")) != TB_OK)
-        return TB_FAIL(TB_BAD_INPUT, "%s: %s", path, tb_reason());
+// A value that only one side has is a case that was added, or has vanished.
+static tb_status filter_sides(tb_texts conditions, results_file sides[2]) {
+    results_cases both = sides[COMPARE_OLD].cases;
+    TB_EXTEND(&both, sides[COMPARE_NEW].cases);
+    TB_EACH (condition, conditions)
+        TB_TRY(results_check_condition(both, condition));
+    for (results_file *side = sides; side < sides + 2; side++) {
+        TB_EACH (condition, conditions)
+            side->cases = results_narrow(side->cases, both, condition);
+        if (side->cases.count == 0)
+            return TB_FAIL(TB_BAD_INPUT, "%s: no case has %s", side->name,
+                           tb_join(conditions, " and "));
+    }
     return TB_OK;
 }
 
@@ -23,7 +32,7 @@ static tb_status read_sides(const cli_arguments *arguments, tb_arena arenas[2],
 #pragma omp parallel for num_threads(2)
     for (int i = 0; i < 2; i++) {
         tb_arena *outer = tb_use_arena(&arenas[i]);
-        statuses[i] = read_side(arguments, arguments->operands.items[i], &sides[i]);
+        statuses[i] = results_read_cases(arguments->operands.items[i], &sides[i]);
         reasons[i] = tb_sprintf("%s", tb_reason());
         tb_use_arena(outer);
     }
@@ -40,6 +49,7 @@ static tb_status compare(const cli_arguments *arguments, tb_arena arenas[2],
     if (arguments->operands.count != 2)
         return TB_FAIL(TB_BAD_INPUT, "name two results, the old and then the new");
     TB_TRY(read_sides(arguments, arenas, sides));
+    TB_TRY(filter_sides(cli_texts(arguments, "where"), sides));
     TB_TRY(compare_judge(sides, &rules, &comparison));
     *exit_status = cli_exit_of_gate(comparison.result, CLI_BAD_INPUT);
     return cli_show_comparison(arguments, &comparison, cli_text(arguments, "out", NULL));

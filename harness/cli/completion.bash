@@ -10,8 +10,12 @@ _twinbench_words() {
         grep -oE -- '^ +--[a-z-]+' <<<"$help"$'\n'"$axes${axes:+$'\n' --impl}"
     elif [[ $previous == --impl ]]; then
         sed -n '/^  Implementations/,/^  Problem/s/^    \([^ ]*\) .*/\1/p' <<<"$axes"
+    elif [[ $previous == --[xy] || $previous == --values || $previous == --columns ]]; then
+        echo size seconds error gflops gbytes_per_second roofline speedup peak_bytes iterations
+    elif [[ $previous =~ ^--(by|along|panels|across|rows)$ && $valued ]]; then
+        { echo impl; "$program" list | sed -n 's/^    --\([a-z-]*\) .*/\1/p'; } | sort -u
     elif [[ $valued ]]; then
-        sed -nE 's/^ +[^ ]+ ([a-z0-9,|-]+) .*/\1/p; s/.* (one|any) of ([a-z0-9,]+,[a-z0-9]+).*/\2/p' <<<"$valued" | tr ',|' '\n'
+        sed -nE 's/^ +[^ ]+ ([a-z0-9,|-]+) .*/\1/p; s/.* (one|any) of ([a-z0-9,-]+,[a-z0-9-]+).*/\2/p' <<<"$valued" | tr ',|' '\n'
     elif [[ $command == figures ]]; then
         "$program" figures --list | sed '1d; s/ .*//'
     elif [[ $command == dataset ]]; then

@@ -36,7 +36,7 @@ static const format formats[] = {
     {"csv", "csv", report_verdicts_csv},
 };
 
-tb_status cli_read_rules(const cli_arguments *arguments, compare_rules *rules) {
+tb_status cli_read_limits(const cli_arguments *arguments, compare_rules *rules) {
     double threshold = 5, growth = 5, error_factor = 8;
     TB_TRY(cli_real(arguments, "threshold", 0, 1e6, &threshold));
     TB_TRY(cli_real(arguments, "growth", 0, 1e6, &growth));
@@ -45,7 +45,11 @@ tb_status cli_read_rules(const cli_arguments *arguments, compare_rules *rules) {
                              {error_factor, growth / 100},
                              cli_has(arguments, "strict"),
                              cli_texts(arguments, "allow")};
-    TB_TRY(cli_check_picture_formats(arguments, "chart-format"));
+    return cli_check_picture_formats(arguments, "chart-format");
+}
+
+tb_status cli_read_rules(const cli_arguments *arguments, compare_rules *rules) {
+    TB_TRY(cli_read_limits(arguments, rules));
     return cli_choice(arguments, "format", FORMATS, &(const char *){"table"});
 }
 

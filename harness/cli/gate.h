@@ -10,7 +10,8 @@ extern const cli_option cli_limit_options[];
 // What fails the gate, and how it is printed.
 extern const cli_option cli_gate_options[];
 
-// Checks the formats too.
+// The second checks a comparison's --format too.
+tb_status cli_read_limits(const cli_arguments *arguments, compare_rules *rules);
 tb_status cli_read_rules(const cli_arguments *arguments, compare_rules *rules);
 
 // Prints the comparison. A folder, unless NULL, gets every format and the chart.

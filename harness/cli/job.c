@@ -107,7 +107,7 @@ static void print_outcome(const job *j, const results_set *set) {
         tb_say("nothing could be run: %s %s: %s", obstacle->benchmark, obstacle->impl,
                obstacle->reason);
     else if (!j->writer.echo && j->kind->prints_tables)
-        report_table(stdout, set, (tb_texts){0});
+        report_table(stdout, set, &(report_request){0});
     else if (!j->writer.echo)
         tb_say("%s", report_tally(set->cases));
     fflush(stdout);

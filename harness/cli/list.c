@@ -1,4 +1,6 @@
 // twinbench list
+#include "harness/cli/list.h"
+
 #include "harness/cli/planning.h"
 
 static tb_words usage_of(const tb_axis *axis) {
@@ -45,18 +47,22 @@ static void print_benchmark(const tb_benchmark *benchmark) {
         print_preset("verify", &benchmark->verify);
 }
 
-static tb_status run_list(const tb_catalogue *catalogue, const cli_arguments *arguments,
-                          cli_exit *exit_status) {
-    TB_TRY(cli_load_plugins(&catalogue, arguments));
-    const run_request request = cli_request(catalogue, arguments, "quick");
-    TB_TRY(run_check_request(&request));
-    const char *separator = "";
+void cli_print_benchmarks(const tb_catalogue *catalogue, tb_texts patterns, const char *separator) {
+    const run_request request = {catalogue, .patterns = patterns};
     for (const tb_benchmark *const *each = catalogue->benchmarks; *each; each++)
         if (run_selects_benchmark(&request, *each)) {
             fputs(separator, stdout);
             print_benchmark(*each);
             separator = "\n";
         }
+}
+
+static tb_status run_list(const tb_catalogue *catalogue, const cli_arguments *arguments,
+                          cli_exit *exit_status) {
+    TB_TRY(cli_load_plugins(&catalogue, arguments));
+    const run_request request = cli_request(catalogue, arguments, "quick");
+    TB_TRY(run_check_request(&request));
+    cli_print_benchmarks(catalogue, arguments->operands, "");
     return TB_OK;
 }
 

@@ -6,7 +6,7 @@
 #include "core/base/files.h"
 #include "harness/cli/reading.h"
 #include "harness/compare/conditions.h"
-#include "harness/report/html.h"
+#include "harness/figures/plots.h"
 #include "harness/report/notes.h"
 #include "harness/results/shards.h"
 
@@ -81,7 +81,7 @@ static tb_status run_merge(const tb_catalogue *catalogue, const cli_arguments *a
     TB_EACH (lack, lacks)
         tb_say("%s", lack);
     if (whole.runs.items->options.timed)
-        TB_TRY(report_write_standard_page(whole.name, &set));
+        TB_TRY(figures_write_standard_page(whole.name, &set));
     TB_TRY(tb_write_file(path, results_print, &whole)); // Last, since it bars another try.
     tb_say("the results are in %s", path);
     printf("%d shards: %s\n", parts.count, report_tally(set.cases));

@@ -1,21 +1,25 @@
 #include "harness/cli/reading.h"
 
+#include <ctype.h>
 #include <libgen.h>
 
 #include "core/base/files.h"
+#include "harness/figures/keys.h"
 #include "harness/report/escape.h"
-#include "harness/report/picture.h"
-#include "harness/results/axes.h"
+#include "harness/results/checks.h"
+#include "harness/results/filter.h"
 #include "harness/run/axes.h"
 
 const cli_option cli_where_options[] = {
     {"where", "AXIS=VALUES",
-     "keep only these cases; may be repeated; impl, benchmark and status count too"},
+     "keep these cases, and those that the axis does not apply to; may be repeated"},
     {0},
 };
 
 const cli_option cli_baseline_options[] = {
     {"baseline", "IMPL", "what speed-ups are over (default cpu)"},
+    {"check", "NAME",
+     "the check that 'error' is of, such as 'worst element' (default: the main one)"},
     {0},
 };
 
@@ -32,20 +36,42 @@ tb_status cli_read_results(const cli_arguments *arguments, tb_texts paths, resul
     }
     TB_EACH (gap, set->gaps)
         tb_say("warning: %s", gap);
-    results_cases baselines = set->cases;
+    if (set->files.count > 1)
+        results_find_main_checks(set->cases);
+    if (cli_has(arguments, "check"))
+        TB_TRY(results_choose_check(set->cases, cli_text(arguments, "check", "")));
     if (cli_has(arguments, "baseline") &&
-        results_filter(&baselines, tb_sprintf("impl=%s", set->baseline)) != TB_OK)
+        results_check_condition(set->cases, tb_sprintf("impl=%s", set->baseline)) != TB_OK)
         return TB_FAIL(TB_BAD_INPUT, "--baseline: %s", tb_reason());
-    return results_filter_all(&set->cases, cli_texts(arguments, "where"));
+    return results_filter(&set->cases, cli_texts(arguments, "where"));
 }
 
-tb_status cli_read_columns(const cli_arguments *arguments, const char *option,
-                           const results_set *set, tb_texts *names) {
-    *names = (tb_texts){0};
-    tb_add_texts(names, tb_split(tb_join(cli_texts(arguments, option), ","), ","));
-    TB_EACH (name, *names)
-        if (results_check_column(set->cases, name) != TB_OK)
-            return TB_FAIL(TB_BAD_INPUT, "--%s: %s", option, tb_reason());
+tb_status cli_read_keys(const cli_arguments *arguments, const cli_option *options,
+                        figures_recipe *recipe) {
+    for (; options->name; options++) {
+        const tb_texts texts = cli_texts(arguments, options->name);
+        TB_EACH (text, texts)
+            if (figures_set_key(recipe, options->name, text) != TB_OK)
+                return TB_FAIL(TB_BAD_INPUT, "--%s %s: %s", options->name, text, tb_reason());
+    }
+    return TB_OK;
+}
+
+tb_status cli_read_picture_file(const cli_arguments *arguments, report_pictures *pictures) {
+    const char *path = cli_text(arguments, "out", ""), *dot = strrchr(path, '.');
+    char *format = tb_sprintf("%s", dot && !tb_is_folder(path) ? dot + 1 : "");
+    for (char *at = format; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    if (tb_listed("eps,ps,jpg,jpeg,gif,tif,tiff,emf,pgf,tikz,html,csv", format))
+        return TB_FAIL(TB_BAD_INPUT, "--out %s: a file may end in one of %s", path,
+                       REPORT_PICTURE_FORMATS ",tex");
+    if (!tb_listed(REPORT_PICTURE_FORMATS ",tex", format))
+        return TB_OK;
+    if (strcmp(cli_text(arguments, "format", format), format) != 0)
+        return TB_FAIL(TB_BAD_INPUT, "--out %s is one file; give a folder for --format %s", path,
+                       cli_text(arguments, "format", ""));
+    *pictures = (report_pictures){dirname(tb_sprintf("%s", path)), format, .embeds_fonts = true,
+                                  .file = path};
     return TB_OK;
 }
 

@@ -1,16 +1,21 @@
-// The results that report and plot are given, with --where and --baseline applied.
+// The results that report and plot are given, with --where, --baseline and --check applied.
 #pragma once
 
 #include "harness/cli/command.h"
+#include "harness/figures/recipe.h"
+#include "harness/report/picture.h"
 #include "harness/results/set.h"
 
 extern const cli_option cli_where_options[], cli_baseline_options[];
 
 tb_status cli_read_results(const cli_arguments *arguments, tb_texts paths, results_set *set);
 
-// The names in each comma-separated value of an option. It refuses any that the cases lack.
-tb_status cli_read_columns(const cli_arguments *arguments, const char *option,
-                           const results_set *set, tb_texts *names);
+// Sets the recipe's keys from the options of the same names in a table.
+tb_status cli_read_keys(const cli_arguments *arguments, const cli_option *options,
+                        figures_recipe *recipe);
+
+// If --out names a picture or a .tex file, and no folder, `pictures` is set to write just that.
+tb_status cli_read_picture_file(const cli_arguments *arguments, report_pictures *pictures);
 
 // Refuses a value of the option that is no list of picture formats.
 tb_status cli_check_picture_formats(const cli_arguments *arguments, const char *option);

@@ -5,6 +5,7 @@
 
 #include "core/base/map.h"
 #include "harness/cli/arguments.h"
+#include "harness/figures/checking.h"
 #include "harness/figures/membership.h"
 #include "harness/plugins/load.h"
 #include "harness/results/identity.h"
@@ -87,6 +88,8 @@ static tb_status plan_recipe(planner *p, const figures_recipe *recipe) {
         if (status != TB_OK)
             return TB_FAIL(status, "%s: %s", recipe->name, tb_reason());
     }
+    if (figures_check_plan(recipe, own) != TB_OK)
+        return TB_FAIL(TB_BAD_INPUT, "%s: %s", recipe->name, tb_reason());
     for (int i = 0; i < own.count; i++) {
         const int64_t place =
             tb_map_intern(&p->places, results_identity(own.items[i]), p->cases.count);
@@ -106,4 +109,40 @@ tb_status cli_plan_recipes(const run_request *request, figures_recipes recipes,
     run_request all = *request;
     all.patterns = p.patterns;
     return run_check_request(&all);
+}
+
+static void add_possible(figures_recipe *recipe, const char *axis, tb_texts values) {
+    tb_texts all = tb_option_texts(recipe->possible, axis);
+    tb_add_texts(&all, values);
+    tb_set_option(&recipe->possible, axis, all);
+}
+
+static void add_swept_values(figures_recipe *recipe, tb_texts words) {
+    cli_arguments sweep;
+    if (cli_parse((const cli_option *const[]){NULL}, true, words, &sweep) != TB_OK)
+        return;
+    TB_EACH (axis, sweep.axes)
+        TB_EACH (text, axis.texts) {
+            add_possible(recipe, axis.name, tb_split(text, ","));
+            add_possible(recipe, axis.name, TB_TEXTS_OF(text));
+        }
+}
+
+void cli_find_possible_values(const tb_catalogue *catalogue, figures_recipe *recipe) {
+    add_possible(recipe, "device", TB_TEXTS_OF("cpu", "gpu"));
+    TB_EACH (sweep, recipe->sweeps) {
+        add_swept_values(recipe, sweep.common);
+        add_swept_values(recipe, sweep.quick);
+        add_swept_values(recipe, sweep.full);
+    }
+    for (const tb_benchmark *const *each = catalogue->benchmarks; *each; each++) {
+        const tb_axis *axis = NULL;
+        if (!figures_sweeps(recipe, (*each)->name))
+            continue;
+        add_possible(recipe, "benchmark", TB_TEXTS_OF((*each)->name));
+        for (int i = 0; (*each)->implementations[i]; i++)
+            add_possible(recipe, "impl", TB_TEXTS_OF((*each)->implementations[i]->name));
+        for (int i = 0; (axis = tb_axis_at(*each, i)); i++)
+            add_possible(recipe, axis->name, tb_split(axis->choices ? axis->choices : "", ","));
+    }
 }

@@ -9,3 +9,6 @@
 // The request's axes replace the recipes' own wherever a benchmark has them.
 tb_status cli_plan_recipes(const run_request *request, figures_recipes recipes,
                            results_cases *cases);
+
+// Fills in the recipe's `possible` values, from its sweeps and its benchmarks' choices.
+void cli_find_possible_values(const tb_catalogue *catalogue, figures_recipe *recipe);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fnmatch.h>
 #include <fts.h>
+#include <math.h>
 #include <string.h>
 
 #include "harness/results/file.h"
@@ -66,4 +67,28 @@ tb_status compare_list_archive(const char *folder, const char *label_key, bool b
                        tb_join(keys, ","));
     TB_SORT(&archive->runs, by_label ? by_label_and_date : by_date);
     return TB_OK;
+}
+
+static bool is_named(const compare_run *run, const char *wanted) {
+    enum { LEAST_DIGITS = 4 };
+    const char *commit = run->record->commit;
+    const size_t length = strlen(wanted) < strlen(commit) ? strlen(wanted) : strlen(commit);
+    return strcmp(run->label, wanted) == 0 ||
+           (length >= LEAST_DIGITS && strncmp(commit, wanted, length) == 0);
+}
+
+tb_status compare_find_run(const compare_archive *archive, const char *wanted, int *run) {
+    const bool is_date = fnmatch("[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]*", wanted, 0) == 0;
+    int named = -1, dated = -1;
+    for (int i = 0; i < archive->runs.count; i++) {
+        const compare_run *each = &archive->runs.items[i];
+        named = is_named(each, wanted) ? i : named;
+        dated = is_date && strncmp(each->record->date, wanted, strlen(wanted)) <= 0 ? i : dated;
+    }
+    *run = named >= 0 ? named : (int)fmax(dated, 0);
+    return named >= 0 || is_date
+               ? TB_OK
+               : TB_FAIL(TB_BAD_INPUT,
+                         "no run has the label or commit '%s'; a date is written 2026-01-31",
+                         wanted);
 }

@@ -18,3 +18,6 @@ typedef struct {
 // `label_key` if that is not NULL.
 tb_status compare_list_archive(const char *folder, const char *label_key, bool by_label,
                                compare_archive *archive);
+
+// The last run with that label, or with a commit that starts so; or the last up to a date.
+tb_status compare_find_run(const compare_archive *archive, const char *wanted, int *run);

@@ -44,10 +44,6 @@ static double answer(const results_case *round, const char *name) {
     return tb_number(tb_get(round->answer, name));
 }
 
-double compare_main_error(const results_case *c) {
-    return range_of(c, metric, c->checks.count > 0 ? "norm_error" : "error").most;
-}
-
 // Gains are found as the losses of the way back.
 typedef struct {
     const results_case *from, *to;
@@ -91,7 +87,7 @@ static void find_in_errors(const search *s) {
         if (find_lost_accuracy(s, error_of_check, check.name, check.tolerance))
             return;
     if (s->from->tolerance == s->to->tolerance)
-        find_lost_accuracy(s, metric, "error", s->from->tolerance);
+        find_lost_accuracy(s, metric, "closest_error", s->from->tolerance);
 }
 
 static void find_in_numbers(const search *s) {

@@ -50,6 +50,3 @@ void compare_find_gains(const results_case *old, const results_case *new, compar
 
 // A sentence on the first check that is gone or much looser, or NULL.
 const char *compare_weakened_check(const results_case *old, const results_case *new);
-
-// The largest error of the main check over a case's rounds.
-double compare_main_error(const results_case *c);

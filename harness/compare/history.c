@@ -5,9 +5,8 @@
 
 #include "core/base/json.h"
 #include "harness/compare/conditions.h"
-#include "harness/compare/steps.h"
-#include "harness/results/axes.h"
 #include "harness/results/codec.h"
+#include "harness/results/filter.h"
 #include "harness/results/identity.h"
 
 // A thousand runs need not fit in memory: each is read into an arena of its own, which goes once no
@@ -25,22 +24,22 @@ typedef struct {
     stored_run *runs;
 } reader;
 
-static void add_step(compare_trend *trend, int run, compare_finding finding) {
+static void add_step(compare_trend *trend, compare_change step) {
     int place = trend->steps.count;
     TB_PUSH(&trend->steps, {0});
-    for (; place > 0 && trend->steps.items[place - 1].run > run; place--)
+    for (; place > 0 && trend->steps.items[place - 1].run > step.run; place--)
         trend->steps.items[place] = trend->steps.items[place - 1];
-    trend->steps.items[place] = (compare_change){run, finding};
+    trend->steps.items[place] = step;
 }
 
 static compare_point point_of(const results_case *c, int run) {
-    compare_point point = {run, c->status, results_has_answer(c) ? compare_main_error(c) : NAN,
+    compare_point point = {run, c->status,
+                           results_has_answer(c) ? tb_number(results_column(c, "error")) : NAN,
                            .seconds = {NAN, NAN, NAN}};
     const tb_reals values = compare_log_seconds(c);
     if (values.count > 0) {
-        const results_interval range = results_median(values.items, (size_t)values.count);
         point.centre = compare_centre_of(values.items, values.count);
-        point.seconds = (results_interval){exp(point.centre.mean), exp(range.low), exp(range.high)};
+        point.seconds = (results_interval){c->seconds.median, c->seconds.low, c->seconds.high};
     }
     return point;
 }
@@ -58,7 +57,19 @@ static results_case *subject_of(const results_case *c) {
     return subject;
 }
 
-static void add_case(reader *r, const results_case *c, uint64_t identity, int run) {
+// A trend shows one check throughout: the one that it began with, for as long as the case has it.
+static void follow_check(compare_trend *trend, results_case *c) {
+    const char *name = tb_string_of(results_column(c, "check"));
+    if (results_has_answer(c) && !(trend->check && TB_NAMED(c->checks, trend->check)) &&
+        !(trend->check && strcmp(name, trend->check) == 0)) {
+        TB_EACH_AT (point, trend->points)
+            point->error = NAN;
+        trend->check = tb_sprintf("%s", name);
+    }
+    c->shown_check = trend->check;
+}
+
+static void add_case(reader *r, results_case *c, uint64_t identity, int run) {
     const int64_t place = tb_map_intern(&r->places, identity, r->latest.count);
     if (place == r->latest.count) {
         TB_PUSH(&r->history->trends, {.subject = subject_of(c)});
@@ -70,9 +81,10 @@ static void add_case(reader *r, const results_case *c, uint64_t identity, int ru
         compare_find_losses(r->latest.items[place], c, r->limits, &findings);
         compare_find_gains(r->latest.items[place], c, r->limits, &findings);
         TB_EACH (finding, findings)
-            add_step(trend, run, finding);
+            add_step(trend, (compare_change){run, .finding = finding});
         r->runs[trend->points.items[trend->points.count - 1].run].trends--;
     }
+    follow_check(trend, c);
     TB_PUSH(&trend->points, point_of(c, run));
     r->latest.items[place] = c;
     r->runs[run].trends++;
@@ -121,7 +133,7 @@ results_cases compare_subjects_of(const compare_history *history) {
 
 tb_status compare_filter_history(compare_history *history, tb_texts conditions) {
     results_cases kept = compare_subjects_of(history);
-    TB_TRY(results_filter_all(&kept, conditions));
+    TB_TRY(results_filter(&kept, conditions));
     int count = 0;
     TB_EACH (trend, history->trends)
         if (count < kept.count && trend.subject == kept.items[count])
@@ -130,26 +142,66 @@ tb_status compare_filter_history(compare_history *history, tb_texts conditions) 
     return TB_OK;
 }
 
-static void add_time_steps(compare_trend *trend, compare_test test) {
+typedef TB_LIST(compare_step) time_steps;
+
+// Among the runs before `end`. Each is `at` its place in the archive.
+static time_steps find_time_steps(const compare_trend *trend, int end, compare_test test) {
     TB_LIST(compare_centre) centres = {0};
     int *runs = tb_alloc(trend->points.count, sizeof *runs);
     TB_EACH (point, trend->points)
-        if (point.centre.kept > 0) {
+        if (point.centre.kept > 0 && point.run < end) {
             runs[centres.count] = point.run;
             TB_PUSH(&centres, point.centre);
         }
-    compare_step *steps = tb_alloc(centres.count, sizeof *steps);
-    const int count = compare_find_steps(centres.items, centres.count, test, steps);
-    for (const compare_step *step = steps; step < steps + count; step++)
-        add_step(trend, runs[step->at],
-                 (compare_finding){step->ratio > 1 ? FINDING_SLOWER : FINDING_FASTER,
-                                   .text = tb_sprintf("time %+.1f%%", 100 * (step->ratio - 1))});
+    time_steps steps = {.items = tb_alloc(centres.count, sizeof *steps.items)};
+    steps.count = compare_find_steps(centres.items, centres.count, test, steps.items);
+    TB_EACH_AT (step, steps)
+        step->at = runs[step->at];
+    return steps;
+}
+
+// Each pair of neighbours among the runs before `end` is a chance to err.
+static compare_test test_of(const compare_history *history, int end, double threshold) {
+    compare_test test = {.threshold = threshold};
+    TB_EACH_AT (trend, history->trends)
+        TB_EACH_AT (point, trend->points)
+            test.cases += point > trend->points.items && point->run < end;
+    return test;
 }
 
 void compare_add_time_steps(compare_history *history, double threshold) {
-    compare_test test = {.threshold = threshold};
+    const int runs = history->archive.runs.count;
+    const compare_test test = test_of(history, runs, threshold);
+    TB_EACH_AT (trend, history->trends) {
+        const time_steps steps = find_time_steps(trend, runs, test);
+        TB_EACH (step, steps) {
+            const char *doubt = tb_sprintf(", but %d before and %d after are too few runs to tell",
+                                           step.before, step.after);
+            const compare_finding finding = {step.ratio > 1 ? FINDING_SLOWER : FINDING_FASTER,
+                                             .text = tb_sprintf("time %+.1f%%%s",
+                                                                100 * (step.ratio - 1),
+                                                                step.is_undecided ? doubt : "")};
+            add_step(trend, (compare_change){step.at, finding, .evidence = step});
+        }
+    }
+}
+
+// A further run may move a step by a run or two.
+static bool was_proven(const compare_step *step, time_steps earlier) {
+    TB_EACH (each, earlier)
+        if (!each.is_undecided && abs(each.at - step->at) <= 2 &&
+            (each.ratio > 1) == (step->ratio > 1))
+            return true;
+    return false;
+}
+
+void compare_mark_new_steps(compare_history *history, int since, double threshold) {
+    const int last = history->archive.runs.count - 1;
+    const compare_test earlier = test_of(history, last, threshold);
     TB_EACH_AT (trend, history->trends)
-        test.cases += trend->points.count - 1;
-    TB_EACH_AT (trend, history->trends)
-        add_time_steps(trend, test);
+        TB_EACH_AT (step, trend->steps) {
+            step->is_new = step->run > (since >= 0 ? since : last - COMPARE_RECENT_RUNS);
+            if (since < 0 && !step->is_new && step->evidence.at > 0 && !step->evidence.is_undecided)
+                step->is_new = !was_proven(&step->evidence, find_time_steps(trend, last, earlier));
+        }
 }

@@ -21,7 +21,14 @@ static void add_diagonal(report_chart *chart, int panel) {
     find_ends(report_panel_points(chart, panel), &least, &most);
     report_point corners[] = {{.x = least, .y = least}, {.x = most, .y = most}};
     if (least < most)
-        report_add_guide(chart, panel, "y = x", (report_points){corners, TB_COUNT(corners), 0});
+        report_add_guide(chart, panel, "$y = x$", (report_points){corners, TB_COUNT(corners), 0});
+}
+
+// A level line at 1, where a speed-up starts to be one. It needs no entry in the legend.
+static void add_unity(report_chart *chart) {
+    TB_PUSH(&chart->request.look.overrides,
+            "if (y_least < 1 && y_most > 1) { set arrow from graph 0, first 1 to graph 1, first 1 "
+            "nohead back linecolor rgb rgb_of(0) }");
 }
 
 static int by_x_then_y(const void *first, const void *second) {
@@ -73,6 +80,8 @@ static void add_roofs(report_chart *chart, int panel) {
 }
 
 void figures_add_guides(report_chart *chart, const char *kind) {
+    if (strcmp(kind, "unity") == 0)
+        add_unity(chart);
     for (int panel = 0; panel < chart->panels.count && chart->kind != REPORT_BARS; panel++) {
         if (strcmp(kind, "diagonal") == 0)
             add_diagonal(chart, panel);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "core/base/json.h"
-#include "harness/results/axes.h"
+#include "harness/results/filter.h"
 
 static tb_value words_if_any(tb_texts words) {
     return words.count > 0 ? tb_texts_value(words) : (tb_value){0};
@@ -27,7 +27,7 @@ void figures_claim(const figures_recipe *recipe, int place, results_case *c) {
         c->figures.count--;
     TB_PUSH(&c->figures, {recipe->name, hash_of(recipe), place, NULL});
     if (recipe->unconfirmed &&
-        results_filter(&(results_cases){&c, 1, 0}, recipe->unconfirmed) == TB_OK)
+        results_meeting((results_cases){&c, 1, 0}, recipe->unconfirmed).count)
         c->may_be_unconfirmed = true;
 }
 

@@ -1,102 +1,179 @@
 #include "harness/figures/paper.h"
 
-#include <string.h>
-
 #include "core/base/files.h"
-#include "core/base/text.h"
-#include "harness/report/cells.h"
-#include "harness/report/labels.h"
+#include "harness/figures/settings.h"
+#include "harness/figures/shaping.h"
 #include "harness/report/latex.h"
+#include "harness/report/markup.h"
+#include "harness/results/groups.h"
 
 typedef struct {
-    const char *name, *caption;
-    const report_chart *chart;
-} paper;
+    const figures_paper *paper;
+    const char *name; // Of the picture's file, without its extension.
+    report_pivot table;
+} page;
+
+// The columns by which the chart tells its cases apart.
+static tb_texts shown_axes(const figures_paper *paper) {
+    const report_chart *chart = paper->chart;
+    const report_table_look *look = &paper->recipe->table;
+    if (!chart)
+        return tb_split(tb_join(TB_TEXTS_OF(look->rows ? look->rows : "", look->across), ","), ",");
+    tb_texts axes = chart->panel_axes;
+    for (int i = 0; i < chart->by.count; i++)
+        if (chart->styles[i].count > 1)
+            tb_add_text(&axes, chart->by.items[i]);
+    if (chart->request.along)
+        tb_add_text(&axes, chart->request.along);
+    if (chart->kind == REPORT_LINES || chart->kind == REPORT_BARS)
+        tb_add_text(&axes, chart->request.x);
+    return axes;
+}
+
+tb_texts figures_settings_of(const figures_paper *paper) {
+    const report_chart *chart = paper->chart;
+    const bool runs_along_x = chart && chart->kind == REPORT_LINES;
+    return figures_settings(
+        paper->set, paper->recipe, chart ? chart->cases : paper->cases,
+        tb_without(shown_axes(paper), TB_TEXTS_OF(runs_along_x ? chart->request.x : NULL)));
+}
+
+// A recipe's one label is its figure's, unless it has none or the label starts with "tab".
+static const char *label_of(const page *p, bool is_table) {
+    const char *given = p->paper->recipe->label, *prefix = is_table ? "tab" : "fig";
+    const char *colon = given ? strchr(given, ':') : NULL;
+    if (is_table && p->paper->recipe->table.label)
+        return p->paper->recipe->table.label;
+    if (!given)
+        return tb_sprintf("%s:%s", prefix, report_file_name(p->name));
+    if (is_table == (!p->paper->chart || (colon && strncmp(given, "tab", 3) == 0)))
+        return given;
+    return tb_sprintf("%s:%s", prefix, colon ? colon + 1 : given);
+}
+
+static const char *caption_of(const figures_recipe *recipe) {
+    return recipe->caption ? recipe->caption : recipe->chart.title;
+}
 
 static tb_status write_float(FILE *out, const void *subject) {
-    const paper *p = subject;
-    const char *kind = report_fits_a_column(p->chart) ? "figure" : "figure*";
+    const page *p = subject;
     report_begin_latex(out);
-    fprintf(out, "\\begin{%s}\n\\centering\n\\includegraphics{%s}\n\\caption{", kind, p->name);
-    report_put_latex(out, p->caption);
-    fprintf(out, "}\n\\label{fig:%s}\n\\end{%s}\n", p->name, kind);
+    report_print_latex_comments(out, figures_settings_of(p->paper));
+    report_print_latex_figure(out, p->name, p->paper->chart->request.look.width,
+                              caption_of(p->paper->recipe), label_of(p, false));
     report_end_latex(out);
     return TB_OK;
-}
-
-// The axes that a recipe makes up get plain words.
-static const char *heading_of(const char *column) {
-    if (strcmp(column, "part") == 0)
-        return "quantity";
-    return strcmp(column, "over") == 0
-               ? "baseline"
-               : tb_replace(tb_sprintf("%s", report_heading(column)), '+', '/');
-}
-
-// A time's cell has its interval already.
-static bool wants_intervals(const report_chart *chart) {
-    const results_metric *metric = results_metric_named(chart->request.y);
-    return metric && (metric->unit == RESULTS_RATE || metric->unit == RESULTS_FACTOR);
-}
-
-static const char *interval_of(const results_case *c, const char *column) {
-    const results_interval y = results_interval_of(c, column);
-    const int decimals = y.low >= 1 ? 2 - (y.low >= 10) - (y.low >= 100) : 4;
-    return tb_sprintf("%.*f to %.*f", decimals, y.low, decimals, y.high);
-}
-
-// With no case, the headings.
-static tb_texts cells_of(const report_chart *chart, tb_texts columns, const results_case *c) {
-    const char *y = chart->cases.items[0]->y ? "value" : chart->request.y,
-               *mark = chart->request.look.mark;
-    tb_texts cells = {0};
-    TB_EACH (column, columns)
-        TB_PUSH(&cells, c ? report_cell(c, column) : heading_of(column));
-    TB_PUSH(&cells, c ? report_cell(c, report_y_of(chart, c)) : heading_of(y));
-    if (wants_intervals(chart))
-        TB_PUSH(&cells, c ? interval_of(c, report_y_of(chart, c)) : "interval");
-    if (mark && c)
-        mark = c->is_marked ? "yes" : "";
-    if (mark)
-        TB_PUSH(&cells, mark);
-    if (chart->has_doubts)
-        TB_PUSH(&cells, c ? report_cell(c, "status") : heading_of("status"));
-    return cells;
-}
-
-// Dots of one style may be several cases, which differ in axes that the chart does not show.
-static tb_texts columns_of(const report_chart *chart) {
-    tb_texts columns = chart->panel_axes;
-    tb_add_texts(&columns, chart->by);
-    if (chart->kind == REPORT_DOTS) {
-        const tb_options by_benchmark = report_label_axes(chart->cases);
-        tb_add_text(&columns, "impl");
-        TB_EACH (axes, by_benchmark)
-            tb_add_texts(&columns, axes.texts);
-    }
-    tb_add_text(&columns, chart->request.x);
-    return columns;
 }
 
 static tb_status write_table(FILE *out, const void *subject) {
-    const paper *p = subject;
-    const tb_texts columns = columns_of(p->chart);
-    report_grid grid = {0};
-    TB_PUSH(&grid, cells_of(p->chart, columns, NULL));
-    TB_EACH (panel, p->chart->panels)
-        TB_EACH (c, panel.cases)
-            TB_PUSH(&grid, cells_of(p->chart, columns, c));
+    const page *p = subject;
+    const figures_recipe *recipe = p->paper->recipe;
+    report_table_look look = recipe->table;
+    look.caption = look.caption ? look.caption : caption_of(recipe);
+    look.label = label_of(p, true);
+    look.width = look.width.millimetres > 0 ? look.width : recipe->chart.look.width;
     report_begin_latex(out);
-    report_print_latex_table(out, p->caption, grid, (tb_texts){0});
+    report_print_latex_comments(out, figures_settings_of(p->paper));
+    report_print_latex_table(out, &p->table, &look);
     report_end_latex(out);
     return TB_OK;
 }
 
-tb_status figures_write_latex(const char *folder, const char *name, const char *caption,
-                              const report_chart *chart) {
-    const paper p = {name, caption, chart};
-    TB_TRY(tb_write_file(tb_sprintf("%s/%s-figure.tex", folder, name), write_float, &p));
-    if (chart->kind == REPORT_TRACES)
-        return TB_OK;
-    return tb_write_file(tb_sprintf("%s/%s-table.tex", folder, name), write_table, &p);
+static tb_texts values_of(const figures_paper *paper) {
+    const figures_recipe *recipe = paper->recipe;
+    tb_texts values = {0};
+    if (recipe->table.values)
+        return tb_split(recipe->table.values, ",");
+    if (paper->chart && paper->chart->kind == REPORT_DOTS)
+        TB_PUSH(&values, paper->chart->request.x);
+    tb_add_texts(&values, tb_split(recipe->chart.y, ","));
+    return values;
+}
+
+// Those with an answer and one of the values. A mark becomes an axis.
+static results_cases cases_of(const figures_paper *paper, tb_texts values) {
+    const results_cases copies = results_copy(results_keep(paper->cases, results_has_answer));
+    results_cases cases = {0};
+    TB_EACH (c, copies) {
+        bool has_value = false;
+        TB_EACH (column, values)
+            has_value |= tb_is_present(results_column(c, column));
+        if (paper->recipe->chart.look.mark)
+            tb_put(c->axes, "mark", tb_text_value(c->is_marked ? "yes" : "no"));
+        if (has_value)
+            TB_PUSH(&cases, c);
+    }
+    return cases;
+}
+
+// Parts are columns of the table, under their own names.
+static report_names names_of(const figures_paper *paper, tb_texts values) {
+    const char *mark = paper->recipe->chart.look.mark;
+    report_names names = paper->names;
+    TB_EACH (column, values) {
+        const char *name = report_given_value_name(&names, "part", figures_part_of(column));
+        if (name && !report_given_name(&names, column))
+            tb_set_option(&names.columns, column, TB_TEXTS_OF(name));
+    }
+    if (mark && !report_given_name(&names, "mark"))
+        tb_set_option(&names.columns, "mark", TB_TEXTS_OF(report_literal(mark)));
+    return names;
+}
+
+// The curves of a chart vie for the best, at each place along it.
+static tb_status make_table(page *p) {
+    const figures_paper *paper = p->paper;
+    const tb_texts values = values_of(paper), by = paper->chart ? paper->chart->by : (tb_texts){0};
+    const results_cases cases = cases_of(paper, values);
+    report_pivot_request request = {paper->recipe->table,
+                                    .labels = tb_without(shown_axes(paper), TB_TEXTS_OF("part")),
+                                    .completes = true, .names = names_of(paper, values)};
+    if (cases.count == 0)
+        return TB_FAIL(TB_UNSUPPORTED, "no passed case has %s", tb_join(values, " or "));
+    TB_EACH (c, cases)
+        tb_add_texts(&request.problem_axes,
+                     tb_split(results_describe(paper->set, c->benchmark).problem_axes, ","));
+    TB_EXTEND(&request.problem_axes, TB_TEXTS_OF("benchmark", "size"));
+    request.contest = request.problem_axes;
+    if (paper->chart)
+        tb_add_texts(&request.contest, tb_without(request.labels, by));
+    if (paper->recipe->chart.look.mark)
+        TB_PUSH(&request.labels, "mark");
+    request.columns = request.labels;
+    tb_add_texts(&request.columns, values);
+    if (!request.look.across && results_count(cases, RESULTS_UNCONFIRMED) > 0)
+        tb_add_text(&request.columns, "status");
+    return report_make_pivot(&request, cases, &p->table);
+}
+
+static tb_status write(report_pictures *pictures, const char *path,
+                       tb_status (*print)(FILE *, const void *), const page *p) {
+    TB_TRY(tb_make_folder(pictures->folder));
+    TB_TRY(tb_write_file(path, print, p));
+    if (!p->paper->recipe->text || !p->paper->chart || pictures->file)
+        TB_PUSH(&pictures->paths, path);
+    return TB_OK;
+}
+
+tb_status figures_write_latex(report_pictures *pictures, const figures_paper *paper) {
+    const char *file = pictures->file ? basename(pictures->file) : NULL;
+    const bool is_table_alone = tb_listed(pictures->formats, "tex"),
+               is_of_traces = paper->chart && paper->chart->kind == REPORT_TRACES;
+    figures_paper alone = *paper;
+    page p = {paper, .name = file ? tb_substring(file, (size_t)(strrchr(file, '.') - file))
+                                  : report_file_name(paper->recipe->name)};
+    const char *stem = tb_sprintf("%s/%s", pictures->folder, p.name);
+    if (paper->chart && !is_table_alone && strpbrk(p.name, "\\{}%#~$^&\"\n"))
+        return TB_FAIL(TB_BAD_INPUT, "LaTeX cannot include a file that is named %s", file);
+    if (paper->chart && !is_table_alone)
+        TB_TRY(write(pictures, tb_sprintf("%s-figure.tex", stem), write_float, &p));
+    if (is_of_traces && !paper->recipe->table.values)
+        return is_table_alone ? TB_FAIL(TB_BAD_INPUT, "a series has no table; name its values")
+                              : TB_OK;
+    TB_TRY(make_table(&p));
+    alone.chart = NULL;
+    if (is_table_alone && !paper->recipe->text)
+        p.paper = &alone;
+    return write(pictures, is_table_alone ? pictures->file : tb_sprintf("%s-table.tex", stem),
+                 write_table, &p);
 }

@@ -1,4 +1,5 @@
-// A figure's recipe: what to run, how to draw it, and its caption. docs/figures.md has the format.
+// A figure's recipe: what to run, how to draw it, and its caption. It comes from a file, whose
+// format docs/figures.md has, or from the options of `plot`.
 #pragma once
 
 #include "harness/report/chart.h"
@@ -10,19 +11,22 @@ typedef struct {
 
 // A key that is not given is NULL. Lists of names are comma-separated, without blanks.
 typedef struct {
-    const char *name;
-    const char *text; // The whole file.
-    const char *title, *caption, *x, *y, *by, *unconfirmed, *width, *bars, *guide;
-    report_look look; // As far as its keys give it.
-    tb_texts where, over, rename;
+    const char *name; // Of its files.
+    const char *text; // The whole file, or NULL.
+    bool is_built_in;
+    bool has_latex; // Whether it is written as a float, and as a table.
+    const char *caption, *label, *check, *unconfirmed, *guide;
+    report_chart_request chart; // As far as its keys give it. Without an x there is only a table.
+    report_table_look table;
+    tb_texts where, over, rename, names;
     TB_LIST(figures_sweep) sweeps;
+    tb_options possible; // The axes of its benchmarks, with values that results may happen to lack.
 } figures_recipe;
 
 typedef TB_LIST(figures_recipe) figures_recipes;
 
-// Adds the built-in recipes that a name, a suite or a glob stands for, or the one in a file. Those
-// that are there already are not added again.
-tb_status figures_find(const char *wanted, figures_recipes *recipes);
+// Whether a glob fits a name, or its start up to the separator.
+bool figures_fits(const char *glob, const char *name, const char *separator);
 
 // Whether one of the recipe's sweeps has a pattern for the benchmark.
 bool figures_sweeps(const figures_recipe *recipe, const char *benchmark);

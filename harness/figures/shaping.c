@@ -1,26 +1,26 @@
 #include "harness/figures/shaping.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 #include "core/base/json.h"
 #include "core/base/text.h"
-#include "harness/report/labels.h"
-#include "harness/results/axes.h"
+#include "harness/results/checks.h"
+#include "harness/results/filter.h"
 #include "harness/results/identity.h"
 
 // If there are none, a note says why.
 static results_cases cases_where(results_cases cases, const char *condition, tb_texts *notes) {
-    if (cases.count > 0 && results_filter(&cases, condition) != TB_OK)
+    const results_cases met = results_meeting(cases, condition);
+    if (cases.count > 0 && met.count == 0 && results_check_condition(cases, condition) != TB_OK)
         TB_PUSH(notes, tb_sprintf("%s", tb_reason()));
-    return cases;
+    return met;
 }
 
 // Another implementation may have other threads. A baseline itself is a point only where x runs
 // through it.
 static void add_speedups(results_cases cases, const char *condition, const char *x,
                          results_cases *shaped, tb_texts *notes) {
-    const char *axis = tb_before(condition, "=");
+    const char *axis = tb_trim(tb_before(condition, "="));
     const results_cases copies = results_copy(cases);
     results_find_baselines(copies, cases_where(copies, condition, notes),
                            TB_TEXTS_OF(axis, strcmp(axis, "impl") == 0 ? "threads" : NULL));
@@ -30,18 +30,26 @@ static void add_speedups(results_cases cases, const char *condition, const char 
              strcmp(x, axis) != 0))
             continue;
         c->has_speedup_interval = c->baseline != c;
-        tb_put(c->axes, "over", tb_text_value(strchr(condition, '=') + 1));
+        tb_put(c->axes, "over",
+               tb_text_value(tb_trim(tb_sprintf("%s", strchr(condition, '=') + 1))));
         TB_PUSH(shaped, c);
     }
 }
 
-static results_cases split_parts(results_cases cases, tb_texts columns) {
+tb_value figures_part_of(const char *column) {
+    return tb_text_value(tb_replace(tb_sprintf("%s", column), '_', ' '));
+}
+
+results_cases figures_split_parts(const figures_recipe *recipe, results_cases cases) {
+    const tb_texts columns = tb_split(recipe->chart.y, ",");
     results_cases parts = {0};
+    if (columns.count == 1)
+        return cases;
     TB_EACH (column, columns) {
         const results_cases copies = results_copy(cases);
         TB_EACH (c, copies) {
             c->y = column;
-            tb_put(c->axes, "part", tb_text_value(tb_replace(tb_sprintf("%s", column), '_', ' ')));
+            tb_put(c->axes, "part", figures_part_of(column));
         }
         TB_EXTEND(&parts, copies);
     }
@@ -50,7 +58,8 @@ static results_cases split_parts(results_cases cases, tb_texts columns) {
 
 const char *figures_x_of(const figures_recipe *recipe) {
     static const char prefix[] = "answer.";
-    return recipe->x + (strncmp(recipe->x, prefix, strlen(prefix)) == 0 ? strlen(prefix) : 0);
+    const char *x = recipe->chart.x;
+    return x + (strncmp(x, prefix, strlen(prefix)) == 0 ? strlen(prefix) : 0);
 }
 
 // An answer, or the axes "a+b" as far as the case has them, become an axis.
@@ -60,45 +69,31 @@ static void set_x(const figures_recipe *recipe, const results_case *c) {
     tb_texts values = {0};
     TB_EACH (axis, axes)
         TB_PUSH(&values, tb_show_value(results_column(c, axis)));
-    if (x != recipe->x && tb_is_present(tb_get(c->answer, x)))
+    if (x != recipe->chart.x && tb_is_present(tb_get(c->answer, x)))
         tb_put(c->axes, x, tb_get(c->answer, x));
     else if (strchr(x, '+'))
         tb_put(c->axes, x, tb_text_value(tb_join(values, " ")));
 }
 
-// `rule` is "AXIS GLOB = TEXT". A glob that fits several values is ignored, lest they be confused.
-static void rename_values(results_cases cases, const char *rule) {
-    const char *equals = strrchr(rule, '=');
-    char *rest = tb_substring(rule, (size_t)(equals - rule));
-    const char *axis = strsep(&rest, " "), *glob = rest ? tb_trim(rest) : "";
-    results_cases named = {0};
-    TB_EACH (c, cases) {
-        const char *shown = tb_show_value(results_axis(c, axis));
-        if (strcmp(glob, shown) == 0 || (*shown && fnmatch(glob, shown, 0) == 0))
-            TB_PUSH(&named, c);
-    }
-    if (results_axis_values(named, axis).count <= 1)
-        TB_EACH (c, named)
-            tb_put(c->axes, axis, tb_text_value(tb_trim(tb_sprintf("%s", equals + 1))));
-}
-
-results_cases figures_shape(const figures_recipe *recipe, results_cases cases, tb_texts *notes) {
+tb_status figures_shape(const figures_recipe *recipe, results_cases known, results_cases *cases,
+                        tb_texts *notes) {
+    const char *mark = recipe->chart.look.mark;
     results_cases speedups = {0};
-    cases = report_without_folders(cases);
+    *cases = results_copy(*cases);
+    if (recipe->check)
+        TB_TRY(results_choose_check(*cases, recipe->check));
     TB_EACH (condition, recipe->over)
-        add_speedups(cases, condition, figures_x_of(recipe), &speedups, notes);
-    cases = recipe->over.count > 0 ? speedups : cases;
+        add_speedups(*cases, condition, recipe->chart.x ? figures_x_of(recipe) : "", &speedups,
+                     notes);
+    *cases = recipe->over.count > 0 ? speedups : *cases;
+    TB_EXTEND(&known, speedups);
     TB_EACH (condition, recipe->where)
-        cases = cases_where(cases, condition, notes);
-    const results_cases marked =
-        recipe->look.mark ? cases_where(cases, recipe->look.mark, notes) : (results_cases){0};
+        *cases = results_narrow(*cases, known, condition);
+    const results_cases marked = mark ? cases_where(*cases, mark, notes) : (results_cases){0};
     TB_EACH (c, marked)
         c->is_marked = true;
-    if (strchr(recipe->y, ','))
-        cases = split_parts(cases, tb_split(recipe->y, ","));
-    TB_EACH (c, cases)
-        set_x(recipe, c);
-    TB_EACH (rule, recipe->rename)
-        rename_values(cases, rule);
-    return cases;
+    TB_EACH (c, *cases)
+        if (recipe->chart.x)
+            set_x(recipe, c);
+    return TB_OK;
 }

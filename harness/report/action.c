@@ -4,7 +4,7 @@
 #include "harness/report/formats.h"
 #include "harness/report/grid.h"
 
-tb_status report_action(FILE *out, const results_set *set, tb_texts columns) {
+tb_status report_action(FILE *out, const results_set *set, const report_request *request) {
     tb_value_list rows = {0};
     TB_EACH (c, set->cases) {
         const results_timing *t = &c->seconds;

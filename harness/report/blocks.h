@@ -3,9 +3,9 @@
 
 #include <stdio.h>
 
-#include "harness/report/chart.h"
+#include "harness/report/pens.h"
 
 void report_write_blocks(FILE *out, const report_chart *chart);
 
 // gnuplot's arrays of each block's panel, role, curve, length and pen.
-void report_print_block_styles(FILE *out, const report_chart *chart);
+void report_print_block_styles(FILE *out, const report_chart *chart, const report_pens *pens);

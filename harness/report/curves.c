@@ -9,7 +9,7 @@
 
 static void choose_kind(report_chart *chart, results_cases cases) {
     const results_metric *metric = results_metric_named(chart->request.x);
-    bool numeric = !chart->request.as_bars, traced = false;
+    bool numeric = !chart->request.look.bars, traced = false;
     TB_EACH (c, cases) {
         const tb_value x = results_column(c, chart->request.x);
         numeric &= !tb_is_present(x) || tb_is_number(x) || !results_has_answer(c);
@@ -24,9 +24,10 @@ static void choose_kind(report_chart *chart, results_cases cases) {
 static bool can_be_drawn(const report_chart *chart, const results_case *c) {
     if (chart->kind == REPORT_TRACES)
         return TB_NAMED(c->series, chart->request.y);
-    const bool takes_levels = chart->kind == REPORT_LINES && report_is_figure(chart);
+    const bool may_lack_x = chart->kind == REPORT_BARS ? !results_metric_named(chart->request.x)
+                                                       : chart->kind == REPORT_LINES;
     return isfinite(tb_number(results_column(c, report_y_of(chart, c)))) &&
-           (takes_levels || tb_is_present(results_column(c, chart->request.x)));
+           (may_lack_x || tb_is_present(results_column(c, chart->request.x)));
 }
 
 static void choose_cases(report_chart *chart, results_cases cases) {
@@ -60,7 +61,7 @@ static int curve_of(report_chart *chart, const results_case *c, tb_map *places) 
 
 static void add_trace(report_chart *chart, const results_series *series, report_point point) {
     for (int i = 0; i < series->x.count && i < series->y.count; i++) {
-        point.x = series->x.items[i];
+        point.x = point.left = point.right = series->x.items[i];
         point.y = point.low = point.high = series->y.items[i];
         if (isfinite(point.x) && isfinite(point.y)) {
             TB_PUSH(&chart->points, point);
@@ -69,13 +70,35 @@ static void add_trace(report_chart *chart, const results_series *series, report_
     }
 }
 
-static void add_to_panel(report_chart *chart, results_case *c, int panel, tb_map *places) {
-    const results_interval y = results_interval_of(c, report_y_of(chart, c));
-    const tb_value x = results_column(c, chart->request.x);
-    report_point point = {tb_number(x),
+// Numbers are in their own order, and names in that in which they came.
+static double order_of(const report_chart *chart, const results_case *c,
+                       const report_levels *along) {
+    const tb_value value =
+        chart->request.along ? results_column(c, chart->request.along) : tb_integer_value(0);
+    return tb_is_number(value) ? tb_number(value) : report_place_of(along, value);
+}
+
+static report_role role_of(const report_chart *chart, const results_case *c) {
+    if (chart->kind != REPORT_BARS && !tb_is_present(results_column(c, chart->request.x)))
+        return REPORT_LEVEL;
+    if (c->is_marked)
+        return REPORT_MARKED;
+    return chart->request.along && !tb_is_present(results_column(c, chart->request.along))
+               ? REPORT_APART
+               : REPORT_PLAIN;
+}
+
+static void add_to_panel(report_chart *chart, results_case *c, int panel, double order,
+                         tb_map *places) {
+    const results_interval x = results_interval_of(c, chart->request.x),
+                           y = results_interval_of(c, report_y_of(chart, c));
+    report_point point = {x.median,
                           y.median,
                           y.low,
                           y.high,
+                          x.low,
+                          x.high,
+                          order,
                           panel,
                           curve_of(chart, c, places),
                           .unconfirmed = c->status == RESULTS_UNCONFIRMED};
@@ -85,21 +108,22 @@ static void add_to_panel(report_chart *chart, results_case *c, int panel, tb_map
         return;
     }
     if (chart->kind == REPORT_BARS)
-        point.x = place_in(
-            &chart->panels.items[tb_listed(chart->request.look.own, "x") ? panel : 0].categories, x,
-            places);
-    if (!tb_is_present(x) || c->is_marked)
-        point.role = tb_is_present(x) ? REPORT_MARKED : REPORT_LEVEL;
+        point.x = point.left = point.right = place_in(
+            &chart->panels.items[tb_listed(chart->request.look.own, "x") ? panel : 0].categories,
+            results_column(c, chart->request.x), places);
+    point.role = role_of(chart, c);
     TB_PUSH(&chart->points, point);
 }
 
 static void add_points(report_chart *chart) {
+    const report_levels along =
+        report_levels_of(chart->cases, chart->request.along ? chart->request.along : "");
     tb_map places = {.in_arena = true};
     TB_EACH (c, chart->cases) {
         const tb_value_list values = results_columns(c, chart->panel_axes);
         for (int panel = 0; panel < chart->panels.count; panel++)
             if (report_belongs(values, &chart->panels.items[panel]))
-                add_to_panel(chart, c, panel, &places);
+                add_to_panel(chart, c, panel, order_of(chart, c, &along), &places);
     }
     if (!tb_listed(chart->request.look.own, "x"))
         TB_EACH_AT (panel, chart->panels)
@@ -122,7 +146,7 @@ static void stack_bars(report_points bars) {
 static int in_drawing_order(const void *first, const void *second) {
     const report_point *a = first, *b = second;
     const int orders[] = {a->panel - b->panel, (int)a->role - (int)b->role, a->curve - b->curve,
-                          tb_order(a->x, b->x)};
+                          tb_order(a->order, b->order), tb_order(a->x, b->x)};
     for (int i = 0; i < TB_COUNT(orders); i++)
         if (orders[i] != 0)
             return orders[i];
@@ -145,29 +169,28 @@ static tb_status check_size(const report_chart *chart) {
         return TB_FAIL(TB_BAD_INPUT, "--by takes at most %d axes", REPORT_MAX_STYLES);
     if (chart->panels.count <= REPORT_MAX_PANELS)
         return TB_OK;
-    if (report_is_figure(chart))
-        return TB_FAIL(
-            TB_BAD_INPUT,
-            "it would have over %d panels, the limit; draw a part with --from and --where",
-            REPORT_MAX_PANELS);
     return TB_FAIL(TB_BAD_INPUT,
                    "%s of %s would have over %d panels, the limit; narrow it with --where",
                    chart->request.title, chart->cases.items[0]->benchmark, REPORT_MAX_PANELS);
 }
 
 tb_status report_chart_build(report_chart *chart, const report_chart_request *request,
-                             results_cases cases, const char *size_axes) {
+                             results_cases cases) {
     *chart = (report_chart){.request = *request};
     choose_kind(chart, cases);
     choose_cases(chart, cases);
-    report_arrange(chart, size_axes);
+    if (request->along && (chart->kind == REPORT_BARS || chart->kind == REPORT_TRACES))
+        return TB_FAIL(TB_BAD_INPUT, "along joins points that have a number for x, and %s",
+                       chart->kind == REPORT_BARS ? "these are bars"
+                                                  : "a series has its own order");
+    report_arrange(chart);
     TB_TRY(check_size(chart));
     add_points(chart);
     if (chart->points.count == 0)
         return TB_FAIL(TB_UNSUPPORTED, "no passed case has both %s and a number for %s", request->x,
                        request->y);
     TB_SORT(&chart->points, in_drawing_order);
-    if (chart->kind == REPORT_BARS && request->look.stacked)
+    if (report_is_stacked(chart))
         stack_bars(chart->points);
     add_doubts(chart);
     return TB_OK;
@@ -176,8 +199,8 @@ tb_status report_chart_build(report_chart *chart, const report_chart_request *re
 void report_add_guide(report_chart *chart, int panel, const char *name, report_points corners) {
     tb_add_text(&chart->guides, name);
     TB_EACH (at, corners)
-        TB_PUSH(&chart->points, {at.x, at.y, at.y, at.y, panel, tb_find_text(chart->guides, name),
-                                 REPORT_GUIDE, false});
+        TB_PUSH(&chart->points, {at.x, at.y, at.y, at.y, at.x, at.x, 0, panel,
+                                 tb_find_text(chart->guides, name), REPORT_GUIDE, false});
     TB_SORT(&chart->points, in_drawing_order);
 }
 

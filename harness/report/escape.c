@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
+#include "harness/report/symbols.h"
 
 static bool is_control(char c) {
     return (unsigned char)c < ' ' || c == 127;
@@ -51,6 +52,19 @@ void report_put_xml(FILE *out, const char *text) {
     }
 }
 
+const char *report_escaped(report_escaper *put, const char *text) {
+    char *buffer = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&buffer, &size);
+    if (!out)
+        abort();
+    put(out, text);
+    fclose(out);
+    const char *escaped = tb_substring(buffer, size);
+    free(buffer);
+    return escaped;
+}
+
 void report_put_line(FILE *out, report_escaper *put, const char *start, const char *text) {
     fputs(start, out);
     put(out, text);
@@ -71,26 +85,22 @@ static bool latex_knows(int32_t code) {
     for (int i = 0; i < TB_COUNT(gaps); i++)
         if (gaps[i] == code)
             return false;
-    return code >= 0xc0 && code < 0x17f;
+    return (code >= 0xc0 && code < 0x17f) || code == 0xa0 || code == 0xb0 || code == 0x2013 ||
+           code == 0x2014 || code == 0x2018 || code == 0x2019 || code == 0x201c || code == 0x201d;
 }
 
 // Braces keep signs from joining into ligatures, and from being taken as options of a line's end.
 void report_put_latex(FILE *out, const char *text) {
-    static const char *const commands[256] = {['\\'] = "\\textbackslash{}",
-                                              ['~'] = "\\textasciitilde{}",
-                                              ['^'] = "\\textasciicircum{}",
-                                              ['<'] = "\\textless{}",
-                                              ['>'] = "\\textgreater{}",
-                                              ['|'] = "\\textbar{}",
-                                              ['`'] = "\\textasciigrave{}",
-                                              ['"'] = "\\texttt{\\char34}",
-                                              [0xb1] = "$\\pm$",
-                                              [0xb5] = "$\\mu$",
-                                              [0xd7] = "$\\times$"};
+    static const char *const commands[256] = {
+        ['\\'] = "\\textbackslash{}", ['~'] = "\\textasciitilde{}", ['^'] = "\\textasciicircum{}",
+        ['<'] = "\\textless{}",       ['>'] = "\\textgreater{}",    ['|'] = "\\textbar{}",
+        ['`'] = "\\textasciigrave{}", ['"'] = "\\texttt{\\char34}", [0xb5] = "$\\mu$"};
     for (const char *at = text; *at; at = text) {
         const int32_t code = tb_next_character(&text);
         if (code >= 0 && code < TB_COUNT(commands) && commands[code])
             fputs(commands[code], out);
+        else if (code > 127 && report_symbol_of(code))
+            fprintf(out, "$\\%s$", report_symbol_of(code)->name);
         else if (code > 127 && !latex_knows(code))
             fprintf(out, "{[}U+%04X{]}", code);
         else if (code < 0 || is_control(*at))
@@ -124,11 +134,14 @@ const char *report_shell_line(tb_texts words) {
     return tb_join(quoted, " ");
 }
 
-// Latin, Greek, Cyrillic and the usual punctuation.
-static bool arial_has(int32_t code) {
+// Latin, Greek, Cyrillic and the usual punctuation are in Arial. Signs and accents of mathematics
+// that are not, are in DejaVu Sans.
+static bool has_a_font(int32_t code) {
     return (code >= 0xa0 && code < 0x180) || (code >= 0x3a3 && code <= 0x3ce) ||
            (code >= 0x391 && code <= 0x3a1) || (code >= 0x400 && code < 0x460) ||
-           (code >= 0x2013 && code <= 0x2015) || (code >= 0x2017 && code <= 0x201e);
+           (code >= 0x2013 && code <= 0x2015) || (code >= 0x2017 && code <= 0x2022) ||
+           (code >= 0x300 && code <= 0x338) || code == 0x20d7 || code == 0x2212 || code == 0x2272 ||
+           code == 0x2273 || report_symbol_of(code);
 }
 
 // gnuplot misreads some runs of doubled quotes, so a quote is written as a typographic one. For
@@ -137,7 +150,7 @@ void report_put_gnuplot(FILE *out, const char *text) {
     putc_unlocked('\'', out);
     for (const char *at = text; *at; at = text) {
         const int32_t code = tb_next_character(&text);
-        if (code > 127 && !arial_has(code))
+        if (code > 127 && !has_a_font(code))
             fprintf(out, "'.glyph('%.*s', '[U+%04X]').'", (int)(text - at), at, code);
         else if (code < 0 || code == '\'' || is_control(*at))
             fputs(code == '\'' ? "’" : "?", out);

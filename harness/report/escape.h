@@ -15,6 +15,9 @@ report_escaper report_put_latex;    // One line. What pdflatex has no letter for
 
 report_escaper report_put_gnuplot; // A string in single quotes, where backticks are not run.
 
+// What an escaper writes, as a text.
+const char *report_escaped(report_escaper *put, const char *text);
+
 // A line of text, after a start that is written as it is.
 void report_put_line(FILE *out, report_escaper *put, const char *start, const char *text);
 

@@ -46,6 +46,17 @@ tb_status report_embed_font(tb_bytes *picture) {
     return TB_OK;
 }
 
+void report_keep_blanks(tb_bytes *picture) {
+    static const char bare[] = "<text>";
+    const char *text = tb_substring((const char *)picture->data, picture->size);
+    tb_texts parts = {0};
+    for (const char *at = NULL; (at = strstr(text, bare)); text = at + strlen(bare))
+        TB_PUSH(&parts, tb_substring(text, (size_t)(at - text)));
+    TB_PUSH(&parts, text);
+    text = tb_join(parts, "<text xml:space=\"preserve\">");
+    *picture = (tb_bytes){(const unsigned char *)text, strlen(text)};
+}
+
 // Blanks keep the offsets of the file's objects.
 void report_remove_date(tb_bytes picture) {
     static const char mark[] = "/CreationDate (";

@@ -3,14 +3,15 @@
 #include "harness/results/identity.h"
 
 static const report_format formats[] = {
-    {"table", report_table, .takes_columns = true},
-    {"markdown", report_markdown, .takes_columns = true},
-    {"latex", report_latex, .takes_columns = true},
-    {"html", report_html, .takes_columns = true},
-    {"csv", report_csv, .takes_columns = true},
-    {"junit", report_junit, .takes_columns = false},
-    {"gbench", report_gbench, .has_only_times = true},
-    {"action", report_action, .has_only_times = true},
+    {"table", report_table, .options = "columns,check,across"},
+    {"markdown", report_markdown, .options = "columns,check,across"},
+    {"latex", report_latex, "columns,check,across,best,intervals,caption,label,width,name,rename",
+     .is_for_print = true},
+    {"html", report_html, "columns,check", .has_charts = true},
+    {"csv", report_csv, .options = "columns,check,per"},
+    {"junit", report_junit, .options = ""},
+    {"gbench", report_gbench, "", .has_only_times = true},
+    {"action", report_action, "", .has_only_times = true},
 };
 
 const report_format_list report_formats = TB_ALL_OF(formats);

@@ -20,7 +20,7 @@ static void add_repetitions(tb_value_list *rows, tb_value name, tb_reals seconds
     }
 }
 
-tb_status report_gbench(FILE *out, const results_set *set, tb_texts columns) {
+tb_status report_gbench(FILE *out, const results_set *set, const report_request *request) {
     const results_run *run = set->files.items->runs.items;
     const tb_value context = TB_OBJECT(
         {"date", tb_text_value(run->date)}, {"host_name", tb_text_value(report_machine(run))},

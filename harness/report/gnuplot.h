@@ -5,5 +5,6 @@
 #include "harness/report/picture.h"
 #include "harness/results/set.h"
 
+// The `notes` tell what its scales leave out.
 tb_status report_draw_chart(report_pictures *pictures, const results_set *set,
-                            const report_chart *chart, const char *name);
+                            const report_chart *chart, const char *name, tb_texts *notes);

@@ -53,7 +53,7 @@ void report_print_junit(FILE *out, report_tests tests) {
     fputs("</testsuites>\n", out);
 }
 
-tb_status report_junit(FILE *out, const results_set *set, tb_texts columns) {
+tb_status report_junit(FILE *out, const results_set *set, const report_request *request) {
     static const report_test_result results[] = {[RESULTS_SKIPPED] = JUNIT_SKIPPED,
                                                  [RESULTS_PASSED] = JUNIT_PASSED,
                                                  [RESULTS_UNCONFIRMED] = JUNIT_ERROR,

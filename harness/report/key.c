@@ -1,97 +1,106 @@
 #include "harness/report/key.h"
 
-#include <string.h>
-
-#include "harness/report/labels.h"
+#include "harness/report/markup.h"
 #include "harness/report/picture.h"
 
-enum { COLOUR, DASH, MARKER };
+enum { MAX_LETTERS = 40 };
 
-// Precisions and implementations keep their colours from chart to chart. Others have 0.
-static int own_colour(const char *axis, tb_value value) {
-    if (strcmp(axis, "precision") == 0)
-        return 1 + tb_find_text(TB_TEXTS_OF("double", "single", "half", "tf32", "bf16"),
-                                tb_string_of(value));
-    if (strcmp(axis, "impl") == 0)
-        return 1 + tb_find_text(TB_TEXTS_OF("cpu", "gpu", "gpu-paper", "cusparse", "cpu-hybrid",
-                                            "gpu-naive"),
-                                tb_string_of(value));
-    return 0;
+// What an entry shows, as a sum. plots/chart.gp has these numbers too.
+enum { LINE = 1, MARKER = 2, SWATCH = 4, RING = 8, QUERY = 16 };
+
+typedef struct {
+    int sample;
+    report_pen pen;
+    const char *text;
+    const char *heading; // Of the group that it starts, or NULL.
+} entry;
+
+typedef TB_LIST(entry) entries;
+
+// A sample leaves out what another axis varies, so no two groups have the same kind.
+static int sample_of(const report_pens *pens, int style) {
+    const bool has_lines = pens->form <= REPORT_AS_TRACES;
+    if (pens->form >= REPORT_AS_BARS)
+        return SWATCH;
+    if (pens->marker_style == 0)
+        return has_lines ? LINE + MARKER : MARKER;
+    if (style == pens->marker_style)
+        return MARKER;
+    return has_lines ? LINE : SWATCH;
 }
 
-static int colour_of(const report_chart *chart, int place) {
-    if (chart->by.count == 0)
-        return 1;
-    TB_EACH (value, chart->styles[COLOUR])
-        if (own_colour(chart->by.items[COLOUR], value) == 0)
-            return place + 1;
-    return own_colour(chart->by.items[COLOUR], chart->styles[COLOUR].items[place]);
+// Samples of dashes and markers are grey, unless the chart has only one colour.
+static report_pen pen_of(const report_chart *chart, const report_pens *pens, int style, int place) {
+    report_curve curve = {0};
+    curve.places[style] = place;
+    report_pen pen = report_pen_of_curve(pens, curve);
+    if (pens->dash_style > 0 && style != pens->dash_style)
+        pen.dash = 1;
+    if (style > 0 && chart->styles[0].count > 1)
+        pen = (report_pen){0, pen.dash, style == pens->marker_style ? pen.marker : 1};
+    return pen;
 }
 
-// The last value of the second axis, usually the GPU, gets the solid line. So do cases that lack
-// it.
-static int dash_of(const report_chart *chart, int place) {
-    const tb_value_list values = chart->styles[DASH];
-    int dash = 1;
-    for (int later = place + 1; later < values.count && tb_is_present(values.items[place]); later++)
-        dash += tb_is_present(values.items[later]);
-    return dash;
+static bool has_only_levels(const report_chart *chart, int style, int place) {
+    TB_EACH_AT (point, chart->points)
+        if (point->role != REPORT_LEVEL && point->role != REPORT_GUIDE &&
+            chart->curves.items[point->curve].places[style] == place)
+            return false;
+    return true;
 }
 
-// Without a third axis, markers follow the colours, which helps in grey print.
-report_pen report_pen_of(const report_chart *chart, const report_point *point) {
-    if (point->role == REPORT_GUIDE)
-        return (report_pen){0, point->curve + 1, 1};
-    const int *places = chart->curves.items[point->curve].places,
-              colour = colour_of(chart, places[COLOUR]);
-    return (report_pen){colour, dash_of(chart, places[DASH]),
-                        chart->by.count > MARKER ? places[MARKER] + 1 : colour};
+static void add_group(entries *all, const report_chart *chart, const report_pens *pens, int style) {
+    const report_names *names = &chart->request.names;
+    const char *axis = chart->by.items[style], *heading = report_short_name(names, axis);
+    const tb_value_list values = chart->styles[style];
+    const tb_texts texts = report_value_names(names, axis, values, MAX_LETTERS);
+    const bool skips_absent = style > 0 && style == pens->dash_style && !pens->explains_absence;
+    for (int i = 0; i < values.count && values.count > 1; i++)
+        if (tb_is_present(values.items[i]) || !skips_absent) {
+            const bool is_level = style == 0 && has_only_levels(chart, style, i);
+            TB_PUSH(all, {is_level ? LINE : sample_of(pens, style), pen_of(chart, pens, style, i),
+                          texts.items[i], heading});
+            heading = NULL;
+        }
 }
 
-const char *report_name_value(const report_chart *chart, const char *axis, tb_value value) {
-    if (value.kind == TB_VALUE_TEXT &&
-        (tb_listed("benchmark,impl,device,precision,kernel,solver,run", axis) ||
-         tb_listed(chart->request.look.bare, axis)))
-        return value.text;
-    return *report_setting(axis, value) ? report_setting(axis, value) : tb_sprintf("no %s", axis);
-}
-
-static void print_entry(FILE *out, report_role role, report_pen pen, const char *text) {
-    fprintf(out,
-            "keys = keys + 1; key_role[keys] = %d; key_colour[keys] = %d; key_dash[keys] = %d; "
-            "key_marker[keys] = %d; ",
-            role, pen.colour, pen.dash, pen.marker);
-    report_set_text(out, "key_text[keys]", report_shorten(text, 44));
-}
-
-// Each style is explained by itself.
-static report_pen sample_pen(const report_chart *chart, int style, int place) {
-    if (style == DASH)
-        return (report_pen){0, dash_of(chart, place), 1};
-    if (style == MARKER)
-        return (report_pen){0, 1, place + 1};
-    const int colour = colour_of(chart, place);
-    return (report_pen){colour, 1, chart->by.count > MARKER ? 1 : colour};
-}
-
-void report_print_key(FILE *out, const report_chart *chart) {
-    const tb_value_list *styles = chart->styles;
-    fprintf(out,
-            "styles = %d; keys = 0; room = %d\narray key_text[room]; array key_role[room]\n"
-            "array key_colour[room]; array key_dash[room]; array key_marker[room]\n",
-            chart->by.count,
-            styles[COLOUR].count + styles[DASH].count + styles[MARKER].count + chart->guides.count +
-                2);
+static entries entries_of(const report_chart *chart, const report_pens *pens) {
+    const char *mark = chart->request.look.mark,
+               *named_mark = report_given_name(&chart->request.names, "mark");
+    const report_pen black = {0, 1, 1};
+    entries all = {0}, others = {0};
     for (int style = 0; style < chart->by.count; style++)
-        for (int i = 0; i < styles[style].count; i++)
-            if (style != DASH || tb_is_present(styles[style].items[i]))
-                print_entry(
-                    out, REPORT_PLAIN, sample_pen(chart, style, i),
-                    report_name_value(chart, chart->by.items[style], styles[style].items[i]));
+        add_group(&all, chart, pens, style);
     for (int i = 0; i < chart->guides.count; i++)
-        print_entry(out, REPORT_GUIDE, (report_pen){0, i + 1, 1}, chart->guides.items[i]);
-    if (chart->request.look.mark)
-        print_entry(out, REPORT_MARKED, (report_pen){0, 1, 1}, chart->request.look.mark);
+        TB_PUSH(&others, {LINE, report_pen_of_guide(pens, i), chart->guides.items[i], NULL});
+    if (mark)
+        TB_PUSH(&others, {RING, black, named_mark ? named_mark : report_literal(mark), NULL});
     if (chart->has_doubts)
-        print_entry(out, REPORT_DOUBT, (report_pen){0, 1, 1}, "unconfirmed");
+        TB_PUSH(&others, {QUERY, black, "unconfirmed", NULL});
+    if (others.count > 0)
+        others.items[0].heading = "";
+    TB_EXTEND(&all, others);
+    return all;
+}
+
+void report_print_key(FILE *out, const report_chart *chart, const report_pens *pens) {
+    const report_legend legend = chart->request.look.legend;
+    const entries all = legend.place == REPORT_HIDDEN ? (entries){0} : entries_of(chart, pens);
+    fprintf(out,
+            "key_place = %d; key_across = %g; key_down = %g; keys = 0; room = %d\n"
+            "array key_text[room]; array key_wide[room]; array key_sample[room]\n"
+            "array key_head[room]; array key_head_wide[room]\n"
+            "array key_colour[room]; array key_dash[room]; array key_marker[room]\n",
+            legend.place, legend.across, legend.down, all.count + 1);
+    TB_EACH (each, all) {
+        const char *heading = each.heading && *each.heading ? tb_sprintf("%s:", each.heading) : "";
+        fprintf(out,
+                "keys = keys + 1; key_sample[keys] = %d; key_colour[keys] = %d; "
+                "key_dash[keys] = %d; key_marker[keys] = %d; key_wide[keys] = %.0f; "
+                "key_head_wide[keys] = %.0f\n",
+                each.sample, each.pen.colour, each.pen.dash, each.pen.marker,
+                report_width_of(each.text), each.heading ? report_width_of(heading) : -1);
+        report_set_text(out, "key_head[keys]", heading);
+        report_set_text(out, "key_text[keys]", each.text);
+    }
 }

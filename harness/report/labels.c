@@ -60,29 +60,3 @@ tb_texts report_wrap(const char *list, size_t width) {
     }
     return lines;
 }
-
-static const char *last_part(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash && slash[1] ? slash + 1 : path;
-}
-
-static uint64_t hash_last_part(const results_case *c, const void *axis) {
-    return tb_hash_text(last_part(tb_show_value(results_axis(c, axis))));
-}
-
-results_cases report_without_folders(results_cases cases) {
-    const tb_texts axes = results_axis_names(cases);
-    const results_cases copies = results_copy(cases);
-    TB_EACH (axis, axes) {
-        const tb_texts alone = TB_TEXTS_OF(axis);
-        if (results_count_groups(cases, hash_last_part, axis) <
-            results_count_groups(cases, results_hash_axes, &alone))
-            continue;
-        TB_EACH (c, copies)
-            if (strcmp(axis, "run") == 0)
-                c->run_name = last_part(c->run_name);
-            else if (TB_NAMED(c->inputs, axis) && tb_get(c->axes, axis).kind == TB_VALUE_TEXT)
-                tb_put(c->axes, axis, tb_text_value(last_part(tb_get(c->axes, axis).text)));
-    }
-    return copies;
-}

@@ -23,6 +23,3 @@ const char *report_settings_but(results_cases cases, const char *left_out);
 
 // Breaks such a list into lines of about `width` characters.
 tb_texts report_wrap(const char *list, size_t width);
-
-// Copies of the cases, in which paths lose their folders where that confuses nothing.
-results_cases report_without_folders(results_cases cases);

@@ -39,7 +39,7 @@ static bool is_switch(const report_chart *chart, const char *axis) {
 // What may explain a panel axis: the styles, x and the other panel axes. A size explains only its
 // own axes. One that some cases lack explains only later ones of that kind, as --mixing does
 // --delta. A number explains no name but a switch, which explains nothing.
-static tb_texts explanations(const report_chart *chart, const char *size_axes, int index) {
+static tb_texts explanations(const report_chart *chart, int index) {
     const char *axis = chart->panel_axes.items[index], *x = chart->request.x;
     tb_texts known = chart->by;
     for (int i = 0; i < chart->panel_axes.count; i++) {
@@ -50,39 +50,43 @@ static tb_texts explanations(const report_chart *chart, const char *size_axes, i
              (!some_lack(chart, other) || (i < index && some_lack(chart, axis)))))
             TB_PUSH(&known, other);
     }
-    if ((chart->kind == REPORT_LINES || chart->kind == REPORT_BARS) &&
-        (strcmp(x, "size") != 0 || tb_listed(size_axes, axis)))
+    if (chart->request.along)
+        TB_PUSH(&known, chart->request.along);
+    else if ((chart->kind == REPORT_LINES || chart->kind == REPORT_BARS) &&
+             (strcmp(x, "size") != 0 || tb_listed(chart->request.size_axes, axis)))
         TB_PUSH(&known, x);
     return known;
 }
 
 // Whether the rest of the chart tells what the axis would. An x of "a+b" shows both axes. Only
-// their names tell runs and input files.
-static bool is_told(const report_chart *chart, const char *size_axes, int index) {
+// their names tell runs, benchmarks and input files.
+static bool is_told(const report_chart *chart, int index) {
     const char *axis = chart->panel_axes.items[index], *x = chart->request.x;
     const bool is_run = strcmp(axis, "run") == 0;
     if (tb_listed(chart->request.look.panels, axis))
         return false;
-    if (tb_contains(chart->by, axis) || strcmp(axis, x) == 0 || tb_contains(tb_split(x, "+"), axis))
+    if (tb_contains(chart->by, axis) || strcmp(axis, x) == 0 ||
+        tb_contains(tb_split(x, "+"), axis) || tb_listed(chart->request.along, axis))
         return true;
-    if (chart->request.look.panels && chart->kind == REPORT_DOTS) // Dots are never joined.
-        return !is_run;
+    if (chart->request.look.panels && chart->kind == REPORT_DOTS && !chart->request.along)
+        return !is_run; // Nothing joins these dots.
     return follows_from(chart->cases,
-                        is_run || names_inputs(chart->cases, axis)
+                        is_run || strcmp(axis, "benchmark") == 0 || names_inputs(chart->cases, axis)
                             ? (tb_texts){0}
-                            : explanations(chart, size_axes, index),
+                            : explanations(chart, index),
                         axis);
 }
 
-static void choose_panel_axes(report_chart *chart, const char *size_axes) {
-    const tb_texts axes = results_axis_names(chart->cases);
+static void choose_panel_axes(report_chart *chart) {
+    tb_texts axes = TB_TEXTS_OF("run", "benchmark");
+    tb_add_texts(&axes, results_axis_names(chart->cases));
     if (chart->request.look.panels)
         tb_add_texts(&chart->panel_axes, tb_split(chart->request.look.panels, ","));
     TB_EACH (axis, axes)
         if (results_axis_values(chart->cases, axis).count + some_lack(chart, axis) > 1)
             tb_add_text(&chart->panel_axes, axis);
     for (int i = 0; i < chart->panel_axes.count;)
-        if (is_told(chart, size_axes, i))
+        if (is_told(chart, i))
             chart->panel_axes =
                 tb_without(chart->panel_axes, TB_TEXTS_OF(chart->panel_axes.items[i]));
         else
@@ -126,13 +130,26 @@ static void choose_panels(report_chart *chart) {
             TB_PUSH(&chart->panels, {.values = results_columns(founder, chart->panel_axes)});
 }
 
-void report_arrange(report_chart *chart, const char *size_axes) {
+// The first axis gives the colours even if it has one value, which so keeps its own. An axis with
+// more values than can be told apart is left to the panels.
+static void choose_styles(report_chart *chart) {
     const tb_texts wanted = tb_split(chart->request.by, ",");
+    const int most[] = {chart->cases.count, REPORT_MAX_DASHES - 1,
+                        report_is_stacked(chart) ? 0 : REPORT_MAX_MARKERS};
+    TB_EACH (axis, wanted) {
+        const int count = report_levels_of(chart->cases, axis).values.count;
+        const bool gives_colours = axis == wanted.items[0] && wanted.count <= REPORT_MAX_STYLES &&
+                                   results_any_has(chart->request.known, axis);
+        if ((count > 1 || gives_colours) &&
+            (chart->by.count >= REPORT_MAX_STYLES || count <= most[chart->by.count]))
+            tb_add_text(&chart->by, axis);
+    }
+}
+
+void report_arrange(report_chart *chart) {
     if (chart->cases.count == 0)
         return;
-    TB_EACH (axis, wanted)
-        if (!follows_from(chart->cases, (tb_texts){0}, axis))
-            tb_add_text(&chart->by, axis);
-    choose_panel_axes(chart, size_axes);
+    choose_styles(chart);
+    choose_panel_axes(chart);
     choose_panels(chart);
 }

@@ -4,7 +4,7 @@
 #include "harness/report/chart.h"
 
 // Fills in the chart's `by` and `panel_axes`, and the values of its panels.
-void report_arrange(report_chart *chart, const char *size_axes);
+void report_arrange(report_chart *chart);
 
 // A case belongs to every panel that agrees with the values that it has of the panel axes. So a
 // solve in double, which has no --mixing, stands beside both mixings.

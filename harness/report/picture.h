@@ -12,6 +12,7 @@ typedef struct {
     const char *folder;
     const char *formats; // Comma-separated.
     bool embeds_fonts;   // In SVG too.
+    const char *file;    // Optional: the only file to write, in that folder and in its one format.
     // These are set on the way.
     tb_texts paths; // Of each picture, or of each script if there is no gnuplot.
     bool lacks_gnuplot;
@@ -42,10 +43,10 @@ tb_status report_excuse_charts(tb_status status);
 // The same, and says where they are.
 tb_status report_tell_of_charts(const report_pictures *pictures, tb_status status);
 
-// Sets a script's variable to the text.
-void report_set_text(FILE *out, const char *variable, const char *text);
+// Sets a script's variable to the text of some markup.
+void report_set_text(FILE *out, const char *variable, const char *markup);
 
-// The same for a list, broken into lines of about `width` characters. Raises the variable `counter`
-// to their number.
-void report_set_lines(FILE *out, const char *variable, const char *text, size_t width,
+// The same, broken into lines of about `width` pixels. Raises the variable `counter` to their
+// number.
+void report_set_lines(FILE *out, const char *variable, const char *markup, double width,
                       const char *counter);

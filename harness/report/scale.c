@@ -1,12 +1,9 @@
 #include "harness/report/scale.h"
 
 #include <math.h>
-#include <string.h>
 
-#include "core/base/json.h"
-#include "core/base/text.h"
 #include "harness/report/escape.h"
-#include "harness/report/labels.h"
+#include "harness/report/markup.h"
 
 typedef struct {
     double least, least_positive, most;
@@ -21,98 +18,159 @@ static double drawable(double value) {
     return isfinite(value) ? fmax(-LARGEST, fmin(value, LARGEST)) : NAN;
 }
 
-static span span_of(report_scale scale) {
+static double coordinate(const report_scale *scale, const report_point *point) {
+    return scale->letter == 'x' ? point->x : point->y;
+}
+
+static span span_of(const report_scale *scale) {
+    const bool is_x = scale->letter == 'x';
     span found = {INFINITY, INFINITY, -INFINITY};
-    TB_EACH_AT (point, scale.points) {
-        const bool is_x = scale.letter == 'x';
-        const double value = drawable(is_x ? point->x : point->y),
-                     low = is_x ? value : fmin(drawable(point->low), value),
-                     high = is_x ? value : fmax(drawable(point->high), value);
-        found =
-            (span){fmin(found.least, low),
-                   low > 0 ? fmin(found.least_positive, fmax(low, SMALLEST)) : found.least_positive,
-                   fmax(found.most, high)};
+    TB_EACH_AT (point, scale->points) {
+        const double value = drawable(coordinate(scale, point)),
+                     low = fmin(drawable(is_x ? point->left : point->low), value),
+                     high = fmax(drawable(is_x ? point->right : point->high), value),
+                     positive = low > 0 ? low : value;
+        found.least = fmin(found.least, low);
+        found.most = fmax(found.most, high);
+        if (positive > 0)
+            found.least_positive = fmin(found.least_positive, fmax(positive, SMALLEST));
     }
     return found.least <= found.most ? found : (span){0, INFINITY, 0};
 }
 
-static tb_words tick_label(double value, results_unit unit) {
-    static const char *const times[] = {" ns", " µs", " ms", " s"},
-                             *const bytes[] = {" B", " kB", " MB", " GB"},
-                             *const counts[] = {"", "k", "M", "G"};
-    double scaled = unit == RESULTS_TIME ? 1e9 * value : value;
-    if (value == 0)
-        return (tb_words){"0"};
-    if (unit != RESULTS_TIME && fabs(value) < 1e-3) {
-        const double power = floor(log10(fabs(value)) + 1e-9);
-        return tb_show("%.3ge%.0f", value / pow(10, power), power);
+static bool suits_logarithms(const report_scale *scale, span values) {
+    for (int end = 0; end < 2; end++)
+        if (scale->is_fixed[end] && scale->ends[end] <= 0)
+            return false;
+    return !scale->wants_linear && values.least >= 0 && values.most > 0 &&
+           (scale->wants_log || values.most > 30 * values.least_positive);
+}
+
+void report_fit_scale(report_scale *scale) {
+    const span values = span_of(scale);
+    double ends[2];
+    scale->is_log = suits_logarithms(scale, values);
+    if (scale->is_log) {
+        const double decades = log10(values.most) - log10(values.least_positive),
+                     margin = pow(10, 0.04 + 0.04 * decades);
+        ends[0] = fmax(values.least_positive / margin, SMALLEST);
+        ends[1] = fmin(values.most * margin, LARGEST);
+    } else {
+        const double least = scale->from_zero ? fmin(0, values.least) : values.least,
+                     most = scale->from_zero ? fmax(0, values.most) : values.most;
+        const double size = most != 0 ? fabs(most) : 1, width = most > least ? most - least : size;
+        ends[0] = least == 0 && scale->from_zero ? 0 : least - 0.06 * width;
+        ends[1] = most + 0.06 * width;
     }
-    int thousands = 0;
-    for (; thousands < 3 && fabs(scaled) >= 999.5; thousands++)
-        scaled /= 1000;
-    const char *const *names = unit == RESULTS_BYTES ? bytes : counts;
-    return tb_show("%.5g%s", scaled, (unit == RESULTS_TIME ? times : names)[thousands]);
+    for (int end = 0; end < 2; end++)
+        scale->ends[end] = scale->is_fixed[end] ? drawable(scale->ends[end]) : ends[end];
 }
 
-void report_print_tick(FILE *out, char letter, double value, const char *label) {
-    fprintf(out, "set %ctics add (", letter);
-    char *literal = tb_alloc(2, strlen(label) + 1), *to = literal;
-    for (; *label; *to++ = *label++)
-        if (*label == '%') // gnuplot takes a tick's label as a format.
-            *to++ = '%';
-    report_put_gnuplot(out, literal);
-    fprintf(out, " %.9g)\n", value);
+double report_typical_value(const report_scale *scale) {
+    const double *ends = scale->ends;
+    if (!scale->is_log)
+        return fmax(fabs(ends[0]), fabs(ends[1])) / 2;
+    return (ends[1] > 1e4 * ends[0] ? 10 : 3) * sqrt(ends[0]) * sqrt(ends[1]);
 }
 
-static void print_range(FILE *out, char letter, double low, double high) {
-    fprintf(out, "%c_least = %.16e; %c_most = %.16e; set %crange [%c_least:%c_most]\n", letter, low,
-            letter, high, letter, letter, letter);
+int report_lost_zeros(const report_scale *scale) {
+    int zeros = 0;
+    TB_EACH_AT (point, scale->points)
+        zeros += point->role != REPORT_DOUBT && coordinate(scale, point) == 0;
+    return scale->is_log ? zeros : 0;
 }
 
-// Returns whether the points have few enough values of x, far enough apart, to name them all.
-static bool print_own_ticks(FILE *out, report_scale scale, double low, double high,
-                            bool logarithmic) {
-    enum { MAX_TICKS = 6 };
-    double values[MAX_TICKS];
-    int count = 0;
-    TB_EACH_AT (point, scale.points) {
-        bool is_new = point->role == REPORT_PLAIN;
-        for (int i = 0; i < count && is_new; i++) {
-            const double gap = logarithmic ? log(point->x / values[i]) / log(high / low)
-                                           : (point->x - values[i]) / (high - low);
-            is_new = point->x != values[i];
-            if (is_new &&
-                (count == MAX_TICKS ||
-                 fabs(gap) < 0.035 * (double)(1 + strlen(tick_label(point->x, scale.unit).text))))
-                return false;
-        }
+void report_count_points(const report_scale *scale, int *within, int *beyond) {
+    const bool may_descend = scale->is_fixed[0] && scale->is_fixed[1];
+    const double low = may_descend ? fmin(scale->ends[0], scale->ends[1]) : scale->ends[0],
+                 high = may_descend ? fmax(scale->ends[0], scale->ends[1]) : scale->ends[1];
+    *within = *beyond = 0;
+    TB_EACH_AT (point, scale->points) {
+        const double value = coordinate(scale, point);
+        if (point->role != REPORT_DOUBT && point->role != REPORT_GUIDE && !isnan(value) &&
+            (value != 0 || !scale->is_log))
+            ++*(low <= value && value <= high ? within : beyond);
+    }
+}
+
+// A scale's ends and ticks, in its unit.
+typedef struct {
+    const report_scale *scale;
+    double low, high, unit;
+    tb_reals major, minor;
+} ruler;
+
+static bool is_power_of_two(double value) {
+    return value > 0 && exp2(round(log2(value))) == value;
+}
+
+static const char *decimal(double value, int digits) {
+    return tb_sprintf(value < 0 ? "$%.*g$" : "%.*g", digits, value);
+}
+
+// All the labels of an axis have one form.
+static tb_texts labels_of(tb_reals ticks, int digits) {
+    bool is_plain = true, is_binary = ticks.count > 1;
+    tb_texts labels = {0};
+    TB_EACH (tick, ticks) {
+        is_plain &= tick == 0 || (fabs(tick) > 0.00099 && fabs(tick) < 99999.5);
+        is_binary &= is_power_of_two(tick);
+    }
+    TB_EACH (tick, ticks)
+        if (is_plain)
+            TB_PUSH(&labels, decimal(tick, digits));
+        else
+            TB_PUSH(&labels, is_binary ? tb_sprintf("$2^{%.0f}$", log2(tick))
+                                       : report_power_of_ten(tick, digits));
+    return labels;
+}
+
+// The values of the points, if they are few enough and far enough apart to be named.
+static tb_reals own_ticks(const ruler *r) {
+    enum { MAX_TICKS = 7 };
+    tb_reals ticks = {0};
+    TB_EACH (point, r->scale->points) {
+        const double x = point.x / r->unit;
+        bool is_new = point.role == REPORT_PLAIN && r->low <= x && x <= r->high;
+        TB_EACH (tick, ticks)
+            is_new &= tick != x;
+        if (is_new && ticks.count == MAX_TICKS)
+            return (tb_reals){0};
         if (is_new)
-            values[count++] = point->x;
+            TB_PUSH(&ticks, x);
     }
-    for (int i = 0; i < count; i++)
-        report_print_tick(out, 'x', values[i], tick_label(values[i], scale.unit).text);
-    return count > 0;
+    const tb_texts labels = labels_of(ticks, 5);
+    for (int i = 0; i < ticks.count; i++) {
+        const double width = report_width_of(labels.items[i]);
+        TB_EACH (other, ticks) {
+            const double gap = r->scale->is_log
+                                   ? log(ticks.items[i] / other) / log(r->high / r->low)
+                                   : (ticks.items[i] - other) / (r->high - r->low);
+            if (width > 60 || (gap != 0 && 215 * fabs(gap) < width + 5))
+                return (tb_reals){0};
+        }
+    }
+    return ticks;
 }
 
-static void print_logarithmic(FILE *out, report_scale scale, span values) {
-    static const double digits[][7] = {{1, 1.5, 2, 3, 5, 7}, {1, 2, 5}, {1, 3}, {1}};
-    const char letter = scale.letter;
-    const double decades = log10(values.most) - log10(values.least_positive),
-                 margin = pow(10, 0.05 + 0.04 * decades);
-    const double low = fmax(values.least_positive / margin, SMALLEST),
-                 high = fmin(values.most * margin, LARGEST);
-    const double crowding = (log10(high) - log10(low)) / (letter == 'x' ? 4.5 : 7);
+static void add_logarithmic_ticks(ruler *r) {
+    static const char *const named[] = {"12357", "125", "13", "1"};
+    const double decades = log10(r->high) - log10(r->low),
+                 crowding = decades / (r->scale->letter == 'x' ? 5.5 : 7);
+    const bool needs_powers = r->low < 1e-3 || r->high >= 1e5;
     const int stride = (int)ceil(crowding);
-    fprintf(out, "set logscale %c\n", letter);
-    print_range(out, letter, low, high);
-    if (scale.ticks_at_points && print_own_ticks(out, scale, low, high, true))
-        return;
-    for (int power = (int)floor(log10(low)); power <= log10(high); power++)
-        for (const double *digit = digits[(crowding > 0.15) + (crowding > 0.3) + (crowding > 0.5)];
-             *digit > 0; digit++) {
-            const double value = *digit * pow(10, power);
-            if (value >= low && value <= high && power % stride == 0)
-                report_print_tick(out, letter, value, tick_label(value, scale.unit).text);
+    const char *digits = named[needs_powers && decades > 2
+                                   ? 3
+                                   : (crowding > 0.13) + (crowding > 0.28) + (crowding > 0.42)];
+    for (int power = (int)floor(log10(r->low)); power <= log10(r->high) + 1e-9; power++)
+        for (int digit = 1; digit <= (stride == 1 ? 9 : 1); digit++) {
+            const double value = digit * pow(10, power);
+            if (value < r->low * (1 - 1e-9) || value > r->high * (1 + 1e-9))
+                continue;
+            if (power % stride == 0 && strchr(digits, '0' + digit))
+                TB_PUSH(&r->major, value);
+            else if (stride <= 4)
+                TB_PUSH(&r->minor, value);
         }
 }
 
@@ -123,66 +181,66 @@ double report_round_step(double rough) {
     return decade * (rough > 2 * decade ? 5 : 2);
 }
 
-static void print_linear(FILE *out, report_scale scale, span values) {
-    const double least = scale.from_zero ? fmin(0, values.least) : values.least,
-                 most = scale.from_zero ? fmax(0, values.most) : values.most;
-    const double size = most != 0 ? fabs(most) : 1, width = most > least ? most - least : size;
-    const double low = least == 0 && scale.from_zero ? 0 : least - 0.06 * width,
-                 high = most + 0.06 * width;
-    const double step = report_round_step((high - low) / (scale.letter == 'x' ? 4.5 : 6));
-    print_range(out, scale.letter, low, high);
-    if (scale.ticks_at_points && print_own_ticks(out, scale, low, high, false))
-        return;
+static void add_linear_ticks(ruler *r) {
+    const bool needs_powers = fmax(fabs(r->low), fabs(r->high)) >= 1e5 || r->high - r->low < 5e-3;
+    const double across = needs_powers ? 4 : 6,
+                 step =
+                     report_round_step((r->high - r->low) / (r->scale->letter == 'x' ? across : 7));
     for (int i = 0; i < 10; i++) {
-        const double value = (ceil(low / step) + i) * step + 0.0;
-        if (value <= high)
-            report_print_tick(out, scale.letter, value, tick_label(value, scale.unit).text);
+        const double value = (ceil(r->low / step - 1e-9) + i) * step + 0.0;
+        if (value <= r->high + 1e-9 * step)
+            TB_PUSH(&r->major, value);
     }
 }
 
-// Under a factor of 3, a logarithmic scale may have no round number on it.
-bool report_is_logarithmic(report_scale scale) {
-    const span values = span_of(scale);
-    return !scale.prefers_linear && values.least >= 0 &&
-           values.most > (scale.prefers_log ? 3 : 30) * values.least_positive;
+void report_print_tick(FILE *out, char letter, double value, const char *markup) {
+    const char *label = report_as_enhanced(markup);
+    char *literal = tb_alloc(2, strlen(label) + 1), *to = literal;
+    for (; *label; *to++ = *label++)
+        if (*label == '%') // gnuplot takes a tick's label as a format.
+            *to++ = '%';
+    fprintf(out, "set %ctics add (", letter);
+    report_put_gnuplot(out, literal);
+    fprintf(out, " %.12g)\n", value);
 }
 
-int report_lost_zeros(report_scale scale) {
-    int zeros = 0;
-    TB_EACH (point, scale.points)
-        zeros += point.role != REPORT_DOUBT && (scale.letter == 'x' ? point.x : point.y) == 0;
-    return report_is_logarithmic(scale) ? zeros : 0;
+static void print_range(FILE *out, char letter, double low, double high) {
+    fprintf(out, "%c_least = %.16e; %c_most = %.16e; set %crange [%c_least:%c_most]\n", letter, low,
+            letter, high, letter, letter, letter);
 }
 
-void report_print_scale(FILE *out, report_scale scale) {
-    fprintf(out, "unset logscale %c; set %ctics ()\n", scale.letter, scale.letter);
-    (report_is_logarithmic(scale) ? print_logarithmic : print_linear)(out, scale, span_of(scale));
+// A narrow logarithmic scale has too few round numbers of its own.
+double report_print_scale(FILE *out, const report_scale *scale, report_unit unit) {
+    const char letter = scale->letter;
+    const double *ends = scale->ends;
+    ruler r = {scale, drawable(fmin(fmin(ends[0], ends[1]) / unit.size, LARGEST)),
+               drawable(fmin(fmax(ends[0], ends[1]) / unit.size, LARGEST)), .unit = unit.size};
+    r.major = scale->ticks_at_points ? own_ticks(&r) : r.major;
+    const int digits = r.major.count > 0 ? 5 : 10;
+    if (r.major.count == 0 && scale->is_log && r.high > 4 * r.low)
+        add_logarithmic_ticks(&r);
+    else if (r.major.count == 0)
+        add_linear_ticks(&r);
+    fprintf(out, "%sset logscale %c; set %ctics ()\n", scale->is_log ? "" : "un", letter, letter);
+    print_range(out, letter, ends[0], ends[1]);
+    const tb_texts labels = labels_of(r.major, digits);
+    double widest = 0;
+    for (int i = 0; i < labels.count && i < r.major.count; i++) {
+        report_print_tick(out, letter, r.major.items[i] * unit.size, labels.items[i]);
+        widest = fmax(widest, report_width_of(labels.items[i]));
+    }
+    TB_EACH (tick, r.minor)
+        fprintf(out, "set %ctics add ('' %.12g 1)\n", letter, tick * unit.size);
+    return widest;
 }
 
-// The length of the start that all the names share, up to a separator. Long names differ after it.
-static size_t shared_start(tb_value_list names) {
-    const char *first = names.count > 1 ? tb_string_of(names.items[0]) : "";
-    size_t length = strlen(first);
-    TB_EACH (other, names)
-        while (length > 0 && (strncmp(first, tb_string_of(other), length) != 0 ||
-                              !strchr("_-./ ", first[length - 1])))
-            length--;
-    return length;
-}
-
-size_t report_print_categories(FILE *out, tb_value_list categories) {
-    enum { MAX_LETTERS = 24 };
-    const size_t shared = shared_start(categories);
-    size_t longest = 0;
+double report_print_categories(FILE *out, tb_texts names) {
+    double widest = 0;
     fputs("set xtics ()\n", out);
-    print_range(out, 'x', -0.6, categories.count - 0.4);
-    for (int i = 0; i < categories.count; i++) {
-        const char *label = tb_show_value(categories.items[i]);
-        if (strlen(label) > MAX_LETTERS && shared > 3)
-            label = tb_sprintf("...%s", label + shared);
-        label = report_shorten(label, MAX_LETTERS);
-        report_print_tick(out, 'x', i, label);
-        longest = strlen(label) > longest ? strlen(label) : longest;
+    print_range(out, 'x', -0.6, names.count - 0.4);
+    for (int i = 0; i < names.count; i++) {
+        report_print_tick(out, 'x', i, names.items[i]);
+        widest = fmax(widest, report_width_of(names.items[i]));
     }
-    return longest;
+    return widest;
 }

@@ -2,7 +2,9 @@
 
 #include "harness/report/cells.h"
 #include "harness/report/labels.h"
+#include "harness/report/markup.h"
 #include "harness/results/axes.h"
+#include "harness/results/checks.h"
 
 static tb_texts usual_columns(results_cases cases, const char *headline, bool brief) {
     tb_texts wanted = results_varying_axes(cases), columns = {0};
@@ -38,7 +40,19 @@ static report_grid grid_of(const results_set *set, results_cases cases, tb_texts
     return grid;
 }
 
-static tb_texts footnotes_of(results_cases cases) {
+static tb_texts notes_on_checks(results_cases cases, tb_texts columns) {
+    tb_texts notes = {0};
+    TB_EACH (column, columns) {
+        const tb_texts checks = results_checks_in(cases, column);
+        const bool is_told = strcmp(column, "tolerance") == 0 && tb_contains(columns, "error");
+        if (checks.count > 0 && !is_told)
+            TB_PUSH(&notes, tb_sprintf("The %s is that of the check '%s'.", report_heading(column),
+                                       tb_join(checks, "' or '")));
+    }
+    return notes;
+}
+
+static tb_texts footnotes_of(results_cases cases, tb_texts columns) {
     bool doubted = false, cached = false, sampled = false, varied = false;
     double throttled = 0;
     TB_EACH (c, cases) {
@@ -48,7 +62,7 @@ static tb_texts footnotes_of(results_cases cases) {
         varied |= c->bit_for_bit == RESULTS_NO && results_has_answer(c);
         throttled += c->throttled_samples > 0 ? c->throttled_samples : 0;
     }
-    tb_texts footnotes = {0};
+    tb_texts footnotes = notes_on_checks(cases, columns);
     if (doubted)
         TB_PUSH(&footnotes, "? The time is that of an answer which nothing confirmed.");
     if (cached)
@@ -75,9 +89,45 @@ report_sheets report_sheets_of(const results_set *set, tb_texts chosen, bool bri
         tb_texts columns = chosen.count > 0 ? chosen : usual_columns(cases, about.headline, brief);
         if (results_count(cases, RESULTS_UNCONFIRMED) > 0)
             tb_add_text(&columns, "status");
-        TB_PUSH(&sheets,
-                {about.name, about.one_run, report_settings_but(cases, "run,impl"), columns, cases,
-                 grid_of(set, cases, columns), footnotes_of(cases), report_notes_on(group)});
+        TB_PUSH(&sheets, {about.name, about.one_run, report_settings_but(cases, "run,impl"),
+                          columns, cases, grid_of(set, cases, columns),
+                          footnotes_of(cases, columns), report_notes_on(group)});
     }
     return sheets;
+}
+
+void report_add_usual_names(const results_set *set, results_cases cases, report_names *names) {
+    const char *unit = results_describe(set, cases.items[0]->benchmark).size_unit;
+    if (!report_given_name(names, "size") && *unit && results_by_benchmark(cases).count == 1)
+        tb_set_option(&names->columns, "size", TB_TEXTS_OF(report_literal(unit)));
+    if (!report_given_name(names, "speedup"))
+        tb_set_option(&names->columns, "speedup",
+                      TB_TEXTS_OF(tb_sprintf("speed-up over %s", report_literal(set->baseline))));
+}
+
+static bool is_label(results_cases cases, const char *column) {
+    return results_metric_named(column) ? strcmp(column, "size") == 0
+                                        : results_axis_values(cases, column).count > 0;
+}
+
+// Across the columns, the usual table has only times, or failing those errors.
+tb_status report_pivot_of(const results_set *set, const report_sheet *sheet,
+                          const report_request *request, report_pivot *pivot) {
+    const results_cases cases = sheet->cases;
+    const bool is_timed = results_any_has(cases, "seconds");
+    report_pivot_request wanted = {request->table, sheet->columns, .names = request->names};
+    if (request->table.across)
+        wanted.columns = request->columns.count > 0 ? request->columns
+                                                    : TB_TEXTS_OF(is_timed ? "seconds" : "error");
+    TB_EACH (column, wanted.columns)
+        if (is_label(cases, column))
+            TB_PUSH(&wanted.labels, column);
+    wanted.problem_axes = tb_split(results_describe(set, sheet->benchmark).problem_axes, ",");
+    TB_PUSH(&wanted.problem_axes, "size");
+    wanted.contest = wanted.problem_axes;
+    if (request->table.across && !results_any_has(cases, tb_before(request->table.across, ",")))
+        wanted.look.across = NULL;
+    wanted.completes = request->table.across;
+    report_add_usual_names(set, cases, &wanted.names);
+    return report_make_pivot(&wanted, cases, pivot);
 }

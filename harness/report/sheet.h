@@ -3,6 +3,8 @@
 
 #include "harness/report/grid.h"
 #include "harness/report/notes.h"
+#include "harness/report/pivot.h"
+#include "harness/report/request.h"
 
 typedef struct {
     const char *benchmark, *one_run;
@@ -19,3 +21,10 @@ typedef TB_LIST(report_sheet) report_sheets;
 // If no columns are chosen, each has the usual ones, of which a `brief` sheet keeps only what fits
 // a printed page.
 report_sheets report_sheets_of(const results_set *set, tb_texts chosen, bool brief);
+
+// The same table with one unit a column, as the request wants it. The sheet has cases.
+tb_status report_pivot_of(const results_set *set, const report_sheet *sheet,
+                          const report_request *request, report_pivot *pivot);
+
+// Names the cases' size by its unit, and a speed-up by its baseline, unless they have names.
+void report_add_usual_names(const results_set *set, results_cases cases, report_names *names);

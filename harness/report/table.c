@@ -1,6 +1,7 @@
 // Tables for people, as plain text or as Markdown.
 #include "harness/report/formats.h"
 #include "harness/report/labels.h"
+#include "harness/report/markup.h"
 #include "harness/report/sheet.h"
 
 typedef struct {
@@ -36,8 +37,22 @@ static void print_note(page p, const report_note *note) {
         fprintf(p.out, "%s%s\n", p.markdown ? "\n    " : purpose, note->command);
 }
 
-static tb_status print_page(page p, const results_set *set, tb_texts columns) {
-    const report_sheets sheets = report_sheets_of(set, columns, false);
+static report_grid grid_of(const report_pivot *pivot) {
+    report_grid grid = {tb_alloc(pivot->rows + 1, sizeof(tb_texts)), pivot->rows + 1, 0};
+    TB_EACH (column, pivot->columns) {
+        TB_PUSH(&grid.items[0],
+                report_as_plain(tb_join(TB_TEXTS_OF(column.group, column.heading), ": ")));
+        for (int row = 0; row < pivot->rows; row++) {
+            const report_entry entry = column.entries.items[row];
+            TB_PUSH(&grid.items[row + 1],
+                    tb_join(TB_TEXTS_OF(report_show_entry(entry), entry.mark), ""));
+        }
+    }
+    return grid;
+}
+
+static tb_status print_page(page p, const results_set *set, const report_request *request) {
+    const report_sheets sheets = report_sheets_of(set, request->columns, false);
     TB_EACH_AT (file, set->files) {
         const results_run *run = file->runs.items;
         put_line(p, "", "- ",
@@ -46,6 +61,11 @@ static tb_status print_page(page p, const results_set *set, tb_texts columns) {
                             run->version, report_machine(run), run->date));
     }
     TB_EACH_AT (sheet, sheets) {
+        report_pivot pivot;
+        if (request->table.across && sheet->cases.count > 0) {
+            TB_TRY(report_pivot_of(set, sheet, request, &pivot));
+            sheet->grid = grid_of(&pivot);
+        }
         print_heading(p, sheet);
         if (sheet->cases.count > 0)
             report_print_grid(p.out, sheet->grid, p.markdown);
@@ -58,10 +78,10 @@ static tb_status print_page(page p, const results_set *set, tb_texts columns) {
     return TB_OK;
 }
 
-tb_status report_table(FILE *out, const results_set *set, tb_texts columns) {
-    return print_page((page){out, false}, set, columns);
+tb_status report_table(FILE *out, const results_set *set, const report_request *request) {
+    return print_page((page){out, false}, set, request);
 }
 
-tb_status report_markdown(FILE *out, const results_set *set, tb_texts columns) {
-    return print_page((page){out, true}, set, columns);
+tb_status report_markdown(FILE *out, const results_set *set, const report_request *request) {
+    return print_page((page){out, true}, set, request);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "harness/report/labels.h"
+#include "harness/report/markup.h"
 #include "harness/report/scale.h"
 #include "harness/report/verdicts.h"
 
@@ -81,7 +82,7 @@ static void write_settings(FILE *out, const void *subject) {
             "%s%s", report_shorten(report_label(label_axes, row.subject), MAX_LABEL_LENGTH),
             row.is_unconfirmed ? " (unconfirmed)" : "");
         longest = strlen(label) > longest ? strlen(label) : longest;
-        report_print_tick(out, 'y', ++number, label);
+        report_print_tick(out, 'y', ++number, report_literal(label));
     }
     fprintf(out, "rows = %d; longest = %zu\n", f->rows.count, longest);
 }

@@ -3,16 +3,52 @@
 #include <math.h>
 #include <string.h>
 
-static tb_value norm_error(const results_case *c) {
-    return tb_real_value(c->checks.count > 0 ? c->checks.items[0].error : TB_NO_NUMBER);
+static const results_check *check_named(const results_case *c, const char *name) {
+    if (name)
+        return TB_NAMED(c->checks, name);
+    return c->checks.count > 0 ? c->checks.items : NULL;
+}
+
+static const results_check *shown_check(const results_case *c) {
+    return check_named(c, c->shown_check);
+}
+
+static const results_check *main_check(const results_case *c) {
+    return check_named(c, c->main_check);
 }
 
 // The first check of that kind belongs to the main output.
+static const results_check *worst_check(const results_case *c) {
+    TB_EACH_AT (check, c->checks)
+        if (check->is_of_worst_element)
+            return check;
+    return NULL;
+}
+
+static tb_value error_of(const results_check *check) {
+    return tb_real_value(check ? check->error : TB_NO_NUMBER);
+}
+
+static tb_value error(const results_case *c) {
+    return c->checks.count > 0 ? error_of(shown_check(c)) : tb_real_value(c->error);
+}
+
+static tb_value tolerance(const results_case *c) {
+    if (c->checks.count == 0)
+        return tb_real_value(c->tolerance);
+    return tb_real_value(shown_check(c) ? shown_check(c)->tolerance : TB_NO_NUMBER);
+}
+
+static tb_value check_name(const results_case *c) {
+    return tb_text_value(shown_check(c) ? shown_check(c)->name : NULL);
+}
+
+static tb_value norm_error(const results_case *c) {
+    return error_of(main_check(c));
+}
+
 static tb_value worst_error(const results_case *c) {
-    TB_EACH (check, c->checks)
-        if (check.is_of_worst_element)
-            return tb_real_value(check.error);
-    return (tb_value){0};
+    return error_of(worst_check(c));
 }
 
 static tb_value rounds(const results_case *c) {
@@ -37,9 +73,12 @@ static tb_value gflop_per_joule(const results_case *c) {
 
 static const results_metric metrics[] = {
     {"status", "verdict", "verdict", AT(status, FIELD_STATUS)},
-    {"error", "error", "error closest to its tolerance", RESULTS_ERROR, STORED(error, FIELD_REAL)},
-    {"tolerance", "tolerance", "tolerance", RESULTS_ERROR, STORED(tolerance, FIELD_REAL)},
-    {"norm_error", "norm error", "relative error, norm-wise", RESULTS_ERROR, .derive = norm_error},
+    // A record stores the check that came closest to failing under these two names.
+    {"error", "error", "error", RESULTS_ERROR, STORED(error, FIELD_REAL), .derive = error,
+     .check = shown_check},
+    {"tolerance", "tolerance", "tolerance", RESULTS_ERROR, STORED(tolerance, FIELD_REAL),
+     .derive = tolerance, .check = shown_check},
+    {"norm_error", "norm error", "error", RESULTS_ERROR, .derive = norm_error, .check = main_check},
     {"checked_against", "checked against", "checked against", STORED(checked_against, FIELD_TEXT)},
     {"rounds", "rounds", "rounds", .derive = rounds},
     {"seconds", "time", "time of one run", RESULTS_TIME, AT(seconds.median, FIELD_REAL)},
@@ -47,12 +86,12 @@ static const results_metric metrics[] = {
      AT(seconds.low, FIELD_REAL)},
     {"seconds_high", "high", "time, high end of the interval", RESULTS_TIME,
      AT(seconds.high, FIELD_REAL)},
-    {"gflops", "Gflop/s", "Gflop/s", RESULTS_RATE, STORED(gflops, FIELD_REAL),
+    {"gflops", "Gflop/s", "speed", RESULTS_RATE, STORED(gflops, FIELD_REAL), .symbol = "Gflop/s",
      .higher_is_better = true},
-    {"gbytes_per_second", "GB/s", "GB/s", RESULTS_RATE, STORED(gbytes_per_second, FIELD_REAL),
-     .higher_is_better = true},
-    {"model_gbytes_per_second", "model GB/s", "GB/s by the paper's model", RESULTS_RATE,
-     STORED(model_gbytes_per_second, FIELD_REAL), .higher_is_better = true},
+    {"gbytes_per_second", "GB/s", "bandwidth", RESULTS_RATE, STORED(gbytes_per_second, FIELD_REAL),
+     .symbol = "GB/s", .higher_is_better = true},
+    {"model_gbytes_per_second", "model GB/s", "bandwidth by the paper's model", RESULTS_RATE,
+     STORED(model_gbytes_per_second, FIELD_REAL), .symbol = "GB/s", .higher_is_better = true},
     {"roofline", "roofline", "share of the roofline", RESULTS_SHARE, STORED(roofline, FIELD_REAL),
      .higher_is_better = true},
     {"fits_in_cache", "in cache", "fits in cache", STORED(fits_in_cache, FIELD_TRUTH)},
@@ -64,7 +103,7 @@ static const results_metric metrics[] = {
      STORED(transfer_seconds, FIELD_REAL)},
     {"peak_bytes", "memory", "peak memory", RESULTS_BYTES, STORED(peak_bytes, FIELD_WHOLE)},
     {"size", "size", "size", STORED(size, FIELD_REAL)},
-    {"joules", "energy", "joules of one run", RESULTS_ENERGY, STORED(joules, FIELD_REAL),
+    {"joules", "energy", "energy of one run", RESULTS_ENERGY, STORED(joules, FIELD_REAL),
      .pooling = RESULTS_OF_ANY},
     {"reason", "reason", "reason", AT(reason, FIELD_TEXT)},
     {"throttled_samples", "throttled", "throttled samples", STORED(throttled_samples, FIELD_INT),
@@ -77,13 +116,19 @@ static const results_metric metrics[] = {
     {"witness_seconds", "witness time", "time of the run on unseen input", RESULTS_TIME,
      STORED(witness_seconds, FIELD_REAL), .pooling = RESULTS_OF_ANY},
     {"guard", "guard", "the guard that failed it", STORED(guard, FIELD_TEXT)},
-    {"worst_error", "worst error", "error of the worst entry", RESULTS_ERROR,
-     .derive = worst_error},
-    {"intensity", "flop/byte", "flops per byte", RESULTS_RATIO, .derive = intensity},
-    {"gflop_per_joule", "Gflop/J", "Gflop per joule", RESULTS_RATIO, .derive = gflop_per_joule,
-     .higher_is_better = true},
+    {"worst_error", "worst error", "error", RESULTS_ERROR, .derive = worst_error,
+     .check = worst_check},
+    {"intensity", "flop/byte", "arithmetic intensity", RESULTS_RATIO, .derive = intensity,
+     .symbol = "flop/byte"},
+    {"gflop_per_joule", "Gflop/J", "energy efficiency", RESULTS_RATIO, .derive = gflop_per_joule,
+     .symbol = "Gflop/J", .higher_is_better = true},
     {"device_seconds", "on device", "time on the device alone", RESULTS_TIME,
      STORED(device_seconds, FIELD_REAL), .pooling = RESULTS_OF_ANY},
+    {"check", "check", "check", .derive = check_name},
+    {"closest_error", "closest error", "error closest to its tolerance", RESULTS_ERROR,
+     AT(error, FIELD_REAL)},
+    {"closest_tolerance", "closest tolerance", "tolerance of the closest check", RESULTS_ERROR,
+     AT(tolerance, FIELD_REAL)},
 };
 
 const results_metric *results_metric_at(int i) {
@@ -114,6 +159,24 @@ tb_value results_axis(const results_case *c, const char *name) {
     return value;
 }
 
+#define LABEL_PREFIX "label_"
+
+tb_texts results_run_columns(const results_run *run) {
+    const tb_texts keys = tb_names_of(run ? run->labels : NULL);
+    tb_texts columns = TB_TEXTS_OF("date", "commit");
+    TB_EACH (key, keys)
+        TB_PUSH(&columns, tb_sprintf(LABEL_PREFIX "%s", key));
+    return columns;
+}
+
+static tb_value run_column(const results_run *run, const char *name) {
+    if (tb_same_text(name, "date") || tb_same_text(name, "commit"))
+        return tb_text_value(*name == 'd' ? run->date : run->commit);
+    return strncmp(name, LABEL_PREFIX, strlen(LABEL_PREFIX)) == 0
+               ? tb_get(run->labels, name + strlen(LABEL_PREFIX))
+               : (tb_value){0};
+}
+
 tb_value results_column(const results_case *c, const char *name) {
     const results_metric *metric = results_metric_named(name);
     if (metric)
@@ -121,7 +184,9 @@ tb_value results_column(const results_case *c, const char *name) {
     tb_value value = results_axis(c, name);
     if (!tb_is_present(value))
         value = tb_get(c->answer, name);
-    return tb_is_present(value) ? value : tb_get(c->phases, name);
+    if (!tb_is_present(value))
+        value = tb_get(c->phases, name);
+    return tb_is_present(value) || !c->run ? value : run_column(c->run, name);
 }
 
 tb_value_list results_columns(const results_case *c, tb_texts names) {
@@ -141,6 +206,18 @@ results_unit results_unit_of(const results_case *c, const char *column) {
     return last_word && strcmp(last_word, "_bytes") == 0 ? RESULTS_BYTES : RESULTS_PLAIN;
 }
 
+static results_interval error_over_rounds(const results_case *c, const char *column, double y) {
+    results_interval range = {y, y, y};
+    TB_EACH (each, c->rounds) {
+        results_case round = *each;
+        round.main_check = c->main_check;
+        round.shown_check = c->shown_check;
+        range.low = fmin(range.low, tb_number(results_column(&round, column)));
+        range.high = fmax(range.high, tb_number(results_column(&round, column)));
+    }
+    return range;
+}
+
 // That of a speed-up sets each one's best end against the other's worst.
 results_interval results_interval_of(const results_case *c, const char *column) {
     const results_metric *metric = results_metric_named(column);
@@ -154,5 +231,5 @@ results_interval results_interval_of(const results_case *c, const char *column) 
     if (unit == RESULTS_FACTOR && c->has_speedup_interval)
         return (results_interval){y, fmin(y, c->baseline->seconds.low / own->high),
                                   fmax(y, c->baseline->seconds.high / own->low)};
-    return (results_interval){y, y, y};
+    return unit == RESULTS_ERROR ? error_over_rounds(c, column, y) : (results_interval){y, y, y};
 }

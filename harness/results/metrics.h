@@ -26,12 +26,14 @@ typedef enum {
 typedef struct {
     const char *name;
     const char *heading; // In a table.
-    const char *label;   // On a chart's axis.
+    const char *label;   // On a chart's axis, without its unit.
     results_unit unit;
     results_field field; // Where a case has it. It is stored from here if it has a key.
-    tb_value (*derive)(const results_case *c); // Or else how to get it.
+    tb_value (*derive)(const results_case *c); // Optional: how to get it instead.
     results_pooling pooling;
     bool higher_is_better;
+    const char *symbol; // Of its unit, if that is no time, memory, energy or share; or NULL.
+    const results_check *(*check)(const results_case *c); // For an error: the check that it is of.
 } results_metric;
 
 // In the order of the CSV's columns, up to a NULL.
@@ -46,12 +48,15 @@ const results_metric *results_metric_named(const char *name);
 
 tb_value results_axis(const results_case *c, const char *name);
 
-// Looks the name up among the metrics, the axes, the answer and the phases.
+// "date", "commit", and "label_KEY" for each of the run's labels.
+tb_texts results_run_columns(const results_run *run);
+
+// Looks the name up among the metrics, the axes, the answer, the phases and the run's columns.
 tb_value results_column(const results_case *c, const char *name);
 tb_value_list results_columns(const results_case *c, tb_texts names);
 
 // Phases are times, and answers are bytes if their names say so.
 results_unit results_unit_of(const results_case *c, const char *column);
 
-// A column's number, with an interval if it goes with the time.
+// A column's number, with an interval if it goes with the time. An error's spans its rounds.
 results_interval results_interval_of(const results_case *c, const char *column);

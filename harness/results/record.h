@@ -110,7 +110,8 @@ struct results_case {
     results_cases rounds; // In order.
     const struct results_run *run;
     const char *run_name;
-    const results_case *baseline; // What its speed-up is over, or NULL.
+    const char *main_check, *shown_check; // See checks.h. NULL stands for the first.
+    const results_case *baseline;         // What its speed-up is over, or NULL.
     bool has_speedup_interval;
     const char *y; // Its own column for a chart's y, or NULL.
     bool is_marked;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "harness/results/checks.h"
 #include "harness/results/identity.h"
 
 void results_set_add(results_set *set, const results_file *file) {
@@ -11,7 +12,9 @@ void results_set_add(results_set *set, const results_file *file) {
             TB_PUSH(&baselines, c);
     results_find_baselines(file->cases, baselines, TB_TEXTS_OF("impl", "threads", "ranks"));
     TB_PUSH(&set->files, *file);
+    results_find_main_checks(file->cases);
     TB_EXTEND(&set->cases, file->cases);
+    set->unfiltered = set->cases;
     if (*file->gap)
         TB_PUSH(&set->gaps, results_tell_gap(file));
 }

@@ -7,7 +7,8 @@ typedef struct {
     const char *baseline; // The implementation that speed-ups are over.
     TB_LIST(results_file) files;
     results_cases cases;
-    tb_texts gaps; // A sentence for each part that is cut short or missing.
+    results_cases unfiltered; // Those, and any that a filter has left out, in the same order.
+    tb_texts gaps;            // A sentence for each part that is cut short or missing.
 } results_set;
 
 // Adds a file that is summed up. Cases of different files are never pooled: they may come from

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/base/json.h"
+#include "core/base/precision.h"
 #include "core/base/text.h"
 
 enum { MAX_VALUES = 10000 };
@@ -77,6 +78,17 @@ static tb_status add_range(const tb_axis *axis, char *text, collection *values) 
     return TB_OK;
 }
 
+// The built-in half is no floating-point format, so it does not answer to fp16.
+static tb_status add_precision(const tb_axis *axis, const char *name, collection *values) {
+    const char *meant = tb_precision_meant(name);
+    if (axis == &tb_precision_axis && strcmp(meant, "half") == 0 && strstr(name, "16"))
+        return TB_FAIL(TB_BAD_INPUT,
+                       "this benchmark has no IEEE binary16; its 16-bit formats are half, which "
+                       "is fixed point, and bf16");
+    TB_TRY(check_choice(axis, meant));
+    return add_text(values, meant);
+}
+
 static bool is_never_split(const tb_axis *axis) {
     return axis->kind == TB_FILES || axis->kind == TB_TEXTS;
 }
@@ -86,6 +98,9 @@ static tb_status add_item(const tb_axis *axis, char *item, collection *values) {
         return TB_FAIL(TB_BAD_INPUT, "a value is empty");
     if (is_never_split(axis))
         return axis->split ? axis->split(item, add_text, values) : add_text(values, item);
+    if (axis->kind == TB_NAMES && strcmp(axis->name, "precision") == 0 && axis->choices &&
+        !tb_listed(axis->choices, item))
+        return add_precision(axis, item, values);
     if (axis->kind == TB_NAMES && (axis->choices || !strchr(item, ':'))) {
         TB_TRY(check_choice(axis, item));
         return add_text(values, item);

@@ -13,6 +13,15 @@ Value = bool | int | float | str
 Decorated = TypeVar("Decorated", bound=Function)
 
 PRECISIONS = ("double", "single", "tf32", "bf16", "half")
+OTHER_NAMES = {
+    "fp64": "double",
+    "float64": "double",
+    "fp32": "single",
+    "float32": "single",
+    "fp16": "half",
+    "float16": "half",
+    "bfloat16": "bf16",
+}
 DEVICES = {"numpy": ("cpu",), "torch": ("cpu", "gpu"), "cupy": ("gpu",), "jax": ("cpu", "gpu")}
 
 
@@ -50,7 +59,8 @@ def _check_choice(what: str, value: object, choices: Sequence[str]) -> None:
 
 
 def _precisions(given: str | Sequence[str]) -> tuple[str, ...]:
-    names = tuple(map(str.strip, given.split(",") if isinstance(given, str) else given))
+    words = map(str.strip, given.split(",") if isinstance(given, str) else given)
+    names = tuple(OTHER_NAMES.get(word.lower(), word) for word in words)
     for name in names:
         _check_choice("a precision", name, PRECISIONS)
     return names

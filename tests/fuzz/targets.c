@@ -34,6 +34,7 @@ const fuzz_target fuzz_targets[] = {
                              "--shard @shard"},
     {"report", "results.jsonl",
      "report .;report . --format csv;report . --format latex;report . --format junit;"
+     "report . --format csv --per round;report . --format latex --across impl;"
      "report . --format gbench;plot . --out charts"},
     {"compare", "results.jsonl,new/results.jsonl",
      "compare results.jsonl new/results.jsonl --out charts;history . --out charts"},

@@ -230,7 +230,7 @@ Test(compare, history_names_the_commits_of_steps) {
     assert_contains(result.out,
                     "| c11 | c10 | 2026-01-11T00:00:00Z | toy/x cpu n=3 | less-accurate |");
     assert_contains(result.out, "runs: 12, cases: 3, steps: 3");
-    cr_assert_str_eq(program_run("ls all/history/*.dat | wc -l").out, "3\n");
+    cr_assert_str_eq(program_run("ls all/history/*.dat | wc -l").out, "2\n");
     assert_contains(program_run("twinbench history all --label tag --order label --where n=3").out,
                     "v90  v89");
     assert_contains(program_run("twinbench history all --label tg").err, "the keys are tag");

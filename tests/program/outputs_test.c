@@ -50,12 +50,14 @@ Test(outputs, a_picture_that_does_not_fit_is_not_left_in_part) {
 }
 
 Test(outputs, charts_with_long_or_like_names_keep_their_own_files) {
-    static const char *const values[] = {"1,5", "1,.5", "1,-5", "1,$long,2", "1,$long,3"};
+    static const char *const values[] = {"1,2", "1.,2", "1,+2", "1,$long,2", "1,$long,3"};
     for (int i = 0; i < TB_COUNT(values); i++)
-        assert_exit(program_run("long=$(seq -s, 100 200); twinbench plot all/old --x n --y seconds "
-                                "--where n=%s --out c",
-                                values[i]),
-                    0);
+        assert_exit(
+            program_run(
+                "long=$(yes 1 | head -n 60 | paste -sd,); twinbench plot all/old --x n --y seconds "
+                "--where n=%s --out c",
+                values[i]),
+            0);
     cr_assert_str_eq(program_run("ls c/*.dat | wc -l").out, "5\n");
     assert_exit(
         program_run(

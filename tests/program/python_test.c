@@ -234,3 +234,23 @@ Test(python, gpu_mistakes_fail_and_honest_kernels_pass) {
                                       "/tests/plugins/gpu_kernels.py'" BRIEFLY),
                           7);
 }
+
+Test(python, rows_without_flops_make_figures_and_precisions_have_their_usual_names) {
+    static const char plugin[] =
+        "import twinbench as tb\n"
+        "b = tb.Benchmark('mine/twice', n=64, precision='fp64')\n"
+        "b.inputs(lambda rng, n: {'x': rng.uniform(1, 2, n)})\n"
+        "b.oracle(lambda x: 2 * x)\n"
+        "b.implementation(name='add', precisions=['float32'])(lambda x: x + x)\n";
+    need_library("numpy");
+    scratch_write("k.py", plugin, strlen(plugin));
+    assert_exit(program_run("twinbench bench mine --plugin k.py --n 64,256 --precision fp32 "
+                            "--threads 1 --out r" BRIEFLY),
+                0);
+    assert_contains(scratch_read("r/charts/mine-twice-throughput.gp", NULL), "(GB/s)");
+    assert_contains(
+        program_run("twinbench report r --format latex --across n --where precision=fp32").out,
+        "64 & 256");
+    assert_contains(program_run("twinbench plot r --x n --y gflops").err, "a number for gflops");
+    assert_contains(program_run("twinbench bench mine --plugin k.py --help").out, "--n N");
+}

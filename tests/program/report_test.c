@@ -116,7 +116,7 @@ Test(report, a_filter_that_keeps_nothing_names_a_few_values_and_the_nearest) {
     assert_contains(result.err, ",field20 and 580 more; did you mean 'field599'?");
 }
 
-Test(report, the_last_dash_and_the_absent_one_are_solid) {
+Test(report, the_last_dash_is_solid_and_no_two_curves_look_alike) {
     assert_exit(program_run("sed -i '/\"cpu\"/s/\"n\": 1/&, \"m\": 1/; /plain.*\"n\": 2/s/\"n\": "
                             "2/&, \"m\": 2/' results.jsonl; program=$(command -v twinbench); "
                             "PATH=/nowhere $program plot . --x n --y gflops --by impl,m"),
@@ -125,7 +125,7 @@ Test(report, the_last_dash_and_the_absent_one_are_solid) {
         program_run("sed -n 's/.*curve.b. = \\([0-9]\\).*dash.b. = \\([0-9]\\).*/\\1:\\2/p' "
                     "charts/*.gp | sort -u | xargs")
             .out,
-        "1:2 2:1 3:1 4:1\n");
+        "1:2 2:3 3:1 4:1\n");
 }
 
 Test(report, a_scale_is_finite_whatever_the_numbers) {

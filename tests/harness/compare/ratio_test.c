@@ -166,6 +166,17 @@ Test(ratios, one_round_is_no_evidence) {
 
 enum { RUNS = 30 };
 
+// As one of 20 cases.
+static int find_proven_steps(const compare_centre *runs, int count, compare_step *steps) {
+    const int all =
+        compare_find_steps(runs, count, (compare_test){0.05, 20 * (count - 1), false}, steps);
+    int proven = 0;
+    for (int i = 0; i < all; i++)
+        if (!steps[i].is_undecided)
+            steps[proven++] = steps[i];
+    return proven;
+}
+
 // Runs of three rounds, which drift by more than their rounds show. Those from `from` to `to` are
 // slower.
 static int find_steps(int from, int to, double drift, compare_step *steps) {
@@ -177,7 +188,7 @@ static int find_steps(int from, int to, double drift, compare_step *steps) {
             rounds[i] = level + draw(0.01, 0.02);
         runs[run] = compare_centre_of(rounds, 3);
     }
-    return compare_find_steps(runs, RUNS, (compare_test){0.05, 20 * (RUNS - 1), false}, steps);
+    return find_proven_steps(runs, RUNS, steps);
 }
 
 Test(ratios, steps_are_found_at_their_runs_and_drift_is_none) {
@@ -190,4 +201,28 @@ Test(ratios, steps_are_found_at_their_runs_and_drift_is_none) {
                  fabs(steps[0].ratio - 1.2) < 0.05 && fabs(1 / steps[1].ratio - 1.2) < 0.05;
     cr_expect_leq(false_steps, 5, "%d in 100 histories of 20 cases", false_steps);
     cr_expect_geq(exact, 180, "%d", exact);
+}
+
+// Noisy runs of one round each, of which the last third take `factor` times as long.
+static int find_steps_in_lone_rounds(int count, double factor, compare_step *steps) {
+    compare_centre runs[RUNS];
+    for (int run = 0; run < count; run++)
+        runs[run] = compare_centre_of(
+            &(double){0.15 * gaussian() + (run >= count - count / 3 ? log(factor) : 0)}, 1);
+    return find_proven_steps(runs, count, steps);
+}
+
+Test(ratios, the_runs_on_each_side_prove_a_step_without_rounds) {
+    compare_step steps[RUNS];
+    int found = 0;
+    for (int count = 4; count <= 16; count += 4) {
+        int false_steps = 0;
+        for (int trial = 0; trial < 200 * 20; trial++)
+            false_steps += find_steps_in_lone_rounds(count, 1, steps) > 0;
+        cr_expect_leq(false_steps, 10, "%d in 200 histories of 20 cases in %d runs", false_steps,
+                      count);
+    }
+    for (int trial = 0; trial < 200; trial++)
+        found += find_steps_in_lone_rounds(9, 3, steps) == 1 && steps[0].at == 6;
+    cr_expect_geq(found, 170, "%d", found);
 }

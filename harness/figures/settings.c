@@ -1,4 +1,4 @@
-#include "harness/figures/caption.h"
+#include "harness/figures/settings.h"
 
 #include <string.h>
 
@@ -6,6 +6,7 @@
 #include "harness/report/labels.h"
 #include "harness/report/notes.h"
 #include "harness/results/axes.h"
+#include "harness/results/checks.h"
 
 static void add_options(tb_texts words, tb_texts *axes) {
     TB_EACH (word, words)
@@ -13,15 +14,17 @@ static void add_options(tb_texts words, tb_texts *axes) {
             tb_add_text(axes, tb_before(word + 2, "="));
 }
 
-// The axes whose values the recipe chose, or the command that ran it.
-static tb_texts chosen_axes(const figures_recipe *recipe, const results_run *run) {
+// The axes whose values the recipe chose, or the command that ran it. Without sweeps, all are.
+static tb_texts chosen_axes(const figures_recipe *recipe, results_cases cases) {
     tb_texts axes = TB_TEXTS_OF("impl", "threads");
+    if (recipe->sweeps.count == 0)
+        return tb_without(results_axis_names(cases), TB_TEXTS_OF("run"));
     TB_EACH (sweep, recipe->sweeps) {
         add_options(sweep.common, &axes);
         add_options(sweep.quick, &axes);
         add_options(sweep.full, &axes);
     }
-    add_options(run->command, &axes);
+    add_options(cases.items[0]->run->command, &axes);
     return axes;
 }
 
@@ -50,14 +53,9 @@ static const char *tell_by(results_cases cases, const char *axis, tb_texts untol
 }
 
 // Sizes often go with a model. Of the axes that are shown, the one that tells most is taken.
-static const char *settings_of(const figures_recipe *recipe, const report_chart *chart) {
-    const results_cases cases = chart->cases;
+static const char *settings_of(const figures_recipe *recipe, results_cases cases, tb_texts shown) {
     const bool is_mixed = results_by_benchmark(cases).count > 1;
-    const tb_texts chosen = chosen_axes(recipe, cases.items[0]->run);
-    tb_texts shown = chart->panel_axes;
-    TB_EXTEND(&shown, chart->by);
-    if (chart->kind == REPORT_BARS)
-        TB_PUSH(&shown, chart->request.x);
+    const tb_texts chosen = chosen_axes(recipe, cases);
     const tb_texts common =
         fixed_axes(cases, tb_without(is_mixed ? TB_TEXTS_OF("threads") : chosen, shown));
     const tb_texts untold =
@@ -71,10 +69,21 @@ static const char *settings_of(const figures_recipe *recipe, const report_chart 
     return tb_join(TB_TEXTS_OF(report_settings(cases, common), best), "; ");
 }
 
-const char *figures_caption(const results_set *set, const figures_recipe *recipe,
-                            const report_chart *chart) {
-    const char *settings = settings_of(recipe, chart);
-    return tb_sprintf("%s %sMeasured on %s.", recipe->caption,
-                      *settings ? tb_sprintf("Settings: %s. ", settings) : "",
-                      report_machines(set));
+tb_texts figures_settings(const results_set *set, const figures_recipe *recipe, results_cases cases,
+                          tb_texts shown) {
+    const char *settings = settings_of(recipe, cases, shown), *const lists[] = {
+                                                                  recipe->chart.x, recipe->chart.y,
+                                                                  recipe->table.values};
+    tb_texts sentences = {0}, checks = {0};
+    for (int i = 0; i < TB_COUNT(lists); i++) {
+        const tb_texts columns = tb_split(lists[i] ? lists[i] : "", ",");
+        TB_EACH (column, columns)
+            tb_add_texts(&checks, results_checks_in(cases, column));
+    }
+    if (*settings)
+        TB_PUSH(&sentences, tb_sprintf("Settings: %s.", settings));
+    if (checks.count > 0)
+        TB_PUSH(&sentences, tb_sprintf("Checks: %s.", tb_join(checks, "; ")));
+    TB_PUSH(&sentences, tb_sprintf("Measured on %s.", report_machines(set)));
+    return sentences;
 }
