@@ -2,6 +2,8 @@
 
 import ctypes
 import json
+import sys
+import sysconfig
 from ctypes import (
     CFUNCTYPE,
     POINTER,
@@ -160,6 +162,17 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {  # The result's type comes first.
     "tb_set_text": (None, c_void_p, c_char_p, c_char_p),
 }
 
+
+def _load_newest_cxx_runtime() -> None:
+    """A process has one. Conda's packages need its own, and the harness may need the system's."""
+    own = list(Path(sys.base_prefix, "lib").glob("libstdc++.so.6.0.*[0-9]"))
+    folders = [Path("/usr/lib", sysconfig.get_config_var("MULTIARCH") or ""), Path("/usr/lib64")]
+    others = [path for folder in folders for path in folder.glob("libstdc++.so.6.0.*[0-9]")]
+    if own:
+        ctypes.CDLL(str(max(own + others, key=lambda path: int(path.suffix[1:]))))
+
+
+_load_newest_cxx_runtime()
 harness = ctypes.CDLL(str(Path(__file__).with_name("libharness.so")))
 for _name, (_result, *_arguments) in _SIGNATURES.items():
     getattr(harness, _name).restype = _result
