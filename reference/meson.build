@@ -5,6 +5,7 @@ sources += files(
   'lattice/backend.c',
   'lattice/kernels.c',
   'lattice/lanes.c',
+  'lattice/multigrid.c',
   'lattice/oracle.c',
   'lattice/passes.c',
   'machine/backend.c',
@@ -38,7 +39,7 @@ endif
 templates = {
   '64': files('circuit/kernels_tmpl.c', 'lattice/kernels_tmpl.c', 'machine/kernels_tmpl.c', 'markov/kernels_tmpl.c', 'markov/passes_tmpl.c',
               'phylo/kernels_tmpl.c'),
-  '32': files('circuit/kernels_tmpl.c', 'lattice/kernels_tmpl.c', 'machine/kernels_tmpl.c', 'markov/kernels_tmpl.c', 'phylo/kernels_tmpl.c'),
+  '32': files('circuit/kernels_tmpl.c', 'lattice/coarse_tmpl.c', 'lattice/kernels_tmpl.c', 'machine/kernels_tmpl.c', 'markov/kernels_tmpl.c', 'phylo/kernels_tmpl.c'),
   '16': files('lattice/kernels_tmpl.c'),
 }
 

@@ -16,6 +16,7 @@ test_sources = files(
   'core/circuit/range_test.c',
   'core/lattice/backend_test.c',
   'core/lattice/gauge_test.c',
+  'core/lattice/multigrid_test.c',
   'core/lattice/solver_test.c',
   'core/lattice/sparse_test.c',
   'core/markov/backend_test.c',

@@ -9,6 +9,7 @@
 static const struct {
     const char *folder, *allowed;
 } walls[] = {
+    {"core/lattice/multigrid/", "core/lattice/"},
     {"core/", ""},
     {"datasets/", "core/"},
     {"reference/", "core/,reference/vector.h,reference/blas.h"},

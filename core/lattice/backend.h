@@ -55,6 +55,7 @@ typedef struct lattice_backend {
     tb_status (*dslash)(const tb_context *context, const lattice_operator *op, bool adjoint,
                         const lattice_field *in, const lattice_field *out);
     const struct lattice_passes *passes; // For the solvers.
+    const struct lattice_multigrid_kernels *multigrid;
 } lattice_backend;
 
 tb_status lattice_operator_load(const tb_context *context, const lattice_backend *backend,

@@ -1,6 +1,7 @@
 #include "core/lattice/clover.h"
 
 #include "core/lattice/field.h"
+#include "core/lattice/inverse.h"
 
 typedef struct {
     double complex e[6][6]; // Spin, then colour, in both indices.
@@ -54,41 +55,6 @@ static void make_blocks(const lattice_gauge *gauge, lattice_point site, double k
     }
 }
 
-static void swap_rows(block *a, int i, int j) {
-    for (int k = 0; k < 6; k++) {
-        const double complex kept = a->e[i][k];
-        a->e[i][k] = a->e[j][k];
-        a->e[j][k] = kept;
-    }
-}
-
-// Gauss-Jordan with partial pivoting, since a block need not be positive.
-// Returns false if it is singular.
-static bool invert(block *matrix) {
-    block a = *matrix, *inverse = matrix;
-    for (int i = 0; i < 36; i++)
-        inverse->e[i / 6][i % 6] = i / 6 == i % 6;
-    for (int column = 0; column < 6; column++) {
-        int pivot = column;
-        for (int row = column + 1; row < 6; row++)
-            pivot = su3_abs2(a.e[row][column]) > su3_abs2(a.e[pivot][column]) ? row : pivot;
-        if (su3_abs2(a.e[pivot][column]) < 1e-24)
-            return false;
-        swap_rows(&a, column, pivot);
-        swap_rows(inverse, column, pivot);
-        const double complex reciprocal = 1 / a.e[column][column];
-        for (int turn = 1; turn <= 6; turn++) { // The pivot's own row comes last.
-            const int row = (column + turn) % 6;
-            const double complex factor = (a.e[row][column] - (row == column)) * reciprocal;
-            for (int k = 0; k < 6; k++) {
-                a.e[row][k] -= factor * a.e[column][k];
-                inverse->e[row][k] -= factor * inverse->e[column][k];
-            }
-        }
-    }
-    return true;
-}
-
 static void flatten(const block *matrix, double complex numbers[LATTICE_CLOVER_BLOCK]) {
     for (int row = 0; row < 6; row++) {
         ((double *)numbers)[row] = creal(matrix->e[row][row]) / 2;
@@ -117,7 +83,8 @@ static void pack(void *packed, const void *subject) {
                     lattice_point_of(geometry, lattice_site_of(geometry, job->field->parity, half)),
                     job->kappa_csw, blocks);
         for (int i = 0; i < 2; i++) {
-            singular = (job->inverted && !invert(&blocks[i])) || singular;
+            singular =
+                (job->inverted && !lattice_invert((double complex *)&blocks[i], 6)) || singular;
             flatten(&blocks[i], numbers[i]);
         }
         for (size_t part = 0; part < LATTICE_CLOVER_SPINORS; part++)

@@ -95,6 +95,18 @@ static inline lattice_point lattice_moved(const lattice_geometry *geometry, latt
     return point;
 }
 
+// The site one step away. Direction 2 mu is forwards along mu, and 2 mu + 1 backwards.
+static inline int64_t lattice_neighbour(const lattice_geometry *geometry, int64_t site,
+                                        int direction) {
+    return lattice_site_at(geometry, lattice_moved(geometry, lattice_point_of(geometry, site),
+                                                   direction / 2, direction % 2 ? -1 : 1));
+}
+
+// A site's place when the even sites come first.
+static inline int64_t lattice_place_by_parity(const lattice_geometry *geometry, int64_t site) {
+    return lattice_parity_at(lattice_point_of(geometry, site)) * (geometry->sites / 2) + site / 2;
+}
+
 // The site with that parity and half index.
 static inline int64_t lattice_site_of(const lattice_geometry *geometry, int parity, int64_t half) {
     return 2 * half + (parity ^ lattice_parity_at(lattice_point_of(geometry, 2 * half)));

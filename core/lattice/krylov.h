@@ -15,11 +15,6 @@ typedef struct {
 // By lattice_method. CG solves the normal equations M' M x = M' b.
 extern const lattice_krylov lattice_krylov_methods[];
 
-// For passes whose sums the host wants.
-static inline lattice_control lattice_publishing(unsigned sums) {
-    return (lattice_control){LATTICE_NEVER, sums, LATTICE_PUBLISH};
-}
-
 // Waits for all passes, and copies the scalars to the host.
 static inline tb_status lattice_read_scalars(const lattice_solver *solver,
                                              lattice_scalars *scalars) {

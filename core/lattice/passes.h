@@ -23,6 +23,12 @@ typedef struct {
     lattice_step step;
 } lattice_control;
 
+// For passes whose sums the host wants.
+static inline lattice_control lattice_publishing(unsigned sums) {
+    const lattice_control control = {LATTICE_NEVER, sums, LATTICE_PUBLISH};
+    return control;
+}
+
 // With C the site's matrix in `clover`, or 1 if that is NULL:
 //
 //     without x:   out = C D in

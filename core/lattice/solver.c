@@ -91,6 +91,48 @@ static tb_status run_until_halted(const outer_loop *loop, bool afresh) {
     return lattice_read_scalars(s, &s->scalars);
 }
 
+static bool is_multigrid(const lattice_solver *s) {
+    return s->options.method == LATTICE_MULTIGRID;
+}
+
+// Multigrid restarts from the true residual before its own has lost its digits.
+static double restart_tolerance(const lattice_solver *s) {
+    static const double by_precision[] = {
+        [TB_DOUBLE] = 1e-10, [TB_SINGLE] = 1e-5, [TB_HALF] = 1e-3};
+    return is_multigrid(s) ? by_precision[s->inner.op.precision] : s->options.inner_tolerance;
+}
+
+static tb_status count_steps(lattice_solver *s, const lattice_steps *steps) {
+    lattice_scalars *scalars = &s->scalars;
+    double *history = scalars->history + scalars->iterations + 1;
+    scalars->iterations += steps->count;
+    scalars->trouble = steps->count == 0 ? LATTICE_BREAKDOWN : LATTICE_NO_TROUBLE;
+    if (scalars->iterations == scalars->max_iterations)
+        scalars->trouble = LATTICE_ITERATION_CAP;
+    return tb_device_memory(s->queue.context)
+        ->copy(history, steps->norms, (size_t)steps->count * sizeof *history);
+}
+
+// Its scalars are on the host.
+static tb_status run_multigrid(const outer_loop *loop) {
+    lattice_solver *s = loop->solver;
+    const lattice_level *finest = s->multigrid.levels;
+    lattice_steps steps;
+    TB_TRY(lattice_add(&s->inner, &s->r, lattice_zero, lattice_one, loop->residual, LATTICE_NEVER));
+    TB_TRY(lattice_take_steps(finest, s->r.on->data,
+                              fmax(s->scalars.target, squared(loop->inner_tolerance) * loop->norm),
+                              s->scalars.max_iterations - s->scalars.iterations, &steps));
+    TB_TRY(lattice_add(&s->inner, &s->x, lattice_zero, lattice_zero, &s->x, LATTICE_NEVER));
+    for (int k = 0; k < steps.count; k++) {
+        lattice_vector direction = s->r;
+        direction.on->data = lattice_vector_at(finest, finest->directions, k);
+        TB_TRY(lattice_add(&s->inner, &s->x, lattice_one,
+                           (lattice_factor){.value = steps.factors[k]}, &direction, LATTICE_NEVER));
+    }
+    tb_mark(s->queue.context, NULL);
+    return count_steps(s, &steps);
+}
+
 // y += x, and the true residual.
 static tb_status update(outer_loop *loop) {
     const lattice_solver *s = loop->solver;
@@ -109,14 +151,18 @@ static const char *advice_for(const outer_loop *loop) {
     const lattice_solver *s = loop->solver;
     if (relative(loop->norm) < 1e-13)
         return "double precision can do little better: raise --tol";
+    if (is_multigrid(s))
+        return "raise --max-iterations or --vectors, or try a smaller kappa";
     if (s->scalars.trouble == LATTICE_ITERATION_CAP)
-        return "raise --max-iterations, or try a smaller kappa";
+        return "raise --max-iterations, or near the critical kappa try --solver multigrid";
     if (s->options.method == LATTICE_CG)
-        return "the matrix may be singular: try a smaller kappa";
-    return "kappa may be beyond the critical one: try a smaller one, or --solver cg";
+        return "the matrix may be nearly singular: try --solver multigrid, or a smaller kappa";
+    return "kappa may be near or beyond the critical one: try --solver multigrid, --solver cg, or "
+           "a smaller kappa";
 }
 
 static tb_status give_up(const outer_loop *loop, lattice_trouble trouble) {
+    static const char *const methods[] = {"CG", "BiCGstab", "multigrid"};
     static const char *const events[] = {
         [LATTICE_BREAKDOWN] = "kept breaking down",
         [LATTICE_NOT_A_NUMBER] = "met a NaN",
@@ -128,9 +174,8 @@ static tb_status give_up(const outer_loop *loop, lattice_trouble trouble) {
     const tb_words reached = isnan(loop->norm)
                                  ? (tb_words){""}
                                  : tb_show(", at a true residual of %.2g", relative(loop->norm));
-    return TB_FAIL(TB_NO_ANSWER, "%s %s after %d iterations%s; %s",
-                   s->options.method == LATTICE_CG ? "CG" : "BiCGstab", events[trouble],
-                   s->scalars.iterations, reached.text, advice_for(loop));
+    return TB_FAIL(TB_NO_ANSWER, "%s %s after %d iterations%s; %s", methods[s->options.method],
+                   events[trouble], s->scalars.iterations, reached.text, advice_for(loop));
 }
 
 // Where a few eigenvalues hold the whole source, as in a free field, BiCGstab's recurrence can run
@@ -153,7 +198,7 @@ static tb_status assess(outer_loop *loop) {
                                scalars->iterations < scalars->max_iterations;
     if (trouble != LATTICE_NO_TROUBLE && trouble != LATTICE_BREAKDOWN)
         return can_fall_back ? fall_back(loop) : give_up(loop, trouble);
-    if (loop->norm < loop->best_norm) {
+    if (loop->norm < (is_multigrid(loop->solver) ? 0.9 : 1) * loop->best_norm) {
         loop->best_norm = loop->norm;
         loop->idle_cycles = 0;
     } else if (trouble == LATTICE_BREAKDOWN || scalars->residual <= scalars->target ||
@@ -174,8 +219,7 @@ static bool keeps_directions(const outer_loop *loop) {
 
 tb_status lattice_solve(lattice_solver *solver, const lattice_vector *b, const lattice_vector *x,
                         lattice_effort *effort) {
-    outer_loop loop = {
-        .solver = solver, .y = x, .inner_tolerance = solver->options.inner_tolerance};
+    outer_loop loop = {.solver = solver, .y = x, .inner_tolerance = restart_tolerance(solver)};
     TB_TRY(begin(&loop, b));
     for (bool first = true; !(relative(loop.norm) <= true_margin * solver->options.tolerance);
          first = false) {
@@ -183,7 +227,7 @@ tb_status lattice_solve(lattice_solver *solver, const lattice_vector *b, const l
         const bool afresh = first || !keeps_directions(&loop);
         effort->updates += !afresh;
         effort->restarts += afresh && !first;
-        TB_TRY(run_until_halted(&loop, afresh));
+        TB_TRY(is_multigrid(solver) ? run_multigrid(&loop) : run_until_halted(&loop, afresh));
         TB_TRY(update(&loop));
     }
     effort->iterations += solver->scalars.iterations;

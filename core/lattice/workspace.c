@@ -91,5 +91,8 @@ tb_status lattice_solver_create(lattice_solver *solver, const tb_context *contex
     TB_TRY(tb_pool_take(context->device, 1, sizeof *solver->queue.scalars, &solver->queue.scalars));
     TB_TRY(tb_pool_take(context->device, options->max_iterations + 1, sizeof(double),
                         &solver->scalars.history));
+    if (options->method == LATTICE_MULTIGRID)
+        TB_TRY(lattice_multigrid_create(&solver->multigrid, &solver->inner, gauge, options->csw,
+                                        options->shape));
     return backend->passes->open(&solver->queue);
 }

@@ -1,9 +1,9 @@
 // A solver's options, its two systems and its vectors.
 #pragma once
 
-#include "core/lattice/system.h"
+#include "core/lattice/multigrid/multigrid.h"
 
-typedef enum { LATTICE_CG, LATTICE_BICGSTAB } lattice_method;
+typedef enum { LATTICE_CG, LATTICE_BICGSTAB, LATTICE_MULTIGRID } lattice_method;
 
 typedef struct {
     lattice_operator inner; // Before it is loaded.
@@ -13,7 +13,8 @@ typedef struct {
     double tolerance; // Of |b - M x| / |b| on the whole lattice.
     int max_iterations;
     double delta; // Update when |r| has fallen to this share of its peak; or, if that is 0,
-    double inner_tolerance; // restart when it has fallen by this factor.
+    double inner_tolerance;     // restart when it has fallen by this factor.
+    lattice_shape_wishes shape; // Of multigrid.
 } lattice_solver_options;
 
 typedef struct {
@@ -24,6 +25,7 @@ typedef struct {
     lattice_layout wide_layout;
     lattice_vector rhs, residual, normal_residual; // In double.
     lattice_vector x, r, p, r0, v, t;              // Of the inner iterations.
+    lattice_multigrid multigrid;                   // It must be set up before a solve.
 } lattice_solver;
 
 // The solver, the context and the gauge field must not move afterwards.

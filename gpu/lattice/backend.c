@@ -122,4 +122,5 @@ const lattice_backend lattice_gpu_backend = {
     .load = load,
     .dslash = dslash,
     .passes = &lattice_gpu_passes,
+    .multigrid = &lattice_gpu_multigrid,
 };

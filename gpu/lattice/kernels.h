@@ -1,7 +1,7 @@
 // What the host code and the kernels of this folder share.
 #pragma once
 
-#include "core/lattice/passes.h"
+#include "core/lattice/multigrid/kernels.h"
 
 TB_BEGIN_C
 
@@ -63,6 +63,12 @@ tb_status lattice_gpu_slab_dslash(const tb_context *context, const lattice_opera
 tb_status lattice_gpu_slab_hop(const lattice_queue *queue, const lattice_hop_pass *pass,
                                lattice_control control);
 
+tb_status lattice_gpu_restrict(const tb_context *context, const lattice_transfer *transfer,
+                               const void *in, lattice_coefficient *coefficients, bool adds);
+tb_status lattice_gpu_prolong(const tb_context *context, const lattice_transfer *transfer,
+                              const lattice_coefficient *coefficients, void *out, bool adds);
+
 extern const lattice_passes lattice_gpu_passes;
+extern const lattice_multigrid_kernels lattice_gpu_multigrid;
 
 TB_END_C

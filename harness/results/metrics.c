@@ -67,6 +67,19 @@ static tb_value gflop_per_joule(const results_case *c) {
     return tb_finite_value(c->gflops * c->seconds.median / c->joules);
 }
 
+// A preconditioner's set-up has paid for itself after this many runs, if it ever does.
+static tb_value break_even(const results_case *c) {
+    const double saved = tb_number(tb_get(c->phases, "without_preconditioner")) - c->seconds.median;
+    double cost = 0;
+    for (int i = 0; saved > 0 && i < c->phases->members.count; i++) {
+        const tb_member phase = c->phases->members.items[i];
+        cost += strncmp(phase.name, "preconditioner", strlen("preconditioner")) == 0
+                    ? tb_number(phase.value)
+                    : 0;
+    }
+    return saved > 0 ? tb_integer_value((int64_t)ceil(cost / saved)) : (tb_value){0};
+}
+
 // A member that is stored under its name, and one that the codec stores as a part of something.
 #define STORED(member, type) .field = RESULTS_FIELD(results_case, member, type)
 #define AT(member, kind) .field = {.offset = offsetof(results_case, member), .type = (kind)}
@@ -129,6 +142,7 @@ static const results_metric metrics[] = {
      AT(error, FIELD_REAL)},
     {"closest_tolerance", "closest tolerance", "tolerance of the closest check", RESULTS_ERROR,
      AT(tolerance, FIELD_REAL)},
+    {"break_even", "break-even", "runs until the set-up has paid for itself", .derive = break_even},
 };
 
 const results_metric *results_metric_at(int i) {

@@ -130,4 +130,5 @@ const lattice_backend lattice_cpu_backend = {
     .load = load,
     .dslash = dslash,
     .passes = &lattice_cpu_passes,
+    .multigrid = &lattice_cpu_multigrid,
 };

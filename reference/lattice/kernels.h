@@ -1,7 +1,7 @@
 // What the set-up code and the kernel templates of this folder share.
 #pragma once
 
-#include "core/lattice/passes.h"
+#include "core/lattice/multigrid/kernels.h"
 
 enum { LATTICE_HOPS = 2 * LATTICE_DIMENSIONS };
 
@@ -63,6 +63,10 @@ typedef struct lattice_cpu_kernels {
     // Around the blocks that need no ghosts, for a field that is about to be read.
     void (*send_faces)(const lattice_operator *op, bool adjoint, const lattice_field *in);
     void (*receive_ghosts)(const lattice_operator *op, bool adjoint, const lattice_field *in);
+    // For multigrid. The first leaves [slot][chirality][vector] in the transfer's room.
+    void (*restrict_sites)(const lattice_transfer *transfer, const void *in);
+    void (*prolong)(const lattice_transfer *transfer, const lattice_coefficient *coefficients,
+                    void *out, bool adds);
 } lattice_cpu_kernels;
 
 // Whether one of a block's hops leaves a slab.
@@ -75,6 +79,12 @@ static inline bool lattice_needs_ghosts(const lattice_cpu_links *links, int pari
 const lattice_cpu_kernels *lattice_cpu_kernels_for(tb_precision precision, int max_lanes);
 
 extern const lattice_passes lattice_cpu_passes;
+extern const lattice_multigrid_kernels lattice_cpu_multigrid;
+
+// The instances of coarse_tmpl.c.
+void lattice_coarse_hop_plain_32(const lattice_coarse_hop *hop);
+void lattice_coarse_hop_avx2_32(const lattice_coarse_hop *hop);
+void lattice_coarse_hop_avx512_32(const lattice_coarse_hop *hop);
 
 // The instances of kernels_tmpl.c.
 extern const lattice_cpu_kernels lattice_kernels_plain_64, lattice_kernels_plain_32,

@@ -1,5 +1,6 @@
 // The CPU kernels of one instruction set and one precision.
 #include "reference/lattice/passes_tmpl.h"
+#include "reference/lattice/transfer_tmpl.h"
 
 // Writes the blocks that need ghosts, or the others.
 static void write_blocks(const lattice_operator *op, bool adjoint, const lattice_field *in,
@@ -45,4 +46,6 @@ const lattice_cpu_kernels INSTANCE(lattice_kernels) = {
     .end = end_chunk,
     .send_faces = send_faces,
     .receive_ghosts = receive_ghosts,
+    .restrict_sites = restrict_sites,
+    .prolong = prolong,
 };

@@ -150,3 +150,26 @@ Test(solvers, the_pion_counts_slices_that_its_tolerance_cannot_resolve) {
     cr_assert_gt(
         answer_of(json_array_get(program_records(result.out, "case"), 0), "unresolved_slices"), 10);
 }
+
+Test(solvers, multigrid_s_set_up_is_apart_in_a_solve_and_inside_a_pion) {
+    const program_result result = program_run("twinbench bench lattice/solve lattice/pion --gauge "
+                                              "random --volume 4 --kappa 0.15 --solver multigrid "
+                                              "--vectors 2 --precision single --impl cpu --threads "
+                                              "1 --rounds 1 --sample-seconds 0.01 --json");
+    assert_exit(result, 0);
+    const json_t *rows = program_records(result.out, "case");
+    cr_assert_eq(json_array_size(rows), 2);
+    for (size_t i = 0; i < 2; i++) {
+        const json_t *row = json_array_get(rows, i), *phases = json_object_get(row, "phases");
+        cr_assert(json_object_get(phases, "preconditioner_vectors") &&
+                  json_object_get(phases, "level_2"));
+        cr_assert_eq(json_object_get(phases, "without_preconditioner") != NULL,
+                     tb_json_is(row, "benchmark", "lattice/solve"));
+        cr_assert_gt(tb_json_number_at(row, "gflops"), 0);
+    }
+    assert_contains(program_run("twinbench verify lattice/solve --volume 4 --kappa 0.15 --solver "
+                                "bicgstab --max-iterations 2 --impl cpu")
+                        .out,
+                    "--solver multigrid");
+    assert_exit(program_run("twinbench verify lattice/solve --solver multigrid --block 2x2"), 2);
+}

@@ -66,9 +66,10 @@ static tb_status vary(const tb_values *axes, const tb_arrays *problem, uint64_t 
 
 const tb_benchmark lattice_solve_benchmark = {
     .name = "lattice/solve",
-    .summary = "mixed-precision CG and BiCGstab for the Wilson and Wilson-clover matrices",
+    .summary =
+        "mixed-precision CG, BiCGstab and multigrid for the Wilson and Wilson-clover matrices",
     .one_run = "a solve for each source, from its preparation to the whole solution, on the device",
-    .headline = "iterations,updates,restarts,peak_bytes",
+    .headline = "iterations,updates,restarts,peak_bytes,coarse_levels,break_even",
     .size_unit = "lattice sites",
     .size_axes = "volume",
     .throughput = "gflops",

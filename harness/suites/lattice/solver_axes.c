@@ -1,4 +1,5 @@
 // The axes of the Wilson-clover matrix and of its solvers.
+#include "core/base/list.h"
 #include "harness/suites/lattice/solving.h"
 
 // Double needs no mixing, but rounding still builds up in its iterated residual.
@@ -33,14 +34,47 @@ const tb_axis lattice_csw_axis = {
 
 const tb_axis lattice_solver_axis = {
     .name = "solver",
-    .summary = "CG on the normal equations, or BiCGstab",
+    .summary = "CG on the normal equations, BiCGstab, or multigrid for light quarks",
     .kind = TB_NAMES,
     .fallback = "bicgstab",
-    .choices = "cg,bicgstab",
+    .choices = "cg,bicgstab,multigrid",
+};
+
+static bool is_multigrid(const tb_values *axes) {
+    return tb_is(axes, "solver", "multigrid");
+}
+
+static bool is_krylov(const tb_values *axes) {
+    return !is_multigrid(axes);
+}
+
+const tb_axis lattice_levels_axis = {
+    .name = "levels",
+    .summary = "of multigrid; by default enough to leave at most 1024 sites on the last",
+    .kind = TB_INTEGERS,
+    .least = 2,
+    .most = LATTICE_MAX_LEVELS,
+    .applies = is_multigrid,
+};
+
+const tb_axis lattice_block_axis = {
+    .name = "block",
+    .summary = "multigrid's first aggregates, as 4 or 4x4x4x2; by default near 4 in each extent",
+    .kind = TB_NAMES,
+    .applies = is_multigrid,
+};
+
+const tb_axis lattice_vectors_axis = {
+    .name = "vectors",
+    .summary = "multigrid's near-null vectors on the first level; by default 24",
+    .kind = TB_INTEGERS,
+    .least = 1,
+    .most = LATTICE_MAX_VECTORS,
+    .applies = is_multigrid,
 };
 
 static bool is_mixed(const tb_values *axes) {
-    return !tb_is(axes, "precision", "double");
+    return !tb_is(axes, "precision", "double") && is_krylov(axes);
 }
 
 const tb_axis lattice_mixing_axis = {
@@ -86,6 +120,7 @@ const tb_axis lattice_precondition_axis = {
     .kind = TB_NAMES,
     .fallback = "even-odd",
     .choices = "even-odd,none",
+    .applies = is_krylov,
 };
 
 const tb_axis lattice_tol_axis = {
@@ -130,8 +165,45 @@ static tb_status check_above_roundoff(const tb_values *axes, const char *name) {
     return TB_OK;
 }
 
+// It stays zero if the axis is absent.
+static bool read_block(const tb_values *axes, int block[LATTICE_DIMENSIONS]) {
+    if (!tb_has(axes, "block"))
+        return true;
+    const tb_texts parts = tb_split(tb_text(axes, "block"), "xX");
+    if (parts.count != 1 && parts.count != LATTICE_DIMENSIONS)
+        return false;
+    for (int mu = 0; mu < LATTICE_DIMENSIONS; mu++) {
+        double extent = 0;
+        if (!tb_parse_real(parts.items[mu % parts.count], &extent) ||
+            !(extent >= 1 && extent <= 1e6) || extent != floor(extent))
+            return false;
+        block[mu] = (int)extent;
+    }
+    return true;
+}
+
+static lattice_shape_wishes wishes_of(const tb_values *axes) {
+    lattice_shape_wishes wishes = {(int)tb_integer(axes, "levels"),
+                                   .vectors = (int)tb_integer(axes, "vectors")};
+    read_block(axes, wishes.block);
+    return wishes;
+}
+
+tb_status lattice_shape_of(const tb_values *axes, lattice_shape *shape) {
+    *shape = (lattice_shape){0};
+    if (!is_multigrid(axes))
+        return TB_OK;
+    if (tb_integer(axes, "ranks") > 1)
+        return TB_FAIL(TB_UNSUPPORTED, "multigrid runs on one rank");
+    const lattice_geometry geometry = lattice_slab_for(axes);
+    return lattice_choose_shape(&geometry, wishes_of(axes), shape);
+}
+
 tb_status lattice_solving_resolve(tb_values *axes, tb_device device) {
     TB_TRY(resolve_kappa(axes));
+    if (!read_block(axes, (int[LATTICE_DIMENSIONS]){0}))
+        return TB_FAIL(TB_BAD_INPUT, "--block %s: give one whole number, or four as in 4x4x4x2",
+                       tb_text(axes, "block"));
     if (is_defect(axes) && !tb_has(axes, "inner-tol"))
         tb_set_real(axes, "inner-tol", tb_precision_of(axes) == TB_SINGLE ? 1e-5 : 1e-2);
     TB_TRY(check_above_roundoff(axes, "delta"));
@@ -139,18 +211,32 @@ tb_status lattice_solving_resolve(tb_values *axes, tb_device device) {
     return lattice_resolve(axes, device);
 }
 
+static lattice_method method_of(const tb_values *axes) {
+    if (is_multigrid(axes))
+        return LATTICE_MULTIGRID;
+    return tb_is(axes, "solver", "cg") ? LATTICE_CG : LATTICE_BICGSTAB;
+}
+
+// Multigrid is set beside BiCGstab with reliable updates.
+static double delta_of(const tb_values *axes) {
+    if (tb_is(axes, "precision", "double"))
+        return delta_in_double;
+    return is_multigrid(axes) ? 0.1 : tb_real(axes, "delta");
+}
+
 lattice_solver_options lattice_solver_options_of(const tb_values *axes) {
     return (lattice_solver_options){
         .inner = lattice_operator_of(axes),
         .kappa = tb_real(axes, "kappa"),
         .csw = tb_real(axes, "csw"),
-        .method = tb_is(axes, "solver", "cg") ? LATTICE_CG : LATTICE_BICGSTAB,
-        .even_odd = tb_is(axes, "precondition", "even-odd"),
+        .method = method_of(axes),
+        .even_odd = !tb_is(axes, "precondition", "none"),
         .fused = true,
         .tolerance = tb_real(axes, "tol"),
         .max_iterations = (int)tb_integer(axes, "max-iterations"),
-        .delta = is_mixed(axes) ? tb_real(axes, "delta") : delta_in_double,
+        .delta = delta_of(axes),
         .inner_tolerance = tb_real(axes, "inner-tol"),
+        .shape = wishes_of(axes),
     };
 }
 

@@ -33,6 +33,14 @@ oracle_fields lattice_oracle_fields(const tb_arrays *arrays, const char *const n
                            (int)tb_arrays_find(arrays, names[0])->shape[0]};
 }
 
+static double multigrid_bytes(const tb_values *axes) {
+    lattice_shape shape;
+    return lattice_shape_of(axes, &shape) == TB_OK
+               ? lattice_multigrid_bytes(&shape,
+                                         (double)lattice_spinor_bytes(tb_precision_of(axes)))
+               : 0;
+}
+
 tb_needs lattice_solving_needs(const tb_values *axes, tb_device device, double sources) {
     const lattice_solver_options options = lattice_solver_options_of(axes);
     const tb_precision precision = options.inner.precision;
@@ -44,7 +52,8 @@ tb_needs lattice_solving_needs(const tb_values *axes, tb_device device, double s
     const double vectors =
         (3 * wide + 5 * narrow) / (options.even_odd ? 2 : 1) + 2 * sources * wide;
     // A CPU holds each link twice. The host has the links, a temporal frame, sources and solutions.
-    const double packed = sites * ((device == TB_CPU ? 2 : 1) * links + clover + vectors),
+    const double packed = sites * ((device == TB_CPU ? 2 : 1) * links + clover + vectors) +
+                          multigrid_bytes(axes),
                  unpacked = sites * (5 * sizeof(su3) + 3 * sources * wide);
     const tb_needs whole = {.host_bytes = unpacked + (device == TB_CPU ? packed : 0),
                             .device_bytes = packed,
@@ -108,7 +117,7 @@ tb_status lattice_solving_judge(const tb_trial *trial, tb_verdict *verdict) {
 
 // For each site of the system, an iteration is two products with the matrix and the vector work.
 // A hop is 1320 flops, adding it to x is 48, and the clover term is 504.
-// Work in double is not counted.
+// Work in double is not counted. Multigrid counts its own.
 tb_work lattice_solving_count(const tb_trial *trial) {
     const lattice_solver_options options = lattice_solver_options_of(trial->axes);
     const tb_precision precision = options.inner.precision;
@@ -125,9 +134,11 @@ tb_work lattice_solving_count(const tb_trial *trial) {
     const double bytes = 2 * (matrix_bytes + (options.even_odd ? 5 : 2) * spinor) +
                          (is_cg ? 4 : 11) * spinor + 2 * correction;
     const double iterations = tb_real(trial->answer, "iterations");
-    return (tb_work){.flops = iterations * rows * flops,
-                     .bytes = iterations * rows * bytes,
-                     .footprint_bytes = sites * (link_bytes + clover_bytes) +
-                                        rows * ((is_cg ? 4 : 6) * spinor + correction),
-                     .size = sites};
+    const bool is_counted = options.method == LATTICE_MULTIGRID;
+    return (tb_work){
+        .flops = is_counted ? tb_real(trial->answer, "flops") : iterations * rows * flops,
+        .bytes = is_counted ? tb_real(trial->answer, "bytes") : iterations * rows * bytes,
+        .footprint_bytes = multigrid_bytes(trial->axes) + sites * (link_bytes + clover_bytes) +
+                           rows * ((is_cg ? 4 : 6) * spinor + correction),
+        .size = sites};
 }

@@ -11,7 +11,8 @@
 
 extern const tb_axis lattice_kappa_axis, lattice_mass_axis, lattice_csw_axis, lattice_solver_axis,
     lattice_mixing_axis, lattice_delta_axis, lattice_inner_tol_axis, lattice_tol_axis,
-    lattice_precondition_axis, lattice_max_iterations_axis;
+    lattice_precondition_axis, lattice_max_iterations_axis, lattice_levels_axis, lattice_block_axis,
+    lattice_vectors_axis;
 
 #define LATTICE_MATRIX_AXES                                                                        \
     LATTICE_FIELD_AXES, &lattice_mass_axis, &lattice_kappa_axis, &lattice_csw_axis
@@ -19,12 +20,16 @@ extern const tb_axis lattice_kappa_axis, lattice_mass_axis, lattice_csw_axis, la
 #define LATTICE_SOLVER_AXES                                                                        \
     &lattice_solver_axis, LATTICE_STORAGE_AXES, &lattice_mixing_axis, &lattice_delta_axis,         \
         &lattice_inner_tol_axis, &lattice_precondition_axis, &lattice_tol_axis,                    \
-        &lattice_max_iterations_axis
+        &lattice_max_iterations_axis, &lattice_levels_axis, &lattice_block_axis,                   \
+        &lattice_vectors_axis
 
 // By parity.
 extern const char *const lattice_source_names[2], *const lattice_solution_names[2];
 
 lattice_solver_options lattice_solver_options_of(const tb_values *axes);
+
+// It has no levels unless the solver is multigrid.
+tb_status lattice_shape_of(const tb_values *axes, lattice_shape *shape);
 
 // Adds zeroed fields of both parities under the two names.
 tb_status lattice_add_fields(tb_arrays *arrays, const char *const names[2],

@@ -64,6 +64,31 @@ static tb_status load(const tb_context *context, void *state, const tb_values *a
     return status;
 }
 
+static lattice_vector vector_at(const lattice_field fields[2], int k) {
+    return (lattice_vector){{lattice_field_part(&fields[0], k), lattice_field_part(&fields[1], k)}};
+}
+
+static bool is_multigrid(const solving_state *s) {
+    return s->solver.options.method == LATTICE_MULTIGRID;
+}
+
+// This phase tells when the set-up has paid for itself. A solve that fails has cost its time too.
+static tb_status time_bicgstab(const tb_context *context, solving_state *s) {
+    const lattice_solver_options own = s->solver.options;
+    s->solver.options.method = LATTICE_BICGSTAB;
+    s->solver.options.max_iterations = (int)fmin(own.max_iterations, 5000);
+    tb_status status = TB_OK;
+    tb_mark(context, "without_preconditioner");
+    for (int k = 0; k < s->sources->count && (status == TB_OK || status == TB_NO_ANSWER); k++) {
+        const lattice_vector b = vector_at(s->sources, k), x = vector_at(s->solutions, k);
+        status = lattice_solve(&s->solver, &b, &x, &(lattice_effort){0});
+    }
+    tb_mark(context, NULL);
+    s->solver.options = own;
+    return status == TB_NO_ANSWER ? TB_OK : status;
+}
+
+// A pion is a whole job on a new field, so there multigrid is set up within the time.
 static tb_status setup(const tb_context *context, solving_state *s, const lattice_backend *backend,
                        bool fused, const tb_values *axes, const tb_arrays *problem) {
     const oracle_fields sources = lattice_oracle_fields(problem, lattice_source_names);
@@ -79,7 +104,12 @@ static tb_status setup(const tb_context *context, solving_state *s, const lattic
     }
     TB_TRY(tb_pool_take(context->device, 1, correlator_bytes(s), &s->correlator));
     TB_TRY(tb_pool_take(context->host, sources.count, sizeof *s->scales, &s->scales));
-    return load(context, s, axes, problem);
+    TB_TRY(load(context, s, axes, problem));
+    const bool is_pion = !tb_has(axes, "rhs");
+    if (!is_multigrid(s) || is_pion)
+        return TB_OK;
+    TB_TRY(context->observer ? time_bicgstab(context, s) : TB_OK);
+    return lattice_multigrid_set_up(&s->solver.multigrid);
 }
 
 static tb_status setup_cpu(const tb_context *context, void *state, const tb_values *axes,
@@ -105,10 +135,6 @@ static tb_status poison(const tb_context *context, void *state) {
     return tb_poison(context, s->correlator, correlator_bytes(s));
 }
 
-static lattice_vector vector_at(const lattice_field fields[2], int k) {
-    return (lattice_vector){{lattice_field_part(&fields[0], k), lattice_field_part(&fields[1], k)}};
-}
-
 // The first source's history is recorded, whether it converged or not.
 static tb_status solve_one(const tb_context *context, solving_state *s, int k) {
     const lattice_vector b = vector_at(s->sources, k), x = vector_at(s->solutions, k);
@@ -120,18 +146,23 @@ static tb_status solve_one(const tb_context *context, solving_state *s, int k) {
                : TB_FAIL(status, "source %d of %d: %s", k + 1, s->sources->count, tb_reason());
 }
 
-static tb_status solve(const tb_context *context, void *state) {
-    solving_state *s = state;
+static tb_status solve_all(const tb_context *context, solving_state *s, bool sets_up) {
     s->effort = (lattice_effort){0};
+    s->solver.multigrid.work = (lattice_tally){0};
+    TB_TRY(sets_up ? lattice_multigrid_set_up(&s->solver.multigrid) : TB_OK);
     for (int k = 0; k < s->sources->count; k++)
         TB_TRY(solve_one(context, s, k));
     return TB_OK;
 }
 
+static tb_status solve(const tb_context *context, void *state) {
+    return solve_all(context, state, false);
+}
+
 static tb_status solve_and_contract(const tb_context *context, void *state) {
-    const solving_state *s = state;
+    solving_state *s = state;
     TB_TRY(tb_device_memory(context)->fill(s->correlator, 0, correlator_bytes(s)));
-    TB_TRY(solve(context, state));
+    TB_TRY(solve_all(context, s, is_multigrid(s)));
     for (int k = 0; k < 2 * s->solutions->count; k++) {
         const lattice_field field = lattice_field_part(&s->solutions[k % 2], k / 2);
         TB_TRY(s->solver.outer.op.backend->passes->add_slice_norms(&s->solver.queue, &field,
@@ -160,8 +191,23 @@ static tb_status fetch(const tb_context *context, void *state, const tb_arrays *
     tb_set_integer(answer, "iterations", s->effort.iterations);
     tb_set_integer(answer, "updates", s->effort.updates);
     tb_set_integer(answer, "restarts", s->effort.restarts);
+    if (is_multigrid(s)) {
+        tb_set_text(answer, "coarse_levels", lattice_show_shape(&s->solver.multigrid.shape).text);
+        tb_set_real(answer, "flops", s->solver.multigrid.work.flops);
+        tb_set_real(answer, "bytes", s->solver.multigrid.work.bytes);
+    }
     const tb_array *correlator = tb_arrays_find(output, "correlator");
     return correlator ? fetch_correlator(context, s, correlator->data) : TB_OK;
+}
+
+static tb_status supports_solve(const tb_values *axes) {
+    TB_TRY(lattice_shape_of(axes, &(lattice_shape){0}));
+    return lattice_supports(axes);
+}
+
+static tb_status supports_pion(const tb_values *axes) {
+    TB_TRY(supports_solve(axes));
+    return lattice_supports_one_rank(axes);
 }
 
 #define CPU                                                                                        \
@@ -176,18 +222,16 @@ static tb_status fetch(const tb_context *context, void *state, const tb_arrays *
 #define COMMON .state_bytes = sizeof(solving_state), .poison = poison, .fetch = fetch, .load = load
 
 const tb_implementation *const lattice_solve_implementations[] = {
-    &(const tb_implementation){CPU, COMMON, .supports = lattice_supports, .run = solve},
-    &(const tb_implementation){GPU_PAPER, COMMON, .supports = lattice_supports, .run = solve},
-    &(const tb_implementation){GPU, COMMON, .supports = lattice_supports, .run = solve},
+    &(const tb_implementation){CPU, COMMON, .supports = supports_solve, .run = solve},
+    &(const tb_implementation){GPU_PAPER, COMMON, .supports = supports_solve, .run = solve},
+    &(const tb_implementation){GPU, COMMON, .supports = supports_solve, .run = solve},
     NULL,
 };
 
 const tb_implementation *const lattice_pion_implementations[] = {
-    &(const tb_implementation){CPU, COMMON, .supports = lattice_supports_one_rank,
+    &(const tb_implementation){CPU, COMMON, .supports = supports_pion, .run = solve_and_contract},
+    &(const tb_implementation){GPU_PAPER, COMMON, .supports = supports_pion,
                                .run = solve_and_contract},
-    &(const tb_implementation){GPU_PAPER, COMMON, .supports = lattice_supports_one_rank,
-                               .run = solve_and_contract},
-    &(const tb_implementation){GPU, COMMON, .supports = lattice_supports_one_rank,
-                               .run = solve_and_contract},
+    &(const tb_implementation){GPU, COMMON, .supports = supports_pion, .run = solve_and_contract},
     NULL,
 };

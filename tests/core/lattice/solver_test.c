@@ -47,6 +47,8 @@ static outcome solve(const char *name, lattice_gauge gauge, const lattice_solver
     lattice_vector from, to;
     assert_ok(
         lattice_solver_create(solver, context, test_lattice_backend(&device), &gauge, options));
+    if (options->method == LATTICE_MULTIGRID)
+        assert_ok(lattice_multigrid_set_up(&solver->multigrid));
     for (int parity = 0; parity < 2; parity++) {
         assert_ok(
             lattice_field_create(context, &solver->outer.op.layout, parity, 1, &from.on[parity]));
@@ -103,21 +105,63 @@ ParameterizedTest(test_device_name *device, solver, converges_in_every_form) {
     }
 }
 
+ParameterizedTestParameters(solver, multigrid_converges_on_any_even_extents) {
+    return test_back_ends();
+}
+
+ParameterizedTest(test_device_name *device, solver, multigrid_converges_on_any_even_extents) {
+    lattice_gauge gauges[] = {test_gauge("random", "2x6x2x4"), test_gauge("unit", "2x2x2x2"),
+                              test_gauge("random", "2x2x4x16"), test_gauge("unit", "4x2x2x10")};
+    assert_ok(lattice_fix_temporal_gauge(&gauges[0], scratch_pool()));
+    for (int i = 0; i < 12; i++) {
+        lattice_solver_options options = usual(LATTICE_MULTIGRID, (tb_precision)(i % 3));
+        options.csw = i < 6 ? 0 : 1.3;
+        options.kappa = 0.12;
+        options.inner.weights.space = i % 5 ? 1 : 0.4;
+        options.shape = (lattice_shape_wishes){.levels = i % 4 == 2 ? 3 : 0, .vectors = 3};
+        const outcome result =
+            solve(device->name, gauges[i % 4], &options, source(&gauges[i % 4], i % 5 < 2));
+        cr_assert_eq(result.status, TB_OK, "form %d: %s", i, tb_reason());
+        cr_assert_leq(result.residual, 1e-12, "form %d: %g", i, result.residual);
+    }
+}
+
+// With one vector, the coarse level does next to nothing.
+Test(solver, multigrid_s_iterations_grow_little_as_kappa_passes_the_critical_one) {
+    const lattice_gauge gauge = test_gauge("quenched", "4x4x4x4");
+    double growth[2];
+    for (int i = 0; i < 2; i++) {
+        lattice_solver_options options = usual(LATTICE_MULTIGRID, TB_SINGLE);
+        options.shape.vectors = i ? 24 : 1;
+        options.kappa = 0.14;
+        const outcome heavy = solve("plain", gauge, &options, source(&gauge, false));
+        options.kappa = 0.18;
+        const outcome light = solve("plain", gauge, &options, source(&gauge, false));
+        assert_ok(light.status);
+        growth[i] = (double)light.effort.iterations / heavy.effort.iterations;
+    }
+    cr_assert(growth[1] < growth[0] / 5, "%g and %g", growth[0], growth[1]);
+}
+
 ParameterizedTestParameters(solver, repeats_bit_for_bit_at_any_thread_count) {
     return test_back_ends();
 }
 
 ParameterizedTest(test_device_name *device, solver, repeats_bit_for_bit_at_any_thread_count) {
     const lattice_gauge gauge = test_gauge("random", "8x4x4x8");
-    const lattice_solver_options options = usual(LATTICE_BICGSTAB, TB_HALF);
-    omp_set_num_threads(1);
-    const outcome first = solve(device->name, gauge, &options, source(&gauge, false));
-    omp_set_num_threads(2);
-    const outcome second = solve(device->name, gauge, &options, source(&gauge, false));
-    assert_ok(first.status);
-    for (int parity = 0; parity < 2; parity++)
-        cr_assert_eq(
-            test_distance(first.x.on[parity], second.x.on[parity], gauge.geometry.sites / 2), 0);
+    for (lattice_method method = LATTICE_BICGSTAB; method <= LATTICE_MULTIGRID; method++) {
+        lattice_solver_options options = usual(method, TB_HALF);
+        options.shape.vectors = 2;
+        omp_set_num_threads(1);
+        const outcome first = solve(device->name, gauge, &options, source(&gauge, false));
+        omp_set_num_threads(2);
+        const outcome second = solve(device->name, gauge, &options, source(&gauge, false));
+        assert_ok(first.status);
+        for (int parity = 0; parity < 2; parity++)
+            cr_assert_eq(
+                test_distance(first.x.on[parity], second.x.on[parity], gauge.geometry.sites / 2),
+                0);
+    }
 }
 
 ParameterizedTestParameters(solver, shows_the_papers_iteration_counts) {

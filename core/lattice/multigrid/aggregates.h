@@ -1,0 +1,7 @@
+// Which sites of a level make up each site of the next.
+#pragma once
+
+#include "core/lattice/multigrid/level.h"
+
+// Fills in the level's transfers, but for their vectors.
+tb_status lattice_form_aggregates(lattice_level *level);

@@ -1,0 +1,7 @@
+// The next level's matrix, P' M P.
+#pragma once
+
+#include "core/lattice/multigrid/level.h"
+
+// The level must have its basis. Fails with TB_NO_ANSWER if a site's matrix is singular.
+tb_status lattice_find_coarse_matrix(const lattice_level *level);

@@ -1,0 +1,84 @@
+#include "core/lattice/multigrid/shape.h"
+
+#include <stdlib.h>
+
+#include "core/lattice/multigrid/kernels.h"
+
+enum { USUAL_VECTORS = 24, FIRST_BLOCK = 4, LATER_BLOCK = 2 };
+
+// A level with more sites than this is too slow to be the last.
+enum { MAX_COARSEST_SITES = 1024 };
+
+// Coarse extents must be even too. A block of 1 is the last resort.
+static int block_near(int wanted, int extent) {
+    int best = 1;
+    for (int block = 2; block <= extent / 2; block++)
+        if (extent / 2 % block == 0 && (best == 1 || abs(block - wanted) < abs(best - wanted)))
+            best = block;
+    return best;
+}
+
+static tb_status choose_block(lattice_level_shape *level, int usual, const int *wished) {
+    for (int mu = 0; mu < LATTICE_DIMENSIONS; mu++) {
+        const int extent = level->geometry.extent[mu];
+        level->block[mu] = wished[mu] ? wished[mu] : block_near(usual, extent);
+        if (extent / 2 % level->block[mu] != 0)
+            return TB_FAIL(TB_UNSUPPORTED,
+                           "blocks of %d do not divide the extent %d into an even number of parts",
+                           level->block[mu], extent);
+    }
+    return TB_OK;
+}
+
+// The vectors may span half of an aggregate's numbers of one chirality.
+static tb_status coarsen(lattice_level_shape *level, int usual_block, lattice_shape_wishes wishes) {
+    TB_TRY(choose_block(level, usual_block, wishes.block));
+    lattice_level_shape *next = level + 1;
+    next->geometry = level->geometry;
+    for (int mu = 0; mu < LATTICE_DIMENSIONS; mu++) {
+        next->geometry.extent[mu] /= level->block[mu];
+        next->geometry.sites /= level->block[mu];
+    }
+    const int64_t room = (level->geometry.sites / next->geometry.sites * level->width + 3) / 4;
+    if (wishes.vectors > room)
+        return TB_FAIL(TB_UNSUPPORTED, "blocks so small have room for %d vectors", (int)room);
+    level->vectors = room < USUAL_VECTORS ? (int)room : USUAL_VECTORS;
+    level->vectors = wishes.vectors ? wishes.vectors : level->vectors;
+    next->width = 2 * level->vectors;
+    return TB_OK;
+}
+
+static bool wants_another(const lattice_shape *shape, int wished) {
+    if (wished)
+        return shape->count < wished;
+    return shape->count < LATTICE_MAX_LEVELS &&
+           shape->levels[shape->count - 1].geometry.sites > MAX_COARSEST_SITES;
+}
+
+tb_status lattice_choose_shape(const lattice_geometry *geometry, lattice_shape_wishes wishes,
+                               lattice_shape *shape) {
+    *shape = (lattice_shape){2, {{.geometry = *geometry, .width = LATTICE_SPINOR_REALS / 2}}};
+    TB_TRY(coarsen(&shape->levels[0], FIRST_BLOCK, wishes));
+    for (; wants_another(shape, wishes.levels); shape->count++) {
+        lattice_level_shape *last = &shape->levels[shape->count - 1];
+        if (last->geometry.sites == 1 << LATTICE_DIMENSIONS)
+            return TB_FAIL(TB_UNSUPPORTED, "this lattice has room for %d levels", shape->count);
+        TB_TRY(coarsen(last, LATER_BLOCK, (lattice_shape_wishes){0}));
+    }
+    return TB_OK;
+}
+
+tb_words lattice_show_shape(const lattice_shape *shape) {
+    tb_words shown = {""};
+    for (int i = 1; i < shape->count; i++)
+        shown =
+            tb_show("%s%s%s (%d)", shown.text, i > 1 ? ", " : "",
+                    lattice_geometry_show(&shape->levels[i].geometry).text, shape->levels[i].width);
+    return shown;
+}
+
+lattice_point lattice_aggregate_of(const lattice_level_shape *level, lattice_point point) {
+    for (int mu = 0; mu < LATTICE_DIMENSIONS; mu++)
+        point.x[mu] /= level->block[mu];
+    return point;
+}
