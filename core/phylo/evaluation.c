@@ -5,7 +5,6 @@
 #include "core/phylo/bundle.h"
 #include "core/phylo/range.h"
 #include "core/phylo/sets.h"
-#include "core/phylo/subtree_split.h"
 
 // Widens the arithmetic as far as any partition needs. In single, the fast walks drop what is under
 // 2^-126, which must be within the rounding of an overlap. In double, they drop an overlap under
@@ -130,10 +129,8 @@ tb_status phylo_evaluator_open(const tb_context *context, const phylo_backend *b
     TB_TRY(choose_arithmetic(e));
     TB_TRY(describe_tasks(e, context->host));
     TB_TRY(phylo_plan_make(problem, context->host, &e->plan));
-    const phylo_job *first = &e->tasks->job;
-    if (e->backend->ways)
-        TB_TRY(phylo_plan_split(problem, e->backend->ways(&first->problem, first->categories),
-                                &e->plan));
+    if (e->backend->split)
+        TB_TRY(phylo_plan_split(problem, e->backend->split(&e->tasks->job), &e->plan));
     TB_TRY(take_results(e, context->host));
     phylo_edge_lengths(problem, &e->plan, e->lengths);
     for (int i = 0; i < e->task_count; i++)

@@ -3,8 +3,8 @@
 
 #include "core/base/context.h"
 #include "core/base/precision.h"
-#include "core/phylo/plan.h"
 #include "core/phylo/series.h"
+#include "core/phylo/subtree_split.h"
 
 TB_BEGIN_C
 
@@ -35,8 +35,8 @@ typedef struct phylo_backend {
     bool walks_every_category; // Those of rate zero too.
     int bundle_columns;        // Of a block. With 0 it takes no bundles, and gets a job for each
                                // partition.
-    // Optional: how many side segments it could walk at once.
-    int (*ways)(const phylo_problem *problem, int categories);
+    // Optional: the side segments that it could walk at once.
+    phylo_split (*split)(const phylo_job *job);
     tb_status (*prepare)(const tb_context *context, const phylo_job *job, void *engine);
     tb_status (*poison)(const tb_context *context, void *engine);
 

@@ -1,5 +1,3 @@
-// Only a `far` child is ever cut off. Its vector waits in memory anyway, so each segment keeps the
-// rules of plan.h.
 #include "core/phylo/subtree_split.h"
 
 #include <stdbool.h>
@@ -20,6 +18,7 @@ typedef struct {
 typedef struct {
     const phylo_plan *plan;
     int ways;
+    bool cuts_near;
     int32_t *sizes; // [step]: the steps of its subtree.
     subtree *cuts;
     int cut_count, trunk_steps;
@@ -42,8 +41,8 @@ static void cut_up_to(cutter *c, int limit) {
     c->cut_count = c->trunk_steps = 0;
     for (int s = c->plan->steps - 1; s >= 0;) {
         const int size = c->sizes[s];
-        const bool cuts =
-            c->plan->step[s].own_slot >= 0 && size <= limit && size >= limit / SMALLEST_SHARE;
+        const bool may_cut = c->cuts_near ? s < c->plan->steps - 1 : c->plan->step[s].own_slot >= 0;
+        const bool cuts = may_cut && size <= limit && size >= limit / SMALLEST_SHARE;
         if (cuts)
             c->cuts[c->cut_count++] = (subtree){s, size, 0};
         c->trunk_steps += !cuts;
@@ -105,11 +104,25 @@ static int32_t moved_edge(const phylo_plan *plan, const int32_t *places, int32_t
     return edge < plan->taxa ? edge : plan->taxa + places[edge - plan->taxa];
 }
 
+// Where only `near` was cut off, an inner `far` is now the step before, and takes its part.
+static void swap_children(const phylo_plan *plan, phylo_step *steps) {
+    for (phylo_step *step = steps; step < steps + plan->steps; step++) {
+        if (step->far < plan->taxa || steps[step->near - plan->taxa].own_slot < 0)
+            continue;
+        phylo_step *far = &steps[step->far - plan->taxa];
+        if (far->own_slot < plan->slots) {
+            far->own_slot = -1;
+            *step = (phylo_step){step->far, step->near, .own_slot = step->own_slot};
+        }
+    }
+}
+
 // `old` has room for the steps.
 static void move_steps(const cutter *c, const int32_t *places, phylo_step *old, phylo_plan *plan) {
     memcpy(old, plan->step, (size_t)plan->steps * sizeof *old);
     for (plan->handovers = 0; plan->handovers < c->cut_count; plan->handovers++)
         old[c->cuts[plan->handovers].root].own_slot = plan->slots + plan->handovers;
+    swap_children(plan, old);
     for (int s = 0; s < plan->steps; s++)
         plan->step[places[s]] = (phylo_step){
             moved_edge(plan, places, old[s].near), moved_edge(plan, places, old[s].far),
@@ -135,10 +148,11 @@ static tb_status split(const phylo_problem *problem, cutter *c, tb_pool *scratch
     return TB_OK;
 }
 
-tb_status phylo_plan_split(const phylo_problem *problem, int ways, phylo_plan *plan) {
-    if (ways < 2)
+tb_status phylo_plan_split(const phylo_problem *problem, phylo_split how, phylo_plan *plan) {
+    if (how.ways < 2)
         return TB_OK;
-    cutter c = {plan, .ways = ways < PHYLO_MAX_SEGMENTS ? ways : PHYLO_MAX_SEGMENTS - 1};
+    cutter c = {plan, how.ways < PHYLO_MAX_SEGMENTS ? how.ways : PHYLO_MAX_SEGMENTS - 1,
+                .cuts_near = how.cuts_near};
     tb_pool scratch = {0};
     const tb_status status = split(problem, &c, &scratch, plan);
     tb_pool_release(&scratch);

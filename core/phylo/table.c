@@ -104,21 +104,6 @@ static tb_status write_edge(const tb_context *context, const phylo_job *job,
         entries, table->entries * bytes);
 }
 
-tb_status phylo_table_patch(const tb_context *context, const phylo_job *job,
-                            const phylo_table *table, const double *lengths) {
-    const phylo_series *series = &job->series;
-    for (int r = 0; r < series->categories; r++)
-        for (int e = 0; e < table->edges; e++) {
-            const double length = lengths[table->first_edge + e];
-            if (length * series->category[r].speed <= series->reach)
-                continue;
-            phylo_series_sum(series, r, length, table->scratch,
-                             table->scratch + zero_place(&job->problem) + 1);
-            TB_TRY(write_edge(context, job, table, r, e));
-        }
-    return TB_OK;
-}
-
 tb_status phylo_table_add_root(const tb_context *context, const phylo_job *job,
                                const phylo_table *table) {
     const int states = job->problem.states;

@@ -59,10 +59,6 @@ void phylo_table_lay_out(const phylo_problem *problem, const phylo_table *table,
 tb_status phylo_table_add_root(const tb_context *context, const phylo_job *job,
                                const phylo_table *table);
 
-// Makes on the host the edges that are too long for the basis, and writes them over the device's.
-tb_status phylo_table_patch(const tb_context *context, const phylo_job *job,
-                            const phylo_table *table, const double *lengths);
-
 // Takes [category][entry] on the device, laid out with each category's rate matrix in place of P.
 tb_status phylo_table_of_rates(const tb_context *context, const phylo_job *job, phylo_table *table);
 

@@ -4,6 +4,27 @@
 
 #include "gpu/runtime/device.h"
 
+static tb_status open_long_edges(const tb_context *context, phylo_common_buffers *common) {
+    const phylo_problem *problem = &common->job->problem;
+    const phylo_series *series = &common->job->series;
+    const size_t matrix_bytes = (size_t)series->states * series->states * sizeof(double);
+    phylo_long_edges *own = &common->long_edges;
+    TB_TRY(tb_device_copy(context, series->powers, (int64_t)series->matrices * series->terms,
+                          matrix_bytes, &own->powers));
+    TB_TRY(tb_device_copy(context, problem->rate_matrices, series->categories, matrix_bytes,
+                          &own->rate_matrices));
+    TB_TRY(tb_device_copy(context, problem->symbol_states, problem->symbols, problem->states,
+                          &own->symbol_states));
+    for (int i = 0; i < common->table_count; i++)
+        TB_TRY(tb_device_copy(context, common->tables[i].sources, common->tables[i].entries,
+                              sizeof(int32_t), &own->sources[i]));
+    const int resident = gpu_opened()->multiprocessors * (series->states <= 8 ? 16 : 2);
+    own->blocks = (int)fmin(resident, (double)series->categories * common->job->plan.edges);
+    own->scratch_doubles = phylo_table_zero(problem->states, problem->symbols) + 1;
+    return tb_pool_take(context->device, own->blocks * own->scratch_doubles, sizeof(double),
+                        &own->scratch);
+}
+
 tb_status phylo_common_open(const tb_context *context, phylo_common_buffers *common) {
     const phylo_problem *problem = &common->job->problem;
     const phylo_series *series = &common->job->series;
@@ -14,6 +35,7 @@ tb_status phylo_common_open(const tb_context *context, phylo_common_buffers *com
         TB_TRY(tb_device_copy(context, table->basis, (int64_t)series->matrices * series->terms,
                               table->entries * sizeof(double), &common->bases[i]));
     }
+    TB_TRY(open_long_edges(context, common));
     const int count = series->categories;
     TB_TRY(tb_device_copy(context, series->category, count, sizeof(phylo_category),
                           &common->categories));
@@ -23,6 +45,7 @@ tb_status phylo_common_open(const tb_context *context, phylo_common_buffers *com
                           &common->counts));
     TB_TRY(tb_pool_take(context->device, problem->patterns, sizeof(double), &common->columns));
     TB_TRY(tb_pool_take(context->device, edges + 1, sizeof(double), &common->totals));
+    TB_TRY(tb_pool_take(context->device, edges, sizeof(double), &common->device_lengths));
     TB_TRY(gpu_take_pinned(context->host, edges, sizeof(double), &common->lengths));
     return gpu_take_pinned(context->host, edges + 1, sizeof(double), &common->sums);
 }
@@ -30,8 +53,8 @@ tb_status phylo_common_open(const tb_context *context, phylo_common_buffers *com
 tb_status phylo_common_mixture(const tb_context *context, const phylo_common_buffers *common,
                                phylo_mixture *mixture) {
     const phylo_job *job = common->job;
-    *mixture = (phylo_mixture){job->series.categories, common->rates, common->weights,
-                               common->counts, NULL};
+    *mixture =
+        (phylo_mixture){job->categories, common->rates, common->weights, common->counts, NULL};
     return tb_device_copy(context, job->constants, job->problem.patterns, sizeof(double),
                           &mixture->constants);
 }
@@ -60,12 +83,16 @@ const double *phylo_common_columns(const void *common) {
 
 tb_status phylo_common_begin(const tb_context *context, const phylo_common_buffers *common,
                              const double *lengths) {
+    const int edges = common->job->plan.edges;
     tb_mark(context, "matrices");
-    memcpy(common->lengths, lengths, (size_t)common->job->plan.edges * sizeof *lengths);
+    if (!common->edge_order)
+        memcpy(common->lengths, lengths, (size_t)edges * sizeof *lengths);
+    for (int i = 0; i < edges && common->edge_order; i++)
+        common->lengths[i] = lengths[common->edge_order[i]];
     TB_TRY(phylo_launch_tables(context, common));
-    for (int i = 0; i < common->table_count; i++)
-        TB_TRY(phylo_table_patch(context, common->job, &common->tables[i], lengths));
-    return TB_OK;
+    return phylo_has_long_edges(&common->job->series, lengths, edges)
+               ? phylo_launch_long_edges(context, common)
+               : TB_OK;
 }
 
 tb_status phylo_common_end(const tb_context *context, const phylo_common_buffers *common,

@@ -8,16 +8,29 @@ TB_BEGIN_C
 
 enum { PHYLO_MAX_TABLES = 2 };
 
+// What the edges that are too long for the series are made from, on the device.
+typedef struct {
+    const double *powers, *rate_matrices;
+    const uint8_t *symbol_states;
+    const int32_t *sources[PHYLO_MAX_TABLES];
+    int blocks;
+    int64_t scratch_doubles;
+    double *scratch; // [block]
+} phylo_long_edges;
+
 typedef struct {
     const phylo_job *job;
+    const int32_t *edge_order; // Optional: the edge at each place of the tables.
     int table_count;
     phylo_table tables[PHYLO_MAX_TABLES];
     const double *bases[PHYLO_MAX_TABLES]; // The tables' bases, on the device.
     const phylo_category *categories;
+    phylo_long_edges long_edges;
     const double *rates, *weights, *counts;
     double *columns;        // [pattern]: ln L.
     double *totals;         // [edge + 1]: the sums over the batches so far.
     double *lengths, *sums; // Pinned, so that no copy need be queued.
+    double *device_lengths; // For kernels that read them often.
 } phylo_common_buffers;
 
 // The caller has set `job` and `table_count`, and described the tables.
@@ -45,5 +58,8 @@ tb_status phylo_common_end(const tb_context *context, const phylo_common_buffers
 
 // In tables.cu.
 tb_status phylo_launch_tables(const tb_context *context, const phylo_common_buffers *common);
+
+// In long_edges.cu. It writes over what that has made of the long edges.
+tb_status phylo_launch_long_edges(const tb_context *context, const phylo_common_buffers *common);
 
 TB_END_C

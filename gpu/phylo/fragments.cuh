@@ -2,7 +2,7 @@
 //
 // Lane 4 g + t holds columns 2 g and 2 g + 1, and of each the states t, t + 4, t + 8 and so on: one
 // from each group of four. The matrices are stored so that a product's output has that order again,
-// and no number ever changes lanes. walk_tables.c lays them out.
+// and no number ever changes lanes. tensor_tables.c lays them out.
 #pragma once
 
 #include <type_traits>
@@ -11,30 +11,18 @@
 
 namespace phylo {
 
-// FIXED groups keep a vector in registers. With 0 the number is known only at run time, and vectors
-// are in local memory.
-template <int FIXED>
+// A vector of GROUPS groups, all in one warp's registers.
+template <int GROUPS>
 struct Shape {
-    static constexpr int max_groups = FIXED ? FIXED : PHYLO_MAX_SYMBOLS / 4;
     // Products make so many pairs of groups at once, for independent chains of instructions.
-    static constexpr int pairs_at_once = FIXED == 2 || FIXED == 5 ? 1 : 2;
-    int any_groups;
+    static constexpr int pairs_at_once = GROUPS <= 5 ? 1 : 2;
+    static constexpr int pairs = (GROUPS + 1) / 2;
+    static constexpr int matrix_entries = pairs * GROUPS * gpu::warp_lanes;
+    static constexpr int vector_entries = GROUPS * 4 * PHYLO_TENSOR_TILE;
 
-    __device__ int groups() const {
-        return FIXED ? FIXED : any_groups;
-    }
-    __device__ int pairs() const {
-        return (groups() + 1) / 2;
-    }
-    __device__ int matrix_entries() const {
-        return pairs() * groups() * gpu::warp_lanes;
-    }
-    __device__ int vector_entries() const {
-        return groups() * 4 * PHYLO_TENSOR_TILE;
-    }
     // With an odd number of groups, the last pair is only half there.
-    __device__ bool is_whole(int pair) const {
-        return FIXED % 2 == 0 || pair < FIXED / 2;
+    __device__ static bool is_whole(int pair) {
+        return GROUPS % 2 == 0 || pair < GROUPS / 2;
     }
 };
 
@@ -64,24 +52,30 @@ struct Dots {
     }
 };
 
-template <int FIXED>
+// From the leading bits of each of its four lanes.
+__device__ inline Scale<double> scale_of_column(int top) {
+    top = max(top, __shfl_xor_sync(~0u, top, 1));
+    return Scale<double>(max(top, __shfl_xor_sync(~0u, top, 2)));
+}
+
+template <int GROUPS>
 struct Vector {
-    Pair pair[(Shape<FIXED>::max_groups + 1) / 2];
+    Pair pair[Shape<GROUPS>::pairs];
 
     // Adds the exponents that it took out of the two columns.
-    __device__ void rescale(Shape<FIXED> shape, int (&exponents)[2]) {
+    __device__ void rescale(int (&exponents)[2]) {
         UNROLL
         for (int column = 0; column < 2; column++) {
             int top = 0;
             UNROLL
-            for (int n = 0; n < shape.pairs(); n++)
-                top = max(max(top, leading_bits(pair[n].at[2 * column])),
-                          shape.is_whole(n) ? leading_bits(pair[n].at[2 * column + 1]) : 0);
-            top = max(top, __shfl_xor_sync(~0u, top, 1));
-            const Scale<double> scale(max(top, __shfl_xor_sync(~0u, top, 2)));
+            for (int n = 0; n < Shape<GROUPS>::pairs; n++)
+                top =
+                    max(max(top, leading_bits(pair[n].at[2 * column])),
+                        Shape<GROUPS>::is_whole(n) ? leading_bits(pair[n].at[2 * column + 1]) : 0);
+            const Scale<double> scale = scale_of_column(top);
             exponents[column] += scale.exponent;
             UNROLL
-            for (int n = 0; n < shape.pairs(); n++) {
+            for (int n = 0; n < Shape<GROUPS>::pairs; n++) {
                 pair[n].at[2 * column] *= scale.factor;
                 pair[n].at[2 * column + 1] *= scale.factor;
             }
@@ -91,25 +85,25 @@ struct Vector {
 
 // Hands `consume` each pair of the product, with its number. It calls `load` with that number
 // before it starts on the pair, so that the loads spread over the product and hide behind it.
-template <int FIXED, class Loader, class Consumer>
-__device__ __forceinline__ void multiply(Shape<FIXED> shape, const double *matrix,
-                                         const Vector<FIXED> &in, Loader load, Consumer consume) {
-    constexpr int at_once = Shape<FIXED>::pairs_at_once;
+template <int GROUPS, class Loader, class Consumer>
+__device__ __forceinline__ void multiply(const double *matrix, const Vector<GROUPS> &in,
+                                         Loader load, Consumer consume) {
+    constexpr int at_once = Shape<GROUPS>::pairs_at_once;
 
     const int lane = threadIdx.x % gpu::warp_lanes;
     UNROLL
-    for (int first = 0; first < shape.pairs(); first += at_once) {
+    for (int first = 0; first < Shape<GROUPS>::pairs; first += at_once) {
         Pair out[at_once] = {};
         UNROLL
         for (int n = 0; n < at_once; n++)
             load(first + n);
         UNROLL
-        for (int k = 0; k < shape.pairs(); k++) {
+        for (int k = 0; k < Shape<GROUPS>::pairs; k++) {
             const double(&a)[4] = in.pair[k].at;
             UNROLL
             for (int n = 0; n < at_once; n++) {
-                const double *b = matrix + ((first + n) * shape.groups() + 2 * k) * gpu::warp_lanes;
-                if (shape.is_whole(k))
+                const double *b = matrix + ((first + n) * GROUPS + 2 * k) * gpu::warp_lanes;
+                if (Shape<GROUPS>::is_whole(k))
                     gpu::mma_16x8x8(out[n].at, a[0], a[2], a[1], a[3],
                                     reinterpret_cast<const double2 *>(b)[lane]);
                 else
@@ -167,11 +161,11 @@ struct Place {
         }
     }
 
-    template <int FIXED>
-    __device__ void load(Shape<FIXED> shape, Vector<FIXED> &vector) const {
+    template <int GROUPS>
+    __device__ void load(Vector<GROUPS> &vector) const {
         UNROLL
-        for (int n = 0; n < shape.pairs(); n++)
-            vector.pair[n] = load(n, shape.is_whole(n));
+        for (int n = 0; n < Shape<GROUPS>::pairs; n++)
+            vector.pair[n] = load(n, Shape<GROUPS>::is_whole(n));
     }
 };
 

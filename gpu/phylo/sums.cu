@@ -6,8 +6,7 @@ namespace {
 constexpr int mixing_threads = 128, summing_threads = 256;
 
 __host__ __device__ int64_t partials_of_edge(const phylo_walk &walk) {
-    return walk.categories * walk.columns /
-           (walk.groups == 1 ? int{PHYLO_THREAD_TILE} : int{PHYLO_TENSOR_TILE});
+    return walk.categories * (unsigned(walk.columns) / walk.tile);
 }
 
 __global__ void mix_categories(const __grid_constant__ phylo_walk walk,
@@ -15,9 +14,10 @@ __global__ void mix_categories(const __grid_constant__ phylo_walk walk,
     gpu::follow_previous_kernel();
     const int64_t column = gpu::thread_in_grid(), pattern = walk.first + column;
     double term = 0;
-    if (column < walk.columns && pattern < walk.patterns) {
-        term = phylo_mix(&mixture, pattern, walk.roots + column, walk.exponents + column,
-                         walk.capacity);
+    if (column < walk.columns && pattern < walk.patterns && mixture.counts[pattern] != 0) {
+        const phylo_mixture own = phylo_mixture_from(mixture, phylo::table_category(walk, column));
+        term =
+            phylo_mix(&own, pattern, walk.roots + column, walk.exponents + column, walk.capacity);
         columns[pattern] = term;
         term *= mixture.counts[pattern];
     } else if (column < walk.columns) {
@@ -30,22 +30,42 @@ __global__ void mix_categories(const __grid_constant__ phylo_walk walk,
         walk.partials[edges * partials_of_edge(walk) + column / gpu::warp_lanes] = term;
 }
 
-// A block for each edge, and the last for lnL.
+// THREADS add up each edge's partial sums, and the last lnL's. A block's results go to the host in
+// one piece.
+template <int THREADS>
 __global__ void add_partials(const __grid_constant__ phylo_walk walk, double *totals,
                              double *sums) {
+    constexpr int block_sums = summing_threads / THREADS, warps = THREADS / gpu::warp_lanes;
+    __shared__ double of_warps[block_sums][warps];
+    const int edges = walk.taxa + walk.steps - 1, last = walk.gradient ? edges : 0;
+    const int own = blockIdx.x * block_sums + threadIdx.x / THREADS;
+    const double *partials = walk.partials + own * partials_of_edge(walk);
+    const int64_t count = own < last ? partials_of_edge(walk) : walk.columns / gpu::warp_lanes;
     gpu::follow_previous_kernel();
-    const bool last = blockIdx.x == gridDim.x - 1;
-    const double *partials = walk.partials + blockIdx.x * partials_of_edge(walk);
-    const int64_t count =
-        last ? (walk.columns + gpu::warp_lanes - 1) / gpu::warp_lanes : partials_of_edge(walk);
     double sum = 0;
 #pragma unroll 8
-    for (int64_t i = threadIdx.x; i < count; i += summing_threads)
+    for (int64_t i = threadIdx.x % THREADS; i < (own <= last ? count : 0); i += THREADS)
         sum += partials[i];
-    sum = gpu::block_sum(sum);
-    const int at = last ? walk.taxa + walk.steps - 1 : blockIdx.x;
-    if (threadIdx.x == 0)
-        sums[at] = totals[at] = sum + (walk.first > 0 ? totals[at] : 0);
+    sum = gpu::warp_sum(sum);
+    if (threadIdx.x % gpu::warp_lanes == 0)
+        of_warps[threadIdx.x / THREADS][threadIdx.x / gpu::warp_lanes % warps] = sum;
+    __syncthreads();
+    const int at = edges - last + blockIdx.x * block_sums + threadIdx.x;
+    if (threadIdx.x >= block_sums || at > edges)
+        return;
+    sum = walk.first > 0 ? totals[at] : 0;
+    for (const double part : of_warps[threadIdx.x])
+        sum += part;
+    sums[at] = totals[at] = sum;
+}
+
+template <int THREADS>
+tb_status launch_sums(const tb_context *context, const phylo_walk &walk,
+                      const phylo_common_buffers &common) {
+    const int sums = walk.gradient ? walk.taxa + walk.steps : 1;
+    const unsigned blocks = gpu::blocks_for(sums, summing_threads / THREADS);
+    return gpu::launch({context->stream, blocks, summing_threads, true}, add_partials<THREADS>,
+                       walk, common.totals, common.sums);
 }
 
 } // namespace
@@ -59,7 +79,7 @@ tb_status phylo_launch_mixture(const tb_context *context, const phylo_walk *walk
 
 tb_status phylo_launch_sums(const tb_context *context, const phylo_walk *walk,
                             const phylo_common_buffers *common) {
-    const unsigned blocks = walk->gradient ? walk->taxa + walk->steps : 1;
-    return gpu::launch({context->stream, blocks, summing_threads, true}, add_partials, *walk,
-                       common->totals, common->sums);
+    return partials_of_edge(*walk) <= 8 * gpu::warp_lanes
+               ? launch_sums<gpu::warp_lanes>(context, *walk, *common)
+               : launch_sums<summing_threads>(context, *walk, *common);
 }

@@ -1,12 +1,16 @@
 // Every edge's tables in one launch: a product of Poisson weights and the basis, always in double.
+#include <algorithm>
+
 #include "gpu/phylo/common_buffers.h"
 #include "gpu/runtime/launch.cuh"
 
 namespace {
 
-// A block makes `block_entries` entries of `block_edges` edges, so each load serves many edges.
-// A thread takes two entries.
-constexpr int block_edges = 16, block_threads = 256, block_entries = 2 * block_threads;
+// A thread makes two entries of `block_edges` edges, so each load serves many edges.
+constexpr int block_edges = 16, max_threads = 256;
+
+// With more, the lengths are read from the host only once.
+constexpr int max_categories_from_host = 16;
 
 struct Table {
     int first_edge, edges, entries;
@@ -21,11 +25,12 @@ struct Work {
     Table tables[PHYLO_MAX_TABLES];
     const phylo_category *categories;
     const double *lengths;
+    unsigned category_blocks;
     int terms, diameter;
     double reach;
 };
 
-// Returns the most terms that any of the edges needs. Those beyond the reach are the host's.
+// Returns the most terms that any of the edges needs. Those beyond the reach are made afterwards.
 __device__ int find_weights(const Work &work, const double *lengths, int edges, double speed,
                             double (*weights)[block_edges]) {
     __shared__ int max_terms;
@@ -43,15 +48,18 @@ __device__ int find_weights(const Work &work, const double *lengths, int edges, 
     return max_terms;
 }
 
-__global__ void __launch_bounds__(block_threads) sum_series(const __grid_constant__ Work work) {
-    __shared__ __align__(16) double weights[PHYLO_MAX_TERMS][block_edges];
+__global__ void __launch_bounds__(max_threads, 2) sum_series(const __grid_constant__ Work work) {
+    extern __shared__ int4 shared[];
+    auto *weights = reinterpret_cast<double(*)[block_edges]>(shared);
+    gpu::follow_previous_kernel();
 
-    const bool second = blockIdx.x >= work.tables[0].blocks;
+    const unsigned r = blockIdx.x / work.category_blocks, own = blockIdx.x % work.category_blocks;
+    const bool second = own >= work.tables[0].blocks;
     const Table &table = work.tables[second];
-    const unsigned block = blockIdx.x - (second ? work.tables[0].blocks : 0);
+    const unsigned block = own - (second ? work.tables[0].blocks : 0);
     const int first = block / table.entry_blocks * block_edges;
-    const int entry = block % table.entry_blocks * block_entries + 2 * threadIdx.x;
-    const phylo_category category = work.categories[blockIdx.y];
+    const int entry = 2 * (block % table.entry_blocks * blockDim.x + threadIdx.x);
+    const phylo_category category = work.categories[r];
     const int terms = find_weights(work, work.lengths + table.first_edge + first,
                                    table.edges - first, category.speed, weights);
     if (entry >= table.entries)
@@ -69,8 +77,7 @@ __global__ void __launch_bounds__(block_threads) sum_series(const __grid_constan
     }
     UNROLL
     for (int e = 0; e < block_edges; e++) {
-        const int64_t at =
-            blockIdx.y * table.category_stride + int64_t{first + e} * table.entries + entry;
+        const int64_t at = r * table.category_stride + int64_t{first + e} * table.entries + entry;
         if (first + e < table.edges && table.single)
             static_cast<float2 *>(table.data)[at / 2] = {float(sums[e].x), float(sums[e].y)};
         else if (first + e < table.edges)
@@ -78,15 +85,31 @@ __global__ void __launch_bounds__(block_threads) sum_series(const __grid_constan
     }
 }
 
+__global__ void copy_lengths(const double *from, int count, double *to) {
+    gpu::follow_previous_kernel();
+    if (gpu::thread_in_grid() < count)
+        to[gpu::thread_in_grid()] = from[gpu::thread_in_grid()];
+}
+
 } // namespace
 
 tb_status phylo_launch_tables(const tb_context *context, const phylo_common_buffers *common) {
     const phylo_series &series = common->job->series;
-    Work work{{}, common->categories, common->lengths, series.terms, series.diameter, series.reach};
-    dim3 blocks(0, series.categories);
+    Work work{{},           common->categories, common->lengths, 0,
+              series.terms, series.diameter,    series.reach};
+    const bool copies = series.categories > max_categories_from_host;
+    if (copies) {
+        const int edges = common->job->plan.edges;
+        work.lengths = common->device_lengths;
+        TB_TRY(gpu::launch({context->stream, gpu::blocks_for(edges, max_threads), max_threads},
+                           copy_lengths, common->lengths, edges, common->device_lengths));
+    }
+    const int entries = std::max(common->tables[0].entries, common->tables[1].entries);
+    const unsigned threads =
+        std::min<int64_t>(tb_round_up(entries / 2, gpu::warp_lanes), max_threads);
     for (int i = 0; i < common->table_count; i++) {
         const phylo_table &table = common->tables[i];
-        const unsigned entry_blocks = gpu::blocks_for(table.entries, block_entries);
+        const unsigned entry_blocks = gpu::blocks_for(table.entries, 2 * threads);
         work.tables[i] = {table.first_edge,
                           table.edges,
                           table.entries,
@@ -96,7 +119,9 @@ tb_status phylo_launch_tables(const tb_context *context, const phylo_common_buff
                           table.category_stride,
                           entry_blocks,
                           entry_blocks * gpu::blocks_for(table.edges, block_edges)};
-        blocks.x += work.tables[i].blocks;
+        work.category_blocks += work.tables[i].blocks;
     }
-    return gpu::launch({context->stream, blocks, block_threads}, sum_series, work);
+    return gpu::launch({context->stream, work.category_blocks * series.categories, threads, copies,
+                        series.terms * block_edges * sizeof(double)},
+                       sum_series, work);
 }

@@ -13,13 +13,14 @@ constexpr int block_columns = PHYLO_BLOCK_COLUMNS,
 
 // As many as leave each thread the registers for its vectors.
 constexpr int resident_blocks(int groups) {
-    return groups == 16 ? 2 : groups == 8 ? 3 : 5;
+    if (groups == 16)
+        return 2;
+    return groups == 8 ? 3 : 5;
 }
 
-// Matrices of a size that is known only at run time are read in place.
-template <int FIXED>
+template <int GROUPS>
 struct Stage {
-    static constexpr int entries = FIXED ? (FIXED + 1) / 2 * FIXED * gpu::warp_lanes : 16;
+    static constexpr int entries = Shape<GROUPS>::matrix_entries;
     struct alignas(128) {
         double matrix[entries];
         phylo_step step;
@@ -37,31 +38,29 @@ struct StepInputs {
 };
 
 // One warp's view of the buffers.
-template <int FIXED, class Stored>
+template <int GROUPS, class Stored>
 struct Walker {
+    using Form = Shape<GROUPS>;
     using Inner = Place<Stored, false>;
     using Tip = Place<Stored, true>;
     const phylo_walk &walk;
     Segment segment;
-    Shape<FIXED> shape;
-    Stage<FIXED> &stage;
+    Stage<GROUPS> &stage;
     gpu::Stager stager;
-    int tile, column;
-    bool active;                     // A warp beyond the batch only helps to copy.
+    int tile, column, category;      // The last among the tables'.
     Stored *tips, *messages, *stack; // Each at this lane's first number.
     unsigned vector_stride;          // In vectors of one tile.
 
     // The shuffle tells the compiler that the whole warp has one tile.
     __device__ Walker(const phylo_walk &w, void *shared)
-        : walk(w), segment(w), shape{w.groups}, stage(*static_cast<Stage<FIXED> *>(shared)),
-          stager(&stage.barrier),
+        : walk(w), segment(w), stage(*static_cast<Stage<GROUPS> *>(shared)), stager(&stage.barrier),
           tile(__shfl_sync(~0u, (blockIdx.x * blockDim.x + threadIdx.x) / gpu::warp_lanes, 0)),
           column(tile * PHYLO_TENSOR_TILE + threadIdx.x % gpu::warp_lanes / 4 * 2),
-          active(tile * PHYLO_TENSOR_TILE < w.columns) {
+          category(table_category(w, int64_t{blockIdx.x} * block_columns)) {
         const int64_t tiles = w.capacity / PHYLO_TENSOR_TILE;
         const int64_t own =
-            (blockIdx.y * tiles + tile) * shape.vector_entries() + Inner::lane_offset();
-        tips = static_cast<Stored *>(const_cast<void *>(w.tips)) + blockIdx.y * w.tip_stride +
+            (blockIdx.y * tiles + tile) * Form::vector_entries + Inner::lane_offset();
+        tips = static_cast<Stored *>(const_cast<void *>(w.tips)) + category * w.tip_stride +
                Tip::lane_offset();
         messages = static_cast<Stored *>(w.messages) + own;
         stack = static_cast<Stored *>(w.stack) + own;
@@ -72,12 +71,12 @@ struct Walker {
     __device__ Tip tip(int taxon, unsigned codes, bool slopes = false) const {
         Stored *table = tips + uint64_t{unsigned(taxon)} * unsigned(walk.tip_entries) +
                         (slopes ? walk.tip_entries / 2 : 0);
-        const int row = 4 * shape.groups();
+        const int row = 4 * GROUPS;
         return {{table + (codes & 0xff) * row, table + (codes >> 16 & 0xff) * row}};
     }
 
     __device__ Inner vector(Stored *buffer, unsigned index) const {
-        Stored *start = buffer + uint64_t{index} * vector_stride * shape.vector_entries();
+        Stored *start = buffer + uint64_t{index} * vector_stride * Form::vector_entries;
         return {{start, start + 2 * gpu::warp_lanes}};
     }
 
@@ -100,15 +99,15 @@ struct Walker {
         constexpr int line = 128 / sizeof(Stored);
         const int lane = threadIdx.x % gpu::warp_lanes;
         UNROLL
-        for (int i = 0; i < shape.vector_entries(); i += line * gpu::warp_lanes)
-            if (edge >= walk.taxa && i + lane * line < shape.vector_entries())
+        for (int i = 0; i < Form::vector_entries; i += line * gpu::warp_lanes)
+            if (edge >= walk.taxa && i + lane * line < Form::vector_entries)
                 gpu::prefetch_to_l2(message(edge).columns[0] + i + lane * (line - 2));
     }
 
     // A step's table has its matrix for the way up, and then for the way down.
     __device__ const double *stored_matrix(int s, bool downward) const {
-        return static_cast<const double *>(walk.matrices) + blockIdx.y * walk.matrix_stride +
-               int64_t{s} * walk.matrix_entries + (downward ? shape.matrix_entries() : 0);
+        return static_cast<const double *>(walk.matrices) + category * walk.matrix_stride +
+               int64_t{s} * walk.matrix_entries + (downward ? Form::matrix_entries : 0);
     }
 
     // Starts to copy the matrix of step s, and the step and symbols of step `described`.
@@ -118,27 +117,24 @@ struct Walker {
         auto &turn = stage.turns[s & 1];
 
         const int64_t first = int64_t{blockIdx.x} * block_columns;
-        if (FIXED)
-            stager.copy(turn.matrix, stored_matrix(s, downward), sizeof turn.matrix);
+        stager.copy(turn.matrix, stored_matrix(s, downward), sizeof turn.matrix);
         stager.copy(&turn.step, walk.step + described, sizeof turn.step);
         stager.copy(turn.codes,
                     walk.codes + 2 * (described * walk.padded_patterns + walk.first + first),
-                    2 * min(int64_t{block_columns}, walk.columns - first));
+                    sizeof turn.codes);
     }
 
     // After stager.finish().
-    __device__ StepInputs inputs(int s, bool downward) const {
+    __device__ StepInputs inputs(int s) const {
         const auto &turn = stage.turns[s & 1];
-        return {FIXED ? turn.matrix : stored_matrix(s, downward), turn.step,
-                turn.codes[threadIdx.x / 4]};
+        return {turn.matrix, turn.step, turn.codes[threadIdx.x / 4]};
     }
 
     __device__ const double *stage_rate_matrix() const {
-        const double *stored =
-            static_cast<const double *>(walk.rate_matrices) + blockIdx.y * shape.matrix_entries();
-        if (FIXED)
-            stager.copy(stage.rate_matrix, stored, sizeof stage.rate_matrix);
-        return FIXED ? stage.rate_matrix : stored;
+        const double *stored = static_cast<const double *>(walk.rate_matrices) +
+                               int64_t{category} * Form::matrix_entries;
+        stager.copy(stage.rate_matrix, stored, sizeof stage.rate_matrix);
+        return stage.rate_matrix;
     }
 };
 

@@ -1,5 +1,6 @@
-// The walks for up to four states: a thread takes one column and category, with its vectors in
-// registers and its stack in shared memory. Both passes load a step ahead of their arithmetic.
+// The walks for up to four states and many columns: a thread takes one column and category, with
+// its vectors in registers and its stack in shared memory. Both passes load a step ahead of their
+// arithmetic.
 //
 // Memory traffic is the bound, so an edge with few classes of columns (core/phylo/codes.h) keeps a
 // message for each class. Every column is still computed.
@@ -198,8 +199,6 @@ template <class Real, bool SPLIT>
 __global__ void __launch_bounds__(block_threads) walk_up(const __grid_constant__ phylo_walk walk) {
     extern __shared__ int4 shared[];
     Walker<Real, 1, SPLIT> w(walk, shared);
-    if (w.column >= walk.columns)
-        return;
     int left = walk.steps - w.segment.first;
     StepCodes here = w.next_codes(left), next = w.next_codes(left - 1);
     Real entry = w.next_entry(left);
@@ -237,8 +236,6 @@ __global__ void __launch_bounds__(block_threads, resident_threads / block_thread
     walk_down(const __grid_constant__ phylo_walk walk) {
     extern __shared__ int4 shared[];
     Walker<Real, -1, SPLIT> w(walk, shared);
-    if (w.column >= walk.columns)
-        return;
     const Partials partials(walk, w.column / PHYLO_THREAD_TILE, PHYLO_THREAD_TILE);
     const double weight = walk.roots[blockIdx.y * walk.capacity + w.column];
     const auto rates =
@@ -282,12 +279,10 @@ template <class Real, bool SPLIT>
 tb_status launch_pass(const tb_context *context, const phylo_walk &walk, bool downward) {
     const dim3 blocks(gpu::blocks_for(walk.columns, block_threads), walk.categories,
                       walk.launched_segments);
+    const auto down = walk.terms ? walk_down<Real, SPLIT, true> : walk_down<Real, SPLIT, false>;
     return gpu::launch({context->stream, blocks, block_threads, false,
                         walk.slots * block_threads * sizeof(Four<Real>)},
-                       !downward    ? walk_up<Real, SPLIT>
-                       : walk.terms ? walk_down<Real, SPLIT, true>
-                                    : walk_down<Real, SPLIT, false>,
-                       walk);
+                       downward ? down : walk_up<Real, SPLIT>, walk);
 }
 
 template <class Real>

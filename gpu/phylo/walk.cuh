@@ -30,6 +30,36 @@ struct Segment {
           end(walk.segments.starts[walk.first_segment + blockIdx.z + 1]) {}
 };
 
+// The category among the tables' that this block walks, given one of its columns.
+__device__ inline int table_category(const phylo_walk &walk, int64_t column) {
+    const int64_t block = (walk.first + column) / PHYLO_BLOCK_COLUMNS;
+    return blockIdx.y + (walk.first_categories ? __ldg(walk.first_categories + block) : 0);
+}
+
+__device__ inline bool walks_classes(const phylo_walk &walk) {
+    return walk.repeats.classes && walk.first_segment == 0;
+}
+
+__device__ inline bool is_beyond_classes(const phylo_walk &walk, int64_t column) {
+    return walks_classes(walk) && column >= walk.repeats.columns[blockIdx.z];
+}
+
+// Of this block's category, by column or by class.
+__device__ inline const double *weights_of(const phylo_walk &walk) {
+    if (walks_classes(walk))
+        return walk.repeats.weights + (blockIdx.z * walk.categories + blockIdx.y) * walk.capacity;
+    return walk.roots + blockIdx.y * walk.capacity;
+}
+
+// Only if the edge is a copy of a hand-over.
+__device__ inline void keep_factor(const phylo_walk &walk, int edge, int64_t column,
+                                   double factor) {
+    const int64_t handover = edge - walk.taxa - walk.steps;
+    if (handover >= 0)
+        walk.repeats.factors[(handover * walk.categories + blockIdx.y) * walk.capacity + column] =
+            factor;
+}
+
 // The end of a column's way up. The trunk adds the side segments' exponents to its own.
 __device__ inline void leave_root(const phylo_walk &walk, int64_t column, double value,
                                   int exponent) {
@@ -38,8 +68,11 @@ __device__ inline void leave_root(const phylo_walk &walk, int64_t column, double
         walk.exponents[at + (blockIdx.z + 1) * plane] = exponent;
         return;
     }
-    for (int segment = 1; segment < walk.segments.count; segment++)
-        exponent += walk.exponents[at + segment * plane];
+    const int32_t *classes = walk.repeats.classes;
+    for (int side = 0; side < walk.segments.count - 1; side++) {
+        const int64_t own = classes ? classes[side * walk.capacity + column] : column;
+        exponent += walk.exponents[at - column + own + (side + 1) * plane];
+    }
     walk.roots[at] = value;
     walk.exponents[at] = exponent;
 }
@@ -61,10 +94,14 @@ struct Partials {
         stride = walk.categories * tiles;
     }
 
+    __device__ double &of(int edge) const {
+        return first[uint64_t{stride} * unsigned(edge)];
+    }
+
     __device__ void put(int edge, double term) const {
         const double sum = gpu::warp_sum(term);
         if (threadIdx.x % gpu::warp_lanes == 0)
-            first[uint64_t{stride} * unsigned(edge)] = sum;
+            of(edge) = sum;
     }
 
     // Two sums for the shuffles of one: even lanes add up the first, and odd ones the second.
@@ -72,7 +109,7 @@ struct Partials {
         const bool odd = threadIdx.x % 2;
         const double sum = gpu::warp_sum((odd ? b : a) + __shfl_xor_sync(~0u, odd ? a : b, 1), 2);
         if (threadIdx.x % gpu::warp_lanes < 2)
-            first[uint64_t{stride} * unsigned(odd ? edge_b : edge_a)] = sum;
+            of(odd ? edge_b : edge_a) = sum;
     }
 };
 

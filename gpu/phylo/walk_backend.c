@@ -1,157 +1,86 @@
-// The host's side of the whole-tree walks: the buffers, and the launches for a batch of columns.
-#include "core/phylo/codes.h"
+// Chooses a design, and takes the columns through it batch by batch.
 #include "gpu/phylo/backend.h"
-#include "gpu/phylo/walk.h"
-#include "gpu/phylo/walk_tables.h"
+#include "gpu/phylo/piece_walk.h"
+#include "gpu/phylo/walk_design.h"
 #include "gpu/runtime/device.h"
 
-typedef struct {
-    phylo_common_buffers common;
-    phylo_walk walk;
-    phylo_mixture mixture;
-} engine;
-
-enum { TIPS, MATRICES };
+double phylo_room_for(const phylo_job *job, int resident_columns) {
+    const int64_t columns = tb_round_up(job->problem.patterns, PHYLO_BLOCK_COLUMNS);
+    return (double)gpu_opened()->multiprocessors * resident_columns /
+           (double)(columns * job->categories);
+}
 
 // Enough to fill the card three times, which evens out their lengths. Where the columns half fill
 // it already, the trunk of a small tree costs more than the side segments save.
-static int count_ways(const phylo_problem *problem, int categories) {
-    const int groups = phylo_groups_for(problem->states);
-    const int resident =
-        groups == 1 ? phylo_resident_thread_columns() : phylo_resident_tensor_columns(groups);
-    const double room = (double)gpu_opened()->multiprocessors * resident /
-                        (double)(tb_round_up(problem->patterns, PHYLO_BLOCK_COLUMNS) * categories);
-    return room < 2 && problem->taxa < 256 ? 1 : (int)(3 * room);
+int phylo_ways_for(const phylo_job *job, double room) {
+    return room < 2 && job->problem.taxa < 256 ? 1 : (int)(3 * room);
 }
 
-// `classes` is filled in for the walk of four states, and otherwise NULL.
-static tb_status upload_codes(const tb_context *context, engine *e, tb_pool *scratch,
-                              int32_t *classes) {
-    phylo_walk *walk = &e->walk;
-    uint8_t *codes = NULL;
-    TB_TRY(tb_pool_take(scratch, walk->steps * walk->padded_patterns, 2, &codes));
-    phylo_tips_by_step(e->common.job, walk->padded_patterns, codes);
-    if (classes)
-        phylo_add_classes(e->common.job, walk->padded_patterns, codes, classes);
-    return tb_device_copy(context, codes, walk->steps * walk->padded_patterns, 2, &walk->codes);
+// The one that walks whole segments. That of four states takes no bundles.
+static const phylo_design *segment_design(const phylo_job *job) {
+    if (job->problem.states > 4)
+        return &phylo_tensor_design;
+    return job->first_categories ? NULL : &phylo_thread_design;
 }
 
-// Settles the batch, given the vectors that each column and category needs.
-static tb_status take_batch(const tb_context *context, engine *e, int64_t vectors, int tile) {
-    phylo_walk *walk = &e->walk;
+static phylo_split choose_split(const phylo_job *job) {
+    return segment_design(job) ? segment_design(job)->split(job) : (phylo_split){0};
+}
+
+// Pieces do more work than segments, but none of it waits. The costs are roughly an H200's, in
+// microseconds: of a step that waits for the one before, and of a step of 32 columns on a full
+// multiprocessor.
+static bool pieces_pay(const phylo_job *job) {
+    static const struct {
+        double waiting, in_segment, in_piece;
+    } costs[] = {{1.05, 0.09, 0.13}, {1.3, 0.22, 0.22}, {1.3, 0.22, 0.4}};
+    const phylo_segments *segments = &job->plan.segments;
+    const int kind = job->problem.states <= 4 ? 0 : (job->problem.states - 3) / 2;
+    const int side_steps = segments->starts[segments->count - 1], steps = job->plan.steps;
+    const double warps = 1 / phylo_room_for(job, PHYLO_THREAD_TILE);
+    const double busy = warps * costs[kind].in_segment, waiting = costs[kind].waiting;
+    const double further_launches = 6;
+    double in_segments = (steps - side_steps) * fmax(waiting, busy);
+    if (segments->count > 1)
+        in_segments += further_launches + fmax(segments->starts[1] * waiting, side_steps * busy);
+    return steps * warps * costs[kind].in_piece < in_segments;
+}
+
+static const phylo_design *design_for(const phylo_job *job) {
+    const bool are_few = job->problem.states <= PHYLO_MAX_PIECE_STATES;
+    return !segment_design(job) || (are_few && pieces_pay(job)) ? &phylo_piece_design
+                                                                : segment_design(job);
+}
+
+static int64_t count_partials(const phylo_walk *walk) {
     const int64_t sums = walk->gradient ? walk->taxa + walk->steps : 1;
-    const double vector_bytes = 4.0 * walk->groups * (walk->single ? 4 : 8);
-    const double bytes =
-        (double)vectors * vector_bytes + 8.0 * (double)sums / tile + 8 + 4 * walk->segments.count;
-    walk->capacity = phylo_common_batch(&e->common, bytes * walk->categories, tile);
-    const int64_t max_capacity = (INT64_C(1) << 30) / (vectors + 8) / tile * tile;
-    if (walk->groups == 1 && walk->capacity > max_capacity)
-        walk->capacity = max_capacity;
+    return sums * walk->categories * (walk->capacity / walk->tile);
+}
+
+tb_status phylo_take_batch(const tb_context *context, phylo_walk_engine *e, double bytes,
+                           int64_t max_capacity) {
+    phylo_walk *walk = &e->walk;
+    const double sums = walk->gradient ? walk->taxa + walk->steps : 1;
+    bytes += 8 * sums / walk->tile + 8 + 4 * walk->segments.count;
+    walk->capacity = phylo_common_batch(&e->common, bytes * walk->categories, PHYLO_BLOCK_COLUMNS);
+    if (walk->capacity > max_capacity)
+        walk->capacity = max_capacity / PHYLO_BLOCK_COLUMNS * PHYLO_BLOCK_COLUMNS;
     const int64_t threads = walk->capacity * walk->categories;
     TB_TRY(tb_pool_take(context->device, threads, sizeof(double), &walk->roots));
     TB_TRY(tb_pool_take(context->device, threads * walk->segments.count, sizeof(int32_t),
                         &walk->exponents));
-    return tb_pool_take(context->device, sums * threads / tile, sizeof(double), &walk->partials);
+    return tb_pool_take(context->device, count_partials(walk), sizeof(double), &walk->partials);
 }
 
-// A category's vectors are the tips' tables, the tables of classes, and then whole messages in the
-// order in which the upward pass writes them. Returns their number.
-static int64_t find_places(const engine *e, const int32_t *classes, int64_t class_rows,
-                           phylo_places *places) {
+tb_status phylo_take_matrices(const tb_context *context, phylo_walk_engine *e,
+                              phylo_table *matrices, phylo_table *rates) {
     const phylo_job *job = e->common.job;
-    const int symbols = job->problem.symbols;
-    int64_t next_row = (int64_t)job->plan.taxa * symbols;
-    int64_t next_whole = tb_round_up(next_row + class_rows, PHYLO_THREAD_TILE);
-    for (int s = 0; s < job->plan.steps; s++) {
-        places[s].far_slot = job->plan.step[s].far_slot;
-        places[s].own_slot = job->plan.step[s].own_slot;
-        for (int side = 0; side < 2; side++) {
-            const int edge = side ? job->plan.step[s].far : job->plan.step[s].near;
-            int32_t *place = side ? &places[s].far : &places[s].near;
-            if (edge < job->plan.taxa) {
-                *place = PHYLO_TABLE + edge * symbols;
-            } else if (job->settings.gradient) {
-                *place = (int32_t)(classes[edge] ? PHYLO_TABLE + next_row : next_whole);
-                next_row += classes[edge];
-                next_whole += classes[edge] ? 0 : e->walk.capacity;
-            }
-        }
-    }
-    return next_whole;
-}
-
-static tb_status prepare_threads(const tb_context *context, engine *e, tb_pool *scratch) {
-    const phylo_plan *plan = &e->common.job->plan;
-    phylo_table *tips = &e->common.tables[TIPS];
-    int32_t *classes = NULL;
-    phylo_places *places = NULL;
-    TB_TRY(tb_pool_take(scratch, plan->edges, sizeof *classes, &classes));
-    TB_TRY(tb_pool_take(scratch, plan->steps, sizeof *places, &places));
-    TB_TRY(upload_codes(context, e, scratch, e->walk.gradient ? classes : NULL));
-    int64_t class_rows = 0, whole = 0;
-    for (int edge = plan->taxa; edge < plan->edges && e->walk.gradient; edge++) {
-        class_rows += classes[edge];
-        whole += classes[edge] == 0;
-    }
-    TB_TRY(take_batch(context, e, whole + plan->handovers, PHYLO_THREAD_TILE));
-    TB_TRY(tb_device_copy(context, plan->step, plan->steps, sizeof *plan->step, &e->walk.step));
-    TB_TRY(tb_pool_take(context->device, plan->handovers * e->walk.capacity * e->walk.categories,
-                        4 * tb_precision_bytes(tips->precision), &e->walk.stack));
-    tips->category_stride = 4 * find_places(e, classes, class_rows, places);
-    TB_TRY(tb_pool_take(context->device, tips->category_stride * e->walk.categories,
-                        tb_precision_bytes(tips->precision), &tips->data));
-    e->walk.messages = tips->data;
-    return tb_device_copy(context, places, plan->steps, sizeof *places, &e->walk.places);
-}
-
-// The hand-overs come first, and then each segment's stack.
-static int32_t slot_among_all(const phylo_plan *plan, int segment, int32_t slot) {
-    if (slot < 0)
-        return slot;
-    return slot < plan->slots ? plan->handovers + segment * plan->slots + slot : slot - plan->slots;
-}
-
-static tb_status upload_tensor_steps(const tb_context *context, engine *e, tb_pool *scratch) {
-    const phylo_plan *plan = &e->common.job->plan;
-    phylo_step *steps = NULL;
-    TB_TRY(tb_pool_take(scratch, plan->steps, sizeof *steps, &steps));
-    for (int s = 0, segment = 0; s < plan->steps; s++) {
-        const phylo_step old = plan->step[s];
-        segment += s == plan->segments.starts[segment + 1];
-        steps[s] = (phylo_step){old.near, old.far, slot_among_all(plan, segment, old.far_slot),
-                                slot_among_all(plan, segment, old.own_slot)};
-        if (old.near < plan->taxa)
-            steps[s].far_slot = s > 0 ? steps[s - 1].own_slot : 0;
-    }
-    return tb_device_copy(context, steps, plan->steps, sizeof *steps, &e->walk.step);
-}
-
-static tb_status prepare_tensors(const tb_context *context, engine *e, tb_pool *scratch) {
-    phylo_walk *walk = &e->walk;
-    phylo_table *tips = &e->common.tables[TIPS];
-    const size_t bytes = tb_precision_bytes(tips->precision);
-    const int64_t messages = walk->gradient ? walk->steps : 0;
-    TB_TRY(upload_codes(context, e, scratch, NULL));
-    TB_TRY(upload_tensor_steps(context, e, scratch));
-    // The last step down reads a slot that it does not use.
-    const int64_t slots =
-        walk->slots > 0 ? e->common.job->plan.handovers + walk->segments.count * walk->slots : 1;
-    TB_TRY(take_batch(context, e, messages + slots, PHYLO_TENSOR_TILE));
-    const int64_t reals = walk->capacity * walk->categories * 4 * walk->groups;
-    TB_TRY(tb_pool_take(context->device, messages * reals, bytes, &walk->messages));
-    TB_TRY(tb_pool_take(context->device, slots * reals, bytes, &walk->stack));
-    tips->category_stride = (int64_t)tips->edges * tips->entries;
-    return tb_pool_take(context->device, tips->category_stride * walk->categories, bytes,
-                        &tips->data);
-}
-
-static tb_status prepare_matrices(const tb_context *context, engine *e, phylo_table *rates) {
-    phylo_table *matrices = &e->common.tables[MATRICES];
-    matrices->category_stride = (int64_t)e->walk.steps * matrices->entries;
-    TB_TRY(tb_pool_take(context->device, matrices->category_stride * e->walk.categories,
+    TB_TRY(phylo_common_open(context, &e->common));
+    matrices->category_stride = (int64_t)(matrices->edges + 1) * matrices->entries;
+    TB_TRY(tb_pool_take(context->device, matrices->category_stride * job->series.categories,
                         tb_precision_bytes(matrices->precision), &matrices->data));
-    TB_TRY(phylo_table_add_root(context, e->common.job, matrices));
-    TB_TRY(phylo_table_of_rates(context, e->common.job, rates));
+    TB_TRY(phylo_table_add_root(context, job, matrices));
+    TB_TRY(phylo_table_of_rates(context, job, rates));
     e->walk.matrices = matrices->data;
     e->walk.matrix_entries = matrices->entries;
     e->walk.matrix_stride = matrices->category_stride;
@@ -159,67 +88,57 @@ static tb_status prepare_matrices(const tb_context *context, engine *e, phylo_ta
     return TB_OK;
 }
 
+phylo_walk phylo_segments_of(const phylo_walk *batch, bool trunk) {
+    phylo_walk part = *batch;
+    part.first_segment = trunk ? batch->segments.count - 1 : 0;
+    part.launched_segments = trunk ? 1 : batch->segments.count - 1;
+    return part;
+}
+
 static tb_status prepare(const tb_context *context, const phylo_job *job, void *state) {
-    engine *e = state;
-    const int groups = phylo_groups_for(job->problem.states);
-    phylo_walk_tables tables = phylo_walk_tables_for(job, groups);
-    e->common = (phylo_common_buffers){
-        .job = job, .table_count = 2, .tables = {tables.tips, tables.matrices}};
+    phylo_walk_engine *e = state;
+    e->common.job = job;
+    e->design = design_for(job);
     e->walk = (phylo_walk){
         .gradient = job->settings.gradient,
         .single = job->settings.precision == TB_SINGLE,
         .taxa = job->plan.taxa,
         .steps = job->plan.steps,
         .slots = job->plan.slots,
+        .categories = job->categories,
+        .tile = e->design->tile,
         .segments = job->plan.segments,
-        .categories = job->series.categories,
         .patterns = job->problem.patterns,
-        .padded_patterns =
-            tb_round_up(job->problem.patterns, groups == 1 ? PHYLO_THREAD_TILE : PHYLO_TENSOR_TILE),
-        .groups = groups,
+        .padded_patterns = tb_round_up(job->problem.patterns, PHYLO_BLOCK_COLUMNS),
     };
-    TB_TRY(phylo_common_open(context, &e->common));
-    TB_TRY(phylo_common_mixture(context, &e->common, &e->mixture));
-    TB_TRY(prepare_matrices(context, e, &tables.rate_matrices));
+    if (job->first_categories)
+        TB_TRY(tb_device_copy(context, job->first_categories,
+                              e->walk.patterns / PHYLO_BLOCK_COLUMNS, sizeof(int32_t),
+                              &e->walk.first_categories));
     tb_pool scratch = {0};
-    const tb_status status =
-        (groups == 1 ? prepare_threads : prepare_tensors)(context, e, &scratch);
+    const tb_status status = e->design->prepare(context, e, &scratch);
     tb_pool_release(&scratch);
-    e->walk.tips = e->common.tables[TIPS].data;
-    e->walk.tip_entries = e->common.tables[TIPS].entries;
-    e->walk.tip_stride = e->common.tables[TIPS].category_stride;
-    return status;
+    return status == TB_OK ? phylo_common_mixture(context, &e->common, &e->mixture) : status;
 }
 
-static tb_status queue_segments(const tb_context *context, phylo_walk walk, int first, int count,
-                                bool downward) {
-    walk.first_segment = first;
-    walk.launched_segments = count;
-    if (count == 0)
-        return TB_OK;
-    return (walk.groups == 1 ? phylo_launch_threads : phylo_launch_tensors)(context, &walk,
-                                                                            downward);
-}
-
-static tb_status queue_batch(const tb_context *context, const engine *e, const phylo_walk *walk) {
-    const int trunk = walk->segments.count - 1;
+static tb_status queue_batch(const tb_context *context, const phylo_walk_engine *e,
+                             const phylo_walk *walk) {
     tb_mark(context, "post_order");
-    TB_TRY(queue_segments(context, *walk, 0, trunk, false));
-    TB_TRY(queue_segments(context, *walk, trunk, 1, false));
+    TB_TRY(e->design->queue_pass(context, e, walk, false));
     tb_mark(context, "root");
     TB_TRY(phylo_launch_mixture(context, walk, &e->mixture, e->common.columns));
     if (walk->gradient) {
         tb_mark(context, "pre_order");
-        TB_TRY(queue_segments(context, *walk, trunk, 1, true));
-        TB_TRY(queue_segments(context, *walk, 0, trunk, true));
+        TB_TRY(e->design->queue_pass(context, e, walk, true));
     }
     tb_mark(context, "reduction");
     return phylo_launch_sums(context, walk, &e->common);
 }
 
+// A walk by class writes fewer partial sums than one for the terms does, and needs the rest zero.
 static tb_status evaluate(const tb_context *context, void *state, const double *lengths,
                           double *sums, double *terms) {
-    const engine *e = state;
+    const phylo_walk_engine *e = state;
     phylo_walk walk = e->walk;
     walk.terms = terms;
     TB_TRY(phylo_common_begin(context, &e->common, lengths));
@@ -228,13 +147,16 @@ static tb_status evaluate(const tb_context *context, void *state, const double *
         walk.columns = left < walk.capacity ? left : walk.capacity;
         TB_TRY(queue_batch(context, e, &walk));
     }
-    return phylo_common_end(context, &e->common, sums);
+    TB_TRY(phylo_common_end(context, &e->common, sums));
+    const size_t bytes = (size_t)count_partials(&walk) * sizeof(double);
+    return terms ? tb_device_memory(context)->fill(walk.partials, 0, bytes) : TB_OK;
 }
 
 const phylo_backend phylo_gpu_backend = {
-    .engine_bytes = sizeof(engine),
+    .engine_bytes = sizeof(phylo_walk_engine),
     .wide = &phylo_gpu_wide_backend,
-    .ways = count_ways,
+    .bundle_columns = PHYLO_BLOCK_COLUMNS,
+    .split = choose_split,
     .prepare = prepare,
     .poison = phylo_common_poison,
     .evaluate = evaluate,

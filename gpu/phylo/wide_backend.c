@@ -5,7 +5,6 @@
 typedef struct {
     phylo_common_buffers common;
     phylo_wide_batch batch;
-    double *lengths; // On the device, where every thread reads them.
 } engine;
 
 static tb_status prepare_matrices(const tb_context *context, engine *e) {
@@ -21,9 +20,8 @@ static tb_status prepare_matrices(const tb_context *context, engine *e) {
                            .category_stride = (int64_t)job->plan.edges * walk->matrix_entries};
     TB_TRY(tb_pool_take(context->device, table->category_stride * job->series.categories,
                         sizeof(double), &table->data));
-    TB_TRY(tb_pool_take(context->device, job->plan.edges, sizeof(double), &e->lengths));
     TB_TRY(phylo_common_open(context, &e->common));
-    walk->lengths = e->lengths;
+    walk->lengths = e->common.device_lengths;
     walk->matrices = table->data;
     walk->powers = e->common.bases[0];
     walk->categories = e->common.categories;
@@ -72,7 +70,7 @@ static tb_status evaluate(const tb_context *context, void *state, const double *
     phylo_wide_batch batch = e->batch;
     batch.terms = terms;
     TB_TRY(phylo_common_begin(context, &e->common, lengths));
-    TB_TRY(tb_device_memory(context)->copy(e->lengths, lengths,
+    TB_TRY(tb_device_memory(context)->copy(e->common.device_lengths, lengths,
                                            (size_t)e->common.job->plan.edges * sizeof *lengths));
     for (; batch.first < batch.patterns; batch.first += batch.capacity) {
         const int64_t left = batch.patterns - batch.first;

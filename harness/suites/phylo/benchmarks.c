@@ -28,9 +28,9 @@ static tb_needs needs(const tb_values *axes, tb_device device) {
     const double tables = 4 * vectors * size.partitions * size.states * sizeof(double);
     const bool tensors = device == TB_GPU && size.states > 4;
     return (tb_needs){
-        .host_bytes = (2 + (device == TB_GPU) + (size.partitions > 1)) * cells +
+        .host_bytes = (2 + 4 * (device == TB_GPU) + (size.partitions > 1)) * cells +
                       64 * size.patterns + tables + cpu_tiles_bytes(size),
-        .device_bytes = 2 * cells + 32 * size.patterns + tables,
+        .device_bytes = 4 * cells + 32 * size.patterns + tables,
         .rate_kernel = tensors ? "gemm" : "fma",
         .rate_precision = tensors || tb_precision_of(axes) != TB_SINGLE ? TB_DOUBLE : TB_SINGLE,
     };

@@ -199,6 +199,37 @@ ParameterizedTest(test_device_name *device, likelihood, is_the_oracles_on_long_b
     }
 }
 
+ParameterizedTestParameters(likelihood, is_the_oracles_where_columns_repeat_within_clades) {
+    return test_phylo_twins();
+}
+
+// Every column but for one taxon is one of a few, so a GPU walks the side segments by class.
+ParameterizedTest(test_device_name *device, likelihood,
+                  is_the_oracles_where_columns_repeat_within_clades) {
+    const char *const models[] = {"MULTI9_MK+F+I+G2", "MULTI33_MK+F"};
+    for (int m = 0; m < TB_COUNT(models); m++) {
+        phylo_problem p = test_simulated(models[m], 64, 200);
+        uint8_t *tips = scratch_take(p.patterns, (size_t)p.taxa);
+        for (int c = 0; c < p.patterns; c++)
+            for (int t = 0; t < p.taxa; t++)
+                tips[c * p.taxa + t] = p.tips[(t == c % p.taxa ? c : c % 5) * p.taxa + t];
+        p.tips = tips;
+        assert_like_oracle(device->name, &p, in_double, models[m]);
+        assert_like_oracle(device->name, &p, (phylo_settings){TB_SINGLE, .gradient = m == 0},
+                           models[m]);
+    }
+}
+
+ParameterizedTestParameters(likelihood, is_the_oracles_for_many_columns) {
+    return test_phylo_twins();
+}
+
+// Enough to fill a GPU, which then takes another design for four states.
+ParameterizedTest(test_device_name *device, likelihood, is_the_oracles_for_many_columns) {
+    const phylo_problem problem = with_ambiguity(test_simulated("HKY+F+G32{2}", 8, 2200), 2);
+    assert_like_oracle(device->name, &problem, in_double, "HKY");
+}
+
 ParameterizedTestParameters(likelihood, is_the_oracles_however_threads_share_the_work) {
     return test_phylo_twins();
 }

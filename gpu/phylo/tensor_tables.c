@@ -1,10 +1,6 @@
-#include "gpu/phylo/walk_tables.h"
+#include "gpu/phylo/tensor_tables.h"
 
 enum { LANES = 32 };
-
-static phylo_entry matrix_by_rows(const phylo_table *table, const phylo_job *job, int index) {
-    return (phylo_entry){PHYLO_MATRIX, index / 4, index % 4};
-}
 
 // Lanes take the groups of four states two at a time, and an odd one at the end alone. For entry
 // `index` of such a run over `lanes` lanes, returns the group and sets the lane.
@@ -48,26 +44,24 @@ static phylo_entry downwards(const phylo_table *table, const phylo_job *job, int
     return fragments(table->width, index, true);
 }
 
-phylo_walk_tables phylo_walk_tables_for(const phylo_job *job, int groups) {
-    const bool tensors = groups > 1;
-    const int copies = tensors && job->settings.gradient ? 2 : 1;
-    const int matrix_entries = tensors ? fragment_entries(groups) : 16;
-    const tb_precision precision = job->settings.precision;
-    return (phylo_walk_tables){
+phylo_tensor_tables phylo_tensor_tables_for(const phylo_job *job, int groups) {
+    const int copies = job->settings.gradient ? 2 : 1;
+    const int matrix_entries = fragment_entries(groups);
+    return (phylo_tensor_tables){
         .tips = {.edges = job->plan.taxa,
                  .entries = copies * job->problem.symbols * 4 * groups,
                  .width = groups,
                  .layout = tip_rows,
-                 .precision = precision},
+                 .precision = job->settings.precision},
         .matrices = {.first_edge = job->plan.taxa,
                      .edges = job->plan.steps - 1,
                      .entries = copies * matrix_entries,
                      .width = groups,
-                     .layout = tensors ? both_ways : matrix_by_rows,
-                     .precision = tensors ? TB_DOUBLE : precision},
+                     .layout = both_ways,
+                     .precision = TB_DOUBLE},
         .rate_matrices = {.entries = matrix_entries,
                           .width = groups,
-                          .layout = tensors ? downwards : matrix_by_rows,
-                          .precision = tensors ? TB_DOUBLE : precision},
+                          .layout = downwards,
+                          .precision = TB_DOUBLE},
     };
 }
