@@ -100,11 +100,11 @@ static bool same_module(const char *a, const char *b) {
     return strncmp(a, b, strcspn(a, ".") + 1) == 0;
 }
 
-// Each of these sources calls a private half of its own module, which has the module's types.
+// A formula is a name that stands for an expression, so these two sources call each other. Their
+// headers form no cycle.
 static bool is_excused(include i) {
-    return tb_listed("datasets/markov/scope.c datasets/markov/evaluate.h,"
-                     "gpu/markov/terms.c gpu/markov/slice_terms.h",
-                     tb_sprintf("%s %s", i.file, i.header));
+    return strcmp(i.file, "datasets/markov/scope.c") == 0 &&
+           strcmp(i.header, "datasets/markov/evaluate.h") == 0;
 }
 
 // NOLINTNEXTLINE(misc-no-recursion)

@@ -2,24 +2,7 @@
 #pragma once
 
 #include "core/base/memory.h"
-#include "core/phylo/problem.h"
-#include "datasets/phylo/alphabet.h"
-
-typedef enum {
-    PHYLO_OWN_FREQUENCIES, // The string has not said.
-    PHYLO_GIVEN_FREQUENCIES,
-    PHYLO_COUNTED,     // From the data: each state,
-    PHYLO_COUNTED_1X4, // or the codons' bases,
-    PHYLO_COUNTED_3X4, // or the bases of each position.
-} phylo_frequency_rule;
-
-// Q[s][t] = exchangeabilities[s][t] frequencies[t], up to its scale.
-typedef struct {
-    double *exchangeabilities;
-    double frequencies[PHYLO_MAX_STATES];
-    phylo_frequency_rule rule;
-    double rate, weight; // In a mixture.
-} phylo_process;
+#include "datasets/phylo/processes.h"
 
 enum { PHYLO_MAX_PROCESSES = 64 };
 

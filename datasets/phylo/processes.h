@@ -1,9 +1,26 @@
-// The named families of substitution processes.
+// Substitution processes, and their named families.
 #pragma once
 
 #include "core/base/source.h"
+#include "core/phylo/problem.h"
+#include "datasets/phylo/alphabet.h"
 #include "datasets/phylo/dna.h"
-#include "datasets/phylo/model.h"
+
+typedef enum {
+    PHYLO_OWN_FREQUENCIES, // The string has not said.
+    PHYLO_GIVEN_FREQUENCIES,
+    PHYLO_COUNTED,     // From the data: each state,
+    PHYLO_COUNTED_1X4, // or the codons' bases,
+    PHYLO_COUNTED_3X4, // or the bases of each position.
+} phylo_frequency_rule;
+
+// Q[s][t] = exchangeabilities[s][t] frequencies[t], up to its scale.
+typedef struct {
+    double *exchangeabilities;
+    double frequencies[PHYLO_MAX_STATES];
+    phylo_frequency_rule rule;
+    double rate, weight; // In a mixture.
+} phylo_process;
 
 typedef struct phylo_family {
     phylo_data_type type;

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "core/base/map.h"
-#include "gpu/markov/slice_terms.h"
 
 typedef struct {
     const markov_layout *layout;
