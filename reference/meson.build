@@ -13,6 +13,7 @@ sources += files(
   'markov/backend.c',
   'markov/oracle_certificates.c',
   'markov/oracle_check.c',
+  'markov/oracle_elimination.c',
   'markov/oracle_intervals.c',
   'markov/oracle_paths.c',
   'markov/oracle_rows.c',

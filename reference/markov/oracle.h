@@ -51,8 +51,9 @@ typedef struct {
     double visits; // To entries of the matrix that it may spend. The intervals hold regardless.
     // Optional: the entries of core/markov/certificate.h. Nothing about them is taken on trust.
     const double *certificate;
-    // Whether it iterates on a large system, where no certificate gives this relative width.
-    bool iterates;
+    // What it tries on a large system, in this order, where no certificate gives the relative
+    // width.
+    bool eliminates, iterates;
     double epsilon;
 } markov_oracle_task;
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "reference/markov/oracle_certificates.h"
+#include "reference/markov/oracle_elimination.h"
 
 // The ends for a value that the graph shows to be above 0, or a probability below 1.
 static const double above_zero = DBL_MIN, below_one = 1 - DBL_EPSILON / 2;
@@ -86,19 +87,34 @@ static bool is_narrow(const explorer *e, double lower, double upper) {
     return upper - lower <= e->graph->matrix.epsilon * lower;
 }
 
+static bool is_narrow_where_wanted(const explorer *e, markov_oracle_part part,
+                                   double *const ends[2]) {
+    for (const int32_t *i = part.states; i < part.states + part.count; i++)
+        if (e->asked.wanted[*i] != 0 && !is_narrow(e, ends[0][*i], ends[1][*i]))
+            return false;
+    return true;
+}
+
+static tb_status solve_part(explorer *e, markov_oracle_part part, const double *b,
+                            double *const ends[2]) {
+    markov_oracle_matrix *m = &e->graph->matrix;
+    const double *offered = e->asked.offered;
+    if (part.count > MARKOV_ORACLE_MAX_ELIMINATED) {
+        if (offered)
+            markov_oracle_certify_values(&m->rows, part, b, offered, offered + e->n, ends);
+        if (m->eliminates && !is_narrow_where_wanted(e, part, ends))
+            TB_TRY(markov_oracle_eliminate_values(m, part, b, ends));
+        if (is_narrow_where_wanted(e, part, ends))
+            return TB_OK;
+    }
+    return markov_oracle_absorb(m, part, b, e->asked.wanted, ends);
+}
+
 // Narrows the ends in `unknown`: by the certificate, and if that is not enough by solving.
 static tb_status absorb(explorer *e, const double *unknown, const double *b,
                         double *const ends[2]) {
-    markov_oracle_matrix *m = &e->graph->matrix;
-    const double *offered = e->asked.offered;
     const markov_oracle_part part = take_part(e, list(e, unknown));
-    bool is_proven = offered && part.count > MARKOV_ORACLE_MAX_ELIMINATED;
-    if (is_proven)
-        markov_oracle_certify_values(&m->rows, part, b, offered, offered + e->n, ends);
-    for (int64_t i = 0; i < e->n && is_proven; i++)
-        is_proven = unknown[i] * e->asked.wanted[i] == 0 || is_narrow(e, ends[0][i], ends[1][i]);
-    const tb_status status =
-        is_proven ? TB_OK : markov_oracle_absorb(m, part, b, e->asked.wanted, ends);
+    const tb_status status = solve_part(e, part, b, ends);
     release_part(e, part);
     return status;
 }
@@ -291,6 +307,8 @@ static tb_status average(explorer *e, markov_oracle_part part, bool matters, dou
         if (!is_narrow(e, ends[0], ends[1]))
             markov_oracle_certify_average(&m->rows, part, reward, e->asked.offered + row * e->n,
                                           ends);
+    if (matters && is_large && m->eliminates && !is_narrow(e, ends[0], ends[1]))
+        TB_TRY(markov_oracle_eliminate_average(m, part, reward, ends));
     return !matters || (is_large && is_narrow(e, ends[0], ends[1]))
                ? TB_OK
                : markov_oracle_average(m, part, reward, ends);

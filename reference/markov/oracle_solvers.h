@@ -9,7 +9,7 @@ typedef struct {
     markov_oracle_rows rows;
     bool continuous;
     double visits; // That are left to spend.
-    bool iterates;
+    bool eliminates, iterates;
     double epsilon;
     tb_pool pool;
 } markov_oracle_matrix;

@@ -106,6 +106,39 @@ Test(chains, an_unbounded_property_is_confirmed_however_little_time_the_oracle_h
     cr_assert_str_eq(text_of(rows, 4, "solver"), "graph");
 }
 
+// An end is reached once in 2^800 tries.
+Test(chains, a_large_chain_on_which_no_iteration_converges_is_confirmed) {
+    static const char model[] =
+        "dtmc module m x : [-800..800] init 0; [] x = 0 -> 0.75 : (x' = 1) + 0.25 : (x' = -1);\n"
+        "[] x != 0 & x * x < 640000 -> 0.5 : (x' = x > 0 ? x + 1 : x - 1) + 0.5 : (x' = 0);\n"
+        "endmodule";
+    scratch_write("m.pm", model, strlen(model));
+    const json_t *rows =
+        rows_of(program_run("twinbench verify markov/check --chain m.pm --property 'P=? [ F x=800 "
+                            "]' --max-iterations 100 --oracle-seconds 0.001" ON_CPU),
+                1);
+    const json_t *row = json_array_get(rows, 0);
+    const json_t *ends = json_object_get(json_object_get(row, "answer"), "oracle_interval");
+    cr_assert_str_eq(json_string_value(json_object_get(row, "status")), "pass");
+    for (size_t i = 0; i < 2; i++)
+        cr_assert_float_eq(json_number_value(json_array_get(ends, i)), 0.75, 1e-13);
+}
+
+// The queue's length is geometric in both components.
+Test(chains, a_tiny_share_of_several_large_components_is_confirmed) {
+    static const char model[] =
+        "ctmc module m c : [0..2]; n : [0..1600]; [] c = 0 -> 1 : (c' = 1) + 3 : (c' = 2);\n"
+        "[] c > 0 & n < 1600 -> (n' = n + 1); [] n > 0 -> 8 * c : (n' = n - 1); endmodule";
+    scratch_write("m.sm", model, strlen(model));
+    const json_t *rows =
+        rows_of(program_run("twinbench verify markov/check --chain m.sm --property "
+                            "'S=? [ n>=20 ]' --oracle-seconds 0.001" ON_CPU),
+                1);
+    const double share = 0.25 * pow(8, -20) + 0.75 * pow(16, -20);
+    cr_assert_str_eq(json_string_value(json_object_get(json_array_get(rows, 0), "status")), "pass");
+    cr_assert(answer_of(rows, 0, "lower") <= share && share <= answer_of(rows, 0, "upper"));
+}
+
 Test(chains, a_range_with_its_step_last_is_refused) {
     const program_result result = program_run(RUIN "--const N=2:6:2" ON_CPU);
     assert_exit(result, 2);

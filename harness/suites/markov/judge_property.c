@@ -81,16 +81,19 @@ static void warn(const tb_trial *trial, const char *what, const double *interval
     free(warning);
 }
 
+static bool has_reached_cap(const tb_trial *trial) {
+    return tb_integer(trial->answer, "iterations") >= tb_integer(trial->axes, "max-iterations");
+}
+
 static void warn_unless_converged(const tb_trial *trial, const double *got) {
-    const int64_t cap = tb_integer(trial->axes, "max-iterations");
     if (!says(trial, "converged", false))
         return;
-    if (tb_integer(trial->answer, "iterations") < cap && is_formula(trial))
+    if (!has_reached_cap(trial) && is_formula(trial))
         warn(trial,
              "not converged: a nested bound stays undecided, or an operation cancels or is "
              "undefined; the value lies in",
              got);
-    else if (tb_integer(trial->answer, "iterations") < cap)
+    else if (!has_reached_cap(trial))
         warn(trial, "not converged: rounding in this precision allows no narrower interval than",
              got);
     else if (tb_is(trial->axes, "stop", "interval"))
@@ -144,7 +147,8 @@ static const double *offered_certificate(const tb_trial *trial) {
 }
 
 // Narrows the truth's ends as far as it takes: by the output's certificate, then by one of `cpu`,
-// and last by the oracle's own iteration. `cpu` gets a few times the answer's iterations, at least.
+// and last by the oracle's own elimination and iteration. `cpu` gets a few times the answer's
+// iterations, at least. Where those ran out, it would hardly do better, so elimination comes first.
 static tb_status seek_proof(const tb_trial *trial, const double *got, double ends[4]) {
     const markov_problem p = markov_problem_peek(trial->problem, &(int){0});
     const int64_t *counts = tb_arrays_data(trial->problem, "counts");
@@ -162,6 +166,13 @@ static tb_status seek_proof(const tb_trial *trial, const double *got, double end
         tb_set_text(trial->answer, "proof", "certificate");
     if (can_confirm(trial, got, ends) || counts[0] <= MARKOV_ORACLE_MAX_ELIMINATED)
         return TB_OK;
+    task.eliminates = true;
+    if (has_reached_cap(trial)) {
+        TB_TRY(markov_narrow_ends(trial->problem, task, ends));
+        if (can_confirm(trial, got, ends))
+            return TB_OK;
+        task.eliminates = false;
+    }
     const double iterations = fmax(task.visits / (double)(counts[0] + counts[1]),
                                    2000 + 8 * tb_real(trial->answer, "iterations"));
     task.iterates = true;
@@ -220,6 +231,8 @@ tb_status markov_judge_property(const tb_trial *trial, tb_verdict *verdict) {
     TB_TRY(markov_judge_step(trial, verdict));
     verdict->checked_against = is_sharp ? "oracle" : "oracle (sample)";
     warn_unless_converged(trial, got);
+    if (is_sharp && says(trial, "converged", false))
+        tb_set_reals(trial->answer, "oracle_interval", (double[]){ends[0], ends[3]}, 2);
     if (tb_is(trial->answer, "value", "undecided"))
         warn(trial,
              is_formula(trial) ? "undecided: with 0 for false and 1 for true, it lies in"

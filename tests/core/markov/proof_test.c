@@ -235,6 +235,47 @@ Test(proofs, a_certificate_of_another_problem_proves_nothing_false) {
     cr_assert(holds(proven, 1 - rich(21)) && proven.upper - proven.lower > 0.1);
 }
 
+// The oracle has no certificate, and may not iterate.
+static interval eliminated(const char *chain, const char *constants, const char *property,
+                           double visits) {
+    const markov_problem problem = test_problem(chain, constants, property);
+    const markov_oracle_task task = {.visits = visits, .eliminates = true, .epsilon = 1e-11};
+    tb_arrays *arrays = scratch_arrays();
+    double ends[4] = {-INFINITY, INFINITY, -INFINITY, INFINITY};
+    cr_assert_gt(markov_count_chain(&problem.chain).states, MARKOV_ORACLE_MAX_ELIMINATED);
+    assert_ok(markov_problem_store(&problem, arrays));
+    assert_ok(markov_narrow_ends(arrays, task, ends));
+    return (interval){ends[0], ends[3]};
+}
+
+static void assert_eliminated(const char *chain, const char *constants, const char *property,
+                              double value) {
+    const interval i = eliminated(chain, constants, property, 1e9);
+    cr_assert(holds(i, value) && i.upper - i.lower < 1e-11 * value, "%s: [%.17g, %.17g] for %.17g",
+              property, i.lower, i.upper, value);
+}
+
+// Two wells, between which the chain passes once in 2^N steps. The right one has twice the weight.
+static const char wells[] =
+    "ctmc const N; module m x : [-N..N] init 0; [] x < N -> (x < 0 ? 1 : (x = 0 ? 4 : 2)) : "
+    "(x' = x + 1); [] x > -N -> (x > 0 ? 1 : 2) : (x' = x - 1); endmodule";
+
+Test(proofs, elimination_holds_closed_forms) {
+    open_device("plain");
+    assert_eliminated("walk", "N=21", "P=? [ F \"both_rich\" ]", pow(rich(21), 2));
+    assert_eliminated("walk", "N=21", "R=? [ F \"deadlock\" ]", 2 * (21 - 42 * rich(21)) / 0.02);
+    assert_eliminated(rings, NULL, "S=? [ x < 10 * side ]", 0.25 * 0.25 + 0.75 * 0.5);
+    assert_eliminated(queue, NULL, "S=? [ n >= 200 ]", pow(9, -200));
+    assert_eliminated(wells, "N=20000", "S=? [ x > 0 ]", 2 / 3.0);
+    assert_eliminated(wells, "N=20000", "P=? [ x > -N U x = N ]", 2 / 3.0);
+}
+
+Test(proofs, elimination_gives_up_where_it_fills_in) {
+    open_device("plain");
+    const interval i = eliminated("repair", "N=15", "R=? [ S ]", 0);
+    cr_assert(holds(i, machines_down(15)) && i.upper - i.lower > 1);
+}
+
 Test(proofs, a_capped_solver_keeps_to_the_cap_and_holds_the_value) {
     open_device("plain");
     for (settings.max_iterations = 1; settings.max_iterations < 600; settings.max_iterations *= 3) {
