@@ -67,6 +67,9 @@ void compare_warn_of_pairs(const compare_pairs *pairs, tb_texts *sentences) {
     TB_EACH (loose, pairs->loose_axes)
         tb_add_text(sentences, tb_sprintf("only one side of %s has --%s", loose.name,
                                           tb_join(loose.texts, ",")));
+    TB_EACH (automatic, pairs->automatic_axes)
+        tb_add_text(sentences, tb_sprintf("only the new side of %s leaves --%s to auto",
+                                          automatic.name, tb_join(automatic.texts, ",")));
     TB_EACH (pair, pairs->all)
         if (pair.cases[COMPARE_OLD] && pair.cases[COMPARE_NEW])
             warn_of_pair(pair.cases[COMPARE_OLD], pair.cases[COMPARE_NEW], sentences);

@@ -4,6 +4,7 @@
 
 #include "core/base/precision.h"
 #include "core/base/text.h"
+#include "harness/api/values.h"
 #include "harness/results/metrics.h"
 
 const char *compare_kind_name(compare_kind kind) {
@@ -90,6 +91,11 @@ static void find_in_errors(const search *s) {
         find_lost_accuracy(s, metric, "closest_error", s->from->tolerance);
 }
 
+// One method's iterations say nothing of another's.
+static bool share_a_method(const search *s) {
+    return tb_is(s->from->axes, "method", "auto") == tb_is(s->to->axes, "method", "auto");
+}
+
 static void find_in_numbers(const search *s) {
     if (!results_has_answer(s->from) || !results_has_answer(s->to))
         return;
@@ -97,7 +103,7 @@ static void find_in_numbers(const search *s) {
     const double allowed = 1 + s->limits.growth;
     double from = range_of(s->from, answer, "iterations").most,
            to = range_of(s->to, answer, "iterations").least;
-    if (to > fmax(allowed * from, from + 1))
+    if (share_a_method(s) && to > fmax(allowed * from, from + 1))
         add_change(s, FINDING_MORE_ITERATIONS, FINDING_FEWER_ITERATIONS, "iterations",
                    tb_show("%.0f", from), tb_show("%.0f", to));
     from = range_of(s->from, metric, "peak_bytes").most;

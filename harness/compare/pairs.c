@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/base/map.h"
+#include "harness/api/values.h"
 #include "harness/results/identity.h"
 
 // But for those that name input files.
@@ -16,6 +17,26 @@ static tb_texts axes_of(const results_file *side, const char *benchmark) {
     return axes;
 }
 
+// Whether all of a benchmark's cases leave an axis to `auto`, or whether none does.
+static bool all_agree(const results_file *side, const char *benchmark, const char *axis,
+                      bool is_automatic) {
+    TB_EACH (c, side->cases)
+        if (strcmp(c->benchmark, benchmark) == 0 && tb_has(c->axes, axis) &&
+            tb_is(c->axes, axis, "auto") != is_automatic)
+            return false;
+    return true;
+}
+
+static void find_automatic_axes(compare_pairs *pairs, const char *benchmark, tb_texts shared) {
+    tb_texts found = {0};
+    TB_EACH (axis, shared)
+        if (all_agree(&pairs->sides[COMPARE_OLD], benchmark, axis, false) &&
+            all_agree(&pairs->sides[COMPARE_NEW], benchmark, axis, true))
+            TB_PUSH(&found, axis);
+    if (found.count > 0)
+        tb_set_option(&pairs->automatic_axes, benchmark, found);
+}
+
 // Where each side has axes of its own, the problems are of different kinds.
 static void find_loose_axes(compare_pairs *pairs) {
     const results_groups groups = results_by_benchmark(pairs->sides[COMPARE_OLD].cases);
@@ -26,14 +47,16 @@ static void find_loose_axes(compare_pairs *pairs) {
                        lost = tb_without(old, new), gained = tb_without(new, old);
         if (new.count > 0 && (lost.count > 0) != (gained.count > 0))
             tb_set_option(&pairs->loose_axes, benchmark, lost.count > 0 ? lost : gained);
+        find_automatic_axes(pairs, benchmark, tb_without(old, lost));
     }
 }
 
 static uint64_t *loose_identities(const compare_pairs *pairs, results_cases cases) {
     uint64_t *identities = tb_alloc(cases.count, sizeof *identities);
     for (int i = 0; i < cases.count; i++) {
-        tb_texts ignored = tb_option_texts(pairs->loose_axes, cases.items[i]->benchmark);
-        TB_PUSH(&ignored, "threads");
+        tb_texts ignored = TB_TEXTS_OF("threads");
+        tb_add_texts(&ignored, tb_option_texts(pairs->loose_axes, cases.items[i]->benchmark));
+        tb_add_texts(&ignored, tb_option_texts(pairs->automatic_axes, cases.items[i]->benchmark));
         identities[i] = results_portable_identity(cases.items[i], ignored);
     }
     return identities;

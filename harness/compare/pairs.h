@@ -18,12 +18,13 @@ typedef struct {
     bool alternated;           // Whether `ab` ran their rounds in pairs.
     TB_LIST(compare_pair) all;
     int timed;
-    tb_options loose_axes; // For some benchmarks, the axes that only one side has.
+    tb_options loose_axes;     // For some benchmarks, the axes that only one side has.
+    tb_options automatic_axes; // Those that the old side names, and the new one leaves to `auto`.
 } compare_pairs;
 
 // In the old side's order, and then the new cases. A case that each side ran with one thread count
-// is matched though the counts differ, and so is one that has gained or lost an axis. Refuses sides
-// with nothing in common.
+// is matched though the counts differ, and so is one that has gained or lost an axis or now leaves
+// one to `auto`. Refuses sides with nothing in common.
 tb_status compare_match(const results_file sides[2], compare_pairs *pairs);
 
 // Brings `seconds`, `estimate` and `timed` up to date with the rounds.

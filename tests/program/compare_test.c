@@ -156,6 +156,19 @@ Test(compare, changed_axes_and_checks_bring_warnings) {
     assert_exit(compare_edited("s/\"n\":/\"m\":/", ""), 2);
 }
 
+Test(compare, a_method_that_is_now_automatic_is_held_against_the_one_that_was_named) {
+    assert_exit(
+        program_run("for m in jacobi seidel auto; do sed 's/\"n\":/\"method\": \"'$m'\", &/' "
+                    "old/results.jsonl >$m; done; sed -i 's/\"iterations\": /&9/' auto; "
+                    "! cmp -s auto jacobi && grep -q '\"iterations\": 9' auto"),
+        0);
+    const program_result result = program_run("twinbench compare jacobi auto");
+    assert_exit(result, 0);
+    assert_contains(result.out, ": 3 same\n");
+    assert_contains(result.err, "only the new side of toy/x leaves --method to auto");
+    assert_exit(program_run("twinbench compare jacobi seidel"), 2);
+}
+
 Test(compare, other_conditions_bring_warnings) {
     const program_result result = compare_edited(
         "s/Z80/6502/; s/Haswell/Prescott/; s/\"threads\": 2/\"threads\": 8/", "--allow lattice");
