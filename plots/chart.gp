@@ -49,7 +49,7 @@ do for [k = 1:keys] {
     }
     key_x[k] = x0; key_y[k] = y0; key_width = most(key_width, x0 + entry_width(k) - 15)
     wraps = !one_row && indent + group_width[group_of[k]] - 15 > room
-    x0 = x0 + (wraps ? group_widest[group_of[k]] : entry_width(k))
+    x0 = x0 + (wraps ? group_widest[group_of[k]] : entry_width(k)); y0 = y0 + text_row * (key_lines[k] - 1)
 }
 key_height = keys > 0 ? y0 + key_row : 0
 beside = keys > 0 && (key_place == key_left || key_place == key_right) ? key_width + 12 : 0
@@ -70,7 +70,7 @@ if (millimetres_high > 0) { panel_height = (millimetres_high / 25.4 * 96 / zoom 
 if (panel_width < 40 || panel_height < 40) { exit error 'the figure is too small for its panels and its legend' }
 panels_top = margin_top + above; panels_bottom = margin_top + rows * (above + panel_height + below)
 height = most(panels_bottom, beside > 0 ? panels_top + key_height : 0) + foot
-key_x0 = key_place == key_left ? 4 : key_place == key_right ? width - key_width - 4 : (width - key_width) / 2.0
+key_x0 = key_place == key_left ? 4 : key_place == key_right ? width - key_width - 4 : most(4, (width - key_width) / 2.0)
 key_y0 = key_place == key_below ? panels_bottom : key_place == key_above ? margin_top - key_height : panels_top
 if (key_place == key_inside) {
     key_x0 = margin_left + 10 + key_across * (width - margin_right - margin_left - key_width - 18)
@@ -86,7 +86,13 @@ if (millimetres == 0) {
     set label 1001 subheading at screen across(16), down(22 + 20 * heading_lines) textcolor rgb '#555555'
     set label 1002 settings at screen across(16), down(40 + 20 * heading_lines) textcolor rgb '#777777' font small
 } else {
-    set label 1000 heading at screen 0.5, down(11) center font 'Arial:Bold'
+    # A label for each line, since one with mathematics would take the bold from the next.
+    rest = heading."\n"
+    do for [k = 0:most(heading_lines, 1) - 1] {
+        cut = k < heading_lines - 1 ? strstrt(rest, "\n") : strlen(rest)
+        set label 1010 + k rest[1:cut - 1] at screen 0.5, down(11 + text_row * k) center font 'Arial:Bold'
+        rest = rest[cut + 1:]
+    }
 }
 set label 1003 remark at screen 0.5, down(height - 10) center textcolor rgb '#555555' font small
 unset key

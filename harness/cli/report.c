@@ -5,6 +5,7 @@
 #include "harness/figures/naming.h"
 #include "harness/figures/plots.h"
 #include "harness/report/formats.h"
+#include "harness/report/markup.h"
 #include "harness/report/paths.h"
 #include "harness/results/axes.h"
 
@@ -80,6 +81,8 @@ static tb_status read_look(const cli_arguments *arguments, const results_set *se
     TB_TRY(cli_read_keys(arguments, table_options, &recipe));
     TB_TRY(figures_check_values(&recipe, set->unfiltered, &notes));
     TB_TRY(figures_check_columns(&recipe, set->unfiltered, &notes));
+    if (report_note_on_commands(recipe.caption))
+        tb_say("%s", report_note_on_commands(recipe.caption));
     request->table = recipe.table;
     request->table.caption = recipe.caption;
     request->table.label = recipe.label;

@@ -103,6 +103,16 @@ static tb_status prepare(figures_paper *paper, results_cases *parts, tb_texts *n
     return TB_OK;
 }
 
+static void note_on_latex(const report_pictures *pictures, const figures_recipe *recipe,
+                          tb_texts *notes) {
+    const char *const captions[] = {recipe->caption, recipe->table.caption};
+    for (int i = 0; i < TB_COUNT(captions); i++)
+        if (report_note_on_commands(captions[i]))
+            tb_add_text(notes, report_note_on_commands(captions[i]));
+    if (pictures->file && recipe->caption && strcmp(pictures->formats, "svg") == 0)
+        TB_PUSH(notes, "LaTeX cannot include an SVG, so its float needs the figure as a .pdf too");
+}
+
 static tb_status draw(report_pictures *pictures, figures_paper paper, report_illustration *entry) {
     const figures_recipe *recipe = paper.recipe;
     results_cases parts;
@@ -119,6 +129,7 @@ static tb_status draw(report_pictures *pictures, figures_paper paper, report_ill
     if (!recipe->has_latex)
         return TB_OK;
     TB_TRY(figures_write_latex(pictures, &paper));
+    note_on_latex(pictures, recipe, &entry->notes);
     const char *settings = report_literal(tb_join(figures_settings_of(&paper), " "));
     entry->caption = tb_join(TB_TEXTS_OF(recipe->caption ? recipe->caption : "", settings), " ");
     return TB_OK;

@@ -180,8 +180,10 @@ static tb_status set_member(const figures_key *k, const char *value, void *membe
         return TB_OK;
     default:
         *(const char **)member = value;
-        if (k->kind == PROSE || k->kind == DRAWN)
-            return report_check_markup(value, k->kind == DRAWN);
+        if (k->kind == PROSE || k->kind == DRAWN) {
+            TB_TRY(report_check_markup(value, k->kind == DRAWN));
+            *(const char **)member = report_with_tex_signs(value);
+        }
         return k->kind == LABEL ? check_label(value) : TB_OK;
     }
 }

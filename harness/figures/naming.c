@@ -56,7 +56,7 @@ static tb_status rename_values(const figures_recipe *recipe, const char *rule, r
     if (!*renaming.pattern)
         TB_PUSH(&renaming.values, stand_in);
     TB_EACH (value, renaming.values)
-        TB_PUSH(&names->values, {axis, value, renaming.text});
+        TB_PUSH(&names->values, {axis, value, report_with_tex_signs(renaming.text)});
     return TB_OK;
 }
 
@@ -86,7 +86,8 @@ tb_status figures_name(const figures_recipe *recipe, results_cases cases, report
         if (strcmp(tb_trim(tb_before(rule, "=")), column) != 0)
             return TB_FAIL(TB_BAD_INPUT, "name: write COLUMN = TEXT; 'rename' names a value");
         TB_TRY(check_name(recipe, "name", text));
-        tb_set_option(&names->columns, metric ? metric->name : column, TB_TEXTS_OF(text));
+        tb_set_option(&names->columns, metric ? metric->name : column,
+                      TB_TEXTS_OF(report_with_tex_signs(text)));
     }
     TB_EACH (rule, recipe->rename)
         TB_TRY(rename_values(recipe, rule, cases, names));

@@ -28,5 +28,6 @@ typedef TB_LIST(figures_recipe) figures_recipes;
 // Whether a glob fits a name, or its start up to the separator.
 bool figures_fits(const char *glob, const char *name, const char *separator);
 
-// Whether one of the recipe's sweeps has a pattern for the benchmark.
+// Whether the sweep, or one of the recipe's, has a pattern for the benchmark.
+bool figures_sweep_has(const figures_sweep *sweep, const char *benchmark);
 bool figures_sweeps(const figures_recipe *recipe, const char *benchmark);

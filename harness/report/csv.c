@@ -128,6 +128,9 @@ tb_status report_csv(FILE *out, const results_set *set, const report_request *re
     const char *per = request->per ? request->per : "case";
     tb_texts columns = request->columns.count > 0 ? request->columns : usual_columns(set, per);
     TB_TRY(check_rows(set->cases, per));
+    if (strcmp(per, "point") == 0 && !tb_contains(columns, "series_x") &&
+        !tb_contains(columns, "series_y"))
+        tb_add_texts(&columns, report_columns_per(per));
     if (results_count(set->cases, RESULTS_UNCONFIRMED) > 0)
         tb_add_text(&columns, "status");
     report_print_csv_line(out, tb_texts_value(columns));

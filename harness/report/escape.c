@@ -91,10 +91,16 @@ static bool latex_knows(int32_t code) {
 
 // Braces keep signs from joining into ligatures, and from being taken as options of a line's end.
 void report_put_latex(FILE *out, const char *text) {
-    static const char *const commands[256] = {
-        ['\\'] = "\\textbackslash{}", ['~'] = "\\textasciitilde{}", ['^'] = "\\textasciicircum{}",
-        ['<'] = "\\textless{}",       ['>'] = "\\textgreater{}",    ['|'] = "\\textbar{}",
-        ['`'] = "\\textasciigrave{}", ['"'] = "\\texttt{\\char34}", [0xb5] = "$\\mu$"};
+    static const char *const commands[256] = {['\\'] = "\\textbackslash{}",
+                                              ['~'] = "\\textasciitilde{}",
+                                              ['^'] = "\\textasciicircum{}",
+                                              ['<'] = "\\textless{}",
+                                              ['>'] = "\\textgreater{}",
+                                              ['|'] = "\\textbar{}",
+                                              ['`'] = "\\textasciigrave{}",
+                                              ['"'] = "\\texttt{\\char34}",
+                                              [0xb5] = "$\\mu$",
+                                              [0xa0] = "~"};
     for (const char *at = text; *at; at = text) {
         const int32_t code = tb_next_character(&text);
         if (code >= 0 && code < TB_COUNT(commands) && commands[code])

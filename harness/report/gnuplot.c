@@ -176,7 +176,7 @@ static void write_settings(FILE *out, const void *subject) {
     print_page(out, d);
     print_panels(out, d);
     report_print_block_styles(out, d->chart, &d->pens);
-    report_print_key(out, d->chart, &d->pens);
+    report_print_key(out, d->chart, &d->pens, page_width(d->chart));
     if (d->chart->request.look.script)
         fprintf(out, "\n# The recipe's script.\n%s\n", d->chart->request.look.script);
 }

@@ -101,7 +101,7 @@ static void print_sheet(FILE *out, const page *p, const report_sheet *sheet, int
 
 static tb_status print_page(FILE *out, const void *subject) {
     const page *p = subject;
-    const report_sheets sheets = report_sheets_of(p->set, p->request->columns, false);
+    const report_sheets sheets = report_sheets_of(p->set, p->request, false);
     print_verdict(out, p, sheets);
     fputs("<h2>Machine</h2>\n", out);
     TB_EACH_AT (file, p->set->files)

@@ -1,9 +1,11 @@
 #include "harness/report/key.h"
 
+#include <math.h>
+
 #include "harness/report/markup.h"
 #include "harness/report/picture.h"
 
-enum { MAX_LETTERS = 40 };
+enum { MAX_LETTERS = 40, SAMPLE_ROOM = 50 };
 
 // What an entry shows, as a sum. plots/chart.gp has these numbers too.
 enum { LINE = 1, MARKER = 2, SWATCH = 4, RING = 8, QUERY = 16 };
@@ -83,13 +85,15 @@ static entries entries_of(const report_chart *chart, const report_pens *pens) {
     return all;
 }
 
-void report_print_key(FILE *out, const report_chart *chart, const report_pens *pens) {
+void report_print_key(FILE *out, const report_chart *chart, const report_pens *pens,
+                      double page_width) {
+    const double text_width = page_width - SAMPLE_ROOM;
     const report_legend legend = chart->request.look.legend;
     const entries all = legend.place == REPORT_HIDDEN ? (entries){0} : entries_of(chart, pens);
     fprintf(out,
             "key_place = %d; key_across = %g; key_down = %g; keys = 0; room = %d\n"
             "array key_text[room]; array key_wide[room]; array key_sample[room]\n"
-            "array key_head[room]; array key_head_wide[room]\n"
+            "array key_head[room]; array key_head_wide[room]; array key_lines[room]\n"
             "array key_colour[room]; array key_dash[room]; array key_marker[room]\n",
             legend.place, legend.across, legend.down, all.count + 1);
     TB_EACH (each, all) {
@@ -97,10 +101,11 @@ void report_print_key(FILE *out, const report_chart *chart, const report_pens *p
         fprintf(out,
                 "keys = keys + 1; key_sample[keys] = %d; key_colour[keys] = %d; "
                 "key_dash[keys] = %d; key_marker[keys] = %d; key_wide[keys] = %.0f; "
-                "key_head_wide[keys] = %.0f\n",
+                "key_head_wide[keys] = %.0f; key_lines[keys] = 1\n",
                 each.sample, each.pen.colour, each.pen.dash, each.pen.marker,
-                report_width_of(each.text), each.heading ? report_width_of(heading) : -1);
+                fmin(text_width, report_width_of(each.text)),
+                each.heading ? report_width_of(heading) : -1);
         report_set_text(out, "key_head[keys]", heading);
-        report_set_text(out, "key_text[keys]", each.text);
+        report_set_lines(out, "key_text[keys]", each.text, text_width, "key_lines[keys]");
     }
 }

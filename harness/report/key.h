@@ -5,4 +5,6 @@
 
 #include "harness/report/pens.h"
 
-void report_print_key(FILE *out, const report_chart *chart, const report_pens *pens);
+// An entry that is wider than the page, in pixels, takes several lines.
+void report_print_key(FILE *out, const report_chart *chart, const report_pens *pens,
+                      double page_width);

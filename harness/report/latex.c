@@ -1,10 +1,17 @@
 #include "harness/report/latex.h"
 
+#include "core/base/text.h"
 #include "harness/report/escape.h"
 #include "harness/report/markup.h"
 #include "harness/report/paths.h"
 
 enum { MAX_ROWS = 40, MAX_COLUMN_MILLIMETRES = 94 };
+
+static void print_stand_ins(FILE *out, const char *commands, const char *stand_in) {
+    const tb_texts names = tb_split(commands, ",");
+    TB_EACH (name, names)
+        fprintf(out, "\\let\\%s\\%s", name, stand_in);
+}
 
 // LaTeX redefines \@onlypreamble at \begin{document}.
 void report_begin_latex(FILE *out) {
@@ -14,8 +21,11 @@ void report_begin_latex(FILE *out) {
           "  \\def\\twinbenchend{}%\n"
           "\\else\n"
           "  \\documentclass{article}\\usepackage{amsmath,amssymb,booktabs,graphicx}"
-          "\\usepackage[margin=16mm]{geometry}\n"
-          "  \\def\\twinbenchend{\\end{document}}\\begin{document}\n"
+          "\\usepackage[margin=16mm]{geometry}\n  ",
+          out);
+    print_stand_ins(out, REPORT_OTHER_CITES, "cite");
+    print_stand_ins(out, REPORT_OTHER_REFS, "ref");
+    fputs("\n  \\def\\twinbenchend{\\end{document}}\\begin{document}\n"
           "\\fi\n",
           out);
 }

@@ -37,7 +37,7 @@ static tb_status print_sheet(FILE *out, const results_set *set, const report_she
 }
 
 tb_status report_latex(FILE *out, const results_set *set, const report_request *request) {
-    const report_sheets sheets = report_sheets_of(set, request->columns, true);
+    const report_sheets sheets = report_sheets_of(set, request, true);
     report_begin_latex(out);
     TB_EACH_AT (sheet, sheets)
         TB_TRY(print_sheet(out, set, sheet, request, sheets.count == 1));

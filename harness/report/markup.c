@@ -7,8 +7,7 @@
 #include "harness/report/formula.h"
 #include "harness/report/symbols.h"
 
-#define CITATIONS "cite,citep,citet,citealp,citeauthor,citeyear,parencite,textcite,autocite"
-#define REFERENCES CITATIONS ",ref,eqref,pageref,autoref,cref,Cref"
+#define REFERENCES "cite,ref,eqref,pageref," REPORT_OTHER_CITES "," REPORT_OTHER_REFS
 #define FONTS "emph,textit,textbf,texttt,textsc"
 
 typedef struct {
@@ -73,6 +72,11 @@ static piece command_at(const char *at) {
     const char *end = at + 1;
     if (at[1] && strchr("\\$%&#_{}", at[1]))
         return piece_up_to(at, at + 2, (piece){TEXT, .content = tb_substring(at + 1, 1)});
+    if (at[1] == '(' && strstr(at, "\\)")) {
+        end = strstr(at, "\\)");
+        return piece_up_to(at, end + 2,
+                           (piece){MATH, .content = tb_substring(at + 2, (size_t)(end - at - 2))});
+    }
     if (at[1] == ',' || at[1] == ' ')
         return piece_up_to(at, at + 2, (piece){SPACE, .content = "\u00a0"});
     while (isalpha((unsigned char)*end))
@@ -105,6 +109,59 @@ static pieces pieces_of(const char *markup) {
     for (; *markup; markup += strlen(all.items[all.count - 1].source))
         TB_PUSH(&all, piece_at(markup));
     return all;
+}
+
+// The sign that TeX would set for those at `at`, of which it takes `*length`; or NULL. The tilde of
+// "~5%" and the dashes of "--tol" are meant as themselves.
+static const char *sign_at(const char *markup, const char *at, size_t *length) {
+    const int before = at > markup ? at[-1] : ' ';
+    *length = strspn(at, (char[]){*at, '\0'});
+    const int after = at[*length] ? at[*length] : ' ';
+    const bool joins_words = !strchr(" ([/=", before) && after != ' ';
+    if (*at == '~' && *length == 1 && joins_words)
+        return "\u00a0";
+    if (*at == '-' && (*length == 2 || *length == 3) &&
+        ((joins_words && !strchr("`'\"", before)) || (before == ' ' && after == ' ')))
+        return *length == 2 ? "\u2013" : "\u2014";
+    if (*at == '`' && *length == 2 && strstr(at, "''"))
+        return "\u201c";
+    const char *opening = *at == '\'' && *length == 2 ? strstr(markup, "``") : NULL;
+    return opening && opening < at ? "\u201d" : NULL;
+}
+
+const char *report_with_tex_signs(const char *markup) {
+    const pieces all = pieces_of(markup);
+    const char *at = markup;
+    tb_texts parts = {0};
+    TB_EACH (p, all) {
+        const bool is_prose = p.kind == TEXT && *p.source != '\\';
+        for (const char *end = at + strlen(p.source); at < end;) {
+            size_t length = (size_t)(end - at);
+            const char *sign = is_prose ? sign_at(markup, at, &length) : NULL;
+            length = length < (size_t)(end - at) ? length : (size_t)(end - at);
+            TB_PUSH(&parts, sign ? sign : tb_substring(at, length));
+            at += length;
+        }
+    }
+    return tb_join(parts, "");
+}
+
+const char *report_note_on_commands(const char *markup) {
+    const pieces all = pieces_of(markup ? markup : "");
+    tb_texts commands = {0};
+    for (int i = 0; i + 1 < all.count; i++) {
+        const char *next = all.items[i + 1].source;
+        int letters = 0;
+        while (isalpha((unsigned char)next[letters]))
+            letters++;
+        if (strcmp(all.items[i].source, "\\") == 0 && letters > 0)
+            tb_add_text(&commands, tb_sprintf("\\%.*s", letters, next));
+    }
+    return commands.count == 0
+               ? NULL
+               : tb_sprintf("the caption shows %s as text; to have LaTeX run a command, put it "
+                            "between dollar signs, as in $\\mbox{%s}$",
+                            tb_join(commands, " and "), commands.items[0]);
 }
 
 // NOLINTBEGIN(misc-no-recursion): a font's argument is shorter markup.

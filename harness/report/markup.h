@@ -5,6 +5,16 @@
 
 #include "core/base/list.h"
 
+// The kin of \cite and \ref that only a package has.
+#define REPORT_OTHER_CITES "citep,citet,citealp,citeauthor,citeyear,parencite,textcite,autocite"
+#define REPORT_OTHER_REFS "autoref,cref,Cref"
+
+// Puts the signs themselves for TeX's ways to type them: "Fig.~3", "2--8" and ``quotes''.
+const char *report_with_tex_signs(const char *markup);
+
+// A note on the commands that a caption would show as text, or NULL. The caption may be NULL.
+const char *report_note_on_commands(const char *markup);
+
 // Markup that reads exactly as the text.
 const char *report_literal(const char *text);
 

@@ -109,6 +109,11 @@ tb_texts report_value_names(const report_names *names, const char *axis, tb_valu
     return chosen;
 }
 
+bool report_speaks_for_itself(const report_names *names, const char *axis, tb_value value) {
+    return report_given_value_name(names, axis, value) ||
+           (value.kind == TB_VALUE_TEXT && tb_listed(SELF_EVIDENT, axis));
+}
+
 tb_texts report_setting_names(const report_names *names, const char *axis, tb_value_list values,
                               size_t most) {
     const tb_texts settings = report_value_names(names, axis, values, most);
@@ -118,8 +123,7 @@ tb_texts report_setting_names(const report_names *names, const char *axis, tb_va
         const bool is_equation = tb_is_number(value) && strchr(name, '$');
         if (!tb_is_present(value))
             settings.items[i] = tb_sprintf("no %s", name);
-        else if (!report_given_value_name(names, axis, value) &&
-                 !(value.kind == TB_VALUE_TEXT && tb_listed(SELF_EVIDENT, axis)))
+        else if (!report_speaks_for_itself(names, axis, value))
             settings.items[i] =
                 tb_sprintf("%s %s%s", name, is_equation ? "= " : "", settings.items[i]);
     }

@@ -43,3 +43,6 @@ typedef struct {
 
 report_levels report_levels_of(results_cases cases, const char *column);
 int report_place_of(const report_levels *levels, tb_value value);
+
+// Whether the value's name needs none of its axis beside it, as "single" and an author's do not.
+bool report_speaks_for_itself(const report_names *names, const char *axis, tb_value value);

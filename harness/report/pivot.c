@@ -160,7 +160,7 @@ static const char *across_name(const builder *b, tb_texts axes, const results_ca
 }
 
 // The last axis across names the column, and any others join the quantity above it. So does its own
-// name, if its values are bare numbers.
+// name, unless its values speak for themselves.
 static report_column column_for(const builder *b, const char *quantity, const results_case *c) {
     const report_names *names = &b->request->names;
     if (b->across.count == 0)
@@ -169,13 +169,13 @@ static report_column column_for(const builder *b, const char *quantity, const re
     const char *axis = b->across.items[upper.count],
                *group = tb_join(TB_TEXTS_OF(across_name(b, upper, c), quantity), ": ");
     const report_levels levels = report_levels_of(b->layout.across, axis);
-    const tb_value first = levels.values.items[0];
-    if (!tb_is_number(first) || report_given_value_name(names, axis, first))
+    const tb_value first = levels.values.items[0]; // If it is absent, each column names its axis.
+    if (!tb_is_present(first) || report_speaks_for_itself(names, axis, first))
         return (report_column){group, .heading = across_name(b, TB_TEXTS_OF(axis), c)};
-    const tb_texts numbers = report_value_names(names, axis, levels.values, MAX_LETTERS);
+    const tb_texts texts = report_value_names(names, axis, levels.values, MAX_LETTERS);
     return (report_column){tb_sprintf("%s by %s", group, report_short_name(names, axis)),
                            .heading =
-                               numbers.items[report_place_of(&levels, results_column(c, axis))]};
+                               texts.items[report_place_of(&levels, results_column(c, axis))]};
 }
 
 // Deals the entries out to a column for each value across. One that stays empty is left out.

@@ -65,7 +65,7 @@ static tb_texts footnotes_of(results_cases cases, tb_texts columns) {
     tb_texts footnotes = notes_on_checks(cases, columns);
     if (doubted)
         TB_PUSH(&footnotes, "? The time is that of an answer which nothing confirmed.");
-    if (cached)
+    if (cached && tb_contains(columns, "roofline"))
         TB_PUSH(&footnotes, "* The data fits in the last-level cache, so the share may pass 100%.");
     if (sampled)
         TB_PUSH(&footnotes, "Some outputs were checked on a sample; see --oracle-seconds.");
@@ -80,7 +80,17 @@ static bool was_tried(const results_case *c) {
     return c->status != RESULTS_SKIPPED;
 }
 
-report_sheets report_sheets_of(const results_set *set, tb_texts chosen, bool brief) {
+// Across the columns, the usual table has only times, or failing those errors.
+static tb_texts columns_across(results_cases cases, tb_texts chosen) {
+    if (chosen.count > 0)
+        return chosen;
+    tb_texts columns = {0};
+    TB_PUSH(&columns, results_any_has(cases, "seconds") ? "seconds" : "error");
+    return columns;
+}
+
+report_sheets report_sheets_of(const results_set *set, const report_request *request, bool brief) {
+    const tb_texts chosen = request->columns;
     const results_groups groups = results_by_benchmark(set->cases);
     report_sheets sheets = {0};
     TB_EACH (group, groups) {
@@ -89,9 +99,10 @@ report_sheets report_sheets_of(const results_set *set, tb_texts chosen, bool bri
         tb_texts columns = chosen.count > 0 ? chosen : usual_columns(cases, about.headline, brief);
         if (results_count(cases, RESULTS_UNCONFIRMED) > 0)
             tb_add_text(&columns, "status");
-        TB_PUSH(&sheets, {about.name, about.one_run, report_settings_but(cases, "run,impl"),
-                          columns, cases, grid_of(set, cases, columns),
-                          footnotes_of(cases, columns), report_notes_on(group)});
+        const tb_texts shown = request->table.across ? columns_across(cases, chosen) : columns;
+        TB_PUSH(&sheets,
+                {about.name, about.one_run, report_settings_but(cases, "run,impl"), columns, cases,
+                 grid_of(set, cases, columns), footnotes_of(cases, shown), report_notes_on(group)});
     }
     return sheets;
 }
@@ -110,15 +121,12 @@ static bool is_label(results_cases cases, const char *column) {
                                         : results_axis_values(cases, column).count > 0;
 }
 
-// Across the columns, the usual table has only times, or failing those errors.
 tb_status report_pivot_of(const results_set *set, const report_sheet *sheet,
                           const report_request *request, report_pivot *pivot) {
     const results_cases cases = sheet->cases;
-    const bool is_timed = results_any_has(cases, "seconds");
     report_pivot_request wanted = {request->table, sheet->columns, .names = request->names};
     if (request->table.across)
-        wanted.columns = request->columns.count > 0 ? request->columns
-                                                    : TB_TEXTS_OF(is_timed ? "seconds" : "error");
+        wanted.columns = columns_across(cases, request->columns);
     TB_EACH (column, wanted.columns)
         if (is_label(cases, column))
             TB_PUSH(&wanted.labels, column);

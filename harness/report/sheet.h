@@ -20,7 +20,7 @@ typedef TB_LIST(report_sheet) report_sheets;
 
 // If no columns are chosen, each has the usual ones, of which a `brief` sheet keeps only what fits
 // a printed page.
-report_sheets report_sheets_of(const results_set *set, tb_texts chosen, bool brief);
+report_sheets report_sheets_of(const results_set *set, const report_request *request, bool brief);
 
 // The same table with one unit a column, as the request wants it. The sheet has cases.
 tb_status report_pivot_of(const results_set *set, const report_sheet *sheet,

@@ -52,7 +52,7 @@ static report_grid grid_of(const report_pivot *pivot) {
 }
 
 static tb_status print_page(page p, const results_set *set, const report_request *request) {
-    const report_sheets sheets = report_sheets_of(set, request->columns, false);
+    const report_sheets sheets = report_sheets_of(set, request, false);
     TB_EACH_AT (file, set->files) {
         const results_run *run = file->runs.items;
         put_line(p, "", "- ",

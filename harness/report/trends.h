@@ -21,7 +21,7 @@ report_history report_history_html;
 tb_status report_trend_charts(report_pictures *pictures, const compare_history *history,
                               bool only_stepped, int most);
 
-#define REPORT_STEP_HEADINGS "at", "after", "date", "case", "step", "change"
+#define REPORT_STEP_HEADINGS "at", "after", "date", "case", "step", "change", "new"
 
 typedef struct {
     const compare_change *change;

@@ -32,15 +32,13 @@ static void print_steps(FILE *out, report_steps steps, bool are_undecided) {
         tb_texts cells = steps.items[i].cells;
         TB_PUSH(&cells,
                 evidence->at > 0 ? tb_sprintf("%d and %d", evidence->before, evidence->after) : "");
-        TB_PUSH(&cells, change->is_new ? "new" : "");
         if (evidence->is_undecided == are_undecided)
             TB_PUSH(&rows, {cells, .is_bad = !are_undecided && compare_is_loss(change)});
     }
     if (rows.count == 0)
         return;
     fputs(are_undecided ? "<h2>Undecided</h2>\n" : "<h2>Steps</h2>\n", out);
-    report_print_page_table(out, TB_TEXTS_OF(REPORT_STEP_HEADINGS, "runs on each side", "new"),
-                            rows);
+    report_print_page_table(out, TB_TEXTS_OF(REPORT_STEP_HEADINGS, "runs on each side"), rows);
 }
 
 static void print_charts(FILE *out, const compare_history *history, tb_options label_axes) {

@@ -28,10 +28,10 @@ report_steps report_steps_of(const compare_history *history) {
         TB_EACH_AT (step, trend->steps)
             TB_PUSH(
                 &by_run[step->run],
-                {step,
-                 TB_TEXTS_OF(runs[step->run].label, runs[run_before(trend, step->run)].label,
-                             runs[step->run].record->date, report_label(label_axes, trend->subject),
-                             report_step_name(step), step->finding.text)});
+                {step, TB_TEXTS_OF(runs[step->run].label, runs[run_before(trend, step->run)].label,
+                                   runs[step->run].record->date,
+                                   report_label(label_axes, trend->subject), report_step_name(step),
+                                   step->finding.text, step->is_new ? "new" : "")});
     for (int run = 0; run < history->archive.runs.count; run++)
         TB_EXTEND(&all, by_run[run]);
     return all;

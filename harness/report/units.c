@@ -69,16 +69,23 @@ static bool is_all_of(const char *text, const char *name) {
     return starts_with(text, name) && !text[strlen(name)];
 }
 
+// Units stand as in "t (s)", "t / s" and "t in s per run"; not as in "t (min of 3)" and "t (h =
+// 1)".
+static bool stands_as_unit(const char *text, const char *at, const char *after) {
+    const char *before = at > text ? at - 1 - (at - 1 > text && at[-1] == ' ') : "";
+    const bool is_expected =
+        (*before && strchr("([/,", *before)) || (at - text >= 3 && strncmp(at - 3, "in ", 3) == 0);
+    return is_expected &&
+           (*after != ' ' || strchr("([)]", after[1]) || strncmp(after, " per ", 5) == 0);
+}
+
 // A lone letter, and "min", are units only where one is expected.
 static bool is_word_of(const char *text, const char *name) {
     const bool is_ambiguous = strlen(name) == 1 ? *name != '%' : tb_listed("min,us", name);
     for (const char *at = text; *at; at++) {
-        const char *before = at > text ? at - 1 - (at - 1 > text && at[-1] == ' ') : "";
-        const bool is_expected = (*before && strchr("([/,", *before)) ||
-                                 (at - text >= 3 && strncmp(at - 3, "in ", 3) == 0);
         const bool starts_word = at == text || strchr(" ([/", at[-1]);
-        if (starts_with(at, name) && (is_ambiguous ? is_expected : starts_word) &&
-            strchr(" )],;", at[strlen(name)]))
+        if (starts_with(at, name) && strchr(" )],;", at[strlen(name)]) &&
+            (is_ambiguous ? stands_as_unit(text, at, at + strlen(name)) : starts_word))
             return true;
     }
     return false;

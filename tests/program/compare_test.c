@@ -237,9 +237,8 @@ Test(compare, history_names_the_commits_of_steps) {
     const program_result result =
         program_run("sed -i '/\"n\": 3/s/1e-14/5e-13/g' all/1[12]/results.jsonl; twinbench history "
                     "all --format markdown | tr -s ' '");
-    assert_contains(
-        result.out,
-        "| c5 | c4 | 2026-01-05T00:00:00Z | toy/x cpu n=2 | slower | time +30.0% |\n| c10 | c9 |");
+    assert_contains(result.out, "| c5 | c4 | 2026-01-05T00:00:00Z | toy/x cpu n=2 | slower | time "
+                                "+30.0% | |\n| c10 | c9 |");
     assert_contains(result.out,
                     "| c11 | c10 | 2026-01-11T00:00:00Z | toy/x cpu n=3 | less-accurate |");
     assert_contains(result.out, "runs: 12, cases: 3, steps: 3");

@@ -92,3 +92,10 @@ Test(history, csv_has_a_row_for_each_case_and_run) {
                     "0.0005,,,slower,time +179.7%,2.79");
     cr_assert_str_eq(program_run("wc -l <csv").out, "17\n");
 }
+
+Test(history, the_table_says_which_steps_are_new) {
+    write_nights("100 101 99 100 200 202 199 201 200 400 404 398", 1);
+    const char *table = program_run("twinbench history all --charts none | tr -s ' '").out;
+    assert_contains(table, "time +100.4%\n");
+    assert_contains(table, "time +99.9% new\n");
+}

@@ -310,3 +310,62 @@ Test(paper, help_lists_a_benchmarks_axes_and_precisions_have_their_usual_names) 
         program_run("twinbench verify lattice/dslash --precision fp64,FP32,float32 --dry-run").out,
         program_run("twinbench verify lattice/dslash --precision double,single --dry-run").out);
 }
+
+Test(paper, a_new_recipe_takes_the_cases_of_other_figures_that_fit_its_sweep) {
+    const char *command = "printf 'sweep: toy %s\\nrows: precision, mixing, tol\\nvalues: seconds' "
+                          ">new.recipe; twinbench figures new.recipe --from . --out t.tex && "
+                          "grep -oE '^(double|single) & [a-z-]*' t.tex | xargs";
+    assert_exit(program_run("sed -i '2,$s/\"round\"/\"figures\": {\"old\": {\"sweeps\": \"0\", "
+                            "\"place\": 0}}, &/' results.jsonl"),
+                0);
+    const char *rows = program_run(command, "--mixing defect --tol 1e-4 --tol=1e-8 --volume 8").out;
+    assert_contains(rows, "\ndouble & -- double & -- single & defect single & defect\n");
+    assert_contains(program_run(command, "--volume 16").err, "none of its cases");
+}
+
+Test(paper, a_long_legend_entry_and_heading_take_several_lines) {
+    need("gnuplot");
+    const char *picture = file_of(
+        CURVES "width: single\nrename: precision double = a name that goes on and on, until "
+               "it is much wider than a column of a paper, and then ends\n"
+               "heading: Résidu at $\\beta = 6$, which goes on and on until it is too wide "
+               "for a column, and then stops",
+        ".svg");
+    assert_contains(picture, "and then ends<");
+    assert_contains(picture, "and then stops<");
+    cr_assert_null(strstr(picture, "translate(-"));
+    cr_assert_null(
+        strstr(picture, "a name that goes on and on, until it is much wider than a col"));
+}
+
+Test(paper, a_caption_is_typed_as_in_tex_and_compiles_alone) {
+    const program_result result =
+        draw(CURVES "caption: As in Fig.~2, \\citep{a} and \\Cref{b}, 2--8 of ``\\SI{3}{ms}''.");
+    assert_exit(result, 0);
+    assert_contains(result.err, "the caption shows \\SI as text");
+    assert_contains(scratch_read("figures/my-table.tex", NULL), "As in Fig.~2, \\citep{a}");
+    assert_contains(program_run("twinbench report . --format latex --caption '\\ours{}'").err,
+                    "shows \\ours as text");
+    need("pdflatex");
+    assert_exit(program_run("pdflatex -halt-on-error -interaction=nonstopmode figures/my-table"),
+                0);
+    need("gnuplot");
+    assert_contains(program_run("twinbench figures my.recipe --from . --out a.svg").err,
+                    "cannot include an SVG");
+}
+
+Test(paper, a_table_names_the_axis_across_once_and_has_no_stray_footnote) {
+    assert_exit(program_run("sed -i 's/\"gflops\"/\"fits_in_cache\": true, \"roofline\": 1.2, &/' "
+                            "results.jsonl"),
+                0);
+    const char *table = program_run("twinbench report . --format latex --across volume").out;
+    assert_contains(table, "{time (ms) by volume}");
+    assert_contains(table, " & 8x8x8x8 \\\\");
+    cr_assert_null(strstr(table, "last-level cache"));
+    assert_contains(program_run("twinbench report . --columns roofline").out, "last-level cache");
+}
+
+Test(paper, rows_of_points_always_have_their_points) {
+    assert_contains(program_run("twinbench report . --format csv --per point --columns tol").out,
+                    "tol,series,point,series_x,series_y\n0.0001,residual,1,0,1\n");
+}

@@ -55,11 +55,35 @@ Test(markup, data_stays_text) {
 }
 
 Test(markup, a_label_may_name_its_unit) {
-    static const char *const cases[][3] = {
-        {"s", "time ($\\mu$s)", "µs"},    {"s", "$t$ / s", "s"},   {"s", "time in minutes", "min"},
-        {"s", "time of $s$ steps", ""},   {"s", "min time", ""},   {"B", "memory [GiB]", "GiB"},
-        {"Gflop/s", "TFLOPS", "Tflop/s"}, {"Gflop/s", "speed", ""}};
+    static const char *const cases[][3] = {{"s", "time ($\\mu$s)", "µs"},
+                                           {"s", "$t$ / s", "s"},
+                                           {"s", "time in minutes", "min"},
+                                           {"s", "time of $s$ steps", ""},
+                                           {"s", "min time", ""},
+                                           {"B", "memory [GiB]", "GiB"},
+                                           {"Gflop/s", "TFLOPS", "Tflop/s"},
+                                           {"Gflop/s", "speed", ""},
+                                           {"s", "time (min of 3 rounds)", ""},
+                                           {"s", "time, min over rounds", ""},
+                                           {"s", "time ($h = 0.1$)", ""},
+                                           {"B", "memory ($B = 64$)", ""},
+                                           {"s", "time (s per run)", "s"},
+                                           {"s", "time in s (median)", "s"},
+                                           {"s", "time (min)", "min"}};
     for (int i = 0; i < TB_COUNT(cases); i++)
         cr_expect_str_eq(report_unit_in(cases[i][0], cases[i][1]).symbol, cases[i][2], "%s",
                          cases[i][1]);
+}
+
+Test(markup, tex_ways_to_type_signs_are_understood) {
+    static const char *const cases[][2] = {
+        {"Fig.~3, 32~GB, at~$x~y$", "Fig.~3, 32~GB, at~$x~y$"},
+        {"2--8 -- or---``so''", "2\u20138 \u2013 or\u2014\u201cso\u201d"},
+        {"~5 (~6) --tol f''", "\\textasciitilde{}5 (\\textasciitilde{}6) {-}-tol f{'}'"},
+        {"\\(x^2\\) \\texttt{a--b} \\ref{a--b}", "\\(x^2\\) \\texttt{a{-}-b} \\ref{a--b}"},
+    };
+    for (int i = 0; i < TB_COUNT(cases); i++)
+        cr_expect_str_eq(report_as_latex(report_with_tex_signs(cases[i][0])), cases[i][1]);
+    cr_expect_str_eq(report_as_html("\\(2^3\\)"), "2<sup>3</sup>");
+    cr_expect_str_eq(report_as_plain(report_literal("\\(a~b--c\\)")), "\\(a~b--c\\)");
 }
