@@ -55,6 +55,7 @@ typedef struct {
     // width.
     bool eliminates, iterates;
     double epsilon;
+    double answer_visits; // That the answer took. An elimination may always take as many.
 } markov_oracle_task;
 
 // Intervals for the least and the greatest value in the focus.

@@ -161,6 +161,7 @@ tb_status markov_oracle_check(const markov_oracle_chain *chain, const markov_ora
     checker c = {chain, task,
                  .graph.matrix = {.continuous = task->continuous,
                                   .visits = task->visits,
+                                  .answer_visits = task->answer_visits,
                                   .eliminates = task->eliminates,
                                   .iterates = task->iterates,
                                   .epsilon = task->epsilon}};

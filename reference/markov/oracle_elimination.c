@@ -212,9 +212,11 @@ static tb_status reduce(markov_oracle_matrix *m, markov_oracle_part part, const 
     for (int64_t i = 0; i < part.count; i++)
         entries += (double)(m->rows.starts[part.states[i] + 1] - m->rows.starts[part.states[i]]);
     const double room = tb_available_bytes() / 2 - (double)part.count * sizeof(node);
+    const double share = fmax(0, m->visits) / 2;
     *g = (graph){.count = part.count,
                  .max_edges = (int64_t)fmin(INT32_MAX / 2, room / EDGE_BYTES),
-                 .max_updates = FREE_UPDATES * entries + fmax(0, m->visits) / 2 / UPDATE_VISITS};
+                 .max_updates =
+                     FREE_UPDATES * entries + fmax(share, m->answer_visits) / UPDATE_VISITS};
     *is_reduced = false;
     if (entries > (double)g->max_edges)
         return TB_OK;
@@ -228,7 +230,7 @@ static tb_status reduce(markov_oracle_matrix *m, markov_oracle_part part, const 
         add_row(g, &m->rows, part, i);
     }
     *is_reduced = eliminate_all_but(g, kept);
-    m->visits -= fmax(0, g->updates - FREE_UPDATES * entries) * UPDATE_VISITS;
+    m->visits -= fmin(share, fmax(0, g->updates - FREE_UPDATES * entries) * UPDATE_VISITS);
     return TB_OK;
 }
 

@@ -1,6 +1,7 @@
 // Sparse elimination without subtraction, for large systems that no iteration solves. Its intervals
 // are proofs, however badly the system is conditioned. Where it would fill in more than the memory
-// holds, or take over half of the visits that are left, it leaves the ends as they are.
+// holds, or take more than both the answer's visits and half of those that are left, it leaves the
+// ends as they are.
 #pragma once
 
 #include "reference/markov/oracle_solvers.h"

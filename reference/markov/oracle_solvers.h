@@ -9,6 +9,7 @@ typedef struct {
     markov_oracle_rows rows;
     bool continuous;
     double visits; // That are left to spend.
+    double answer_visits;
     bool eliminates, iterates;
     double epsilon;
     tb_pool pool;

@@ -167,6 +167,7 @@ static tb_status seek_proof(const tb_trial *trial, const double *got, double end
     if (can_confirm(trial, got, ends) || counts[0] <= MARKOV_ORACLE_MAX_ELIMINATED)
         return TB_OK;
     task.eliminates = true;
+    task.answer_visits = tb_real(trial->answer, "flops") / 2;
     if (has_reached_cap(trial)) {
         TB_TRY(markov_narrow_ends(trial->problem, task, ends));
         if (can_confirm(trial, got, ends))

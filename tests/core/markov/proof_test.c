@@ -239,7 +239,7 @@ Test(proofs, a_certificate_of_another_problem_proves_nothing_false) {
 static interval eliminated(const char *chain, const char *constants, const char *property,
                            double visits) {
     const markov_problem problem = test_problem(chain, constants, property);
-    const markov_oracle_task task = {.visits = visits, .eliminates = true, .epsilon = 1e-11};
+    const markov_oracle_task task = {.answer_visits = visits, .eliminates = true, .epsilon = 1e-11};
     tb_arrays *arrays = scratch_arrays();
     double ends[4] = {-INFINITY, INFINITY, -INFINITY, INFINITY};
     cr_assert_gt(markov_count_chain(&problem.chain).states, MARKOV_ORACLE_MAX_ELIMINATED);
