@@ -10,6 +10,11 @@
 // For bookkeeping outside an arena: realloc that ends the program if a few bytes cannot be had.
 void *tb_resize(void *data, size_t count, size_t size) __attribute__((returns_nonnull));
 
+// Makes room for one more in an array from malloc that has always grown this way.
+static inline void *tb_grow(void *data, int64_t count, size_t size) {
+    return count & (count - 1) ? data : tb_resize(data, count ? 2 * (size_t)count : 1, size);
+}
+
 // A zeroed arena is empty.
 typedef struct {
     struct tb_chunk *chunks;

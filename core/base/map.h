@@ -30,8 +30,3 @@ uint64_t tb_scramble(uint64_t bits);
 
 // The same on every machine and in every release, since results and file names hold it.
 uint64_t tb_hash_text(const char *text);
-
-// Makes room for one more in an array from malloc that has always grown this way.
-static inline void *tb_grow(void *data, int64_t count, size_t size) {
-    return count & (count - 1) ? data : tb_resize(data, count ? 2 * (size_t)count : 1, size);
-}

@@ -4,7 +4,7 @@
 
 #include "core/base/precision.h"
 #include "core/base/text.h"
-#include "harness/api/values.h"
+#include "harness/results/identity.h"
 #include "harness/results/metrics.h"
 
 const char *compare_kind_name(compare_kind kind) {
@@ -93,7 +93,7 @@ static void find_in_errors(const search *s) {
 
 // One method's iterations say nothing of another's.
 static bool share_a_method(const search *s) {
-    return tb_is(s->from->axes, "method", "auto") == tb_is(s->to->axes, "method", "auto");
+    return results_is_automatic(s->from, "method") == results_is_automatic(s->to, "method");
 }
 
 static void find_in_numbers(const search *s) {

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "core/base/map.h"
-#include "harness/api/values.h"
 #include "harness/results/identity.h"
 
 // But for those that name input files.
@@ -21,8 +20,8 @@ static tb_texts axes_of(const results_file *side, const char *benchmark) {
 static bool all_agree(const results_file *side, const char *benchmark, const char *axis,
                       bool is_automatic) {
     TB_EACH (c, side->cases)
-        if (strcmp(c->benchmark, benchmark) == 0 && tb_has(c->axes, axis) &&
-            tb_is(c->axes, axis, "auto") != is_automatic)
+        if (strcmp(c->benchmark, benchmark) == 0 && tb_is_present(tb_get(c->axes, axis)) &&
+            results_is_automatic(c, axis) != is_automatic)
             return false;
     return true;
 }

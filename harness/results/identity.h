@@ -26,3 +26,8 @@ char *results_name(const results_case *c);
 
 // The path of a file that has two hashes among the cases, or NULL.
 const char *results_changed_input(results_cases cases);
+
+// Whether the case leaves that axis to the implementation.
+static inline bool results_is_automatic(const results_case *c, const char *axis) {
+    return strcmp(tb_string_of(tb_get(c->axes, axis)), "auto") == 0;
+}

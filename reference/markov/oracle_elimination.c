@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/base/map.h"
+#include "core/base/memory.h"
 
 // An update looks up an edge, which takes as long as so many visits to a stored entry.
 enum { UPDATE_VISITS = 64 };

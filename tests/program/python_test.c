@@ -18,8 +18,10 @@ static void need_library(const char *name) {
     cr_skip_test("python3 has no %s", name);
 }
 
+// Python loads a sanitized harness late, and keeps its own memory to the end.
 static void enter(void) {
     scratch_enter();
+    setenv("ASAN_OPTIONS", "verify_asan_link_order=0:detect_leaks=0", 1);
     setenv("PYTHONDONTWRITEBYTECODE", "1", 1);
 }
 
