@@ -47,7 +47,8 @@ static void aim_at(const prober *p, int colour, int chirality) {
         for (int direction = 0; direction <= OWN; direction++)
             if (p->colours[seen_from(p, site, direction)] == colour)
                 p->directions[place] = (int8_t)direction;
-        p->unit[2 * place + chirality] = (lattice_coefficient){p->colours[site] == colour, 0};
+        p->unit[2 * place + chirality] =
+            (lattice_coefficient){(float)(p->colours[site] == colour), 0};
         p->unit[2 * place + 1 - chirality] = (lattice_coefficient){0, 0};
     }
 }
