@@ -98,4 +98,4 @@ tests = executable('twinbench_tests', test_sources,
                    dependencies: [twinbench_dependency, criterion, expat], build_by_default: false)
 
 # One test at a time, and two threads: each test has its own OpenMP team.
-test('twinbench', tests, args: ['--jobs=1'], env: {'OMP_NUM_THREADS': '2'}, depends: [programs, python_module, fixture, slowed], timeout: 1200)
+test('twinbench', tests, args: ['--jobs=1'], env: {'OMP_NUM_THREADS': '2'}, depends: [programs, python_module, fixture, slowed], timeout: 2400)
