@@ -18,10 +18,14 @@ static void need_library(const char *name) {
     cr_skip_test("python3 has no %s", name);
 }
 
-// Python loads a sanitized harness late, and keeps its own memory to the end.
 static void enter(void) {
     scratch_enter();
-    setenv("ASAN_OPTIONS", "verify_asan_link_order=0:detect_leaks=0", 1);
+#ifdef __SANITIZE_ADDRESS__ // Python must start with the sanitizer, and keeps its memory to the
+                            // end.
+    const char *sanitizer = tb_before(program_run("cc -print-file-name=libasan.so").out, "\n");
+    setenv("LD_PRELOAD", tb_sprintf("%s libstdc++.so.6", sanitizer), 1);
+    setenv("ASAN_OPTIONS", "detect_leaks=0:handle_segv=0", 1);
+#endif
     setenv("PYTHONDONTWRITEBYTECODE", "1", 1);
 }
 
