@@ -19,6 +19,7 @@ add_project_arguments(common_flags, language: 'c')
 cc.has_header('Random123/philox.h', required: true)
 libraries = [
   cc.find_library('m'),
+  cc.find_library('atomic', required: false), # For clang's OpenMP reductions of long doubles.
   dependency('openmp'),
   dependency('openblas'),
   dependency('jansson', version: '>= 2.14'),

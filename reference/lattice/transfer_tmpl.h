@@ -48,15 +48,18 @@ static void restrict_sites(const lattice_transfer *t, const void *in) {
 // c+ P+ v + c- P- v is `same` times v, plus `swapped` times v with its halves exchanged.
 INLINE void add_column(const spinor *v, const lattice_coefficient *const own[LANES], int i,
                        int count, spinor *sum) {
-    cvector same = {{0}, {0}}, swapped = same;
+    real parts[4][LANES];
     UNROLL
     for (int lane = 0; lane < LANES; lane++) {
         const lattice_coefficient plus = own[lane][i], minus = own[lane][count + i];
-        same.re[lane] = (plus.re + minus.re) / 2;
-        same.im[lane] = (plus.im + minus.im) / 2;
-        swapped.re[lane] = (plus.re - minus.re) / 2;
-        swapped.im[lane] = (plus.im - minus.im) / 2;
+        parts[0][lane] = (plus.re + minus.re) / 2;
+        parts[1][lane] = (plus.im + minus.im) / 2;
+        parts[2][lane] = (plus.re - minus.re) / 2;
+        parts[3][lane] = (plus.im - minus.im) / 2;
     }
+    cvector same, swapped;
+    memcpy(&same, parts, sizeof same);
+    memcpy(&swapped, parts + 2, sizeof swapped);
     UNROLL
     for (int k = 0; k < 12; k++)
         sum->e[k] =
