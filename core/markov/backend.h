@@ -31,6 +31,33 @@ typedef struct {
     int64_t first_tile, tile_count;
 } markov_sweep;
 
+enum { MARKOV_MAX_WEIGHTS = 64 };
+
+// Sweeps that each read the result of the last. The first is given, and the rest go from its `out`
+// to `other` and back. Each has its norms one further on.
+typedef struct {
+    markov_sweep first;
+    void *other;
+    int64_t steps;
+    bool is_weighted; // Whether each step has its own weight, and no constant if that is 0.
+    double weights[MARKOV_MAX_WEIGHTS];
+} markov_walk;
+
+TB_SHARED markov_sweep markov_walk_step(const markov_walk *walk, int64_t k) {
+    markov_sweep sweep = walk->first;
+    if (k > 0) {
+        sweep.in = k % 2 ? walk->first.out : walk->other;
+        sweep.out = k % 2 ? walk->other : walk->first.out;
+    }
+    for (int i = 0; i < 3 && walk->first.norms[1]; i++)
+        sweep.norms[i] += k;
+    if (walk->is_weighted) {
+        sweep.weight = walk->weights[k];
+        sweep.constant = sweep.weight > 0 ? sweep.constant : NULL;
+    }
+    return sweep;
+}
+
 // The least of x / (divisor + margin) and the greatest of x / (divisor - margin), where the divisor
 // is offset + sign * y. Unless each is by a positive number, they are 0 and infinity. The greatest
 // is NaN if an entry is.
@@ -58,9 +85,10 @@ typedef struct {
 
     // Only the model checker needs the rest. The passes are queued like sweeps.
     int64_t busy_tiles; // A sweep over fewer takes hardly less time.
-    // Optional: two whole sweeps without norms that share no vector, sooner than one by one.
-    tb_status (*sweep_pair)(const tb_context *context, const void *matrix,
-                            const markov_sweep sweeps[2]);
+    // Optional: one walk, or two without norms that share no vector and are otherwise alike, sooner
+    // than sweep by sweep.
+    tb_status (*walk)(const tb_context *context, const void *matrix, const markov_walk *walks,
+                      int count);
     tb_status (*expand)(const tb_context *context, const markov_expansion *expansion);
     tb_status (*combine)(const tb_context *context, const markov_combination *combination);
     tb_status (*bound_residuals)(const tb_context *context, const markov_residuals *residuals);

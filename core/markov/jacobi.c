@@ -29,15 +29,13 @@ static tb_status start(markov_stage *stage, const markov_chain *chain, dd first,
 
 static tb_status advance(markov_stage *stage, markov_solver *solver, iterate both[2],
                          int64_t steps) {
-    markov_sweep sweeps[] = {stage->system.sweep, stage->system.sweep};
-    for (int64_t k = 0; k < steps; k++) {
-        for (int i = 0; i < 2; i++) {
-            sweeps[i].constant = both[i].constant;
-            markov_stage_prepare(stage, solver, &sweeps[i], both[i].buffers);
-        }
-        TB_TRY(markov_system_sweep_pair(&stage->system, sweeps));
+    markov_walk walks[2];
+    for (int i = 0; i < 2; i++) {
+        markov_sweep sweep = stage->system.sweep;
+        sweep.constant = both[i].constant;
+        walks[i] = markov_stage_plan_walk(stage, solver, sweep, steps, both[i].buffers);
     }
-    return TB_OK;
+    return markov_system_walk(&stage->system, walks, 2);
 }
 
 // Fills in the vectors of the quotients, and fetches its result.
@@ -119,11 +117,10 @@ static tb_status run_batch(markov_stage *stage, markov_solver *solver, iterate *
     sweep.stop_at = solver->settings.epsilon;
     sweep.relative = solver->settings.stop == MARKOV_BY_RELATIVE_STEP;
     TB_TRY(memory->copy(norms, seen, sizeof seen));
-    for (int64_t k = 0; k < batch; k++) {
-        for (int i = 0; i < 3; i++)
-            sweep.norms[i] = norms + k + i;
-        TB_TRY(markov_stage_sweep(stage, solver, sweep, x->buffers));
-    }
+    for (int i = 0; i < 3; i++)
+        sweep.norms[i] = norms + i;
+    const markov_walk walk = markov_stage_plan_walk(stage, solver, sweep, batch, x->buffers);
+    TB_TRY(markov_system_walk(&stage->system, &walk, 1));
     TB_TRY(memory->copy(seen, norms, sizeof seen));
     for (*ran = 1; *ran < batch && !(seen[*ran] <= sweep.stop_at);)
         ++*ran;

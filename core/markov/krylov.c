@@ -36,13 +36,11 @@ typedef struct {
 static tb_status take_steps(const krylov *k, const double *in, const double *constant,
                             double *out) {
     const double omega = k->proof->solver->settings.method.omega;
-    for (int left = k->steps - 1; left >= 0; left--) {
-        double *to = left % 2 ? k->proof->spares[0] : out;
-        TB_TRY(
-            markov_proof_sweep(k->proof, markov_proof_step(k->proof, omega, in, constant, to), 1));
-        in = to;
-    }
-    return TB_OK;
+    double *const buffers[] = {k->proof->spares[0], out};
+    const markov_walk walk = {
+        markov_proof_step(k->proof, omega, in, constant, buffers[k->steps % 2]),
+        buffers[1 - k->steps % 2], .steps = k->steps};
+    return markov_proof_walk(k->proof, &walk, 1);
 }
 
 // out = sign (in + g T - k steps from `in`), where `sum` is that of `in`.

@@ -124,6 +124,11 @@ tb_status markov_proof_sweep(markov_proof *proof, markov_sweep sweep, double sha
     return system->method.backend->sweep(&system->context, system->matrix, &sweep);
 }
 
+tb_status markov_proof_walk(markov_proof *proof, const markov_walk *walks, int count) {
+    markov_proof_count(proof, (double)(count * walks->steps), walks->first.constant);
+    return markov_system_walk(system_of(proof), walks, count);
+}
+
 static tb_status fetch_totals(const markov_proof *proof, int64_t rows, markov_totals *totals) {
     markov_totals blocks[MARKOV_MAX_BLOCKS];
     const int count = markov_block_count(rows);

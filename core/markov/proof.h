@@ -49,6 +49,10 @@ markov_sweep markov_proof_step(const markov_proof *proof, double omega, const do
 
 // Queues a sweep, and counts it as this share of a whole one.
 tb_status markov_proof_sweep(markov_proof *proof, markov_sweep sweep, double share);
+
+// Queues and counts one whole walk, or two as the back end takes them.
+tb_status markov_proof_walk(markov_proof *proof, const markov_walk *walks, int count);
+
 void markov_proof_count(markov_proof *proof, double sweeps, bool has_constant);
 
 // Inputs that are not wanted may be left out, and so may the rows if all are. It waits for the

@@ -103,22 +103,18 @@ void markov_stage_count(const markov_stage *stage, markov_solver *solver, double
     solver->tally.bytes += sweeps * markov_sweep_bytes(&stage->system, has_constant);
 }
 
-void markov_stage_prepare(markov_stage *stage, markov_solver *solver, markov_sweep *sweep,
-                          void *vectors[2]) {
-    if (stage->sweeps++ == 0)
+markov_walk markov_stage_plan_walk(markov_stage *stage, markov_solver *solver, markov_sweep sweep,
+                                   int64_t steps, void *vectors[2]) {
+    void *const start = vectors[0];
+    if (!stage->has_walked)
         tb_mark(solver->context, "iterate");
-    sweep->in = vectors[0];
-    sweep->out = vectors[1];
-    vectors[1] = vectors[0];
-    vectors[0] = sweep->out;
-    markov_stage_count(stage, solver, 1, sweep->constant);
-}
-
-tb_status markov_stage_sweep(markov_stage *stage, markov_solver *solver, markov_sweep sweep,
-                             void *vectors[2]) {
-    const markov_system *system = &stage->system;
-    markov_stage_prepare(stage, solver, &sweep, vectors);
-    return system->method.backend->sweep(&system->context, system->matrix, &sweep);
+    stage->has_walked = true;
+    sweep.in = start;
+    sweep.out = vectors[1];
+    vectors[steps % 2] = start;
+    vectors[1 - steps % 2] = sweep.out;
+    markov_stage_count(stage, solver, (double)steps, sweep.constant);
+    return (markov_walk){sweep, start, .steps = steps};
 }
 
 tb_status markov_stage_read(markov_stage *stage, const void *vector, double *entries) {

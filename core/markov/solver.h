@@ -75,7 +75,7 @@ typedef struct {
     markov_system system;
     markov_selection in_system, in_bounds;
     double *span; // Room for a vector's entries from the first of those states to the last.
-    int64_t sweeps;
+    bool has_walked;
     double longest_row;
 } markov_stage;
 
@@ -88,13 +88,10 @@ void markov_stage_close(markov_stage *stage, markov_solver *solver);
 void markov_stage_count(const markov_stage *stage, markov_solver *solver, double sweeps,
                         bool has_constant);
 
-// Makes a sweep go from vectors[0] to vectors[1], counts it, and swaps the two.
-void markov_stage_prepare(markov_stage *stage, markov_solver *solver, markov_sweep *sweep,
-                          void *vectors[2]);
-
-// The same, and queues it.
-tb_status markov_stage_sweep(markov_stage *stage, markov_solver *solver, markov_sweep sweep,
-                             void *vectors[2]);
+// A walk of so many such sweeps from vectors[0], which is counted. The two vectors are swapped if
+// that puts its result first.
+markov_walk markov_stage_plan_walk(markov_stage *stage, markov_solver *solver, markov_sweep sweep,
+                                   int64_t steps, void *vectors[2]);
 
 // A vector's entries in the common states.
 tb_status markov_stage_read(markov_stage *stage, const void *vector, double *entries);

@@ -50,14 +50,12 @@ static tb_status sweep_batch(const substitution *s, const markov_run *run, int64
                              bool *is_still) {
     const tb_memory *memory = tb_device_memory(&s->proof->stage->system.context);
     const size_t bytes = (size_t)(batch + 2) * sizeof(double);
-    double *const buffers[] = {s->vector, s->twin}, seen[LARGEST_BATCH + 2] = {INFINITY};
+    const double seen[LARGEST_BATCH + 2] = {INFINITY};
+    markov_walk walk = {sweep_of(s, run, s->vector, s->twin), s->vector, .steps = batch};
+    for (int i = 0; i < 3; i++)
+        walk.first.norms[i] = s->norms + i;
     TB_TRY(memory->copy(s->norms, seen, bytes));
-    for (int64_t k = 0; k < batch; k++) {
-        markov_sweep sweep = sweep_of(s, run, buffers[k % 2], buffers[1 - k % 2]);
-        for (int i = 0; i < 3; i++)
-            sweep.norms[i] = s->norms + k + i;
-        TB_TRY(markov_proof_sweep(s->proof, sweep, 0));
-    }
+    TB_TRY(markov_system_walk(&s->proof->stage->system, &walk, 1));
     double norms[LARGEST_BATCH + 2];
     TB_TRY(memory->copy(norms, s->norms, bytes));
     int64_t ran = 1;
@@ -155,14 +153,14 @@ typedef struct {
 // Of both totals. `steps` must be even.
 static tb_status add_steps(markov_proof *proof, total both[2], int64_t steps) {
     const double omega = proof->solver->settings.method.omega;
-    for (int64_t k = 0; k < steps; k++) {
-        markov_sweep sweeps[2];
-        for (int i = 0; i < 2; i++)
-            sweeps[i] = markov_proof_step(proof, omega, both[i].buffers[k % 2], both[i].constant,
-                                          both[i].buffers[1 - k % 2]);
-        markov_proof_count(proof, 2, true);
-        TB_TRY(markov_system_sweep_pair(&proof->stage->system, sweeps));
+    markov_walk walks[2];
+    for (int i = 0; i < 2; i++) {
+        double *const *buffers = both[i].buffers;
+        walks[i] =
+            (markov_walk){markov_proof_step(proof, omega, buffers[0], both[i].constant, buffers[1]),
+                          buffers[0], .steps = steps};
     }
+    TB_TRY(markov_proof_walk(proof, walks, 2));
     for (total *t = both; t < both + 2; t++) {
         const markov_combination last = {
             .out = t->buffers[1], .in = {t->buffers[0], t->buffers[1]}, .factors = {1, -1}};
@@ -204,15 +202,12 @@ tb_status markov_solve_by_totals(markov_proof *proof) {
 // The total of so many steps, an even number, each of which also multiplies it by 1 + growth.
 static tb_status find_total(markov_proof *proof, const double *constant, double growth,
                             int64_t steps, double *sum) {
-    double *const buffers[] = {sum, proof->spares[0]};
+    const double omega = proof->solver->settings.method.omega;
+    markov_walk walk = {markov_proof_step(proof, omega, sum, constant, proof->spares[0]), sum,
+                        .steps = steps};
+    walk.first.keep += growth;
     TB_TRY(markov_proof_clear(proof, sum));
-    for (int64_t k = 0; k < steps; k++) {
-        markov_sweep sweep = markov_proof_step(proof, proof->solver->settings.method.omega,
-                                               buffers[k % 2], constant, buffers[1 - k % 2]);
-        sweep.keep += growth;
-        TB_TRY(markov_proof_sweep(proof, sweep, 1));
-    }
-    return TB_OK;
+    return markov_proof_walk(proof, &walk, 1);
 }
 
 // In the rare states that earn, a bias's rounding alone is more than the average. A total that

@@ -306,12 +306,16 @@ tb_status markov_system_read(const markov_system *system, const void *vector, in
                        (size_t)count * bytes, unpack_reals, &t);
 }
 
-tb_status markov_system_sweep_pair(const markov_system *system, const markov_sweep sweeps[2]) {
+tb_status markov_system_walk(const markov_system *system, const markov_walk *walks, int count) {
     const markov_backend *backend = system->method.backend;
-    if (backend->sweep_pair)
-        return backend->sweep_pair(&system->context, system->matrix, sweeps);
-    TB_TRY(backend->sweep(&system->context, system->matrix, &sweeps[0]));
-    return backend->sweep(&system->context, system->matrix, &sweeps[1]);
+    if (backend->walk)
+        return backend->walk(&system->context, system->matrix, walks, count);
+    for (const markov_walk *walk = walks; walk < walks + count; walk++)
+        for (int64_t k = 0; k < walk->steps; k++) {
+            const markov_sweep sweep = markov_walk_step(walk, k);
+            TB_TRY(backend->sweep(&system->context, system->matrix, &sweep));
+        }
+    return TB_OK;
 }
 
 double markov_sweep_flops(const markov_system *system) {

@@ -75,8 +75,8 @@ tb_status markov_system_write_constant(markov_system *system, const markov_chain
 tb_status markov_system_read(const markov_system *system, const void *vector, int64_t first,
                              int64_t count, double *entries);
 
-// Queues two sweeps without norms that share no vector.
-tb_status markov_system_sweep_pair(const markov_system *system, const markov_sweep sweeps[2]);
+// Queues one walk, or two as the back end takes them.
+tb_status markov_system_walk(const markov_system *system, const markov_walk *walks, int count);
 
 // The useful flops of one sweep, and the least bytes that it must move.
 double markov_sweep_flops(const markov_system *system);

@@ -48,22 +48,31 @@ static series within_cap(markov_solver *solver, series s, double time) {
     return s;
 }
 
-// Horner's rule, which needs no vector for the sum. `largest` is v's greatest entry.
+// Horner's rule, which needs no vector for the sum, over the last few terms before `end`.
+static tb_status add_terms(markov_stage *stage, markov_solver *solver, const series *s, int64_t end,
+                           const void *v, void *buffers[2]) {
+    const int64_t steps = end < MARKOV_MAX_WEIGHTS ? end : MARKOV_MAX_WEIGHTS;
+    markov_sweep sweep = stage->system.sweep;
+    sweep.constant = s->cumulative || end > s->count.first ? v : NULL;
+    markov_walk walk = markov_stage_plan_walk(stage, solver, sweep, steps, buffers);
+    walk.is_weighted = true;
+    for (int64_t k = 0; k < steps; k++)
+        walk.weights[k] = weight_of(s, end - 1 - k);
+    return markov_system_walk(&stage->system, &walk, 1);
+}
+
+// `largest` is v's greatest entry.
 static tb_status sum_series(markov_stage *stage, markov_solver *solver, const series *s,
                             const void *v, double largest, const bool narrows[2],
                             markov_bounds *bounds) {
     markov_system *system = &stage->system;
-    markov_sweep sweep = system->sweep;
     void *buffers[2];
     double *seen = NULL;
     TB_TRY(tb_pool_take(&system->host, stage->in_system.count, sizeof *seen, &seen));
     for (int i = 0; i < 2; i++)
         TB_TRY(markov_system_vector(system, NULL, &buffers[i]));
-    for (int64_t k = s->terms - 1; k >= 0; k--) {
-        sweep.weight = weight_of(s, k);
-        sweep.constant = sweep.weight > 0 ? v : NULL;
-        TB_TRY(markov_stage_sweep(stage, solver, sweep, buffers));
-    }
+    for (int64_t end = s->terms; end > 0; end -= MARKOV_MAX_WEIGHTS)
+        TB_TRY(add_terms(stage, solver, s, end, v, buffers));
     TB_TRY(markov_stage_read(stage, buffers[0], seen));
     const double rounding = markov_stage_rounding(stage, s->terms);
     const double lost = s->lost * largest;
@@ -89,7 +98,7 @@ static tb_status solve(markov_stage *stage, markov_solver *solver, const markov_
                    ? markov_system_vector(&stage->system, end ? within->upper : within->lower, &v)
                    : markov_system_expand(&stage->system, chain, horizon->reward, &v));
         const series s = within_cap(solver, whole, horizon->time);
-        stage->sweeps = 0;
+        stage->has_walked = false;
         TB_TRY(sum_series(stage, solver, &s, v, range[1], (bool[]){end == 0, end == 1 || exact},
                           bounds));
     }

@@ -1,4 +1,6 @@
 // A sweep over the terms of terms.h. No sum is shared, so there are no atomic additions.
+#include <algorithm>
+
 #include "gpu/markov/kernels.h"
 #include "gpu/markov/update.cuh"
 
@@ -57,16 +59,16 @@ struct Gatherer {
         UNROLL
         for (int j = 0; j < lane_rows; j++) {
             if constexpr (Kind == MARKOV_RUN) {
-                x[j] = j * warp_lanes < rows - lane ? __ldg(from + j * warp_lanes) : 0;
+                x[j] = j * warp_lanes < rows - lane ? from[j * warp_lanes] : 0;
                 weights[j] = term.value;
             } else if constexpr (Kind == MARKOV_NARROW) {
                 const uint32_t column = __byte_perm(words.at[j / 2], 0, j % 2 ? 0x4432 : 0x4410);
-                x[j] = column != UINT16_MAX ? __ldg(from + column) : 0;
+                x[j] = column != UINT16_MAX ? from[column] : 0;
                 weights[j] = term.value;
             } else {
                 const int shift = Kind == MARKOV_PACKED ? matrix.value_bits : 0;
                 const uint32_t word = words.at[j], index = indices.at[j] | (word & ~(~0u << shift));
-                x[j] = word != UINT32_MAX ? __ldg(from + (word >> shift)) : 0;
+                x[j] = word != UINT32_MAX ? from[word >> shift] : 0;
                 weights[j] = word != UINT32_MAX ? value_at(index) : 0;
             }
         }
@@ -130,27 +132,36 @@ struct Gatherer {
     }
 };
 
-template <class Real>
-__device__ __forceinline__ void sweep_tiles(const markov_terms &matrix, const markov_sweep &sweep) {
-    __shared__ Term<Real> batches[warps][warp_lanes];
-    const int warp = threadIdx.x / warp_lanes, lane = threadIdx.x % warp_lanes;
-    const uint32_t number = blockIdx.x * warps + warp;
+// Past the last, an empty one.
+__device__ markov_gpu_tile tile_at(const markov_terms &matrix, uint32_t number) {
     const int4 bits = number < matrix.tile_count
                           ? __ldg(reinterpret_cast<const int4 *>(matrix.tiles) + number)
                           : int4{};
-    const auto tile = reinterpret_cast<const markov_gpu_tile &>(bits);
+    return reinterpret_cast<const markov_gpu_tile &>(bits);
+}
+
+// By one warp.
+template <class Real>
+__device__ __forceinline__ void sweep_tile(const markov_terms &matrix, const markov_sweep &sweep,
+                                           markov_gpu_tile tile, Term<Real> *batch) {
+    const int lane = threadIdx.x % warp_lanes;
     const int rows = tile.terms_and_rows % (1 << MARKOV_ROWS_BITS);
     const int count = static_cast<int>(tile.terms_and_rows >> MARKOV_ROWS_BITS);
-    gpu::follow_previous_kernel();
-    if (markov::has_stopped(sweep))
-        return;
-
     const markov::Rows<lane_rows, warp_lanes, Real> own(sweep, tile.row + lane, tile.row + rows);
     Gatherer<Real> gatherer{matrix, static_cast<const Real *>(sweep.in), lane, rows};
     for (int done = 0; done < count; done += warp_lanes)
-        gatherer.add_batch(tile.first_term + done, count - done, tile.first_instance,
-                           batches[warp]);
+        gatherer.add_batch(tile.first_term + done, count - done, tile.first_instance, batch);
     own.update(gatherer.sums);
+}
+
+template <class Real>
+__device__ __forceinline__ void sweep_tiles(const markov_terms &matrix, const markov_sweep &sweep) {
+    __shared__ Term<Real> batches[warps][warp_lanes];
+    const int warp = threadIdx.x / warp_lanes;
+    const markov_gpu_tile tile = tile_at(matrix, blockIdx.x * warps + warp);
+    gpu::follow_previous_kernel();
+    if (!markov::has_stopped(sweep))
+        sweep_tile(matrix, sweep, tile, batches[warp]);
 }
 
 template <class Real>
@@ -171,6 +182,30 @@ __global__ void __launch_bounds__(warps *warp_lanes, blocks_a_multiprocessor)
         sweep_tiles<Real>(matrix, pair.sweeps[0]);
     else
         sweep_tiles<Real>(matrix, pair.sweeps[1]);
+}
+
+struct Walks {
+    markov_walk at[2];
+};
+
+constexpr int max_walk_warps = 32;
+
+// The steps of a small chain are parted by a block's barrier, and its matrix stays in L1.
+template <class Real>
+__global__ void __launch_bounds__(max_walk_warps *warp_lanes)
+    walk_in_block(const __grid_constant__ markov_terms matrix,
+                  const __grid_constant__ Walks walks) {
+    __shared__ Term<Real> batches[max_walk_warps][warp_lanes];
+    const markov_walk &walk = walks.at[blockIdx.x];
+    const int warp = threadIdx.x / warp_lanes;
+    gpu::follow_previous_kernel();
+    for (int64_t k = 0; k < walk.steps; k++) {
+        const markov_sweep sweep = markov_walk_step(&walk, k);
+        if (!markov::has_stopped(sweep))
+            for (int number = warp; number < matrix.tile_count; number += max_walk_warps)
+                sweep_tile(matrix, sweep, tile_at(matrix, number), batches[warp]);
+        __syncthreads();
+    }
 }
 
 constexpr int long_tile_warps = 16;
@@ -217,6 +252,14 @@ tb_status markov_launch_gather_pair(void *stream, tb_precision precision, const 
                           warps * warp_lanes, true};
     return gpu::launch(how, precision == TB_DOUBLE ? gather_pair<double> : gather_pair<float>,
                        *terms, Pair{{sweeps[0], sweeps[1]}});
+}
+
+tb_status markov_launch_walks(void *stream, tb_precision precision, const markov_terms *terms,
+                              const markov_walk *walks, int count) {
+    const auto used_warps = std::clamp<unsigned>(terms->tile_count, 1, max_walk_warps);
+    const gpu::Launch how{stream, static_cast<unsigned>(count), used_warps * warp_lanes, true};
+    return gpu::launch(how, precision == TB_DOUBLE ? walk_in_block<double> : walk_in_block<float>,
+                       *terms, Walks{{walks[0], walks[count - 1]}});
 }
 
 tb_status markov_launch_gather_long(void *stream, tb_precision precision, const markov_terms *terms,

@@ -3,6 +3,10 @@
 
 enum { BUSY_TILES = 2048, LONG_TILE_TERMS = 128 };
 
+// One block sweeps so many sooner than a launch takes.
+#include <stdlib.h>
+#define MAX_TILES_IN_A_BLOCK (getenv("TILES") ? atoi(getenv("TILES")) : 32)
+
 typedef struct {
     tb_precision precision;
     markov_terms terms;
@@ -24,25 +28,42 @@ static bool has_long_tiles(const markov_terms *terms) {
            terms->longest_tile * BUSY_TILES > terms->visited_terms;
 }
 
-static tb_status sweep(const tb_context *context, const void *matrix, const markov_sweep *how) {
-    const gather_matrix *m = matrix;
+static markov_terms terms_of(const gather_matrix *m, const markov_sweep *how) {
     markov_terms terms = m->terms;
     if (how->tile_count) {
         terms.tiles += how->first_tile;
         terms.tile_count = how->tile_count;
     }
+    return terms;
+}
+
+static tb_status sweep(const tb_context *context, const void *matrix, const markov_sweep *how) {
+    const gather_matrix *m = matrix;
+    const markov_terms terms = terms_of(m, how);
     return has_long_tiles(&m->terms)
                ? markov_launch_gather_long(context->stream, m->precision, &terms, how)
                : markov_launch_gather(context->stream, m->precision, &terms, how);
 }
 
-static tb_status sweep_pair(const tb_context *context, const void *matrix,
-                            const markov_sweep how[2]) {
-    const gather_matrix *m = matrix;
-    if (!has_long_tiles(&m->terms))
+static tb_status take_step(const tb_context *context, const gather_matrix *m,
+                           const markov_walk *walks, int count, int64_t k) {
+    const markov_sweep how[] = {markov_walk_step(walks, k), markov_walk_step(&walks[count - 1], k)};
+    if (count == 2 && !has_long_tiles(&m->terms))
         return markov_launch_gather_pair(context->stream, m->precision, &m->terms, how);
-    TB_TRY(sweep(context, matrix, &how[0]));
-    return sweep(context, matrix, &how[1]);
+    for (int i = 0; i < count; i++)
+        TB_TRY(sweep(context, m, &how[i]));
+    return TB_OK;
+}
+
+static tb_status walk(const tb_context *context, const void *matrix, const markov_walk *walks,
+                      int count) {
+    const gather_matrix *m = matrix;
+    const markov_terms terms = terms_of(m, &walks->first);
+    if (terms.tile_count <= MAX_TILES_IN_A_BLOCK && !has_long_tiles(&m->terms))
+        return markov_launch_walks(context->stream, m->precision, &terms, walks, count);
+    for (int64_t k = 0; k < walks->steps; k++)
+        TB_TRY(take_step(context, m, walks, count, k));
+    return TB_OK;
 }
 
 const markov_backend markov_gpu_backend = {
@@ -50,7 +71,7 @@ const markov_backend markov_gpu_backend = {
     .open = open_matrix,
     .sweep = sweep,
     .busy_tiles = BUSY_TILES,
-    .sweep_pair = sweep_pair,
+    .walk = walk,
     .expand = markov_launch_expand,
     .combine = markov_launch_combine,
     .bound_residuals = markov_launch_bound_residuals,

@@ -12,6 +12,10 @@ tb_status markov_launch_gather(void *stream, tb_precision precision, const marko
 tb_status markov_launch_gather_pair(void *stream, tb_precision precision, const markov_terms *terms,
                                     const markov_sweep sweeps[2]);
 
+// One walk or two, each whole in a block of its own.
+tb_status markov_launch_walks(void *stream, tb_precision precision, const markov_terms *terms,
+                              const markov_walk *walks, int count);
+
 // One sweep with a whole block for each tile, for tiles of very many terms.
 tb_status markov_launch_gather_long(void *stream, tb_precision precision, const markov_terms *terms,
                                     const markov_sweep *sweep);

@@ -26,7 +26,7 @@ __device__ inline bool has_stopped(const markov_sweep &sweep) {
         return false;
     if (blockIdx.x == 0 && threadIdx.x == 0)
         *sweep.norms[2] = 0;
-    return *sweep.norms[0] <= sweep.stop_at;
+    return __ldcg(sweep.norms[0]) <= sweep.stop_at;
 }
 
 // A thread's N rows are Stride apart, and those from `end` on do not exist.
@@ -59,7 +59,7 @@ struct Rows {
         const Stored *from = gpu::pinned(static_cast<const Stored *>(vector) + first);
         UNROLL
         for (int j = 0; j < N; j++)
-            entries[j] = has(j) ? __ldg(from + j * Stride) : 0;
+            entries[j] = has(j) ? from[j * Stride] : 0;
     }
 
     // Whole warps must call it.
