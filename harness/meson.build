@@ -185,6 +185,7 @@ sources += files(
   'suites/markov/implementations.c',
   'suites/markov/judge.c',
   'suites/markov/judge_property.c',
+  'suites/markov/printing.c',
   'suites/markov/problem.c',
   'suites/markov/proofs.c',
   'suites/markov/stepper.c',

@@ -24,12 +24,51 @@ static tb_status check_formula(markov_solver *solver, const markov_problem *prob
     }
 }
 
-static tb_status check(markov_solver *solver, const markov_problem *p, markov_result *result) {
+// Copies the intervals of a part of their states.
+static tb_status take_part(markov_solver *solver, dd_forest *forest, const markov_bounds *all,
+                           markov_bounds *part) {
+    markov_selection chosen;
+    TB_TRY(markov_select(forest, part->set, all->set, &solver->pool, &chosen));
+    TB_TRY(tb_pool_take(&solver->pool, 2 * chosen.count, sizeof *part->lower, &part->lower));
+    part->count = chosen.count;
+    part->upper = part->lower + chosen.count;
+    for (int64_t i = 0; i < chosen.count; i++) {
+        part->lower[i] = all->lower[chosen.numbers[i]];
+        part->upper[i] = all->upper[chosen.numbers[i]];
+    }
+    return TB_OK;
+}
+
+static tb_status check_and_print(markov_solver *solver, const markov_problem *p,
+                                 markov_bounds *bounds) {
+    dd_forest *f = p->chain.forest;
+    markov_query each = p->query;
+    each.filter = MARKOV_EACH;
+    markov_bounds printed = {.set = p->printed};
+    markov_bounds all = {dd_keep(f, dd_or(f, p->focus, p->printed)), .epsilon = bounds->epsilon,
+                         .query = &each};
+    TB_TRY(check_formula(solver, p, &all));
+    solver->tally.cut_short |= !markov_is_settled(&all);
+    TB_TRY(take_part(solver, f, &all, &printed));
+    for (int64_t i = 0; solver->settings.printed && i < printed.count; i++) {
+        solver->settings.printed[i][0] = printed.lower[i];
+        solver->settings.printed[i][1] = printed.upper[i];
+    }
+    return take_part(solver, f, &all, bounds);
+}
+
+static tb_status narrow(markov_solver *solver, const markov_problem *p, markov_bounds *bounds) {
     const markov_operator whole = {p->query, p->hold, p->target, p->reward};
+    if (p->printed != DD_ZERO)
+        return check_and_print(solver, p, bounds);
+    return p->formula.count > 0 ? check_formula(solver, p, bounds)
+                                : markov_check_operator(solver, &p->chain, &whole, bounds);
+}
+
+static tb_status check(markov_solver *solver, const markov_problem *p, markov_result *result) {
     markov_bounds bounds = {
         .set = p->focus, .epsilon = solver->settings.epsilon, .query = &p->query};
-    TB_TRY(p->formula.count > 0 ? check_formula(solver, p, &bounds)
-                                : markov_check_operator(solver, &p->chain, &whole, &bounds));
+    TB_TRY(narrow(solver, p, &bounds));
     TB_TRY(dd_status(p->chain.forest));
     const markov_summary summary = markov_summarise(&bounds);
     *result = (markov_result){summary.least[0] == MARKOV_ABOVE_ZERO ? 0 : summary.least[0],

@@ -17,11 +17,11 @@ markov_counts markov_count_chain(const markov_chain *chain) {
 // That a check typically makes.
 enum { NODES_A_STORED_NODE = 2 };
 
-enum { MATRIX_ROOT = 0, REWARD_ROOT = 7, ROOTS = 10 };
+enum { MATRIX_ROOT = 0, REWARD_ROOT = 7, ROOTS = 11 };
 
 // The arrays "query" and "formula" have a query's members after so many numbers of their own.
 enum { QUERY_START = 2, PART_START = 7, QUERY_NUMBERS = 8, QUERY_CONTINUOUS = 1 };
-enum { PART_NUMBERS = PART_START + QUERY_NUMBERS };
+enum { PART_NUMBERS = PART_START + QUERY_NUMBERS, QUERY_ZEROS = QUERY_START + QUERY_NUMBERS };
 
 static void write_query(const markov_query *q, double *numbers) {
     const double members[QUERY_NUMBERS] = {q->question,  q->filter, q->relation, q->is_probability,
@@ -84,7 +84,8 @@ typedef struct {
 
 static root_list roots_of(markov_problem *p) {
     return (root_list){{&p->chain.matrix, &p->chain.states, &p->chain.initial, &p->chain.deadlocks,
-                        &p->focus, &p->hold, &p->target, &p->reward, &p->unknown, &p->certain}};
+                        &p->focus, &p->hold, &p->target, &p->reward, &p->unknown, &p->certain,
+                        &p->printed}};
 }
 
 typedef struct {
@@ -141,7 +142,8 @@ static void export_problem(exporter *e, markov_problem *problem, int32_t roots[R
 
 static tb_status store_questions(const markov_problem *problem, int bits, tb_arrays *arrays) {
     const markov_formula *formula = &problem->formula;
-    double query[QUERY_START + QUERY_NUMBERS] = {bits, problem->chain.continuous}, *parts = NULL;
+    double query[] = {bits, problem->chain.continuous, [QUERY_ZEROS] = problem->prints_zeros};
+    double *parts = NULL;
     write_query(&problem->query, query + QUERY_START);
     TB_TRY(tb_arrays_add_copy(arrays,
                               (tb_array){"query", TB_FLOAT64, {TB_COUNT(query)}, NULL, query}));
@@ -184,7 +186,8 @@ markov_problem markov_problem_peek(const tb_arrays *arrays, int *bits) {
     const tb_array *formula = tb_arrays_find(arrays, "formula");
     markov_problem problem = {.chain.continuous = q[QUERY_CONTINUOUS] != 0,
                               .query = read_query(q + QUERY_START),
-                              .formula.count = formula ? (int)formula->shape[0] : 0};
+                              .formula.count = formula ? (int)formula->shape[0] : 0,
+                              .prints_zeros = q[QUERY_ZEROS] != 0};
     for (int64_t i = 0; formula && i < formula->shape[0]; i++)
         problem.formula.parts[i] = read_part((const double *)formula->data + i * PART_NUMBERS);
     for (int i = 0; i < ROOTS; i++)

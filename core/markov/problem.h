@@ -38,7 +38,8 @@ typedef struct {
 // Whether a certificate has a slot for it: whether it solves equations with no end in time.
 bool markov_is_unbounded(const markov_query *query);
 
-// PRISM's filters, by their names.
+// PRISM's filters, by their names: those that give several values, and those that give one.
+#define MARKOV_OUTER_FILTERS "range,print,printall"
 #define MARKOV_REDUCTIONS "min,max,count,sum,avg,first,state,forall,exists,argmin,argmax"
 
 typedef enum {
@@ -113,6 +114,10 @@ typedef struct {
     // Empty for a property that is one operator. Otherwise it gives the values in the focus, and
     // only the query's filter and bound count. A truth has the bound >= 1.
     markov_formula formula;
+    // The states whose own values are wanted too, which takes a formula. The filter `printall`
+    // shows them all, and `print` those that are not 0.
+    dd printed;
+    bool prints_zeros;
 } markov_problem;
 
 // Of its certificate.
@@ -123,10 +128,10 @@ int markov_slot_count(const markov_problem *problem);
 //           the leaf 0. A leaf's variable is -1, and its `low` indexes the values. The matrix's
 //           nodes come next and then the rewards', and neither shares any but node 0.
 //   values  float64
-//   roots   int32: the nodes of the chain's four diagrams and the problem's six, in the order above
-//   query   float64: the bits of a state, `continuous`, and the query's members in their order
-//   counts  int64: states, transitions, initial states, deadlocks
-//   formula float64 [part][the part's members in their order], unless it is empty
+//   roots   int32: the nodes of the chain's four diagrams and the problem's seven, in the order
+//   above query   float64: the bits of a state, `continuous`, the query's members in their order,
+//   and `prints_zeros` counts  int64: states, transitions, initial states, deadlocks formula
+//   float64 [part][the part's members in their order], unless it is empty
 tb_status markov_problem_store(const markov_problem *problem, tb_arrays *arrays);
 
 // All but the forest. The diagrams are numbers of stored nodes.

@@ -16,6 +16,7 @@ typedef struct {
     bool is_automatic;      // Whether quicker solvers are tried before the method's iteration.
     // Whether a tiny long-run average gets a certificate too, which takes more than its interval.
     bool certifies_rare_events;
+    double (*printed)[2]; // Optional: room for an interval in each of the problem's printed states.
 } markov_settings;
 
 typedef enum {
@@ -29,7 +30,7 @@ typedef struct {
     int64_t iterations;
     double sweeps;  // One over some of the rows counts for its share.
     unsigned used;  // The solvers that had the last word on a system, as markov_used.
-    bool cut_short; // By the cap, under a stopping rule that has no interval to show it.
+    bool cut_short; // Whether it fell short in a way that the answer's interval does not show.
 
     double flops, bytes, peak_bytes;
     markov_figures figures; // Of the system with the most entries.

@@ -122,7 +122,7 @@ static markov_reduction reduction_named(const char *name) {
 static tb_status find_filter_type(const markov_expression *e, markov_type operand,
                                   markov_type *type) {
     *type = operand;
-    if (tb_listed("first,state", e->name))
+    if (tb_listed("first,state,print,printall", e->name))
         return TB_OK;
     if (tb_listed("count,forall,exists", e->name) != (operand == MARKOV_BOOL))
         return MARKOV_FAIL(e->place, "the filter '%s' needs a property with %s", e->name,
@@ -145,10 +145,11 @@ static tb_status check_passing(const composer *c, const markov_expression *e,
 }
 
 static tb_status compose_filter(composer *c, const markov_expression *e, composed *result) {
-    if (strcmp(e->name, "range") == 0)
+    if (tb_listed(MARKOV_OUTER_FILTERS, e->name))
         return MARKOV_FAIL(e->place,
-                           "the filter 'range' gives two values, so it must be outermost, "
-                           "and its set must have no operator");
+                           "the filter '%s' gives several values, so it must be outermost, "
+                           "and its set must have no operator",
+                           e->name);
     markov_part part = {MARKOV_PART_FILTER, .reduction = reduction_named(e->name)};
     composed operand = {0};
     TB_TRY(compose(c, e->operands[0], &operand));
@@ -177,17 +178,21 @@ static tb_status compose(composer *c, const markov_expression *e, composed *resu
 
 // NOLINTEND(misc-no-recursion)
 
-// Such a filter needs only its extreme values narrow, and not each state's.
+// Such a filter is no part of the formula. Most need only their extreme values narrow, and not each
+// state's.
 static bool suits_the_query(const composer *c, const markov_expression *e) {
-    return e->form == MARKOV_FILTER && tb_listed("min,max,range,forall", e->name) &&
+    return e->form == MARKOV_FILTER && tb_listed("min,max,forall," MARKOV_OUTER_FILTERS, e->name) &&
            is_plain(c, e->operands[1]);
 }
 
-static tb_status take_focus(composer *c, const markov_expression *e, markov_problem *problem) {
+static tb_status take_outer_filter(composer *c, const markov_expression *e,
+                                   markov_problem *problem) {
     int set = 0;
     TB_TRY(compose_set(c, e->operands[1], &set));
     TB_TRY(check_passing(c, e, MARKOV_MIN, &c->formula->parts[set]));
-    problem->focus = c->formula->parts[set].diagram;
+    *(tb_listed("print,printall", e->name) ? &problem->printed : &problem->focus) =
+        c->formula->parts[set].diagram;
+    problem->prints_zeros = strcmp(e->name, "printall") == 0;
     c->formula->count = 0;
     if (tb_listed("min,max", e->name))
         problem->query.filter = strcmp(e->name, "min") == 0 ? MARKOV_LEAST : MARKOV_GREATEST;
@@ -197,7 +202,7 @@ static tb_status take_focus(composer *c, const markov_expression *e, markov_prob
 static void unwrap_lone_operator(markov_problem *p) {
     const markov_part *parts = p->formula.parts, *root = &parts[2];
     const markov_filter filter = p->query.filter;
-    if (p->formula.count != 3 || root->kind != MARKOV_PART_OPERATOR)
+    if (p->formula.count != 3 || root->kind != MARKOV_PART_OPERATOR || p->printed != DD_ZERO)
         return;
     p->formula.count = 0;
     p->query = root->query;
@@ -213,13 +218,13 @@ tb_status markov_pose(const markov_built *built, const markov_properties *all,
     *problem = (markov_problem){built->chain, .query.to = INFINITY, .focus = built->chain.initial};
     composer c = {built, all, &problem->formula, 0};
     const markov_expression *e = property->expression;
-    const bool has_focus = suits_the_query(&c, e);
+    const bool is_filtered = suits_the_query(&c, e);
     composed whole = {0};
     built->scope->allows_labels = true;
-    if (has_focus)
-        TB_TRY(take_focus(&c, e, problem));
-    TB_TRY(compose(&c, has_focus ? e->operands[0] : e, &whole));
-    if (has_focus)
+    if (is_filtered)
+        TB_TRY(take_outer_filter(&c, e, problem));
+    TB_TRY(compose(&c, is_filtered ? e->operands[0] : e, &whole));
+    if (is_filtered)
         TB_TRY(find_filter_type(e, whole.type, &whole.type));
     if (whole.type == MARKOV_BOOL) {
         problem->query.relation = MARKOV_AT_LEAST;

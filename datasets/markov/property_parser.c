@@ -218,9 +218,9 @@ static const markov_expression *parse_filter(markov_parser *p) {
         filter.name = "forall";
     else
         filter.name = markov_accept(p, "|") ? "exists" : markov_take(p, MARKOV_WORD, "a filter");
-    if (!tb_listed("range," MARKOV_REDUCTIONS, filter.name))
-        markov_reject(p, filter.place, "the filter '%s' is not supported; there are range,%s",
-                      filter.name, MARKOV_REDUCTIONS);
+    if (!tb_listed(MARKOV_OUTER_FILTERS "," MARKOV_REDUCTIONS, filter.name))
+        markov_reject(p, filter.place, "the filter '%s' is not supported; there are %s",
+                      filter.name, MARKOV_OUTER_FILTERS "," MARKOV_REDUCTIONS);
     markov_expect(p, ",");
     filter.operands[0] = markov_parse_expression(p);
     filter.operands[1] =

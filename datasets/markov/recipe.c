@@ -192,7 +192,7 @@ tb_status markov_follow_recipe(const markov_recipe *recipe, bool types_only, mar
     markov_built built = {.scope = markov_scope_open(pool, types_only)};
     TB_TRY(build_chain(chain, type, &properties, given, &built, parts));
     parts->problem = (markov_problem){.chain = built.chain, .query.to = INFINITY};
-    parts->variables = built.scope->variable_count;
+    parts->scope = built.scope;
     parts->property = property ? property->text : NULL;
     if (property)
         TB_TRY(markov_pose(&built, &properties, property, &parts->problem));

@@ -3,6 +3,7 @@
 
 #include "core/base/source.h"
 #include "core/markov/problem.h"
+#include "datasets/markov/scope.h"
 
 // The models that are built into the program, from datasets/samples.
 #define MARKOV_MODELS "factory,network,repair,walk"
@@ -20,7 +21,7 @@ typedef struct {
     tb_pool pool;
     markov_problem problem;
     const char *format, *property; // The kind of file, and the property's own text.
-    int variables;
+    const markov_scope *scope;
     tb_words warning;
 } markov_parts;
 

@@ -108,7 +108,7 @@ struct Gatherer {
         if (lane < count) {
             const int4 bits =
                 __ldg(reinterpret_cast<const int4 *>(matrix.terms) + (first_term + lane));
-            const auto term = reinterpret_cast<const markov_term &>(bits);
+            const auto term = reinterpret_cast<const markov_gpu_term &>(bits);
             const uint32_t instance = first_instance + (term.instance_and_kind >> MARKOV_KIND_BITS);
             kind = static_cast<int>(term.instance_and_kind % (1 << MARKOV_KIND_BITS));
             batch[lane] = {term.column + __ldg(matrix.columns + instance),

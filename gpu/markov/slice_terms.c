@@ -28,7 +28,7 @@ static unsigned char *add_term(markov_slice_terms *r, markov_term_kind kind, int
                                int32_t value) {
     const int32_t first = r->units;
     r->terms = tb_grow(r->terms, r->count, sizeof *r->terms);
-    r->terms[r->count++] = (markov_term){column, (uint32_t)first, (uint32_t)value, kind};
+    r->terms[r->count++] = (markov_gpu_term){column, (uint32_t)first, (uint32_t)value, kind};
     for (; r->units < first + markov_units_of(kind); r->units++)
         r->words = tb_grow(r->words, r->units, MARKOV_UNIT_BYTES);
     return kind == MARKOV_RUN ? NULL : r->words + (size_t)first * MARKOV_UNIT_BYTES;

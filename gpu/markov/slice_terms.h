@@ -23,12 +23,12 @@ typedef struct {
     uint32_t unit;  // Where its words start.
     uint32_t value; // An index; for a spill, the row.
     uint32_t instance_and_kind;
-} markov_term;
+} markov_gpu_term;
 
 // Both arrays are from malloc. The terms' units count within `words`, and they have no instance.
 typedef struct {
     int32_t count, units;
-    markov_term *terms;
+    markov_gpu_term *terms;
     unsigned char *words;
 } markov_slice_terms;
 

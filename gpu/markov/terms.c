@@ -11,14 +11,14 @@ typedef struct {
     markov_slice_terms *slices;
     tb_map known_words, prefixes, shapes;
     unsigned char *words;
-    markov_term *terms;
+    markov_gpu_term *terms;
     markov_gpu_tile *tiles;
     int32_t *columns;
     int64_t units, term_count;
 } assembler;
 
 // Moves a term's words to the common store, unless they are there already.
-static void share_words(assembler *a, markov_term *term, const unsigned char *own) {
+static void share_words(assembler *a, markov_gpu_term *term, const unsigned char *own) {
     const int units = markov_units_of((markov_term_kind)term->instance_and_kind);
     const size_t bytes = (size_t)units * MARKOV_UNIT_BYTES;
     if (units == 0)
@@ -64,7 +64,7 @@ static int64_t list_terms(assembler *a, const markov_block_row *b, int32_t offse
                 &a->slices[a->slicing.first_slices[a->layout->instances[i].node] +
                            offset / MARKOV_TILE_ROWS];
             for (int32_t k = 0; k < slice->count; k++) {
-                markov_term term = slice->terms[k];
+                markov_gpu_term term = slice->terms[k];
                 if (term.instance_and_kind != kind)
                     continue;
                 term.instance_and_kind |= (uint32_t)(i - b->first) << MARKOV_KIND_BITS;

@@ -18,7 +18,7 @@ typedef struct {
     int64_t tile_count;
     int value_bits;
     const markov_gpu_tile *tiles;
-    const markov_term *terms;
+    const markov_gpu_term *terms;
     const int32_t *columns; // Of the instances.
     const unsigned char *words;
     const void *values;

@@ -15,7 +15,7 @@ static void print_chain(const char *path, const markov_parts *parts) {
         tb_say("warning: %s", parts->warning.text);
     cli_print_file_name(path);
     printf("format      %s of a %s\nvariables   %d, in %d bits\n", parts->format,
-           chain->continuous ? "CTMC" : "DTMC", parts->variables, chain->forest->bits);
+           chain->continuous ? "CTMC" : "DTMC", parts->scope->variable_count, chain->forest->bits);
     printf("states      %s, of which %s initial and %s deadlocked\n",
            show_count(counts.states).text, show_count(counts.initial).text,
            show_count(counts.deadlocks).text);

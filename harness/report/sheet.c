@@ -1,5 +1,6 @@
 #include "harness/report/sheet.h"
 
+#include "core/base/json.h"
 #include "harness/report/cells.h"
 #include "harness/report/labels.h"
 #include "harness/report/markup.h"
@@ -52,6 +53,15 @@ static tb_texts notes_on_checks(results_cases cases, tb_texts columns) {
     return notes;
 }
 
+// What a case was asked to print, a line for each name.
+static void add_printed(const results_case *c, int row, tb_texts *footnotes) {
+    const tb_value printed = tb_get(c->answer, "printed");
+    if (printed.kind == TB_VALUE_NAMED)
+        TB_EACH (line, printed.named->members)
+            TB_PUSH(footnotes,
+                    tb_sprintf("Row %d prints %s: %s", row, line.name, tb_show_value(line.value)));
+}
+
 static tb_texts footnotes_of(results_cases cases, tb_texts columns) {
     bool doubted = false, cached = false, sampled = false, varied = false;
     double throttled = 0;
@@ -73,6 +83,8 @@ static tb_texts footnotes_of(results_cases cases, tb_texts columns) {
         TB_PUSH(&footnotes, "Some outputs differ from run to run, within their tolerance.");
     if (throttled > 0)
         TB_PUSH(&footnotes, tb_sprintf("The GPU was throttled in %.0f samples.", throttled));
+    for (int i = 0; i < cases.count; i++)
+        add_printed(cases.items[i], i + 1, &footnotes);
     return footnotes;
 }
 

@@ -56,6 +56,9 @@ typedef struct {
     bool eliminates, iterates;
     double epsilon;
     double answer_visits; // That the answer took. An elimination may always take as many.
+    // A set, and an interval for each of its states, which the check narrows.
+    int32_t printed;
+    double *printed_ends;
 } markov_oracle_task;
 
 // Intervals for the least and the greatest value in the focus.

@@ -138,12 +138,32 @@ static tb_status evaluate(checker *c, int number, const double *wanted, tb_pool 
 
 // NOLINTEND(misc-no-recursion)
 
+static void narrow_printed(const checker *c, const double *printed, column values) {
+    double *ends = c->task->printed_ends;
+    for (int64_t i = 0; i < c->graph.n; i++)
+        if (printed[i] != 0) {
+            ends[0] = fmax(ends[0], values.ends[0][i]);
+            ends[1] = fmin(ends[1], values.ends[1][i]);
+            ends += 2;
+        }
+}
+
 static tb_status check(checker *c, double least[2], double greatest[2]) {
-    const double *focus = NULL;
+    tb_pool *pool = &c->graph.matrix.pool;
+    const double *focus = NULL, *printed = NULL;
     column values;
     TB_TRY(markov_oracle_explore(c->chain, c->task->states, &c->graph));
-    TB_TRY(read_vector(c, c->task->focus, &c->graph.matrix.pool, &focus));
-    TB_TRY(evaluate(c, c->task->term_count - 1, focus, &c->graph.matrix.pool, &values));
+    TB_TRY(read_vector(c, c->task->focus, pool, &focus));
+    double *wanted = (double *)focus;
+    if (c->task->printed) {
+        TB_TRY(read_vector(c, c->task->printed, pool, &printed));
+        TB_TRY(tb_pool_take(pool, c->graph.n, sizeof *wanted, &wanted));
+        for (int64_t i = 0; i < c->graph.n; i++)
+            wanted[i] = fmax(focus[i], printed[i]);
+    }
+    TB_TRY(evaluate(c, c->task->term_count - 1, wanted, pool, &values));
+    if (printed)
+        narrow_printed(c, printed, values);
     for (int end = 0; end < 2; end++) {
         least[end] = INFINITY;
         greatest[end] = -INFINITY;

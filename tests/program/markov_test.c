@@ -188,3 +188,33 @@ Test(chains, the_labels_beside_a_list_of_transitions_are_an_input) {
     cr_assert_not_null(
         json_object_get(json_object_get(json_array_get(rows, 0), "inputs"), "chain.lab"));
 }
+
+static const json_t *printed_in(const json_t *rows, size_t i) {
+    return json_object_get(json_object_get(json_array_get(rows, i), "answer"), "printed");
+}
+
+Test(chains, print_lists_the_states_and_leaves_the_value_as_it_is) {
+    const json_t *rows = rows_of(
+        program_run("twinbench verify markov/check --chain walk --const N=1 "
+                    "--property 'filter(printall, P=? [ F x=2 ], y=1)' "
+                    "--property 'filter(print, P=? [ F x=2 ], y=0)' "
+                    "--property 'filter(print, filter(argmax, R=? [ F \"deadlock\" ]))'" ON_CPU),
+        3);
+    cr_assert_float_eq(answer_of(rows, 1, "value"), 0.49, 1e-6);
+    cr_assert_eq(json_object_size(printed_in(rows, 0)), 3);
+    cr_assert_eq(tb_json_number_at(printed_in(rows, 0), "(x=0, y=1)"), 0);
+    cr_assert_float_eq(tb_json_number_at(printed_in(rows, 0), "(x=1, y=1)"), 0.49, 1e-6);
+    cr_assert_eq(json_object_size(printed_in(rows, 1)), 2);
+    cr_assert_eq(tb_json_number_at(printed_in(rows, 1), "(x=2, y=0)"), 1);
+    cr_assert_eq(json_object_size(printed_in(rows, 2)), 1);
+    cr_assert(json_is_true(json_object_get(printed_in(rows, 2), "(x=1, y=1)")));
+}
+
+Test(chains, a_long_list_is_proven_whole_and_cut_short) {
+    const char *command = "twinbench verify markov/check --chain walk --const N=22 --property "
+                          "'filter(print, P=? [ F \"both_rich\" ])' --impl cpu";
+    const json_t *rows = rows_of(program_run("%s --json", command), 1);
+    cr_assert_eq(answer_of(rows, 0, "printed_states"), 44 * 44);
+    cr_assert_eq(json_object_size(printed_in(rows, 0)), 1000);
+    assert_contains(program_run("%s", command).out, "Row 1 prints (x=1, y=1): 7.189");
+}

@@ -50,3 +50,11 @@ void test_write_transitions(const char *path, bool continuous, int states,
 const markov_backend *test_markov_backend(const test_device *device) {
     return device->is_gpu ? GPU_ONLY(markov_gpu_backend) : &markov_cpu_backend;
 }
+
+markov_settings test_markov_settings(const test_device *device, double epsilon) {
+    return (markov_settings){
+        {test_markov_backend(device), TB_DOUBLE, MARKOV_AUTO_LEVEL, .omega = 0.9},
+        MARKOV_BY_INTERVAL,
+        epsilon,
+        .max_iterations = 1000000};
+}

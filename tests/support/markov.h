@@ -1,7 +1,7 @@
 // Chains and diagrams for the Markov tests. They last as long as the scratch pool.
 #pragma once
 
-#include "core/markov/backend.h"
+#include "core/markov/solver.h"
 #include "datasets/markov/recipe.h"
 #include "tests/support/device.h"
 #include "tests/support/scratch.h"
@@ -25,3 +25,6 @@ void test_write_transitions(const char *path, bool continuous, int states,
 
 // The device's `cpu` or `gpu`.
 const markov_backend *test_markov_backend(const test_device *device);
+
+// Jacobi on it in double, with the program's defaults.
+markov_settings test_markov_settings(const test_device *device, double epsilon);

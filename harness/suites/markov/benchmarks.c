@@ -70,7 +70,8 @@ const tb_benchmark markov_check_benchmark = {
     .name = "markov/check",
     .summary = "a property of a Markov chain, as an interval that holds its value",
     .one_run = "one property to its end: graph analysis, layouts and iterations",
-    .headline = "states,value,interval,oracle_interval,true_error,solver,iterations,converged",
+    .headline = "states,value,interval,oracle_interval,true_error,solver,iterations,converged,"
+                "printed_states",
     .axes = (const tb_axis *const[]){MARKOV_SHARED_AXES, &markov_method_axis, &markov_stop_axis,
                                      &markov_epsilon_axis, &markov_iterations_axis, NULL},
     .implementations = markov_check_implementations,

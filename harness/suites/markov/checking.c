@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "core/base/value.h"
 #include "core/markov/operations.h"
+#include "harness/suites/markov/printing.h"
 #include "harness/suites/markov/stepper.h"
 
 tb_status markov_checking_load(const tb_context *context, void *state, const tb_values *axes,
@@ -20,6 +21,7 @@ void markov_checking_teardown(void *state) {
     markov_certificate_release(&s->certificate);
     tb_pool_release(&s->diagrams);
     s->chain.forest = NULL;
+    s->settings.printed = NULL;
 }
 
 tb_status markov_checking_poison(const tb_context *context, void *state) {
@@ -36,6 +38,9 @@ tb_status markov_checking_run(const tb_context *context, void *state) {
     TB_TRY(markov_problem_load(s->problem, &s->diagrams, &p));
     s->chain = p.chain;
     s->is_range = p.query.filter == MARKOV_RANGE && dd_count_states(p.chain.forest, p.focus) > 1;
+    if (p.printed != DD_ZERO)
+        TB_TRY(tb_pool_take(&s->diagrams, markov_printed_count(s->problem),
+                            sizeof *s->settings.printed, &s->settings.printed));
     const tb_status status = markov_check(context, &s->settings, &p, &s->certificate, &s->result);
     if (!s->has_run)
         markov_report_bytes(context, (size_t)s->result.tally.peak_bytes);
@@ -102,5 +107,8 @@ tb_status markov_checking_fetch(const tb_context *context, void *state, const tb
     const tb_array *certificate = tb_arrays_find(output, "certificate");
     if (certificate && s->chain.forest)
         TB_TRY(markov_certificate_read(&s->certificate, context, &s->chain, certificate->data));
+    if (s->settings.printed)
+        memcpy(tb_arrays_data(output, "printed"), s->settings.printed,
+               (size_t)markov_printed_count(s->problem) * sizeof *s->settings.printed);
     return probe(context, s, output);
 }

@@ -6,6 +6,7 @@
 #include "core/markov/certificate.h"
 #include "harness/suites/markov/errors.h"
 #include "harness/suites/markov/judge.h"
+#include "harness/suites/markov/printing.h"
 #include "harness/suites/markov/problem.h"
 #include "harness/suites/markov/proofs.h"
 
@@ -15,6 +16,9 @@ tb_status markov_shape_property(const tb_values *axes, const tb_arrays *problem,
     const int64_t slots = markov_slot_count(&p), states = markov_step_of(problem).rows;
     TB_TRY(tb_arrays_add(output, (tb_array){"interval", TB_FLOAT64, .shape = {2}}, NULL));
     TB_TRY(markov_shape_step(axes, problem, output));
+    const tb_array printed = {
+        "printed", TB_FLOAT64, {markov_printed_count(problem), 2}, .indices = "state,end"};
+    TB_TRY(printed.shape[0] > 0 ? tb_arrays_add(output, printed, NULL) : TB_OK);
     const tb_array certificate = {"certificate",
                                   TB_FLOAT64,
                                   {slots, MARKOV_CERTIFICATE_ROWS, states},
@@ -45,17 +49,46 @@ static double excess(double high, double low) {
     return high <= low + underflow ? 0 : (high - low) / fabs(low);
 }
 
-// `ends` are the oracle's intervals for the least and the greatest value.
+// How far an interval is from holding a value in `least`, and one in `greatest`.
+static double miss_of(const double *got, const double *least, const double *greatest) {
+    return markov_worse(excess(got[0], got[1]),
+                        markov_worse(excess(got[0], least[1]), excess(greatest[0], got[1])));
+}
+
+// How far its ends lie beyond those values.
+static double overhang_of(const double *got, const double *least, const double *greatest) {
+    return markov_worse(excess(least[0], got[0]), excess(got[1], greatest[1]));
+}
+
+static void judge_printed(const tb_trial *trial, const double *ends, tb_verdict *verdict) {
+    const int64_t count = markov_printed_count(trial->problem);
+    if (count == 0)
+        return;
+    const double *got = tb_arrays_data(trial->output, "printed");
+    double miss = 0, overhang = 0;
+    for (int64_t i = 0; i < count; i++, got += 2, ends += 2) {
+        miss = markov_worse(miss, miss_of(got, ends, ends));
+        overhang = markov_worse(overhang, overhang_of(got, ends, ends));
+    }
+    tb_verdict_add(
+        verdict,
+        (tb_check){{"the printed intervals hold the truth"}, miss, .tolerance = 4 * DBL_EPSILON});
+    if (!says(trial, "converged", false))
+        tb_verdict_add(verdict, (tb_check){{"the printed intervals' ends are within epsilon"},
+                                           overhang,
+                                           tb_real(trial->axes, "epsilon"),
+                                           .is_norm = true});
+}
+
+// `ends` are those of proofs.h.
 static void judge_interval(const tb_trial *trial, const double *got, const double *ends,
                            tb_verdict *verdict) {
     const bool is_decided = tb_get(trial->answer, "value").kind == TB_VALUE_BOOLEAN;
     const bool is_one_value =
         ends[0] == ends[2] && ends[1] == ends[3] && !says(trial, "is_range", true);
-    const double outside = markov_worse(
-        excess(got[0], got[1]), markov_worse(excess(got[0], ends[1]), excess(ends[2], got[1])));
+    const double outside = miss_of(got, ends, ends + 2);
     const double beyond =
-        markov_worse(markov_worse(excess(ends[0], got[0]), excess(got[1], ends[3])),
-                     is_one_value ? excess(got[1], got[0]) : 0);
+        markov_worse(overhang_of(got, ends, ends + 2), is_one_value ? excess(got[1], got[0]) : 0);
     const bool has_false_zero = got[1] == 0 && ends[2] > 0;
     const bool is_negative = got[0] < 0 && !is_formula(trial);
     tb_check check = {{"the interval holds the truth"},
@@ -122,8 +155,12 @@ static bool confirms_wide_interval(const tb_trial *trial, const double *got, con
            (is_formula(trial) || 2 * fmax(ends[1] - ends[0], ends[3] - ends[2]) < got[1] - got[0]);
 }
 
-static double width_of(const double *ends) {
-    return markov_worse(excess(ends[1], ends[0]), excess(ends[3], ends[2]));
+static double width_of(const tb_trial *trial, const double *ends) {
+    const int64_t count = tb_array_length(tb_arrays_find(trial->truth, "ends"));
+    double width = 0;
+    for (int64_t i = 0; i < count; i += 2)
+        width = markov_worse(width, excess(ends[i + 1], ends[i]));
+    return width;
 }
 
 static double wanted_width(const tb_trial *trial) {
@@ -132,8 +169,8 @@ static double wanted_width(const tb_trial *trial) {
 
 // Whether the oracle's intervals could have caught a wrong answer.
 static bool can_confirm(const tb_trial *trial, const double *got, const double *ends) {
-    return width_of(ends) <= wanted_width(trial) ||
-           (tb_is(trial->axes, "stop", "interval") &&
+    return width_of(trial, ends) <= wanted_width(trial) ||
+           (tb_is(trial->axes, "stop", "interval") && markov_printed_count(trial->problem) == 0 &&
             (decision_of(trial, ends) != MARKOV_UNDECIDED ||
              confirms_wide_interval(trial, got, ends)));
 }
@@ -149,7 +186,7 @@ static const double *offered_certificate(const tb_trial *trial) {
 // Narrows the truth's ends as far as it takes: by the output's certificate, then by one of `cpu`,
 // and last by the oracle's own elimination and iteration. `cpu` gets a few times the answer's
 // iterations, at least. Where those ran out, it would hardly do better, so elimination comes first.
-static tb_status seek_proof(const tb_trial *trial, const double *got, double ends[4]) {
+static tb_status seek_proof(const tb_trial *trial, const double *got, double *ends) {
     const markov_problem p = markov_problem_peek(trial->problem, &(int){0});
     const int64_t *counts = tb_arrays_data(trial->problem, "counts");
     const double seconds = *(const double *)tb_arrays_data(trial->truth, "oracle_seconds");
@@ -190,7 +227,8 @@ static void judge_sound_answer(const tb_trial *trial, const double *got, const d
     const markov_truth truth = decision_of(trial, ends);
     const double own_width = fmin(wanted_width(trial), excess(got[1], got[0]));
     judge_interval(trial, got, ends, verdict);
-    if (width_of(ends) <= fmax(oracle_rounding, own_width / 8) &&
+    judge_printed(trial, ends + MARKOV_FOCUS_ENDS, verdict);
+    if (width_of(trial, ends) <= fmax(oracle_rounding, own_width / 8) &&
         (fabs(ends[3]) > underflow || got[1] == 0))
         tb_set_real(trial->answer, "true_error",
                     markov_relative_error(middle(got[0], got[1]), middle(ends[0], ends[3])));
@@ -209,8 +247,12 @@ static void judge_estimate(const tb_trial *trial, const double *got, const doubl
         (tb_check){{"the value is a number"}, isnan(got[0] + got[1]) ? NAN : 0, .tolerance = 0});
     if (!is_sharp)
         return;
-    const double error = markov_worse(markov_relative_error(got[0], middle(ends[0], ends[1])),
-                                      markov_relative_error(got[1], middle(ends[2], ends[3])));
+    double error = markov_worse(markov_relative_error(got[0], middle(ends[0], ends[1])),
+                                markov_relative_error(got[1], middle(ends[2], ends[3])));
+    const tb_array *printed = tb_arrays_find(trial->output, "printed");
+    for (int64_t i = 0; printed && i < tb_array_length(printed); i++)
+        error = markov_worse(error, markov_relative_error(((const double *)printed->data)[i],
+                                                          ends[MARKOV_FOCUS_ENDS + i]));
     tb_set_real(trial->answer, "true_error", error);
     if (error > epsilon)
         tb_unconfirmed(verdict,
@@ -219,12 +261,10 @@ static void judge_estimate(const tb_trial *trial, const double *got, const doubl
                        error, epsilon);
 }
 
-tb_status markov_judge_property(const tb_trial *trial, tb_verdict *verdict) {
+static tb_status judge(const tb_trial *trial, double *ends, tb_verdict *verdict) {
     const double *got = tb_arrays_data(trial->output, "interval");
-    double ends[4];
-    memcpy(ends, tb_arrays_data(trial->truth, "ends"), sizeof ends);
     TB_TRY(seek_proof(trial, got, ends));
-    const bool is_sharp = width_of(ends) <= wanted_width(trial);
+    const bool is_sharp = width_of(trial, ends) <= wanted_width(trial);
     if (tb_is(trial->axes, "stop", "interval"))
         judge_sound_answer(trial, got, ends, verdict);
     else
@@ -245,5 +285,14 @@ tb_status markov_judge_property(const tb_trial *trial, tb_verdict *verdict) {
                        "the value lies in "
                        "[%.10g, %.10g], which is too wide to catch a wrong answer",
                        ends[0], ends[3]);
-    return TB_OK;
+    return markov_describe_printed(trial);
+}
+
+tb_status markov_judge_property(const tb_trial *trial, tb_verdict *verdict) {
+    const tb_array *known = tb_arrays_find(trial->truth, "ends");
+    const size_t count = (size_t)tb_array_length(known);
+    double *ends = memcpy(tb_resize(NULL, count, sizeof *ends), known->data, count * sizeof *ends);
+    const tb_status status = judge(trial, ends, verdict);
+    free(ends);
+    return status;
 }

@@ -5,7 +5,7 @@
 #include "core/base/random.h"
 #include "core/markov/graph.h"
 #include "core/markov/operations.h"
-#include "datasets/markov/recipe.h"
+#include "harness/suites/markov/printing.h"
 
 // States are numbered in 32 bits.
 static const double max_states = 2e9;
@@ -96,6 +96,7 @@ static tb_status store(const tb_values *axes, bool is_check, markov_parts *parts
                       is_check ? check_state_bytes : jacobi_state_bytes));
     const markov_step step = choose_step(p, is_check);
     TB_TRY(markov_problem_store(p, problem));
+    TB_TRY(markov_store_printing(parts, problem));
     if (p->unknown == DD_ZERO)
         return TB_FAIL(TB_UNSUPPORTED,
                        "the graph settles this property, and leaves nothing to iterate");

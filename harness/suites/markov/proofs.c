@@ -67,7 +67,7 @@ static void spell_out_operator(markov_problem *p) {
     p->formula.count = 3;
 }
 
-tb_status markov_narrow_ends(const tb_arrays *problem, markov_oracle_task task, double ends[4]) {
+tb_status markov_narrow_ends(const tb_arrays *problem, markov_oracle_task task, double *ends) {
     const markov_oracle_chain chain = markov_oracle_chain_of(problem);
     markov_problem p = markov_problem_peek(problem, &(int){0});
     markov_oracle_term terms[MARKOV_MAX_PARTS];
@@ -77,6 +77,8 @@ tb_status markov_narrow_ends(const tb_arrays *problem, markov_oracle_task task, 
     for (task.terms = terms; task.term_count < p.formula.count; task.term_count++)
         terms[task.term_count] = term_of(&p.formula, task.term_count);
     task.focus = (int32_t)p.focus;
+    task.printed = (int32_t)p.printed;
+    task.printed_ends = ends + MARKOV_FOCUS_ENDS;
     task.continuous = p.chain.continuous;
     task.states = *(const int64_t *)tb_arrays_data(problem, "counts");
     TB_TRY(markov_oracle_check(&chain, &task, found[0], found[1]));
@@ -103,7 +105,7 @@ static tb_status make_certificate(const tb_arrays *problem, const markov_setting
 
 // Where `cpu` cannot take the chain, the oracle is left to itself.
 tb_status markov_narrow_ends_with_help(const tb_arrays *problem, markov_oracle_task task,
-                                       double max_iterations, double ends[4]) {
+                                       double max_iterations, double *ends) {
     const markov_problem p = markov_problem_peek(problem, &(int){0});
     const int64_t count = *(const int64_t *)tb_arrays_data(problem, "counts") *
                           MARKOV_CERTIFICATE_ROWS * markov_slot_count(&p);

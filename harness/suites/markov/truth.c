@@ -4,6 +4,7 @@
 #include <omp.h>
 
 #include "harness/api/verdict.h"
+#include "harness/suites/markov/printing.h"
 #include "harness/suites/markov/problem.h"
 #include "harness/suites/markov/proofs.h"
 
@@ -59,9 +60,12 @@ tb_status markov_true_property(const tb_values *axes, const tb_arrays *problem,
     TB_TRY(markov_true_step(axes, problem, oracle_seconds / 8, truth));
     TB_TRY(tb_arrays_add_copy(truth,
                               (tb_array){"oracle_seconds", TB_FLOAT64, .data = &oracle_seconds}));
-    TB_TRY(tb_arrays_add(truth, (tb_array){"ends", TB_FLOAT64, .shape = {2, 2}}, &ends));
-    ends[0] = ends[2] = p.formula.count > 0 ? -INFINITY : 0;
-    ends[1] = ends[3] = INFINITY;
+    const int64_t intervals = MARKOV_FOCUS_ENDS / 2 + markov_printed_count(problem);
+    TB_TRY(tb_arrays_add(truth, (tb_array){"ends", TB_FLOAT64, .shape = {intervals, 2}}, &ends));
+    for (int64_t i = 0; i < intervals; i++) {
+        ends[2 * i] = p.formula.count > 0 ? -INFINITY : 0;
+        ends[2 * i + 1] = INFINITY;
+    }
     if ((double)counts[0] >
         fmax(FEWEST_SAMPLES, affordable_rows(problem, bits, oracle_seconds / 2)))
         return TB_OK;

@@ -179,8 +179,8 @@ Test(sweeps, the_automatic_cut_of_a_regular_chain_is_far_smaller_than_a_vector) 
 
 #if TB_HAVE_CUDA
 // What terms.h says of a term's entry for one place of its tile.
-static double term_product(const markov_terms *t, markov_term term, int place, const double *values,
-                           const double *x) {
+static double term_product(const markov_terms *t, markov_gpu_term term, int place,
+                           const double *values, const double *x) {
     const markov_term_kind kind = term.instance_and_kind % (1 << MARKOV_KIND_BITS);
     const int at = place % 32 * MARKOV_LANE_ROWS + place / 32;
     if (kind == MARKOV_RUN)
@@ -202,7 +202,7 @@ static unsigned add_terms(const markov_terms *t, const double *values, const dou
     unsigned kinds = 0;
     for (const markov_gpu_tile *tile = t->tiles; tile < t->tiles + t->tile_count; tile++)
         for (uint32_t k = 0; k < tile->terms_and_rows >> MARKOV_ROWS_BITS; k++) {
-            const markov_term term = t->terms[tile->first_term + k];
+            const markov_gpu_term term = t->terms[tile->first_term + k];
             const uint32_t instance = term.instance_and_kind >> MARKOV_KIND_BITS;
             const uint32_t kind = term.instance_and_kind - (instance << MARKOV_KIND_BITS);
             const int rows = (int)(tile->terms_and_rows % (1 << MARKOV_ROWS_BITS));

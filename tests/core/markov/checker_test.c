@@ -15,13 +15,7 @@ static markov_settings settings;
 
 static void open_device(const char *name) {
     test_device_open(&device, name);
-    settings =
-        (markov_settings){{test_markov_backend(&device), TB_DOUBLE, MARKOV_AUTO_LEVEL, 0.9, false},
-                          MARKOV_BY_INTERVAL,
-                          1e-9,
-                          1000000,
-                          false,
-                          false};
+    settings = test_markov_settings(&device, 1e-9);
 }
 
 static void leave(void) {

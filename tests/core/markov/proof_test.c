@@ -11,12 +11,8 @@ static markov_settings settings;
 
 static void open_device(const char *name) {
     test_device_open(&device, name);
-    settings =
-        (markov_settings){{test_markov_backend(&device), TB_DOUBLE, MARKOV_AUTO_LEVEL, 0.9, false},
-                          MARKOV_BY_INTERVAL,
-                          1e-8,
-                          1000000,
-                          .is_automatic = true};
+    settings = test_markov_settings(&device, 1e-8);
+    settings.is_automatic = true;
 }
 
 static void leave(void) {

@@ -36,6 +36,17 @@ ParameterizedTest(test_device_name *device, markov_suite, takes_a_varied_problem
     }
 }
 
+ParameterizedTestParameters(markov_suite, printed_values_are_checked_too) {
+    return test_back_ends();
+}
+
+ParameterizedTest(test_device_name *device, markov_suite, printed_values_are_checked_too) {
+    test_reload(&markov_check_benchmark, device->name,
+                "{\"chain\": \"walk\", \"const\": \"N=3\", \"precision\": \"double\", "
+                "\"property\": \"filter(print, P=? [ F x = 0 ], y = 1)\"}",
+                "printed");
+}
+
 // The oracle's interval for a property of the model "m".
 static const double *ask_oracle(const char *model, const char *property) {
     tb_values *axes = tb_new_values();
