@@ -32,7 +32,20 @@ libraries = [
 ]
 
 nvcc = find_program('nvcc', dirs: ['/usr/local/cuda/bin', '/opt/cuda/bin'], required: get_option('cuda'))
-add_project_arguments('-DTB_HAVE_CUDA=@0@'.format(nvcc.found().to_int()), language: 'c')
+# Meson's own idea of nvcc's version is the year of its copyright.
+nvcc_version = nvcc.found() ? run_command(nvcc, '--version', check: true).stdout().split(', V')[-1].split()[0] : 'none'
+lack = ''
+if nvcc.found() and nvcc_version.version_compare('< 12.4')
+  lack = f'The GPU code needs CUDA 12.4 or later, and this is @nvcc_version@'
+elif nvcc.found() and get_option('gpu_arch')[0].to_int() < 80
+  lack = 'The GPU code needs a card of sm_80 or later, and -Dgpu_arch names sm_' + get_option('gpu_arch')[0]
+endif
+if lack != ''
+  assert(not get_option('cuda').enabled(), lack)
+  warning(lack + ', so this build is for the CPU alone.')
+endif
+have_cuda = nvcc.found() and lack == ''
+add_project_arguments('-DTB_HAVE_CUDA=@0@'.format(have_cuda.to_int()), language: 'c')
 
 # Each folder adds to these.
 sources = []
@@ -78,4 +91,4 @@ configure_file(input: 'harness/api/twinbench.pc.in', output: 'twinbench.pc', ins
 
 subdir('tests')
 
-summary({'MPI': mpi.found(), 'CUDA': nvcc.found(), 'GPU architectures': nvcc.found() ? get_option('gpu_arch') : []}, bool_yn: true, list_sep: ', ')
+summary({'MPI': mpi.found(), 'CUDA': have_cuda, 'GPU architectures': have_cuda ? get_option('gpu_arch') : []}, bool_yn: true, list_sep: ', ')

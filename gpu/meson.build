@@ -1,5 +1,5 @@
 nvcc_flags = []
-if not nvcc.found()
+if not have_cuda
   sources += files('runtime/absent.c')
   subdir_done()
 endif

@@ -6,6 +6,8 @@
 #include "core/base/text.h"
 #include "gpu/runtime/check.h"
 
+enum { OLDEST_POSSIBLE_GPU = 80 };
+
 static struct {
     gpu_description description;
     cudaStream_t stream;
@@ -44,6 +46,10 @@ tb_status gpu_describe(int index, gpu_description *description) {
         .clock_hertz = 1e3 * kilohertz,
     };
     snprintf(description->name, sizeof description->name, "%s", properties.name);
+    if (description->compute_capability < OLDEST_POSSIBLE_GPU)
+        return TB_FAIL(TB_UNSUPPORTED,
+                       "no GPU: the GPU code needs sm_%d or later, and the %s is sm_%d",
+                       OLDEST_POSSIBLE_GPU, description->name, description->compute_capability);
     if (description->compute_capability < TB_OLDEST_GPU)
         return TB_FAIL(
             TB_UNSUPPORTED,
