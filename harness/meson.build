@@ -157,6 +157,7 @@ sources += files(
   'run/stopwatch.c',
   'run/supervisor.c',
   'run/sweep.c',
+  'run/thread_times.c',
   'run/timer.c',
   'run/trial.c',
   'run/worker.c',
@@ -198,15 +199,13 @@ sources += files(
   'suites/suites.c',
 )
 
-sources += vcs_tag(command: ['git', 'describe', '--always', '--dirty', '--abbrev=12', '--exclude=*'],
-                   fallback: 'unknown', input: 'run/commit.h.in', output: 'commit.h')
+sources += vcs_tag(command: [find_program('run/commit').full_path()], fallback: 'unknown', input: 'run/commit.h.in', output: 'commit.h')
 
 facts = configuration_data()
 facts.set_quoted('TB_VERSION', meson.project_version())
 facts.set_quoted('TB_COMPILER', cc.get_id() + ' ' + cc.version())
 facts.set_quoted('TB_COMPILER_FLAGS', ' '.join(['-O' + get_option('optimization')] + common_flags + get_option('c_args')))
-# Meson's own idea of nvcc's version is the year of its copyright.
-facts.set_quoted('TB_NVCC', nvcc.found() ? run_command(nvcc, '--version', check: true).stdout().split(', V')[-1].split()[0] : 'none')
+facts.set_quoted('TB_NVCC', have_cuda ? nvcc_version : 'none')
 facts.set_quoted('TB_NVCC_FLAGS', ' '.join(nvcc_flags))
 configure_file(output: 'build_facts.h', configuration: facts)
 
