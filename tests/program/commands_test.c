@@ -135,6 +135,14 @@ Test(commands, outputs_and_truths_can_be_saved) {
                 0);
 }
 
+Test(commands, list_shows_only_the_precisions_that_can_be_run) {
+    assert_contains(program_run("twinbench list markov/check").out, "--precision double,single ");
+    assert_contains(program_run("twinbench list lattice/solve").out,
+                    "--precision double,single,half ");
+    assert_contains(program_run("twinbench list circuit/flows").out,
+                    "--precision double,single,tf32,bf16 ");
+}
+
 Test(commands, list_help_and_dry_run_describe_without_running) {
     assert_contains(program_run("twinbench list '*/dslash'").out, "--recon 18,12,8");
     assert_contains(program_run("twinbench bench --help").out, "--resume");
