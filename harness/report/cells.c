@@ -7,14 +7,20 @@
 #include "core/base/text.h"
 #include "harness/results/metrics.h"
 
+// One thread that waits holds up its whole team.
+bool report_was_crowded(const results_case *c) {
+    return results_is_timed(c) && c->waiting_threads > 0.25;
+}
+
 // The median, and the farther end of its interval.
 static tb_words show_time(const results_case *c) {
     const results_timing *t = &c->seconds;
     const double percent = 100 * fmax(t->median - t->low, t->high - t->median) / t->median;
     const tb_words spread =
         percent > 0 ? tb_show("±%.*f%%", percent < 9.95, percent) : (tb_words){""};
-    return tb_show("%s%s %*s", tb_show_seconds(t->median).text,
-                   c->status == RESULTS_UNCONFIRMED ? "?" : "", percent > 0 ? 6 : 5, spread.text);
+    return tb_show("%s%s%s %*s", tb_show_seconds(t->median).text,
+                   c->status == RESULTS_UNCONFIRMED ? "?" : "", report_was_crowded(c) ? "!" : "",
+                   percent > 0 ? 6 : 5, spread.text);
 }
 
 static tb_words show_three_digits(double number) {

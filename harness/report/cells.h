@@ -8,3 +8,10 @@ const char *report_cell(const results_case *c, const char *column);
 
 // A metric's heading, or else the name itself.
 const char *report_heading(const char *column);
+
+// Whether the case's threads lacked processors so often that its time says little.
+bool report_was_crowded(const results_case *c);
+
+#define REPORT_CROWDED_NOTE                                                                        \
+    "! Threads waited for a processor, so the time is too long. Use fewer --threads, or an idle "  \
+    "machine."

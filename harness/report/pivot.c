@@ -119,6 +119,10 @@ static void add_marks(builder *b, const char *column, report_entries entries) {
         } else if (c && entry->whole && c->status == RESULTS_UNCONFIRMED) {
             entry->mark = "?";
             tb_add_text(&b->pivot->notes, "? Nothing confirmed this answer.");
+        } else if (c && entry->whole && results_unit_of(c, column) == RESULTS_TIME &&
+                   report_was_crowded(c)) {
+            entry->mark = "!";
+            tb_add_text(&b->pivot->notes, REPORT_CROWDED_NOTE);
         } else if (c && entry->whole && results_unit_of(c, column) == RESULTS_SHARE &&
                    c->fits_in_cache == RESULTS_YES) {
             entry->mark = "*";

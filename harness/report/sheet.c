@@ -63,10 +63,11 @@ static void add_printed(const results_case *c, int row, tb_texts *footnotes) {
 }
 
 static tb_texts footnotes_of(results_cases cases, tb_texts columns) {
-    bool doubted = false, cached = false, sampled = false, varied = false;
+    bool doubted = false, crowded = false, cached = false, sampled = false, varied = false;
     double throttled = 0;
     TB_EACH (c, cases) {
         doubted |= c->status == RESULTS_UNCONFIRMED && results_is_timed(c);
+        crowded |= report_was_crowded(c);
         cached |= c->fits_in_cache == RESULTS_YES;
         sampled |= c->is_sampled;
         varied |= c->bit_for_bit == RESULTS_NO && results_has_answer(c);
@@ -75,6 +76,8 @@ static tb_texts footnotes_of(results_cases cases, tb_texts columns) {
     tb_texts footnotes = notes_on_checks(cases, columns);
     if (doubted)
         TB_PUSH(&footnotes, "? The time is that of an answer which nothing confirmed.");
+    if (crowded)
+        TB_PUSH(&footnotes, REPORT_CROWDED_NOTE);
     if (cached && tb_contains(columns, "roofline"))
         TB_PUSH(&footnotes, "* The data fits in the last-level cache, so the share may pass 100%.");
     if (sampled)

@@ -143,6 +143,8 @@ static const results_metric metrics[] = {
     {"closest_tolerance", "closest tolerance", "tolerance of the closest check", RESULTS_ERROR,
      AT(tolerance, FIELD_REAL)},
     {"break_even", "break-even", "runs until the set-up has paid for itself", .derive = break_even},
+    {"waiting_threads", "waiting", "threads that waited for a processor", RESULTS_RATIO,
+     STORED(waiting_threads, FIELD_REAL)},
 };
 
 const results_metric *results_metric_at(int i) {

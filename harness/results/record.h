@@ -100,6 +100,7 @@ struct results_case {
     double error, tolerance, size, peak_bytes;
     double gflops, gbytes_per_second, model_gbytes_per_second, roofline;
     double setup_seconds, transfer_seconds, witness_seconds, device_seconds, joules;
+    double waiting_threads;
     int throttled_samples, checked_runs;
     results_truth fits_in_cache, bit_for_bit;
     const char *witness, *guard;

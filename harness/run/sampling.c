@@ -5,6 +5,7 @@
 
 #include "gpu/runtime/device.h"
 #include "harness/run/stopwatch.h"
+#include "harness/run/thread_times.h"
 
 // A batch lasts at least this long, so that the timer's grain and the start of the first kernel,
 // a few microseconds, stay well under 1% of it.
@@ -83,6 +84,7 @@ tb_status run_sample(run_timer *timer, const results_options *options, run_sampl
                  .on_gpu = run_on_gpu(timer->instance),
                  .overwrites = timer->instance->overwrites};
     const double start = run_now(), budget_seconds = options->sample_seconds;
+    const double waited = run_seconds_waited();
     *samples = (run_samples){.batch = 1};
     TB_TRY(warm_up(&s, budget_seconds, samples));
     while (!is_enough(samples, run_slowest(run_now() - start), budget_seconds)) {
@@ -90,5 +92,6 @@ tb_status run_sample(run_timer *timer, const results_options *options, run_sampl
         TB_TRY(time_batch(&s, samples->batch, &seconds));
         TB_TRY(keep_sample(&s, seconds, samples));
     }
+    samples->waiting_threads = (run_seconds_waited() - waited) / (run_now() - start);
     return TB_OK;
 }

@@ -8,7 +8,8 @@ enum { RUN_MAX_SAMPLES = 1000 };
 typedef struct {
     int64_t batch; // The runs in one sample.
     int count;
-    int throttled; // Samples after which the GPU's clock was under 75% of its rating.
+    int throttled;          // Samples after which the GPU's clock was under 75% of its rating.
+    double waiting_threads; // How many waited for a processor, on average.
     double seconds[RUN_MAX_SAMPLES]; // For one run.
 } run_samples;
 

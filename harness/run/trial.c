@@ -242,6 +242,8 @@ static void describe_times(trial *t, results_case *row) {
     row->fits_in_cache = cached ? RESULTS_YES : RESULTS_NO;
     if (device == TB_GPU)
         row->throttled_samples = t->samples.throttled;
+    else if (t->samples.waiting_threads >= 0)
+        row->waiting_threads = t->samples.waiting_threads;
     describe_phases(t, row);
     describe_guards(t, row);
 }

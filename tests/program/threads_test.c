@@ -1,5 +1,6 @@
 // The threads, processors and scratch files of a run, under what clusters set.
 #include <sched.h>
+#include <unistd.h>
 
 #include "tests/support/program.h"
 
@@ -78,4 +79,21 @@ Test(threads, a_killed_run_s_scratch_goes_with_the_next_run_and_a_live_one_s_sta
         "fixture verify toy --impl cpu >/dev/null; ls -d twinbench-* | wc -l; kill -9 $!; wait; "
         "fixture verify toy --impl cpu >/dev/null; ls -d twinbench-*");
     cr_assert_str_eq(result.out, "2\ntwinbench-mine\n");
+}
+
+// Eight threads on one processor wait however fast or busy the machine is.
+Test(threads, a_row_says_when_they_lacked_processors) {
+    if (access("/proc/self/schedstat", R_OK) != 0)
+        cr_skip_test("the scheduler counts no waiting here");
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    cr_assert_eq(sched_setaffinity(0, sizeof one, &one), 0);
+    const program_result result =
+        program_run("twinbench bench machine/flops --kernel fma --precision double --impl cpu "
+                    "--threads 8 --rounds 1 --out crowded");
+    assert_exit(result, 0);
+    assert_contains(result.out, "s! ");
+    assert_contains(result.out, "! Threads waited for a processor");
+    assert_contains(program_run("twinbench report crowded --format latex").out, "Threads waited");
 }

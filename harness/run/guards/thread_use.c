@@ -3,9 +3,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "core/base/cgroup.h"
-#include "core/base/files.h"
 #include "harness/run/guards/guards.h"
+#include "harness/run/thread_times.h"
 
 // The share of one more processor that a runtime's own threads may take.
 static const double spare_processors = 0.2;
@@ -21,21 +20,11 @@ run_processor_time run_processor_time_since(run_processor_time start) {
                                 seconds_on(CLOCK_PROCESS_CPUTIME_ID) - start.all_seconds};
 }
 
-// The seconds that a thread has run, and those that it has run or waited for a processor.
-typedef struct {
-    double running, runnable;
-} thread_time;
-
-static thread_time read_thread_time(const char *path) {
-    const double running = 1e-9 * tb_kernel_number(path, "", 0);
-    return (thread_time){running, running + 1e-9 * tb_kernel_number(path, "", 1)};
-}
-
 // A stretch of runs, and the thread that ran most in it among those that were there throughout.
 typedef struct {
     int64_t runs;
     double seconds, processor_seconds;
-    thread_time busiest;
+    run_thread_time busiest;
 } window;
 
 static tb_status run_for_a_while(run_instance *instance, window *w) {
@@ -50,17 +39,17 @@ static tb_status run_for_a_while(run_instance *instance, window *w) {
 }
 
 static tb_status watch_threads(run_instance *instance, window *w) {
-    const tb_texts threads = tb_glob("/proc/self/task/*/schedstat");
-    thread_time *before = tb_alloc(threads.count, sizeof *before);
+    const tb_texts threads = run_list_threads();
+    run_thread_time *before = tb_alloc(threads.count, sizeof *before);
     for (int i = 0; i < threads.count; i++)
-        before[i] = read_thread_time(threads.items[i]);
+        before[i] = run_read_thread_time(threads.items[i]);
     *w = (window){0};
     TB_TRY(run_for_a_while(instance, w));
     for (int i = 0; i < threads.count; i++) {
-        const thread_time now = read_thread_time(threads.items[i]);
+        const run_thread_time now = run_read_thread_time(threads.items[i]);
         if (now.running - before[i].running > w->busiest.running)
             w->busiest =
-                (thread_time){now.running - before[i].running, now.runnable - before[i].runnable};
+                (run_thread_time){now.running - before[i].running, now.waiting - before[i].waiting};
     }
     return TB_OK;
 }
@@ -68,10 +57,11 @@ static tb_status watch_threads(run_instance *instance, window *w) {
 // On a busy machine threads take turns, and so use fewer processors than they would. The busiest
 // thread shows by how much, unless it only hands out work.
 static double busy_processors(const window *w, double threads) {
-    const thread_time busiest = w->busiest;
+    const run_thread_time busiest = w->busiest;
     const bool is_worker = busiest.running > 50e-6 * (double)w->runs &&
                            busiest.running > w->processor_seconds / (2 * threads + 2);
-    return w->processor_seconds / w->seconds * (is_worker ? busiest.runnable / busiest.running : 1);
+    return w->processor_seconds / w->seconds *
+           (is_worker ? 1 + busiest.waiting / busiest.running : 1);
 }
 
 // Threads that the harness itself left spinning look like the case's. So a suspect is measured
