@@ -217,3 +217,14 @@ Test(interface, its_structs_keep_their_sizes_within_a_version) {
     for (int i = 0; i < TB_COUNT(sizes); i++)
         cr_expect_eq(sizes[i], promised[i], "number %d is %zu", i, sizes[i]);
 }
+
+Test(plugins, the_reference_names_all_that_the_header_has) {
+    const program_result result =
+        program_run("grep -ow 'tb_[a-z_]*' \"$(dirname \"$(command -v "
+                    "twinbench)\")/harness/twinbench.h\" | sort -u | "
+                    "tee names | while read -r name; do grep -qw \"$name\" '" TB_SOURCE_ROOT
+                    "/docs/header.md' || echo \"$name\"; done");
+    assert_contains(scratch_read("names", NULL), "tb_compare");
+    cr_assert_str_eq(result.out, "tb_block\n", "only the pools' private type is left out: %s",
+                     result.out);
+}

@@ -260,3 +260,19 @@ Test(python, rows_without_flops_make_figures_and_precisions_have_their_usual_nam
     assert_contains(program_run("twinbench plot r --x n --y gflops").err, "a number for gflops");
     assert_contains(program_run("twinbench bench mine --plugin k.py --help").out, "--n N");
 }
+
+Test(python, the_tutorials_commands_do_what_it_says) {
+    need_library("numpy");
+    if (program_run("command -v gnuplot").status != 0)
+        cr_skip_test("gnuplot is not installed");
+    const program_result result =
+        program_run("awk -f '" TB_SOURCE_ROOT "/tests/program/tutorial.awk' '" TB_SOURCE_ROOT
+                    "/docs/tutorial.md' >all.sh && bash -e all.sh");
+    assert_exit(result, 0);
+    assert_contains(result.out, "16 passed, 0 failed");
+    assert_contains(result.out, "1 passed, 1 failed, 0 skipped\nexit status 1");
+    assert_contains(result.out, "8 passed, 0 failed");
+    assert_contains(result.out, "At a threshold of 5%");
+    assert_contains(scratch_read("time.svg", NULL), "<svg");
+    assert_exit(program_run("cmp -s variance.py changed.py"), 1);
+}
