@@ -27,8 +27,7 @@ typedef struct {
     double time_sum;
 
     double rho, next_rho, alpha, omega; // The method's own, and no relaxation.
-    double norm, depth;                 // Of the residual; and no entry of x is under -depth.
-    double first_norm, best_norm;
+    double norm, first_norm, best_norm; // Of the residual.
     int64_t iterations, best_iteration, rises;
 } krylov;
 
@@ -68,7 +67,6 @@ static tb_status start(krylov *k) {
     TB_TRY(measure(k, k->x, &of_x));
     TB_TRY(compare_steps(k, k->x, of_x.sum, k->constant, -1, (markov_combination){.out = k->r},
                          &of_r));
-    k->depth = fmax(0, -of_x.least);
     k->next_rho = of_r.dot;
     k->norm = k->first_norm = k->best_norm = sqrt(of_r.squares);
     k->iterations = k->best_iteration = k->rises = 0;
@@ -91,7 +89,7 @@ static tb_status choose_direction(krylov *k, markov_totals *of_p) {
 static tb_status iterate(krylov *k) {
     markov_proof *proof = k->proof;
     double *s = k->r, *t = proof->spares[1];
-    markov_totals of_p = {0}, of_v, of_s = {0}, of_t, of_x, of_r;
+    markov_totals of_p = {0}, of_v, of_s = {0}, of_t, of_r;
     TB_TRY(choose_direction(k, &of_p));
     TB_TRY(compare_steps(k, k->p, of_p.sum, NULL, 1, (markov_combination){.out = k->v}, &of_v));
     k->alpha = k->rho / of_v.dot;
@@ -109,10 +107,9 @@ static tb_status iterate(krylov *k) {
                                 (markov_combination){.out = k->x,
                                                      .in = {k->x, k->p, s},
                                                      .factors = {1, k->alpha, k->omega}},
-                                &of_x));
+                                NULL));
     TB_TRY(markov_proof_combine(
         proof, (markov_combination){.out = k->r, .in = {s, t}, .factors = {1, -k->omega}}, &of_r));
-    k->depth = fmax(0, -of_x.least);
     k->next_rho = of_r.dot;
     k->norm = sqrt(of_r.squares);
     return TB_OK;
@@ -178,7 +175,9 @@ static tb_status converge(krylov *k, bool x_bounds_itself, bool *has_drifted) {
         *has_drifted = false;
         if (!reached)
             return TB_OK;
-        TB_TRY(markov_prove(proof, k->depth, x_bounds_itself, &now));
+        markov_totals of_x;
+        TB_TRY(measure(k, k->x, &of_x));
+        TB_TRY(markov_prove(proof, fmax(0, -of_x.least), x_bounds_itself, &now));
         if (proof->is_settled || now.is_at_rounding)
             return TB_OK;
         *has_drifted = k->norm <= 1e-16 * k->first_norm ||

@@ -3,10 +3,6 @@
 
 enum { BUSY_TILES = 2048, LONG_TILE_TERMS = 128 };
 
-// One block sweeps so many sooner than a launch takes.
-#include <stdlib.h>
-#define MAX_TILES_IN_A_BLOCK (getenv("TILES") ? atoi(getenv("TILES")) : 32)
-
 typedef struct {
     tb_precision precision;
     markov_terms terms;
@@ -59,7 +55,7 @@ static tb_status walk(const tb_context *context, const void *matrix, const marko
                       int count) {
     const gather_matrix *m = matrix;
     const markov_terms terms = terms_of(m, &walks->first);
-    if (terms.tile_count <= MAX_TILES_IN_A_BLOCK && !has_long_tiles(&m->terms))
+    if (terms.tile_count <= MARKOV_MAX_BLOCK_TILES && !has_long_tiles(&m->terms))
         return markov_launch_walks(context->stream, m->precision, &terms, walks, count);
     for (int64_t k = 0; k < walks->steps; k++)
         TB_TRY(take_step(context, m, walks, count, k));

@@ -8,11 +8,13 @@ TB_BEGIN_C
 tb_status markov_launch_gather(void *stream, tb_precision precision, const markov_terms *terms,
                                const markov_sweep *sweep);
 
-// Two sweeps without norms in one launch.
+// Two sweeps without norms in one pass over the matrix.
 tb_status markov_launch_gather_pair(void *stream, tb_precision precision, const markov_terms *terms,
                                     const markov_sweep sweeps[2]);
 
-// One walk or two, each whole in a block of its own.
+enum { MARKOV_MAX_BLOCK_TILES = 32 };
+
+// One walk or two over so few tiles, each whole in a block of its own.
 tb_status markov_launch_walks(void *stream, tb_precision precision, const markov_terms *terms,
                               const markov_walk *walks, int count);
 

@@ -13,7 +13,7 @@ __global__ void __launch_bounds__(MARKOV_PAPER_ROWS)
 
     if (markov::has_stopped(sweep))
         return;
-    const markov::Rows<1, 1, Real> row(sweep, static_cast<int>(gpu::thread_in_grid()),
+    const markov::Rows<1, 1, Real> row(sweep.diagonal, static_cast<int>(gpu::thread_in_grid()),
                                        static_cast<int>(sweep.rows));
     sums[threadIdx.x] = 0;
     __syncthreads();
@@ -24,7 +24,7 @@ __global__ void __launch_bounds__(MARKOV_PAPER_ROWS)
                       __ldg(values + k) * __ldg(in + piece.column + __ldg(coo.columns + k)));
     }
     __syncthreads();
-    row.update({sums[threadIdx.x]});
+    row.update(sweep, {sums[threadIdx.x]});
 }
 
 } // namespace

@@ -32,16 +32,15 @@ __device__ inline bool has_stopped(const markov_sweep &sweep) {
 // A thread's N rows are Stride apart, and those from `end` on do not exist.
 template <int N, int Stride, class Real>
 struct Rows {
-    const markov_sweep &sweep;
     int first, end;
     uint32_t classes[N]; // The rows' places in the diagonal's table.
 
-    __device__ Rows(const markov_sweep &how, int first_row, int end_row)
-        : sweep(how), first(first_row), end(end_row) {
-        if (sweep.diagonal.class_bytes == 1) {
-            load<uint8_t>(sweep.diagonal.classes, classes);
-        } else if (sweep.diagonal.class_bytes == 2) {
-            load<uint16_t>(sweep.diagonal.classes, classes);
+    __device__ Rows(const markov_diagonal &diagonal, int first_row, int end_row)
+        : first(first_row), end(end_row) {
+        if (diagonal.class_bytes == 1) {
+            load<uint8_t>(diagonal.classes, classes);
+        } else if (diagonal.class_bytes == 2) {
+            load<uint16_t>(diagonal.classes, classes);
         } else {
             UNROLL
             for (int j = 0; j < N; j++)
@@ -63,7 +62,7 @@ struct Rows {
     }
 
     // Whole warps must call it.
-    __device__ void update(const Real (&sums)[N]) const {
+    __device__ void update(const markov_sweep &sweep, const Real (&sums)[N]) const {
         const Real keep = static_cast<Real>(sweep.keep), scale = static_cast<Real>(sweep.scale);
         const Real *table = static_cast<const Real *>(sweep.diagonal.table);
         Real old[N], next[N], diagonal[N];
@@ -88,12 +87,13 @@ struct Rows {
             if (has(j))
                 to[j * Stride] = next[j];
         if (sweep.norms[1])
-            raise_norm(old, next);
+            raise_norm(sweep, old, next);
     }
 
     // Few rows come near the norm so far, and only their warps divide. An outdated norm is too
     // small, which does no harm. A maximum has no order, so results repeat bit for bit.
-    __device__ void raise_norm(const Real (&old)[N], const Real (&next)[N]) const {
+    __device__ void raise_norm(const markov_sweep &sweep, const Real (&old)[N],
+                               const Real (&next)[N]) const {
         const double so_far = __ldca(sweep.norms[1]);
         const Real bar = static_cast<Real>(so_far * (1 - 1e-6));
         bool may_raise = false;

@@ -13,11 +13,11 @@ __global__ void __launch_bounds__(threads) update(const __grid_constant__ markov
     if (markov::has_stopped(sweep))
         return;
     const markov::Rows<thread_rows, threads, Real> rows(
-        sweep, static_cast<int>(blockIdx.x * threads * thread_rows + threadIdx.x),
+        sweep.diagonal, static_cast<int>(blockIdx.x * threads * thread_rows + threadIdx.x),
         static_cast<int>(sweep.rows));
     Real sums[thread_rows];
     rows.template load<Real>(sweep.out, sums);
-    rows.update(sums);
+    rows.update(sweep, sums);
 }
 
 // The first warp gets the greatest of the block. `of_warps` is in shared memory.

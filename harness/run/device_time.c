@@ -4,10 +4,9 @@
 #include <math.h>
 
 #include "gpu/runtime/device.h"
-#include "harness/results/statistics.h"
 #include "harness/run/stopwatch.h"
 
-enum { MAX_QUEUED_RUNS = 256, SAMPLES = 9 };
+enum { MAX_QUEUED_RUNS = 512, SAMPLES = 5 };
 
 tb_status run_time_queued(run_instance *instance, int64_t count, double hold_seconds,
                           double *seconds, bool *in_time) {
@@ -23,18 +22,21 @@ tb_status run_time_queued(run_instance *instance, int64_t count, double hold_sec
     return gpu_seconds_between(0, 1, seconds);
 }
 
-// The median, or NaN if the host is late in more than a few samples.
+// The least, since each sample also has the host's time to notice its end, which varies. NaN if the
+// host is late with the runs in more than a few.
 static tb_status sample_queue(run_instance *instance, int64_t count, double hold_seconds,
                               double *seconds) {
-    double samples[SAMPLES];
+    double least = INFINITY;
     int kept = 0;
     for (int late = 0; kept < SAMPLES && late < 4;) {
         bool in_time = false;
-        TB_TRY(run_time_queued(instance, count, hold_seconds, &samples[kept], &in_time));
+        double sample = 0;
+        TB_TRY(run_time_queued(instance, count, hold_seconds, &sample, &in_time));
+        least = in_time ? fmin(least, sample) : least;
         kept += in_time;
         late += !in_time;
     }
-    *seconds = kept == SAMPLES ? results_median(samples, SAMPLES).median : NAN;
+    *seconds = kept == SAMPLES ? least : NAN;
     return TB_OK;
 }
 
@@ -52,7 +54,7 @@ static tb_status time_one_of(run_instance *instance, int64_t count, double run_s
 
 // Runs of many kernels fill the driver's queue, so fewer are tried then.
 tb_status run_time_on_device(run_instance *instance, double run_seconds, double *seconds) {
-    const int64_t fitting = lround(fmin(MAX_QUEUED_RUNS, 4e-3 / run_seconds));
+    const int64_t fitting = lround(fmin(MAX_QUEUED_RUNS, 8e-3 / run_seconds));
     *seconds = 0;
     for (int64_t count = instance->overwrites ? 1 : fitting; count > 0 && *seconds == 0; count /= 4)
         TB_TRY(time_one_of(instance, count, run_seconds, seconds));
