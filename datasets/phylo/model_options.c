@@ -6,7 +6,7 @@
 #include "datasets/phylo/gamma.h"
 #include "datasets/phylo/processes.h"
 
-#define FREQUENCY_OPTIONS "F,FC,FO,FU,FQ,FE,F1X4,F3X4"
+#define FREQUENCY_OPTIONS "F,FC,FO,X,FU,FQ,FE,F1X4,F3X4"
 
 static const double default_shape = 0.5;
 
@@ -31,7 +31,7 @@ static tb_status set_frequencies(const phylo_model_scanner *scanner, const char 
     const bool equal = tb_listed("FQ,FE", name);
     if (tb_listed("F1X4,F3X4", name))
         return set_codon_frequencies(scanner, name, alphabet, process);
-    if (scanner->count == 0 && tb_listed("F,FC,FO", name)) {
+    if (scanner->count == 0 && tb_listed("F,FC,FO,X", name)) {
         process->rule = PHYLO_COUNTED;
         return TB_OK;
     }
@@ -163,6 +163,8 @@ static const struct {
 
 static tb_status take_option(phylo_model_scanner *scanner, phylo_model *model, bool *taken) {
     const tb_words name = phylo_take_model_name(&scanner->at);
+    if (!*name.text)
+        return phylo_expected(scanner, "an option, such as G4,");
     const char *kind = rate_count_of(name.text) > 0 ? "G" : name.text;
     for (int i = 0; i < TB_COUNT(options); i++) {
         if (!tb_listed(options[i].names, kind))

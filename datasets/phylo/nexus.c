@@ -14,7 +14,8 @@ bool phylo_is_nexus(const tb_source *source) {
 }
 
 phylo_nexus phylo_nexus_open(const tb_source *source, tb_pool *pool) {
-    return (phylo_nexus){.scanner = {source, first_word(source) + strlen("#nexus"), pool}};
+    const size_t header = phylo_is_nexus(source) ? strlen("#nexus") : 0;
+    return (phylo_nexus){.scanner = {source, first_word(source) + header, pool}};
 }
 
 static char *lower(char *word) {

@@ -75,10 +75,19 @@ static tb_status claim_list(assigner *a, const phylo_column_set *set) {
     }
 }
 
+// A charset may have a number for a name. A partition that is only that word means the charset.
+static bool is_charsets_name(const assigner *a, const phylo_column_set *own) {
+    const size_t length = (size_t)(own->end - own->list);
+    const int64_t set = tb_map_get_text(&a->charsets, tb_substring(own->list, length));
+    return set >= 0 && phylo_is_range(own->list) && a->file->charsets.items[set].list != own->list;
+}
+
 static tb_status claim_partition(assigner *a) {
     const phylo_partition_entry *entries = a->file->entries.items;
     const phylo_column_set *own = &entries[a->partition].columns;
-    TB_TRY(claim_list(a, own));
+    TB_TRY(is_charsets_name(a, own)
+               ? take_name(a, &(phylo_scanner){&a->file->source, own->list, a->pool}, own->name)
+               : claim_list(a, own));
     while (a->waiting_count > 0)
         TB_TRY(claim_list(a, &a->file->charsets.items[a->waiting[--a->waiting_count]]));
     if (a->rival == NOBODY)

@@ -1,5 +1,6 @@
 // NEXUS:  charset NAME = LIST;  charpartition NAME = MODEL: LIST [{RATE}], ...;
-// RAxML:  MODEL, NAME = LIST    on each line.
+//         or as in MrBayes, partition NAME = COUNT: LIST, ...;  set partition = NAME;
+// RAxML:  [MODEL,] NAME = LIST    on each line.
 #include "datasets/phylo/partition_file.h"
 
 #include <stdlib.h>
@@ -113,12 +114,13 @@ static tb_status take_label(const phylo_partition_file *file, phylo_scanner *sca
 }
 
 // Until the labels are known to be models, each is an entry's model and its list the name.
-static tb_status take_scheme(phylo_partition_file *file, phylo_scanner *scanner) {
+static tb_status take_scheme(phylo_partition_file *file, phylo_scanner *scanner, bool has_labels) {
     file->entries.count = 0;
     for (bool more = true; more;) {
         phylo_partition_entry entry = {0};
         char *label = NULL, *name = NULL;
-        TB_TRY(take_label(file, scanner, &label));
+        if (has_labels)
+            TB_TRY(take_label(file, scanner, &label));
         TB_TRY(take_list(scanner, ",;{", &entry.columns));
         TB_TRY(phylo_keep_text(scanner->pool, entry.columns.list, entry.columns.end, &name));
         if (*scanner->at == '{')
@@ -127,6 +129,8 @@ static tb_status take_scheme(phylo_partition_file *file, phylo_scanner *scanner)
         entry.columns.name = name;
         TB_TRY(add_entry(file, entry));
         TB_TRY(phylo_take_mark(scanner, ',', &more));
+        TB_TRY(phylo_skip_space(scanner));
+        more &= *scanner->at != ';';
     }
     return strchr(";", *scanner->at)
                ? TB_OK
@@ -139,13 +143,41 @@ static tb_status take_charpartition(phylo_partition_file *file, phylo_nexus *nex
     char *name = NULL;
     TB_TRY(take_heading(nexus, &is_default, &name));
     file->has_others = file->entries.count > 0;
-    return is_default || !file->has_others ? take_scheme(file, &nexus->scanner) : TB_OK;
+    return is_default || !file->has_others ? take_scheme(file, &nexus->scanner, true) : TB_OK;
+}
+
+// MrBayes's last "set partition=NAME", or "".
+static tb_status find_chosen_partition(const tb_source *source, tb_pool *pool,
+                                       const char **chosen) {
+    phylo_nexus nexus = phylo_nexus_open(source, pool);
+    *chosen = "";
+    do {
+        TB_TRY(phylo_nexus_next(&nexus));
+        for (char *name = nexus.command, *value = NULL;
+             name && strcmp(nexus.command, "set") == 0;) {
+            TB_TRY(phylo_nexus_option(&nexus, &name, &value));
+            *chosen = name && strcmp(name, "partition") == 0 ? value : *chosen;
+        }
+    } while (*nexus.command);
+    return TB_OK;
+}
+
+// The first counts, unless another is chosen. The count of its parts is not needed.
+static tb_status take_partition(phylo_partition_file *file, phylo_nexus *nexus,
+                                const char *chosen) {
+    char *name = NULL, *count = NULL;
+    TB_TRY(take_heading(nexus, &(bool){false}, &name));
+    TB_TRY(take_label(file, &nexus->scanner, &count));
+    file->has_others = file->entries.count > 0;
+    return strcasecmp(name, chosen) == 0 || !file->has_others
+               ? take_scheme(file, &nexus->scanner, false)
+               : TB_OK;
 }
 
 // Other programs than IQ-TREE label the parts with names.
 static void take_labels_as_names(phylo_partition_file *file) {
     TB_EACH (entry, file->entries)
-        if (phylo_looks_like_model(entry.model))
+        if (!entry.model || phylo_looks_like_model(entry.model))
             return;
     TB_EACH_AT (entry, file->entries) {
         entry->columns.name = entry->model;
@@ -155,12 +187,16 @@ static void take_labels_as_names(phylo_partition_file *file) {
 
 static tb_status parse_nexus(phylo_partition_file *file, tb_pool *pool) {
     phylo_nexus nexus = phylo_nexus_open(&file->source, pool);
+    const char *chosen = NULL;
+    TB_TRY(find_chosen_partition(&file->source, pool, &chosen));
     do {
         TB_TRY(phylo_nexus_next(&nexus));
         if (strcmp(nexus.command, "charset") == 0)
             TB_TRY(take_charset(file, &nexus));
         if (strcmp(nexus.command, "charpartition") == 0)
             TB_TRY(take_charpartition(file, &nexus));
+        if (strcmp(nexus.command, "partition") == 0)
+            TB_TRY(take_partition(file, &nexus, chosen));
     } while (*nexus.command);
     if (file->entries.count > 0) {
         take_labels_as_names(file);
@@ -187,17 +223,19 @@ static const char *model_of_raxml(const char *word, const char *fallback) {
 
 static tb_status take_line(phylo_partition_file *file, const char *line, const char *fallback,
                            tb_pool *pool) {
-    const char *comma = find_outside_braces(line, ",\n"), *equals = comma + strcspn(comma, "=\n");
+    const char *first_mark = find_outside_braces(line, ",=\n");
+    const char *equals = first_mark + strcspn(first_mark, "=\n");
     char *model = NULL, *name = NULL;
-    if (*equals != '=')
+    TB_TRY(phylo_keep_text(pool, line, first_mark, &model));
+    if (*equals != '=' || (first_mark == equals && strpbrk(model, " \t")))
         return FAIL(file, line,
                     "expected MODEL, NAME = RANGES, as in 'HKY+G4, gene = 1-500, 900-1200/3', or "
-                    "else a file that starts with #NEXUS");
-    TB_TRY(phylo_keep_text(pool, line, comma, &model));
-    TB_TRY(phylo_keep_text(pool, comma + 1, equals, &name));
+                    "else NEXUS, as in 'charset gene = 1-500;'");
+    TB_TRY(phylo_keep_text(pool, first_mark == equals ? line : first_mark + 1, equals, &name));
     const phylo_column_set columns = {name, equals + 1, equals + strcspn(equals, "#\n")};
-    return add_entry(file,
-                     (phylo_partition_entry){columns, .model = model_of_raxml(model, fallback)});
+    return add_entry(
+        file, (phylo_partition_entry){
+                  columns, .model = first_mark == equals ? NULL : model_of_raxml(model, fallback)});
 }
 
 static tb_status parse_raxml(phylo_partition_file *file, const char *fallback, tb_pool *pool) {
@@ -207,12 +245,19 @@ static tb_status parse_raxml(phylo_partition_file *file, const char *fallback, t
     return TB_OK;
 }
 
+// A block of sets is often saved without its "#NEXUS", or even its "begin".
+static bool has_nexus_commands(const tb_source *source) {
+    phylo_nexus nexus = phylo_nexus_open(source, NULL);
+    return phylo_is_nexus(source) ||
+           (phylo_nexus_next(&nexus) == TB_OK && tb_listed("begin,charset", nexus.command));
+}
+
 tb_status phylo_partition_file_read(const char *path, const char *fallback, tb_pool *pool,
                                     phylo_partition_file *file) {
     *file = (phylo_partition_file){0};
     TB_TRY(tb_source_read(path, pool, &file->source));
-    TB_TRY(phylo_is_nexus(&file->source) ? parse_nexus(file, pool)
-                                         : parse_raxml(file, fallback, pool));
+    TB_TRY(has_nexus_commands(&file->source) ? parse_nexus(file, pool)
+                                             : parse_raxml(file, fallback, pool));
     if (file->entries.count == 0)
         return TB_FAIL(TB_BAD_INPUT, "%s: it has no partitions or charsets", path);
     TB_EACH_AT (entry, file->entries) {

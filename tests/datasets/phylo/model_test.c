@@ -170,7 +170,7 @@ Test(model, faults_are_named) {
         {"JC+G0", "+G0 is none of"},
         {"JC+G999", "the limit is 256"},
         {"JC+G+G", "repeats"},
-        {"JC+", "is none of"},
+        {"JC+", "expected an option"},
         {"JC G", "expected '+'"},
         {"JC+F{1,0,0,0}", "no state can ever change"},
         {"MIX{JC,LG}", "the same states"},

@@ -46,6 +46,8 @@ Test(partitions, every_form_reads_alike) {
          "charpartition other = JC: unused;\n"
          "charpartition * m =\n HKY{4}+G2 [why]: 1ST_POS 2nd{7} ,\n JC : 3rd { 7 };\nEND;"},
         {SETS "charpartition m = MIX{HKY{4}:1:1}+G2: 1-12\\3 2-12\\3, JC: 3-12\\3;"},
+        {"begin sets; charset 1 = 1-.\\3 2-.\\3; charset 2 = 3-12\\3;\n"
+         "charpartition m = HKY{4}+G2: 1, JC: 2, ; end;"},
         {"DNA, a = 1-12/3, 2-12/3\nJC, b = 3-12/3", "HKY{4}+G2"},
     };
     const phylo_problem first = problem_of("HKY{4}+G2, a = 1-12/3, 2-12/3\nJC, b = 3-12/3", NULL);
@@ -56,11 +58,16 @@ Test(partitions, every_form_reads_alike) {
 }
 
 Test(partitions, those_without_a_model_take_the_given_one) {
-    const char *const texts[] = {SETS "charset a = 1-4; charset b = 5-12;",
-                                 SETS "charpartition genes = COI: 1-4, ND2: 5-12;"};
+    const char *const texts[] = {
+        SETS "charset a = 1-4; charset b = 5-12;",
+        SETS "charpartition genes = COI: 1-4, ND2: 5-12;", "CHARSET a = 1-4;\nCHARSET b = 5-12;\n",
+        "a = 1-4\nb=5-8, 9-12\n",
+        "#NEXUS\nbegin mrbayes; charset a = 1-4; charset b = 5-12; charset c = 1-.\\2;\n"
+        "partition odd = 2: c, 2-.\\2; partition genes = 2: a, b;\n"
+        "set autoclose=yes partition = Genes; end;"};
     const phylo_problem expected = problem_of("TN+F, a = 1-4\nTN+F, b = 5-12", NULL);
     for (int i = 0; i < TB_COUNT(texts); i++) {
-        const phylo_problem got = problem_of(texts[i], "TN+F");
+        const phylo_problem got = problem_of(texts[i], "TrN+X");
         cr_assert(phylo_same_but_for_lengths(&got, &expected), "%s", texts[i]);
         assert_refused(try_on("3 12\n" ROWS, texts[i], NULL, NULL), "has no model");
     }
