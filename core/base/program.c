@@ -39,10 +39,7 @@ int tb_run_program(tb_texts words, const char *folder, char *const *environment,
     close(ends[0]);
     if (error != 0)
         return error;
-    if (TEMP_FAILURE_RETRY(waitpid(id, ending, 0)) < 0)
-        return errno;
-    // POSIX also lets a program that could not be started end like this, as it does under qemu.
-    return WIFEXITED(*ending) && WEXITSTATUS(*ending) == 127 ? ENOENT : 0;
+    return TEMP_FAILURE_RETRY(waitpid(id, ending, 0)) < 0 ? errno : 0;
 }
 
 tb_words tb_describe_ending(int status) {

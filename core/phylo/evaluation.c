@@ -6,17 +6,22 @@
 #include "core/phylo/range.h"
 #include "core/phylo/sets.h"
 
-// Widens the arithmetic as far as any partition needs. In single, the fast walks drop what is under
-// 2^-126, which must be within the rounding of an overlap. In double, they drop an overlap under
-// 1e-280.
+// In single, the fast walks drop what is under 2^-126, which must be within the rounding of an
+// overlap, and they may divide the weight of all the sites by one. In double, they drop an overlap
+// under 1e-280.
+static double max_bits(const phylo_problem *part, phylo_arithmetic arithmetic) {
+    if (arithmetic != PHYLO_IN_SINGLE)
+        return arithmetic == PHYLO_IN_DOUBLE ? 900 : INFINITY;
+    return fmin(102, 126 - log2(phylo_sites(part) * phylo_longest(part->rates, part->moving)));
+}
+
+// Widens the arithmetic as far as any partition needs.
 static tb_status widen(const phylo_problem *problem, double shrink, phylo_arithmetic *arithmetic) {
-    const double max_bits[] = {
-        [PHYLO_IN_SINGLE] = 102, [PHYLO_IN_DOUBLE] = 900, [PHYLO_IN_WIDE] = INFINITY};
     for (int k = 0; k < problem->partitions && *arithmetic != PHYLO_IN_WIDE; k++) {
         const phylo_problem part = phylo_problem_part(problem, k);
         double bits = 0;
-        TB_TRY(phylo_exponent_range(&part, shrink, max_bits[*arithmetic], &bits));
-        while (bits > max_bits[*arithmetic])
+        TB_TRY(phylo_exponent_range(&part, shrink, max_bits(&part, *arithmetic), &bits));
+        while (bits > max_bits(&part, *arithmetic))
             ++*arithmetic;
     }
     return TB_OK;
@@ -129,8 +134,6 @@ tb_status phylo_evaluator_open(const tb_context *context, const phylo_backend *b
     TB_TRY(choose_arithmetic(e));
     TB_TRY(describe_tasks(e, context->host));
     TB_TRY(phylo_plan_make(problem, context->host, &e->plan));
-    if (e->backend->split)
-        TB_TRY(phylo_plan_split(problem, e->backend->split(&e->tasks->job), &e->plan));
     TB_TRY(take_results(e, context->host));
     phylo_edge_lengths(problem, &e->plan, e->lengths);
     for (int i = 0; i < e->task_count; i++)

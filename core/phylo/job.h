@@ -3,10 +3,13 @@
 
 #include "core/base/context.h"
 #include "core/base/precision.h"
+#include "core/phylo/plan.h"
 #include "core/phylo/series.h"
-#include "core/phylo/subtree_split.h"
 
 TB_BEGIN_C
+
+// The GPU's two walks. Pieces take up to eight states.
+typedef enum { PHYLO_FASTER_WALK, PHYLO_BY_PATHS, PHYLO_BY_PIECES } phylo_walk_choice;
 
 typedef struct {
     tb_precision precision;
@@ -14,6 +17,7 @@ typedef struct {
     bool long_sums;                    // The CPU adds up its tiles of columns in long double.
     double workspace_bytes;            // For one batch of columns on a GPU; 0 for the default.
     int block_columns, staged_columns; // The paper's CBS and PBS.
+    phylo_walk_choice walk;
 } phylo_settings;
 
 // Its problem is all of a piece, or else a bundle of partitions (bundle.h).
@@ -35,8 +39,6 @@ typedef struct phylo_backend {
     bool walks_every_category; // Those of rate zero too.
     int bundle_columns;        // Of a block. With 0 it takes no bundles, and gets a job for each
                                // partition.
-    // Optional: the side segments that it could walk at once.
-    phylo_split (*split)(const phylo_job *job);
     tb_status (*prepare)(const tb_context *context, const phylo_job *job, void *engine);
     tb_status (*poison)(const tb_context *context, void *engine);
 

@@ -1,19 +1,20 @@
-// Contracts a plan into pieces that can all be walked at once, whatever the tree's shape.
+// Cuts a plan into pieces that can all be walked at once, whatever the tree's shape.
 //
 // A piece is a few connected steps. Its inputs are the messages of other pieces: none, one, or the
-// two children of one step. So its own message is a matrix times the product of its inputs, and
-// that matrix does not depend on them. What is left to do in order is one product for each piece.
+// two children of one step. So its own message is a matrix, its map, times the product of its
+// inputs, and the map does not depend on them. contraction.h joins the maps.
 #pragma once
 
 #include "core/phylo/plan.h"
 
 TB_BEGIN_C
 
-// A piece keeps a vector for each step, and then for each input.
-enum { PHYLO_MAX_PIECE_VECTORS = 32 };
+// A piece keeps a vector for each step, and then one for the product of its inputs.
+enum { PHYLO_MAX_PIECE_STEPS = 31 };
 
 // A child is the place of its vector, or for a tip the complement (~) of its number in the piece.
-// An inner `near` is the step before or the first input.
+// An inner `near` is the step before, or else the inputs. An input has the edge -1, and where `far`
+// is one too, `near` stands for both.
 typedef struct __attribute__((aligned(16))) {
     int32_t near, far;
     int32_t near_edge, far_edge;
@@ -21,22 +22,21 @@ typedef struct __attribute__((aligned(16))) {
 
 // Its side steps come first, and depend on no input. The others are the path from its inputs up.
 typedef struct __attribute__((aligned(16))) {
-    int32_t inputs[2]; // Pieces, or -1.
-    int32_t level;     // 0 without inputs, and otherwise one more than theirs.
+    int32_t inputs[2]; // Earlier pieces, or -1.
+    int32_t edge;      // The one above it.
     int32_t steps, side_steps, first_step;
     int32_t tips, first_matrix; // Its matrices are those of its tips, and then of its steps.
 } phylo_piece;
 
 typedef struct {
-    int count, leaves; // They are in order of level, and the first `leaves` have no inputs.
-    int max_vectors, max_matrices, levels;
+    int count; // The root's is last.
+    int max_steps, max_matrices;
     phylo_piece *piece;
     phylo_piece_step *step; // [plan's steps]
     int32_t *matrix_edges;  // [plan's edges + 1], of which the root is last.
 } phylo_pieces;
 
-// For a plan that keeps the rules of plan.h, and a limit of at least 3 vectors.
-tb_status phylo_pieces_make(const phylo_plan *plan, int max_vectors, tb_pool *pool,
+tb_status phylo_pieces_make(const phylo_plan *plan, int max_steps, tb_pool *pool,
                             phylo_pieces *pieces);
 
 TB_END_C

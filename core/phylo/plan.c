@@ -1,5 +1,6 @@
 #include "core/phylo/plan.h"
 
+#include <math.h>
 #include <stdbool.h>
 #include <string.h>
 
@@ -8,6 +9,7 @@ typedef struct {
     int32_t near, far;
     int32_t steps;  // In its subtree.
     int32_t height; // Of the stack that its subtree needs, plus one (the Strahler number).
+    int32_t levels; // The most steps down to a tip.
     int32_t edge, first_free_slot;
 } binary_node;
 
@@ -16,11 +18,12 @@ static binary_node join(const binary_node *binary_nodes, int32_t a, int32_t b) {
     const int32_t high = binary_nodes[a].height >= binary_nodes[b].height ? a : b,
                   low = a + b - high;
     const bool low_is_tip = binary_nodes[low].steps == 0;
-    return (binary_node){.near = low_is_tip ? high : low,
-                         .far = low_is_tip ? low : high,
-                         .steps = binary_nodes[a].steps + binary_nodes[b].steps + 1,
-                         .height = binary_nodes[high].height +
-                                   (binary_nodes[a].height == binary_nodes[b].height)};
+    return (binary_node){
+        .near = low_is_tip ? high : low,
+        .far = low_is_tip ? low : high,
+        .steps = binary_nodes[a].steps + binary_nodes[b].steps + 1,
+        .height = binary_nodes[high].height + (binary_nodes[a].height == binary_nodes[b].height),
+        .levels = (int32_t)fmax(binary_nodes[a].levels, binary_nodes[b].levels) + 1};
 }
 
 // `tops` gets, for each node, the binary node that stands for it.
@@ -63,7 +66,6 @@ static void list_steps(binary_node *binary_nodes, phylo_plan *plan) {
 tb_status phylo_plan_make(const phylo_problem *problem, tb_pool *pool, phylo_plan *plan) {
     const int taxa = problem->taxa;
     *plan = (phylo_plan){.taxa = taxa, .steps = taxa - 1, .edges = 2 * taxa - 2};
-    plan->segments = (phylo_segments){1, {0, plan->steps}};
     binary_node *binary_nodes = NULL;
     TB_TRY(tb_pool_take(pool, plan->edges + 1, sizeof *binary_nodes, &binary_nodes));
     TB_TRY(tb_pool_take(pool, plan->steps, sizeof *plan->step, &plan->step));
@@ -71,6 +73,7 @@ tb_status phylo_plan_make(const phylo_problem *problem, tb_pool *pool, phylo_pla
     make_binary(problem, binary_nodes, plan->branch_edges);
     list_steps(binary_nodes, plan);
     plan->slots = binary_nodes[plan->edges].height - 1;
+    plan->levels = binary_nodes[plan->edges].levels;
     for (int32_t *edge = plan->branch_edges; edge < plan->branch_edges + problem->branches; edge++)
         *edge = *edge == plan->edges ? -1 : binary_nodes[*edge].edge;
     return TB_OK;

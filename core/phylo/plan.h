@@ -16,25 +16,14 @@ typedef struct __attribute__((aligned(16))) {
     int32_t own_slot; // That of this step, or -1 unless it is its parent's `far`.
 } phylo_step;
 
-enum { PHYLO_MAX_SEGMENTS = 32 };
-
-// Runs of steps, each with a stack of its own. The last is the trunk, which ends at the root. The
-// others are side segments, which are whole subtrees and so need nothing from each other.
-typedef struct {
-    int count;
-    int32_t starts[PHYLO_MAX_SEGMENTS + 1];
-} phylo_segments;
-
 typedef struct {
     int taxa, steps, edges;
-    int slots;     // The stack's depth: under log2(taxa).
-    int handovers; // The further slots, in which vectors pass between side segments and the trunk.
-    phylo_segments segments;
+    int slots;  // The stack's depth: under log2(taxa).
+    int levels; // The most steps from the root to a tip.
     phylo_step *step;
     int32_t *branch_edges; // [branch]; -1 for a branch that has every taxon below it.
 } phylo_plan;
 
-// All its steps are the trunk's.
 tb_status phylo_plan_make(const phylo_problem *problem, tb_pool *pool, phylo_plan *plan);
 
 void phylo_edge_lengths(const phylo_problem *problem, const phylo_plan *plan, double *lengths);

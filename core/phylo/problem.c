@@ -70,6 +70,15 @@ int64_t phylo_first_pattern(const phylo_problem *problem, int partition) {
     return problem->partition ? problem->partition[partition].first_pattern : 0;
 }
 
+void phylo_tips_by_taxon(const phylo_problem *problem, int64_t columns, uint8_t *tips) {
+    enum { BAND = 128 }; // So many columns stay in the cache while they are turned.
+#pragma omp parallel for
+    for (int64_t first = 0; first < problem->patterns; first += BAND)
+        for (int t = 0; t < problem->taxa; t++)
+            for (int64_t c = first; c < first + BAND && c < problem->patterns; c++)
+                tips[t * columns + c] = problem->tips[c * problem->taxa + t];
+}
+
 double phylo_sites(const phylo_problem *problem) {
     double sites = 0;
     for (int64_t c = 0; c < problem->patterns; c++)

@@ -69,6 +69,9 @@ int64_t phylo_first_pattern(const phylo_problem *problem, int partition);
 // The columns that the patterns stand for.
 double phylo_sites(const phylo_problem *problem);
 
+// Fills zeroed [taxon][column], for at least as many columns as patterns.
+void phylo_tips_by_taxon(const phylo_problem *problem, int64_t columns, uint8_t *tips);
+
 // Whether two problems differ at most in their lengths.
 bool phylo_same_but_for_lengths(const phylo_problem *a, const phylo_problem *b);
 

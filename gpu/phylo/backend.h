@@ -3,7 +3,7 @@
 
 #include "core/phylo/job.h"
 
-// Whole-tree walks with the derivatives fused in.
+// Walks over classes of columns, with the derivatives fused in.
 extern const phylo_backend phylo_gpu_backend;
 
 // The design of Gangavarapu et al. (2024): a launch for each node.

@@ -25,6 +25,25 @@ static tb_status open_long_edges(const tb_context *context, phylo_common_buffers
                         &own->scratch);
 }
 
+// Term k is divided by k!.
+static tb_status upload_basis(const tb_context *context, const phylo_series *series,
+                              const phylo_table *table, const double **uploaded) {
+    const int64_t rows = (int64_t)series->matrices * series->terms;
+    tb_pool scratch = {0};
+    double *basis = NULL;
+    TB_TRY(tb_pool_take(&scratch, rows, table->entries * sizeof *basis, &basis));
+    long double factorial = 1;
+    for (int64_t row = 0; row < rows; row++) {
+        factorial = row % series->terms ? factorial * (row % series->terms) : 1;
+        for (int64_t i = row * table->entries; i < (row + 1) * table->entries; i++)
+            basis[i] = table->basis[i] / (double)factorial;
+    }
+    const tb_status status =
+        tb_device_copy(context, basis, rows, table->entries * sizeof *basis, uploaded);
+    tb_pool_release(&scratch);
+    return status;
+}
+
 tb_status phylo_common_open(const tb_context *context, phylo_common_buffers *common) {
     const phylo_problem *problem = &common->job->problem;
     const phylo_series *series = &common->job->series;
@@ -32,8 +51,7 @@ tb_status phylo_common_open(const tb_context *context, phylo_common_buffers *com
     for (int i = 0; i < common->table_count; i++) {
         phylo_table *table = &common->tables[i];
         TB_TRY(phylo_table_prepare(common->job, context->host, table));
-        TB_TRY(tb_device_copy(context, table->basis, (int64_t)series->matrices * series->terms,
-                              table->entries * sizeof(double), &common->bases[i]));
+        TB_TRY(upload_basis(context, series, table, &common->bases[i]));
     }
     TB_TRY(open_long_edges(context, common));
     const int count = series->categories;

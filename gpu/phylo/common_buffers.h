@@ -23,7 +23,7 @@ typedef struct {
     const int32_t *edge_order; // Optional: the edge at each place of the tables.
     int table_count;
     phylo_table tables[PHYLO_MAX_TABLES];
-    const double *bases[PHYLO_MAX_TABLES]; // The tables' bases, on the device.
+    const double *bases[PHYLO_MAX_TABLES]; // On the device, and divided by the factorials.
     const phylo_category *categories;
     phylo_long_edges long_edges;
     const double *rates, *weights, *counts;

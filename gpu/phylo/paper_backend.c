@@ -1,5 +1,4 @@
 // The host's side of the paper's design: a launch for each node and pass, and one to rescale it.
-#include "core/phylo/codes.h"
 #include "gpu/phylo/backend.h"
 #include "gpu/phylo/paper.h"
 

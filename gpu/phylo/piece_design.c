@@ -1,31 +1,32 @@
-// The host's side of the walks over pieces.
-#include "core/phylo/codes.h"
-#include "gpu/phylo/piece_walk.h"
-#include "gpu/phylo/walk_design.h"
+// The host's side of the walk over pieces.
+#include "gpu/phylo/piece_tasks.h"
+#include "gpu/runtime/device.h"
 
-enum { MAX_BLOCKS = 65535 }; // Of columns, in one launch.
+// Of an item. A lane adds them up before it walks the piece.
+enum { MAX_MEMBERS = 32 };
 
-// Larger pieces leave less to link, and smaller ones room for more warps. Their places must fit the
-// 16 bits of a code.
-static int choose_max_vectors(const phylo_walk *walk, int padded_states) {
-    if (padded_states > 4)
-        return 12;
-    return walk->steps < 256 ? 17 : 21;
+typedef struct {
+    phylo_pieces pieces;
+    phylo_piece_walk walk; // What the job alone decides.
+    int widest_round;      // In vectors that it makes.
+    int64_t column_rows;   // Those before the classes'.
+} piece_engine;
+
+// Larger pieces leave less to link. Smaller ones have fewer classes, and leave room for more warps.
+// Their places must fit the 16 bits of a code.
+static int choose_max_steps(const phylo_job *job) {
+    return (int)fmin(job->problem.states > 4 ? 14 : 26, 4.5 + 0.6 * sqrt(job->plan.steps));
 }
 
-static int number_bytes(const phylo_walk *walk) {
-    return walk->single ? 4 : 8;
-}
-
-// A step beyond the last may be read too.
-static phylo_piece_memory lay_out_memory(const phylo_walk *walk, const phylo_piece_walk *own) {
-    const int vector_bytes = own->padded_states * number_bytes(walk);
-    const int matrix_bytes = own->padded_states * vector_bytes, vectors = own->pieces.max_vectors;
-    phylo_piece_memory at = {.matrices = (uint32_t)(vectors * PHYLO_BLOCK_COLUMNS * vector_bytes)};
-    at.ones = at.matrices + own->pieces.max_matrices * matrix_bytes;
+// A line before the first and one after the last may be read too.
+static phylo_piece_memory lay_out_memory(const phylo_pieces *pieces, int states, int vector_bytes) {
+    const int matrix_bytes = states * vector_bytes;
+    phylo_piece_memory at = {.matrices =
+                                 (pieces->max_steps + 1U) * PHYLO_TASK_ITEMS * vector_bytes};
+    at.ones = at.matrices + pieces->max_matrices * matrix_bytes;
     at.rates = at.ones + (uint32_t)tb_round_up(vector_bytes, 16);
-    at.codes = at.rates + matrix_bytes;
-    at.barrier = at.codes + (vectors + 1) * PHYLO_BLOCK_COLUMNS * (uint32_t)sizeof(uint32_t);
+    at.lines = at.rates + matrix_bytes;
+    at.barrier = at.lines + (pieces->max_steps + MAX_MEMBERS) * (uint32_t)sizeof(phylo_line);
     at.bytes = at.barrier + (uint32_t)sizeof(uint64_t);
     return at;
 }
@@ -46,91 +47,76 @@ static tb_status prepare_tables(const tb_context *context, phylo_walk_engine *e,
     return phylo_take_matrices(context, e, &e->common.tables[0], &rates);
 }
 
-typedef struct {
-    const phylo_walk *walk;
-    const phylo_piece_walk *own;
-    int states;
-    const uint8_t *tips;                // [taxon][column]
-    uint8_t allowed[PHYLO_MAX_SYMBOLS]; // A bit for each state.
-} encoder;
-
-static uint32_t code_of(const encoder *e, int child, int edge, int64_t column) {
-    const int n = e->own->padded_states, bytes = number_bytes(e->walk);
-    if (child >= 0)
-        return phylo_piece_place(n, bytes, child, (int)(column % PHYLO_BLOCK_COLUMNS));
-    const int symbol = e->tips[edge * e->walk->padded_patterns + column];
-    if (symbol < e->states)
-        return e->own->memory.matrices + (~child * n + symbol) * n * bytes;
-    return e->allowed[symbol] == (1 << e->states) - 1 ? e->own->memory.ones
-                                                      : 256U * e->allowed[symbol] + 2 * ~child + 1;
+static tb_status prepare_contraction(const tb_context *context, piece_engine *own) {
+    const int states = own->walk.padded_states;
+    phylo_contraction made, *uploaded = &own->walk.contraction;
+    TB_TRY(phylo_contraction_make(&own->pieces, states, context->host, &made));
+    own->widest_round = 1;
+    for (const phylo_round *round = made.round; round < made.round + made.rounds; round++)
+        own->widest_round =
+            (int)fmax(own->widest_round, round->count + (states - 1) * round->composing);
+    *uploaded = made;
+    TB_TRY(tb_device_copy(context, made.round, made.rounds, sizeof *made.round, &uploaded->round));
+    return tb_device_copy(context, made.join, made.joins, sizeof *made.join, &uploaded->join);
 }
 
-static tb_status upload_codes(const tb_context *context, phylo_walk_engine *e,
-                              const phylo_pieces *pieces, tb_pool *scratch) {
-    enum { BLOCK = PHYLO_BLOCK_COLUMNS };
-    const phylo_problem *problem = &e->common.job->problem;
-    const int64_t columns = e->walk.padded_patterns, steps = e->walk.steps;
-    uint8_t *tips = NULL;
-    uint32_t *codes = NULL;
-    TB_TRY(tb_pool_take(scratch, problem->taxa, (size_t)columns, &tips));
-    TB_TRY(tb_pool_take(scratch, steps * columns, sizeof *codes, &codes));
-    phylo_tips_by_taxon(problem, columns, tips);
-    encoder how = {&e->walk, e->own, problem->states, .tips = tips};
-    for (int i = 0; i < problem->symbols * problem->states; i++)
-        how.allowed[i / how.states] |= (uint8_t)(problem->symbol_states[i] << i % how.states);
-#pragma omp parallel for
-    for (int64_t s = 0; s < steps; s++) {
-        const phylo_piece_step step = pieces->step[s];
-        for (int64_t c = 0; c < columns; c++)
-            codes[(c / BLOCK * steps + s) * BLOCK + c % BLOCK] =
-                code_of(&how, step.near, step.near_edge, c) |
-                code_of(&how, step.far, step.far_edge, c) << 16;
-    }
-    return tb_device_copy(context, codes, steps * columns, sizeof *codes, &e->walk.codes);
-}
-
-static tb_status take_buffers(const tb_context *context, phylo_walk_engine *e,
-                              phylo_piece_walk *own) {
-    const int64_t count = own->pieces.count, states = own->padded_states;
-    const int64_t map_columns = (count - own->pieces.leaves) * states;
-    const int64_t vector_bytes = states * number_bytes(&e->walk);
-    const int64_t bytes = (count + map_columns) * (vector_bytes + 4) + count * vector_bytes;
-    TB_TRY(phylo_take_batch(context, e, (double)bytes, MAX_BLOCKS * PHYLO_BLOCK_COLUMNS));
-    const int64_t threads = e->walk.capacity * e->walk.categories;
-    TB_TRY(tb_pool_take(context->device, count * threads, vector_bytes, &own->messages));
-    TB_TRY(tb_pool_take(context->device, count * threads, vector_bytes, &own->above));
-    TB_TRY(tb_pool_take(context->device, count * threads, sizeof(int32_t), &own->exponents));
-    TB_TRY(tb_pool_take(context->device, map_columns * threads, vector_bytes, &own->maps));
-    return tb_pool_take(context->device, map_columns * threads, sizeof(int32_t),
-                        &own->map_exponents);
-}
-
-static tb_status prepare(const tb_context *context, phylo_walk_engine *e, tb_pool *scratch) {
+static tb_status prepare(const tb_context *context, phylo_walk_engine *e) {
     const phylo_job *job = e->common.job;
-    phylo_piece_walk *own = NULL;
-    phylo_pieces pieces;
+    const int states = job->problem.states < 4 ? 4 : (int)tb_round_up(job->problem.states, 2);
+    piece_engine *own = NULL;
     TB_TRY(tb_pool_take(context->host, 1, sizeof *own, &own));
+    TB_TRY(phylo_pieces_make(&job->plan, choose_max_steps(job), context->host, &own->pieces));
+    const phylo_pieces *pieces = &own->pieces;
+    own->walk.padded_states = states;
+    own->walk.pieces = pieces->count;
+    TB_TRY(prepare_contraction(context, own));
+    own->column_rows = own->walk.contraction.vectors + (e->walk.gradient ? 2 * pieces->count : 0);
     e->own = own;
-    own->padded_states = job->problem.states < 4 ? 4 : (int)tb_round_up(job->problem.states, 2);
-    TB_TRY(phylo_pieces_make(&job->plan, choose_max_vectors(&e->walk, own->padded_states),
-                             context->host, &pieces));
-    own->pieces = pieces;
-    own->memory = lay_out_memory(&e->walk, own);
-    e->common.edge_order = pieces.matrix_edges;
-    TB_TRY(prepare_tables(context, e, own->padded_states));
-    TB_TRY(upload_codes(context, e, &pieces, scratch));
-    TB_TRY(tb_device_copy(context, pieces.piece, pieces.count, sizeof *pieces.piece,
-                          &own->pieces.piece));
-    TB_TRY(tb_device_copy(context, pieces.step, job->plan.steps, sizeof *pieces.step,
-                          &own->pieces.step));
-    return take_buffers(context, e, own);
+    e->row_bytes = states * (int)tb_precision_bytes(job->settings.precision);
+    e->row_exponents = 1;
+    e->max_column_rows = own->column_rows + (int64_t)pieces->count * states;
+    e->max_members = MAX_MEMBERS;
+    e->common.edge_order = pieces->matrix_edges;
+    own->walk.memory = lay_out_memory(pieces, states, e->row_bytes);
+    TB_TRY(prepare_tables(context, e, states));
+    return tb_device_copy(context, pieces->step, job->plan.steps, sizeof *pieces->step,
+                          &own->walk.steps);
 }
 
-static tb_status queue_pass(const tb_context *context, const phylo_walk_engine *e,
-                            const phylo_walk *batch, bool downward) {
-    TB_TRY(phylo_launch_pieces(context, batch, e->own, downward));
-    return downward ? TB_OK : phylo_launch_links(context, batch, e->own);
+// A block of the links takes as many columns as still leaves blocks for all of the card, and has a
+// thread for each vector of a round if it can.
+static void shape_links(const piece_engine *e, const phylo_walk *walk, phylo_piece_walk *own) {
+    const int fitting = PHYLO_LINK_THREADS / walk->categories;
+    const int spread = walk->columns / (2 * gpu_opened()->multiprocessors);
+    own->link_columns = 1;
+    while (2 * own->link_columns <= fitting && 2 * own->link_columns <= spread)
+        own->link_columns *= 2;
+    own->link_joins = (int)fmin(e->widest_round, floor((double)fitting / own->link_columns));
 }
 
-const phylo_design phylo_piece_design = {
-    .tile = PHYLO_THREAD_TILE, .prepare = prepare, .queue_pass = queue_pass};
+static tb_status plan(const tb_context *context, const phylo_walk_engine *engine,
+                      const phylo_columns *columns, tb_pool *scratch, phylo_batch *batch) {
+    const piece_engine *e = engine->own;
+    phylo_piece_walk *own = NULL;
+    TB_TRY(tb_pool_take(context->host, 1, sizeof *own, &own));
+    *own = e->walk;
+    batch->own = own;
+    batch->walk.rows = (int32_t)(e->column_rows * columns->count);
+    shape_links(e, &batch->walk, own);
+    TB_TRY(phylo_piece_tasks_make(context, &e->pieces, columns, scratch, own, batch));
+    batch->partial_counts[phylo_last_sum(&batch->walk)] = columns->count;
+    return TB_OK;
+}
+
+static tb_status queue(const tb_context *context, const phylo_batch *batch) {
+    tb_mark(context, "post_order");
+    TB_TRY(phylo_launch_pieces(context, &batch->walk, batch->own, false));
+    tb_mark(context, "root");
+    TB_TRY(phylo_launch_links(context, &batch->walk, batch->own));
+    if (!batch->walk.gradient)
+        return TB_OK;
+    tb_mark(context, "pre_order");
+    return phylo_launch_pieces(context, &batch->walk, batch->own, true);
+}
+
+const phylo_design phylo_piece_design = {prepare, plan, queue};

@@ -1,184 +1,201 @@
-// The second kernel of piece_walk.h. A block takes 32 columns of one category, and its warps take
-// the pieces in turns.
-#include <algorithm>
-
-#include "gpu/phylo/piece_walker.cuh"
+// The second kernel of piece_walk.h. A block takes all the categories of a few columns through the
+// rounds of the contraction.
+#include "gpu/phylo/piece_rows.cuh"
 
 namespace {
 
 using namespace phylo;
 
-// As many as leave each thread the registers for a matrix.
-template <int N>
-constexpr int max_warps = N == 4 ? 16 : 8;
-
-// The block's own vector for each piece: its message, and on the way down the u above it. They are
-// in shared memory if they fit, and otherwise where that u belongs.
+// Each column stands for itself times 2 to its exponent.
 template <class Real, int N>
-struct Board {
+struct Map {
     using Vector = SmallVector<Real, N>;
-    Two<Real> *first;
-    uint64_t stride;
-
-    __device__ Vector get(int piece) const {
-        return piece < 0 ? Vector::all(1)
-                         : Vector::load(first + piece * Vector::words * stride, stride);
-    }
-    __device__ void put(int piece, const Vector &vector) const {
-        vector.store(first + piece * Vector::words * stride, stride);
-    }
-};
-
-// A piece's matrix, and what it links.
-template <class Real, int N>
-struct Link {
-    using Vector = SmallVector<Real, N>;
-    int number, inputs[2], level;
-    SmallMatrix<Real, N> map;
+    SmallMatrix<Real, N> matrix;
     int exponents[N];
 
-    __device__ void load_map(const PieceBuffers<Real, N> &buffers) {
-        const uint64_t stride = buffers.capacity;
-        map = SmallMatrix<Real, N>::load(buffers.map(number), stride);
+    __device__ Map(const PieceRows<Real, N> &rows, int first) {
         UNROLL
-        for (int t = 0; t < N; t++)
-            exponents[t] = buffers.map_exponents(number)[t * stride];
+        for (int t = 0; t < N; t++) {
+            matrix.columns[t] = rows.get(first + t);
+            exponents[t] = rows.exponent(first + t);
+        }
     }
 
-    // Returns the exponent that it took out.
-    __device__ int pass_up(const PieceBuffers<Real, N> &buffers,
-                           const Board<Real, N> &board) const {
-        Vector p = board.get(inputs[0]) * board.get(inputs[1]);
-        const int exponent = p.rescale(exponents);
-        const Vector message = map.times(p);
-        board.put(number, message);
-        message.store(buffers.message(number), buffers.capacity);
-        return exponent;
+    // Adds the exponent that it takes out.
+    __device__ Vector times(Vector p, int &exponent) const {
+        exponent += p.rescale(exponents);
+        return matrix.times(p);
     }
 
-    __device__ void pass_down(const PieceBuffers<Real, N> &buffers,
-                              const Board<Real, N> &board) const {
-        const Vector first = board.get(inputs[0]), second = board.get(inputs[1]);
-        Vector q = map.transposed_times(board.get(number));
+    __device__ Vector transposed_times(const Vector &u) const {
+        Vector q = matrix.transposed_times(u);
         q.rescale(exponents);
-        const auto hand_down = [&](int input, Vector u) {
-            u.rescale();
-            board.put(input, u);
-            u.store(buffers.above(input), buffers.capacity);
-        };
-        hand_down(inputs[0], q * second);
-        if (inputs[1] >= 0)
-            hand_down(inputs[1], q * first);
+        return q;
     }
 };
 
-// Up (1) or down (-1). A warp loads its next matrix while others work on the levels before that,
-// and the description of the piece after it. `start` runs while the first is on its way.
-template <int WAY, class Real, int N, class Start, class Pass>
-__device__ void link_levels(const PieceBuffers<Real, N> &buffers, Start start, Pass pass) {
-    const phylo_pieces &pieces = buffers.all.pieces;
-    const int stride = WAY * int(blockDim.y);
-    const auto describe = [&](int number) {
-        const bool exists = number >= pieces.leaves && number < pieces.count;
-        return exists ? __ldg(reinterpret_cast<const int4 *>(pieces.piece + number)) : int4{};
-    };
-    Link<Real, N> link;
-    link.number = (WAY > 0 ? pieces.leaves : pieces.count - 1) + WAY * int(threadIdx.y) - stride;
-    int4 next = describe(link.number + stride);
-    const auto move_on = [&] {
-        link.number += stride;
-        link.inputs[0] = next.x;
-        link.inputs[1] = next.y;
-        link.level = next.z;
-        next = describe(link.number + stride);
-        if (link.level > 0)
-            link.load_map(buffers);
-    };
-    move_on();
-    start();
-    __syncthreads();
-    bool is_done = false;
-    for (int i = 1; i < pieces.levels; i++) {
-        const int level = WAY > 0 ? i : pieces.levels - i;
-        do {
-            if (is_done)
-                move_on();
-            is_done = link.level == level;
-            if (is_done)
-                pass(link);
-        } while (is_done && next.z == level);
+// What a block needs to know of the contraction. It is copied to shared memory if it fits there, so
+// that each round waits only for its vectors.
+struct Directions {
+    const phylo_round *rounds;
+    const phylo_join *joins;
+    const int32_t *class_rows; // Of the block's first column.
+
+    static size_t bytes(const phylo_piece_walk &all) {
+        return all.contraction.rounds * sizeof(phylo_round) +
+               all.contraction.joins * sizeof(phylo_join) +
+               sizeof(int32_t) * all.pieces * all.link_columns;
+    }
+
+    template <class T>
+    __device__ static void move(const T *&from, int count, int32_t *&room) {
+        const int words = count * (sizeof(T) / sizeof(int32_t));
+        for (int i = threadIdx.y * blockDim.x + threadIdx.x; i < words;
+             i += blockDim.x * blockDim.y)
+            room[i] = reinterpret_cast<const int32_t *>(from)[i];
+        from = reinterpret_cast<const T *>(room);
+        room += words;
+    }
+
+    __device__ Directions(const phylo_walk &walk, const phylo_piece_walk &all, int32_t *room)
+        : rounds(all.contraction.round), joins(all.contraction.join),
+          class_rows(all.class_rows + blockIdx.x * all.link_columns * all.pieces) {
+        if (!room)
+            return;
+        const int columns =
+            min(all.link_columns, int(walk.columns - blockIdx.x * all.link_columns));
+        move(rounds, all.contraction.rounds, room);
+        move(joins, all.contraction.joins, room);
+        move(class_rows, columns * all.pieces, room);
         __syncthreads();
     }
-}
+};
 
-// The way down needs no weights, since every piece scales its own u.
+// A thread has one column and category. Beyond the columns, it only waits with the others.
 template <class Real, int N>
-__global__ void __launch_bounds__(max_warps<N> *gpu::warp_lanes)
-    link_pieces(const __grid_constant__ phylo_walk walk,
-                const __grid_constant__ phylo_piece_walk all, bool board_is_shared) {
-    using Vector = SmallVector<Real, N>;
-    extern __shared__ int4 shared[];
-    auto *exponents = reinterpret_cast<int(*)[gpu::warp_lanes]>(shared); // [warp]
-    const PieceBuffers<Real, N> buffers{all, unsigned(walk.capacity),
-                                        unsigned(gpu::thread_in_grid())};
-    Board<Real, N> board{buffers.above(0), buffers.capacity};
-    if (board_is_shared)
-        board = {reinterpret_cast<Two<Real> *>(exponents + blockDim.y) + threadIdx.x,
-                 gpu::warp_lanes};
-    const int root = all.pieces.count - 1;
-    int exponent = 0;
-    const auto take_leaves = [&] {
-#pragma unroll 2
-        for (int leaf = threadIdx.y; leaf < all.pieces.leaves; leaf += blockDim.y) {
-            exponent += buffers.exponent(leaf);
-            board.put(leaf, Vector::load(buffers.message(leaf), buffers.capacity));
-        }
-    };
-    gpu::follow_previous_kernel();
-    link_levels<1>(buffers, take_leaves,
-                   [&](const auto &link) { exponent += link.pass_up(buffers, board); });
-    exponents[threadIdx.y][threadIdx.x] = exponent;
-    __syncthreads();
-    if (threadIdx.y == 0) {
-        const int64_t at = blockIdx.y * walk.capacity + buffers.column;
-        for (unsigned warp = 1; warp < blockDim.y; warp++)
-            exponent += exponents[warp][threadIdx.x];
-        walk.roots[at] = board.get(root).at[0];
-        walk.exponents[at] = exponent;
+struct Linker : PieceRows<Real, N> {
+    int column;
+    const int32_t *class_rows;
+
+    __device__ bool has_column() const {
+        return column < this->walk.columns;
     }
-    const auto start_at_root = [&] {
-        if (threadIdx.y == 0) {
-            board.put(root, Vector::unit(0));
-            Vector::unit(0).store(buffers.above(root), buffers.capacity);
-        }
-    };
-    if (walk.gradient)
-        link_levels<-1>(buffers, start_at_root,
-                        [&](const auto &link) { link.pass_down(buffers, board); });
+
+    // The first row of a message or a map.
+    __device__ int first_of(const phylo_operand &operand) const {
+        if (operand.place < 0)
+            return class_rows[operand.top];
+        return operand.place * this->walk.columns + column * (operand.bottom < 0 ? 1 : N);
+    }
+
+    // Shares out the numbers below `count`, and waits for the block.
+    template <class Work>
+    __device__ void share_out(int count, Work work) const {
+        for (int k = threadIdx.y; k < count && has_column(); k += blockDim.y)
+            work(k);
+        __syncthreads();
+    }
+};
+
+// Makes the result's message, or column t of its map.
+template <class Real, int N>
+__device__ void pass_up(const Linker<Real, N> &rows, phylo_join join, int t) {
+    const bool has_known = join.known.top >= 0;
+    const int upper = rows.first_of(join.upper), lower = rows.first_of(join.lower) + t;
+    const int known = has_known ? rows.first_of(join.known) : lower;
+    const int result = rows.first_of(join.result) + t;
+    const Map<Real, N> map(rows, upper);
+    const auto other = rows.get(known);
+    auto p = rows.get(lower);
+    int exponent = rows.exponent(lower) + has_known * rows.exponent(known);
+    if (has_known)
+        p = p * other;
+    rows.put(result, map.times(p, exponent));
+    rows.exponent(result) = exponent;
 }
 
-// The blocks get the warps and the shared memory with which all of them still fit the card.
+// From the result's u and inputs to those of its parts.
 template <class Real, int N>
-tb_status launch_links(const tb_context *context, const phylo_walk &walk,
-                       const phylo_piece_walk &all) {
-    const gpu_description *card = gpu_opened();
-    const dim3 blocks(walk.columns / gpu::warp_lanes, walk.categories);
-    const unsigned crowd = gpu::blocks_for(int64_t{blocks.x} * blocks.y, card->multiprocessors);
-    const dim3 threads(gpu::warp_lanes, std::max(1u, max_warps<N> / crowd));
-    const size_t room = card->compute_capability == 90 ? 200 << 10 : 90 << 10;
-    const size_t bytes = all.pieces.count * sizeof(SmallVector<Real, N>) * gpu::warp_lanes;
-    const size_t bytes_of_exponents = threads.x * threads.y * sizeof(int);
-    const bool fits = bytes * crowd <= room;
-    return gpu::launch(
-        {context->stream, blocks, threads, true, bytes_of_exponents + (fits ? bytes : 0)},
-        link_pieces<Real, N>, walk, all, fits);
+__device__ void pass_down(const Linker<Real, N> &rows, phylo_join join) {
+    const int column = rows.column;
+    using Vector = SmallVector<Real, N>;
+    const bool has_known = join.known.top >= 0;
+    const int upper = rows.first_of(join.upper), first = rows.first_of(join.lower);
+    const Vector known = has_known ? rows.get(rows.first_of(join.known)) : Vector::all(1);
+    const Vector u = rows.get(rows.above(join.upper.top, column));
+    int unused = 0;
+    const Vector lower = join.lower.bottom < 0
+                             ? rows.get(first)
+                             : Map<Real, N>(rows, first)
+                                   .times(rows.get(rows.inputs(join.lower.bottom, column)), unused);
+    Vector p = known * lower, q = Map<Real, N>(rows, upper).transposed_times(u);
+    q = q * Real(term_factor(1, q.dot(p)));
+    p.rescale();
+    rows.put(rows.inputs(join.upper.bottom, column), p);
+    rows.put(rows.above(join.lower.top, column), q * known);
+    if (has_known)
+        rows.put(rows.above(join.known.top, column), q * lower);
+}
+
+// Also starts the way down, which needs no weights: the expansion applies them.
+template <class Real, int N>
+__device__ void mix_at_root(const Linker<Real, N> &rows) {
+    __shared__ double values[PHYLO_LINK_THREADS];
+    __shared__ int32_t exponents[PHYLO_LINK_THREADS];
+    const phylo_walk &walk = rows.walk;
+    const phylo_operand root = rows.all.contraction.root;
+    rows.share_out(1, [&](int) {
+        values[threadIdx.x] = rows.get(rows.first_of(root)).at[0];
+        exponents[threadIdx.x] = rows.exponent(rows.first_of(root));
+        if (walk.gradient)
+            rows.put(rows.above(root.top, rows.column), SmallVector<Real, N>::unit(0));
+    });
+    if (threadIdx.y < blockDim.y - 1 || rows.category > 0 || !rows.has_column())
+        return;
+    partial(walk, phylo_last_sum(&walk), rows.column) =
+        mix_column(walk, rows.column, values + threadIdx.x, exponents + threadIdx.x);
+    for (int r = 0; r < walk.categories; r++)
+        walk.weights[rows.column * walk.categories + r] = values[threadIdx.x + r];
+}
+
+template <class Real, int N>
+__global__ void __launch_bounds__(PHYLO_LINK_THREADS, N == 4 ? 3 : 1)
+    link_pieces(const __grid_constant__ phylo_walk walk,
+                const __grid_constant__ phylo_piece_walk all, bool has_room) {
+    extern __shared__ __align__(16) int32_t shared[];
+    const Directions directions(walk, all, has_room ? shared : nullptr);
+    const int own = threadIdx.x / walk.categories;
+    const Linker<Real, N> rows{{walk, all, threadIdx.x % walk.categories},
+                               int(blockIdx.x * all.link_columns + own),
+                               directions.class_rows + own * all.pieces};
+    gpu::follow_previous_kernel();
+    for (int i = 0; i < all.contraction.rounds; i++) {
+        const phylo_round round = directions.rounds[i];
+        rows.share_out(round.count + (N - 1) * round.composing, [&](int k) {
+            const bool composes = k < N * round.composing;
+            const int join = composes ? k / N : k - (N - 1) * round.composing;
+            pass_up(rows, directions.joins[round.first + join], composes ? k % N : 0);
+        });
+    }
+    mix_at_root(rows);
+    for (int i = all.contraction.rounds - 1; i >= 0 && walk.gradient; i--) {
+        const phylo_round round = directions.rounds[i];
+        rows.share_out(round.count,
+                       [&](int k) { pass_down(rows, directions.joins[round.first + k]); });
+    }
 }
 
 } // namespace
 
 tb_status phylo_launch_links(const tb_context *context, const phylo_walk *walk,
                              const phylo_piece_walk *pieces) {
+    const unsigned blocks = gpu::blocks_for(walk->columns, pieces->link_columns);
+    const dim3 threads(pieces->link_columns * walk->categories, pieces->link_joins);
+    const size_t bytes = Directions::bytes(*pieces);
+    const bool has_room = bytes <= 32 << 10;
     return with_small_vector(walk->single, pieces->padded_states, [&](auto real, auto states) {
-        return launch_links<decltype(real), decltype(states)::value>(context, *walk, *pieces);
+        return gpu::launch({context->stream, blocks, threads, true, has_room ? bytes : 0},
+                           link_pieces<decltype(real), decltype(states)::value>, *walk, *pieces,
+                           has_room);
     });
 }

@@ -1,52 +1,17 @@
-// How a thread of the walks over pieces finds its data.
+// How a lane of a piece's task finds its data.
 #pragma once
 
-#include "gpu/phylo/piece_walk.h"
-#include "gpu/phylo/small_vector.cuh"
+#include "gpu/phylo/piece_rows.cuh"
 #include "gpu/runtime/staging.cuh"
 
 namespace phylo {
 
-// What the pieces hand each other, for one column and category.
-template <class Real, int N>
-struct PieceBuffers {
-    using Vector = SmallVector<Real, N>;
-    const phylo_piece_walk &all;
-    unsigned capacity, column;
-
-    __device__ uint64_t place(unsigned piece, unsigned rows) const {
-        return uint64_t{(blockIdx.y * all.pieces.count + piece) * rows} * capacity + column;
-    }
-    __device__ uint64_t map_place(unsigned piece, unsigned rows) const {
-        const unsigned maps = all.pieces.count - all.pieces.leaves;
-        return uint64_t{blockIdx.y * maps + piece - all.pieces.leaves} * rows * capacity + column;
-    }
-
-    __device__ Two<Real> *message(int piece) const {
-        return static_cast<Two<Real> *>(all.messages) + place(piece, Vector::words);
-    }
-    __device__ Two<Real> *above(int piece) const {
-        return static_cast<Two<Real> *>(all.above) + place(piece, Vector::words);
-    }
-    __device__ int32_t &exponent(int leaf) const {
-        return all.exponents[place(leaf, 1)];
-    }
-    __device__ Two<Real> *map(int piece) const {
-        return static_cast<Two<Real> *>(all.maps) + map_place(piece, N * Vector::words);
-    }
-    __device__ int32_t *map_exponents(int piece) const {
-        return all.map_exponents + map_place(piece, N);
-    }
-};
-
-// A block has one piece, and all that it needs in shared memory. Places are offsets there, in
-// bytes.
+// A block is one warp, with all that it needs in shared memory. Places are offsets there, in bytes.
 template <class Real, int N>
 struct PieceWalker {
     using Vector = SmallVector<Real, N>;
     using Matrix = SmallMatrix<Real, N>;
-    static constexpr int threads = PHYLO_BLOCK_COLUMNS;
-    static constexpr unsigned vectors_bytes = threads * sizeof(Vector); // Of one step.
+    static constexpr unsigned vectors_bytes = PHYLO_TASK_ITEMS * sizeof(Vector); // Of one step.
 
     struct Children {
         Vector near, far;
@@ -54,37 +19,32 @@ struct PieceWalker {
 
     char *shared;
     const phylo_piece_memory &memory;
-    int number; // Those with inputs take longest, and go first.
-    phylo_piece piece;
-    PieceBuffers<Real, N> buffers;
+    PieceRows<Real, N> rows;
+    phylo_piece_task task;
     unsigned own_place; // Of the first step's vector.
+    gpu::Stager stager;
 
-    __device__ PieceWalker(const phylo_walk &walk, const phylo_piece_walk &all, void *start)
-        : shared(static_cast<char *>(start)), memory(all.memory),
-          number(all.pieces.count - 1 - blockIdx.x),
-          piece(all.pieces.piece[number]), buffers{all, unsigned(walk.capacity),
-                                                   blockIdx.z * threads + threadIdx.x},
-          own_place(phylo_piece_place(N, sizeof(Real), 0, threadIdx.x)) {}
-
-    // Waits for the previous kernel, and starts to copy what the block reads.
-    __device__ gpu::Stager stage(const phylo_walk &walk) const {
-        const int64_t category = table_category(walk, blockIdx.z * threads);
-        const int64_t block = walk.first / threads + blockIdx.z;
+    // Waits for its lines, and starts to copy the matrices once the previous kernel is done.
+    __device__ PieceWalker(const phylo_walk &walk, const phylo_piece_walk &all,
+                           const phylo_piece_tasks &tasks, void *start)
+        : shared(static_cast<char *>(start)),
+          memory(all.memory), rows{walk, all, blockIdx.x % walk.categories},
+          task(tasks.task[blockIdx.x / walk.categories]),
+          own_place(phylo_piece_place(N, sizeof(Real), 0, threadIdx.x)),
+          stager(at<uint64_t>(memory.barrier)) {
+        const int64_t category = task.first_category + rows.category;
         if (threadIdx.x < N)
             at<Real>(memory.ones)[threadIdx.x] = 1;
-        const gpu::Stager stager(at<uint64_t>(memory.barrier));
-        stager.copy(shared + memory.codes,
-                    walk.codes +
-                        (block * walk.steps + piece.first_step) * threads * sizeof(uint32_t),
-                    piece.steps * threads * sizeof(uint32_t));
+        stager.copy(shared + memory.lines, tasks.line + task.first_line,
+                    task.lines * sizeof(phylo_line));
         stager.copy(shared + memory.rates,
                     static_cast<const Matrix *>(walk.rate_matrices) + category, sizeof(Matrix));
+        stager.finish();
         gpu::follow_previous_kernel();
         stager.copy(shared + memory.matrices,
-                    static_cast<const Matrix *>(walk.matrices) +
-                        category * (walk.taxa + walk.steps) + piece.first_matrix,
-                    (piece.tips + piece.steps) * sizeof(Matrix));
-        return stager;
+                    static_cast<const Matrix *>(walk.matrices) + category * (walk.edges + 1) +
+                        task.piece.first_matrix,
+                    (task.piece.tips + task.piece.steps) * sizeof(Matrix));
     }
 
     template <class T>
@@ -94,11 +54,17 @@ struct PieceWalker {
 
     // A step before the first or after the last gives any code.
     __device__ uint32_t codes(int s) const {
-        return at<uint32_t>(memory.codes)[s * threads + int(threadIdx.x)];
+        return at<uint32_t>(memory.lines)[s * PHYLO_TASK_ITEMS + int(threadIdx.x)];
+    }
+
+    // A column, or -1.
+    __device__ int member(int m, int item) const {
+        return at<phylo_line>(memory.lines)[task.piece.steps + m].of[item];
     }
 
     __device__ Matrix matrix(int s) const {
-        return Matrix::load(at<Two<Real>>(memory.matrices + (piece.tips + s) * sizeof(Matrix)));
+        return Matrix::load(
+            at<Two<Real>>(memory.matrices + (task.piece.tips + s) * sizeof(Matrix)));
     }
 
     __device__ unsigned place_of(int s) const {

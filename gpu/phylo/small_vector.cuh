@@ -1,15 +1,9 @@
 // A vector of a few states in one thread's registers.
 #pragma once
 
-#include <type_traits>
-
 #include "gpu/phylo/walk.cuh"
 
 namespace phylo {
-
-// Numbers move two at a time.
-template <class Real>
-using Two = std::conditional_t<sizeof(Real) == 8, double2, float2>;
 
 template <class Real, int N>
 struct SmallVector {
@@ -41,18 +35,27 @@ struct SmallVector {
         at[2 * i + 1] = two.y;
     }
 
-    __device__ static SmallVector load(const Two<Real> *from, uint64_t stride = 1) {
+    __device__ static SmallVector load(const Two<Real> *from) {
         SmallVector vector;
         UNROLL
         for (int i = 0; i < words; i++)
-            vector.set_word(i, from[i * stride]);
+            vector.set_word(i, from[i]);
         return vector;
     }
 
-    __device__ void store(Two<Real> *to, uint64_t stride) const {
+    __device__ void store(Two<Real> *to) const {
         UNROLL
         for (int i = 0; i < words; i++)
-            to[i * stride] = word(i);
+            to[i] = word(i);
+    }
+
+    template <class Other>
+    __device__ SmallVector<Other, N> as() const {
+        SmallVector<Other, N> converted;
+        UNROLL
+        for (int s = 0; s < N; s++)
+            converted.at[s] = Other(at[s]);
+        return converted;
     }
 
     __device__ SmallVector operator*(const SmallVector &b) const {
@@ -119,11 +122,11 @@ struct SmallMatrix {
     using Vector = SmallVector<Real, N>;
     Vector columns[N];
 
-    __device__ static SmallMatrix load(const Two<Real> *from, uint64_t stride = 1) {
+    __device__ static SmallMatrix load(const Two<Real> *from) {
         SmallMatrix matrix;
         UNROLL
         for (int t = 0; t < N; t++)
-            matrix.columns[t] = Vector::load(from + t * Vector::words * stride, stride);
+            matrix.columns[t] = Vector::load(from + t * Vector::words);
         return matrix;
     }
 

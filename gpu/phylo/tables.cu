@@ -1,4 +1,5 @@
-// Every edge's tables in one launch: a product of Poisson weights and the basis, always in double.
+// Every edge's tables in one launch. With a basis that is divided by the factorials, an entry is
+// exp(-x) times a polynomial in the mean x, whose terms are all of one sign if it is a chance.
 #include <algorithm>
 
 #include "gpu/phylo/common_buffers.h"
@@ -6,11 +7,10 @@
 
 namespace {
 
-// A thread makes two entries of `block_edges` edges, so each load serves many edges.
-constexpr int block_edges = 16, max_threads = 256;
+constexpr int block_threads = 128;
 
-// With more, the lengths are read from the host only once.
-constexpr int max_categories_from_host = 16;
+// So few lengths travel with the launch. More are first copied to the device, once.
+constexpr int max_own_lengths = 256;
 
 struct Table {
     int first_edge, edges, entries;
@@ -18,70 +18,73 @@ struct Table {
     const double *basis;
     void *data;
     int64_t category_stride;
-    unsigned entry_blocks, blocks;
+    unsigned edge_threads, blocks; // The latter for one category.
 };
 
 struct Work {
     Table tables[PHYLO_MAX_TABLES];
     const phylo_category *categories;
-    const double *lengths;
-    unsigned category_blocks;
     int terms, diameter;
     double reach;
+    const double *lengths;
+    double own_lengths[max_own_lengths];
 };
 
-// Returns the most terms that any of the edges needs. Those beyond the reach are made afterwards.
-__device__ int find_weights(const Work &work, const double *lengths, int edges, double speed,
-                            double (*weights)[block_edges]) {
-    __shared__ int max_terms;
-    const int e = threadIdx.x;
-    if (e < block_edges) {
-        const double mean = e < edges ? fmin(lengths[e] * speed, work.reach) : 0;
-        const int own = phylo_poisson(mean, work.diameter, work.terms, &weights[0][e], block_edges);
-        const int most = __reduce_max_sync((1u << block_edges) - 1, own);
-        for (int k = own; k < most; k++)
-            weights[k][e] = 0;
-        if (e == 0)
-            max_terms = most;
+// As many as phylo_poisson writes, but for rounding.
+__device__ int count_terms(const Work &work, float mean) {
+    int k = work.diameter;
+    for (float weight = 1, largest = 1; k < work.terms && weight > 0x1p-64f * largest;) {
+        weight *= __fdividef(mean, float(++k));
+        largest = fmaxf(largest, weight);
     }
-    __syncthreads();
-    return max_terms;
+    return min(k, work.terms);
 }
 
-__global__ void __launch_bounds__(max_threads, 2) sum_series(const __grid_constant__ Work work) {
-    extern __shared__ int4 shared[];
-    auto *weights = reinterpret_cast<double(*)[block_edges]>(shared);
-    gpu::follow_previous_kernel();
-
-    const unsigned r = blockIdx.x / work.category_blocks, own = blockIdx.x % work.category_blocks;
-    const bool second = own >= work.tables[0].blocks;
+// A thread makes two entries of EDGES edges. With more than one, all of a warp has the same, and
+// each lane finds the mean of one. Edges beyond the reach are made afterwards.
+template <int EDGES>
+__global__ void __launch_bounds__(block_threads) sum_series(const __grid_constant__ Work work) {
+    const unsigned category_blocks = work.tables[0].blocks + work.tables[1].blocks;
+    const unsigned r = blockIdx.x / category_blocks, block = blockIdx.x % category_blocks;
+    const bool second = block >= work.tables[0].blocks;
     const Table &table = work.tables[second];
-    const unsigned block = own - (second ? work.tables[0].blocks : 0);
-    const int first = block / table.entry_blocks * block_edges;
-    const int entry = 2 * (block % table.entry_blocks * blockDim.x + threadIdx.x);
+    const uint64_t own =
+        uint64_t{block - second * work.tables[0].blocks} * block_threads + threadIdx.x;
+    const int first = int(own / table.edge_threads) * EDGES,
+              entry = int(own % table.edge_threads) * 2;
     const phylo_category category = work.categories[r];
-    const int terms = find_weights(work, work.lengths + table.first_edge + first,
-                                   table.edges - first, category.speed, weights);
-    if (entry >= table.entries)
+    gpu::follow_previous_kernel();
+    if (first >= table.edges)
         return;
 
-    const double *basis = table.basis + int64_t{category.matrix} * work.terms * table.entries;
-    double2 sums[block_edges] = {};
+    const int edge = table.first_edge + min(first + int(threadIdx.x % EDGES), table.edges - 1);
+    const double length = work.lengths ? work.lengths[edge] : work.own_lengths[edge];
+    const double mean = fmin(length * category.speed, work.reach), factor = exp(-mean);
+    const auto of_edge = [](double x, int e) { return EDGES > 1 ? __shfl_sync(~0u, x, e) : x; };
+    double means[EDGES], largest = 0;
+    UNROLL
+    for (int e = 0; e < EDGES; e++)
+        largest = fmax(largest, means[e] = of_edge(mean, e));
+
+    const double *basis = table.basis + int64_t{category.matrix} * work.terms * table.entries +
+                          min(entry, table.entries - 2);
+    double2 sums[EDGES] = {};
 #pragma unroll 8
-    for (int k = terms - 1; k >= 0; k--) {
-        const double2 power =
-            __ldg(reinterpret_cast<const double2 *>(basis + k * table.entries + entry));
+    for (int k = count_terms(work, float(largest)) - 1; k >= 0; k--) {
+        const double2 power = __ldg(reinterpret_cast<const double2 *>(basis + k * table.entries));
         UNROLL
-        for (int e = 0; e < block_edges; e++)
-            sums[e] = {sums[e].x + weights[k][e] * power.x, sums[e].y + weights[k][e] * power.y};
+        for (int e = 0; e < EDGES; e++)
+            sums[e] = {fma(sums[e].x, means[e], power.x), fma(sums[e].y, means[e], power.y)};
     }
     UNROLL
-    for (int e = 0; e < block_edges; e++) {
+    for (int e = 0; e < EDGES; e++) {
+        const double scale = of_edge(factor, e), x = scale * sums[e].x, y = scale * sums[e].y;
         const int64_t at = r * table.category_stride + int64_t{first + e} * table.entries + entry;
-        if (first + e < table.edges && table.single)
-            static_cast<float2 *>(table.data)[at / 2] = {float(sums[e].x), float(sums[e].y)};
-        else if (first + e < table.edges)
-            static_cast<double2 *>(table.data)[at / 2] = sums[e];
+        const bool exists = first + e < table.edges && entry < table.entries;
+        if (exists && table.single)
+            static_cast<float2 *>(table.data)[at / 2] = {float(x), float(y)};
+        if (exists && !table.single)
+            static_cast<double2 *>(table.data)[at / 2] = {x, y};
     }
 }
 
@@ -91,37 +94,46 @@ __global__ void copy_lengths(const double *from, int count, double *to) {
         to[gpu::thread_in_grid()] = from[gpu::thread_in_grid()];
 }
 
+template <int EDGES>
+tb_status launch_series(const tb_context *context, const phylo_common_buffers &common, Work &work) {
+    for (int i = 0; i < common.table_count; i++) {
+        const phylo_table &table = common.tables[i];
+        const int64_t threads = tb_round_up(table.entries / 2, EDGES > 1 ? gpu::warp_lanes : 1);
+        work.tables[i] = {
+            table.first_edge,
+            table.edges,
+            table.entries,
+            table.precision == TB_SINGLE,
+            common.bases[i],
+            table.data,
+            table.category_stride,
+            unsigned(threads),
+            gpu::blocks_for(threads * gpu::blocks_for(table.edges, EDGES), block_threads)};
+    }
+    const unsigned blocks =
+        (work.tables[0].blocks + work.tables[1].blocks) * common.job->series.categories;
+    return gpu::launch({context->stream, blocks, block_threads, work.lengths != nullptr},
+                       sum_series<EDGES>, work);
+}
+
 } // namespace
 
 tb_status phylo_launch_tables(const tb_context *context, const phylo_common_buffers *common) {
     const phylo_series &series = common->job->series;
-    Work work{{},           common->categories, common->lengths, 0,
-              series.terms, series.diameter,    series.reach};
-    const bool copies = series.categories > max_categories_from_host;
-    if (copies) {
-        const int edges = common->job->plan.edges;
+    const int edges = common->job->plan.edges;
+    Work work{{}, common->categories, series.terms, series.diameter, series.reach, nullptr, {}};
+    if (edges <= max_own_lengths) {
+        std::copy_n(common->lengths, edges, work.own_lengths);
+    } else {
         work.lengths = common->device_lengths;
-        TB_TRY(gpu::launch({context->stream, gpu::blocks_for(edges, max_threads), max_threads},
+        TB_TRY(gpu::launch({context->stream, gpu::blocks_for(edges, block_threads), block_threads},
                            copy_lengths, common->lengths, edges, common->device_lengths));
     }
+    // Sharing each load among edges pays once the threads are too many to run at once.
     const int entries = std::max(common->tables[0].entries, common->tables[1].entries);
-    const unsigned threads =
-        std::min<int64_t>(tb_round_up(entries / 2, gpu::warp_lanes), max_threads);
-    for (int i = 0; i < common->table_count; i++) {
-        const phylo_table &table = common->tables[i];
-        const unsigned entry_blocks = gpu::blocks_for(table.entries, 2 * threads);
-        work.tables[i] = {table.first_edge,
-                          table.edges,
-                          table.entries,
-                          table.precision == TB_SINGLE,
-                          common->bases[i],
-                          table.data,
-                          table.category_stride,
-                          entry_blocks,
-                          entry_blocks * gpu::blocks_for(table.edges, block_edges)};
-        work.category_blocks += work.tables[i].blocks;
-    }
-    return gpu::launch({context->stream, work.category_blocks * series.categories, threads, copies,
-                        series.terms * block_edges * sizeof(double)},
-                       sum_series, work);
+    const double threads = 0.5 * entries * edges * series.categories;
+    const bool shares =
+        entries >= 2 * gpu::warp_lanes && threads > 2048.0 * gpu_opened()->multiprocessors;
+    return shares ? launch_series<8>(context, *common, work)
+                  : launch_series<1>(context, *common, work);
 }

@@ -23,9 +23,9 @@ static tb_status prepare_matrices(const tb_context *context, engine *e) {
     TB_TRY(phylo_common_open(context, &e->common));
     walk->lengths = e->common.device_lengths;
     walk->matrices = table->data;
-    walk->powers = e->common.bases[0];
     walk->categories = e->common.categories;
-    return TB_OK;
+    return tb_device_copy(context, table->basis, (int64_t)job->series.matrices * job->series.terms,
+                          table->entries * sizeof(double), &walk->powers);
 }
 
 static tb_status upload_data(const tb_context *context, engine *e) {

@@ -25,7 +25,7 @@ struct Launch {
 
 template <class... Parameters, class... Arguments>
 tb_status launch(const Launch &how, void (*kernel)(Parameters...), const Arguments &...arguments) {
-    if (how.shared_bytes > 48 << 10)
+    if (how.shared_bytes > 32 << 10) // Static shared memory counts against the default 48 KiB too.
         TB_TRY(gpu_check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                               static_cast<int>(how.shared_bytes)),
                          "to reserve shared memory"));

@@ -53,6 +53,38 @@ __device__ inline void prefetch_to_l2(const void *address) {
     asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
 
+// These move numbers of global memory under a predicate. A branch in its place would end the
+// run of instructions within which the compiler may overlap them with others.
+__device__ inline void load_if(bool wanted, const double2 *from, double2 &to) {
+    asm volatile("{.reg .pred p; setp.ne.s32 p, %2, 0; @p ld.global.v2.f64 {%0,%1}, [%3];}"
+                 : "+d"(to.x), "+d"(to.y)
+                 : "r"(int{wanted}), "l"(from));
+}
+
+__device__ inline void load_if(bool wanted, const float2 *from, float2 &to) {
+    asm volatile("{.reg .pred p; setp.ne.s32 p, %2, 0; @p ld.global.v2.f32 {%0,%1}, [%3];}"
+                 : "+f"(to.x), "+f"(to.y)
+                 : "r"(int{wanted}), "l"(from));
+}
+
+__device__ inline void load_if(bool wanted, const int *from, int &to) {
+    asm volatile("{.reg .pred p; setp.ne.s32 p, %1, 0; @p ld.global.s32 %0, [%2];}"
+                 : "+r"(to)
+                 : "r"(int{wanted}), "l"(from));
+}
+
+__device__ inline void store_if(bool wanted, double2 *to, double2 two) {
+    asm volatile(
+        "{.reg .pred p; setp.ne.s32 p, %2, 0; @p st.global.v2.f64 [%3], {%0,%1};}" ::"d"(two.x),
+        "d"(two.y), "r"(int{wanted}), "l"(to));
+}
+
+__device__ inline void store_if(bool wanted, float2 *to, float2 two) {
+    asm volatile(
+        "{.reg .pred p; setp.ne.s32 p, %2, 0; @p st.global.v2.f32 [%3], {%0,%1};}" ::"f"(two.x),
+        "f"(two.y), "r"(int{wanted}), "l"(to));
+}
+
 // Each rounded to the nearest.
 __device__ inline uint32_t pack_bf16(float low, float high) {
     uint32_t both;

@@ -29,6 +29,11 @@ struct Scale {
     }
 };
 
+// The factor of the Scale<double> that took this exponent.
+__device__ inline double factor_of_scale(int exponent) {
+    return __hiloint2double((1023 - exponent) << 20, 0);
+}
+
 // For an exponent that is not positive. What would be subnormal is zero.
 template <class Real>
 __device__ Real power_of_two(int exponent) {

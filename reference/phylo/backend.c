@@ -8,7 +8,6 @@
 #endif
 
 #include "core/base/processor.h"
-#include "core/phylo/codes.h"
 #include "core/phylo/mixture.h"
 #include "reference/blas.h"
 #include "reference/phylo/tables.h"
@@ -129,6 +128,9 @@ static phylo_tile tile_at(const engine *e, int64_t index, double *terms) {
     const phylo_job *job = e->walk.job;
     phylo_tile tile = e->tiles[omp_get_thread_num()];
     tile.first = index * e->tiling.columns;
+    tile.columns = (int)fmin(e->tiling.columns, (double)(job->problem.patterns - tile.first));
+    while (tile.columns > 1 && job->problem.counts[tile.first + tile.columns - 1] == 0)
+        tile.columns--;
     tile.found = e->results[e->tiling.by_category ? index : omp_get_thread_num()];
     tile.terms = terms;
     tile.first_category = job->first_categories ? job->first_categories[index] : 0;

@@ -165,15 +165,15 @@ INLINE void four_any_step(const walker *w, int s, vector_bits *exponents) {
         four_step(w, s, 1, exponents);
 }
 
-static void four_up(const walker *w) {
+static void four_up(walker w) {
     vector_bits exponents[PHYLO_MAX_VECTORS] = {0};
-    for (int s = 0; s < w->plan->steps; s++)
-        four_any_step(w, s, exponents);
-    keep_roots(w, 1, exponents);
+    for (int s = 0; s < w.plan->steps; s++)
+        four_any_step(&w, s, exponents);
+    keep_roots(&w, 1, exponents);
 }
 
-static void four_down(const walker *w) {
-    start_at_root(w, 1);
-    for (int s = w->plan->steps - 1; s >= 0; s--)
-        four_any_step(w, s, NULL);
+static void four_down(walker w) {
+    start_at_root(&w, 1);
+    for (int s = w.plan->steps - 1; s >= 0; s--)
+        four_any_step(&w, s, NULL);
 }

@@ -43,6 +43,7 @@ typedef struct {
 // A tile, with the memory of the thread that has it. A block is a vector of states for each column.
 typedef struct {
     int64_t first;                  // The tile's first pattern.
+    int columns;                    // Up to its last that is no padding.
     int first_category, categories; // Those of its partition, among the tables'.
     void *messages; // Blocks: [step], or [category][step] with four states. Only for the gradient.
     void *stack;    // Blocks: the plan's slots, and then PHYLO_SPARE_BLOCKS.

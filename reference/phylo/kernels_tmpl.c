@@ -8,10 +8,16 @@ INLINE void many_walks(const walker *w, int span) {
         many_down(w, span);
 }
 
+// With four states, a walk need not be of whole strips, and skips a small partition's padding.
+INLINE walker without_padding(walker w) {
+    w.vectors = (w.tile->columns + LANES - 1) / LANES;
+    return w;
+}
+
 static void before_mixing(const phylo_cpu_walk *walk, const phylo_tile *tile, int category) {
     const walker w = walker_of(walk, tile, category);
     if (walk->job->problem.states == 4)
-        four_up(&w);
+        four_up(without_padding(w));
     else if (walk->uses_blas)
         many_walks(&w, w.vectors);
     else
@@ -21,7 +27,7 @@ static void before_mixing(const phylo_cpu_walk *walk, const phylo_tile *tile, in
 static void after_mixing(const phylo_cpu_walk *walk, const phylo_tile *tile, int category) {
     const walker w = walker_of(walk, tile, category);
     if (walk->job->problem.states == 4)
-        four_down(&w);
+        four_down(without_padding(w));
     else
         many_add_up(&w);
 }

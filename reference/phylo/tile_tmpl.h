@@ -67,7 +67,7 @@ INLINE int place_in_block(const walker *w, int span, int row, int v) {
 // The root's message has the likelihood in every row.
 INLINE void keep_roots(const walker *w, int span, const vector_bits *exponents) {
     const vector *root = message_block(w, w->plan->edges);
-    for (int v = 0, c = w->category * w->vectors * LANES; v < w->vectors; v++)
+    for (int v = 0, c = w->category * w->walk->vectors * LANES; v < w->vectors; v++)
         for (int lane = 0; lane < LANES; lane++, c++) {
             w->tile->found.roots[c] = root[place_in_block(w, span, 0, v)][lane];
             w->tile->found.exponents[c] =

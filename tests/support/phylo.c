@@ -31,6 +31,18 @@ phylo_problem test_texts(const char *alignment, const char *tree, const char *mo
     return phylo_problem_of(problem);
 }
 
+phylo_problem test_ladder(const char *model, int taxa, int64_t patterns) {
+    FILE *file = fopen("ladder", "w");
+    for (int t = 1; t < taxa; t++)
+        fputc('(', file);
+    fputs("t0", file);
+    for (int t = 1; t < taxa; t++)
+        fprintf(file, ":0.%03d,t%d:0.%03d)", t % 97 + 10, t, t % 599 + 300);
+    fclose(file);
+    return phylo_problem_of(
+        test_recipe((phylo_recipe){.tree = "ladder", .patterns = patterns, .model = model}));
+}
+
 phylo_problem test_simulated(const char *model, int taxa, int64_t patterns) {
     return phylo_problem_of(
         test_recipe((phylo_recipe){.taxa = taxa, .patterns = patterns, .seed = 1, .model = model}));

@@ -14,3 +14,6 @@ tb_status test_try_texts(const char *alignment, const char *tree, const char *mo
 phylo_problem test_texts(const char *alignment, const char *tree, const char *model);
 
 phylo_problem test_simulated(const char *model, int taxa, int64_t patterns);
+
+// The same along a ladder, whose tips have long branches.
+phylo_problem test_ladder(const char *model, int taxa, int64_t patterns);

@@ -41,10 +41,9 @@ phylo_output test_phylo_evaluate(const char *name, const phylo_problem *problem,
     return output;
 }
 
-void assert_like_oracle(const char *name, const phylo_problem *p, phylo_settings settings,
-                        const char *what) {
+static void assert_like(phylo_output truth, const char *name, const phylo_problem *p,
+                        phylo_settings settings, const char *what) {
     const phylo_output got = test_phylo_evaluate(name, p, settings);
-    const phylo_output truth = test_phylo_evaluate("oracle", p, settings);
     const double errors[] = {
         test_relative_error(got.log_likelihood, truth.log_likelihood, 1),
         test_relative_error(got.column_log_likelihoods, truth.column_log_likelihoods, p->patterns),
@@ -54,8 +53,18 @@ void assert_like_oracle(const char *name, const phylo_problem *p, phylo_settings
                      : 0};
     for (int i = 0; i < TB_COUNT(errors); i++)
         cr_assert_leq(errors[i], 400 * tb_unit_roundoff(settings.precision),
-                      "%s, %s, %s: output %d is off by %g", name, what,
+                      "%s, walk %d, %s, %s: output %d is off by %g", name, (int)settings.walk, what,
                       tb_precision_name(settings.precision), i, errors[i]);
+}
+
+void assert_like_oracle(const char *name, const phylo_problem *p, phylo_settings settings,
+                        const char *what) {
+    const phylo_output truth = test_phylo_evaluate("oracle", p, settings);
+    settings.walk = PHYLO_BY_PATHS;
+    assert_like(truth, name, p, settings, what);
+    settings.walk = PHYLO_BY_PIECES;
+    if (strcmp(name, "gpu") == 0 && p->states <= 8)
+        assert_like(truth, name, p, settings, what);
 }
 
 void assert_like_differences(const char *name, phylo_problem problem, const char *what) {

@@ -8,7 +8,7 @@
 phylo_output test_phylo_evaluate(const char *name, const phylo_problem *problem,
                                  phylo_settings settings);
 
-// Every output, norm-wise.
+// Every output, norm-wise, and on the GPU with each walk that takes the problem.
 void assert_like_oracle(const char *name, const phylo_problem *p, phylo_settings settings,
                         const char *what);
 

@@ -20,17 +20,19 @@ static double cpu_tiles_bytes(phylo_size size) {
                                                .threads = omp_get_max_threads()});
 }
 
-// A GPU's batches fit themselves to the card, so only its tables and symbols count.
+// A GPU's batches fit themselves to the card, so only its tables and classes count.
 static tb_needs needs(const tb_values *axes, tb_device device) {
     const phylo_size size = phylo_size_of(axes);
     const double cells = size.taxa * size.patterns;
-    const double vectors = size.taxa * size.categories * size.states;
-    const double tables = 4 * vectors * size.partitions * size.states * sizeof(double);
+    const double states = device == TB_GPU ? fmax(size.states, 8) : size.states;
+    const double tables =
+        4 * size.taxa * size.categories * size.partitions * states * states * sizeof(double);
+    const double planning = device == TB_GPU ? fmin(24 * cells, 2e9) : 0;
     const bool tensors = device == TB_GPU && size.states > 4;
     return (tb_needs){
-        .host_bytes = (2 + 4 * (device == TB_GPU) + (size.partitions > 1)) * cells +
+        .host_bytes = (2 + (device == TB_GPU) + (size.partitions > 1)) * cells + planning +
                       64 * size.patterns + tables + cpu_tiles_bytes(size),
-        .device_bytes = 4 * cells + 32 * size.patterns + tables,
+        .device_bytes = 8 * cells + 32 * size.patterns + tables,
         .rate_kernel = tensors ? "gemm" : "fma",
         .rate_precision = tensors || tb_precision_of(axes) != TB_SINGLE ? TB_DOUBLE : TB_SINGLE,
     };

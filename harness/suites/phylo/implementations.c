@@ -155,7 +155,7 @@ static void teardown_oracle(void *state) {
     .name = "gpu-paper", .summary = "the published design: a launch for each node",                \
     .device = TB_GPU, .supports = supports_paper, TWIN
 #define GPU                                                                                        \
-    .name = "gpu", .summary = "whole-tree walks, on FP64 tensor cores above four states",          \
+    .name = "gpu", .summary = "walks over classes of columns, on the FP64 tensor cores",           \
     .device = TB_GPU, .supports = supports_twin, TWIN
 
 const tb_implementation *const phylo_likelihood_implementations[] = {

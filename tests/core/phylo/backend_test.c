@@ -144,8 +144,7 @@ ParameterizedTestParameters(likelihood, is_the_oracles_for_any_states_and_catego
     return test_phylo_twins();
 }
 
-// The small workspace makes a GPU take several batches, and it splits the larger trees into
-// segments.
+// The small workspace makes a GPU take several batches.
 ParameterizedTest(test_device_name *device, likelihood,
                   is_the_oracles_for_any_states_and_categories) {
     const struct {
@@ -203,10 +202,10 @@ ParameterizedTestParameters(likelihood, is_the_oracles_where_columns_repeat_with
     return test_phylo_twins();
 }
 
-// Every column but for one taxon is one of a few, so a GPU walks the side segments by class.
+// Every column but for one taxon is one of a few, so a GPU walks most of the tree for few classes.
 ParameterizedTest(test_device_name *device, likelihood,
                   is_the_oracles_where_columns_repeat_within_clades) {
-    const char *const models[] = {"MULTI9_MK+F+I+G2", "MULTI33_MK+F"};
+    const char *const models[] = {"MULTI9_MK+F+I+G2", "MULTI33_MK+F", "HKY+F+G2"};
     for (int m = 0; m < TB_COUNT(models); m++) {
         phylo_problem p = test_simulated(models[m], 64, 200);
         uint8_t *tips = scratch_take(p.patterns, (size_t)p.taxa);
@@ -224,10 +223,18 @@ ParameterizedTestParameters(likelihood, is_the_oracles_for_many_columns) {
     return test_phylo_twins();
 }
 
-// Enough to fill a GPU, which then takes another design for four states.
+// Enough to fill a GPU.
 ParameterizedTest(test_device_name *device, likelihood, is_the_oracles_for_many_columns) {
     const phylo_problem problem = with_ambiguity(test_simulated("HKY+F+G32{2}", 8, 2200), 2);
     assert_like_oracle(device->name, &problem, in_double, "HKY");
+}
+
+// With this much work in one launch, a warp keeps all of up to 64 states.
+Test(likelihood, is_the_oracles_on_a_gpu_that_many_states_fill) {
+    const phylo_problem problem = test_simulated("MULTI33_MK+F+G32{2}", 4, 800);
+    test_phylo_evaluate("gpu", &problem, in_double); // Skips before the oracle's work.
+    assert_like_oracle("gpu", &problem, in_double, "33 states");
+    assert_like_oracle("gpu", &problem, (phylo_settings){TB_SINGLE, .gradient = true}, "33 states");
 }
 
 ParameterizedTestParameters(likelihood, is_the_oracles_however_threads_share_the_work) {
@@ -260,18 +267,9 @@ ParameterizedTestParameters(likelihood, rescales_both_passes_of_a_deep_ladder) {
 }
 
 ParameterizedTest(test_device_name *device, likelihood, rescales_both_passes_of_a_deep_ladder) {
-    enum { TAXA = 1200 };
-    FILE *file = fopen("ladder", "w");
-    for (int t = 1; t < TAXA; t++)
-        fputc('(', file);
-    fputs("t0", file);
-    for (int t = 1; t < TAXA; t++)
-        fprintf(file, ":0.%03d,t%d:0.%03d)", t % 97 + 10, t, t % 599 + 300);
-    fclose(file);
-    const char *const models[] = {UNEVEN_DNA "+G2{9}", "MULTI6_MK"};
-    for (int i = 0; i < 4; i++) {
-        const phylo_problem problem = phylo_problem_of(
-            test_recipe((phylo_recipe){.tree = "ladder", .patterns = 9, .model = models[i / 2]}));
+    const char *const models[] = {UNEVEN_DNA "+G2{9}", "MULTI6_MK", "MULTI9_MK"};
+    for (int i = 0; i < 2 * TB_COUNT(models); i++) {
+        const phylo_problem problem = test_ladder(models[i / 2], 1200, 9);
         cr_assert_lt(evaluate("oracle", problem).column_log_likelihoods[0], -745);
         assert_like_oracle(device->name, &problem,
                            (phylo_settings){i % 2 ? TB_SINGLE : TB_DOUBLE, .gradient = true},
