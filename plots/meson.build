@@ -5,6 +5,7 @@ recipes = files(
   'figures/lattice-dslash.recipe',
   'figures/lattice-iterations.recipe',
   'figures/lattice-links.recipe',
+  'figures/lattice-multigrid.recipe',
   'figures/lattice-residuals.recipe',
   'figures/lattice-speedup.recipe',
   'figures/lattice-time.recipe',

@@ -54,6 +54,7 @@ typedef struct lattice_backend {
     // Queues out = D in, or D' in. The two have opposite parities and the same count.
     tb_status (*dslash)(const tb_context *context, const lattice_operator *op, bool adjoint,
                         const lattice_field *in, const lattice_field *out);
+    double (*free_bytes)(void);          // Of the device's memory.
     const struct lattice_passes *passes; // For the solvers.
     const struct lattice_multigrid_kernels *multigrid;
 } lattice_backend;
@@ -77,18 +78,24 @@ static inline size_t lattice_face_bytes(const lattice_operator *op) {
 
 // The bytes of one of a field's `count` parts.
 static inline size_t lattice_field_stride(const lattice_layout *layout) {
-    return (size_t)(layout->blocks * layout->lanes) * lattice_spinor_bytes(layout->precision);
+    const size_t site_bytes = layout->width ? 2 * sizeof(float) * (size_t)layout->width
+                                            : lattice_spinor_bytes(layout->precision);
+    return (size_t)(layout->blocks * layout->lanes) * site_bytes;
 }
 
 static inline size_t lattice_field_bytes(const lattice_field *field) {
     return (size_t)field->count * lattice_field_stride(field->layout);
 }
 
+static inline lattice_field lattice_field_parts(const lattice_field *field, int first, int count) {
+    const lattice_field some = {field->layout, field->parity, count,
+                                (char *)field->data +
+                                    (size_t)first * lattice_field_stride(field->layout)};
+    return some;
+}
+
 static inline lattice_field lattice_field_part(const lattice_field *field, int part) {
-    const lattice_field one = {field->layout, field->parity, 1,
-                               (char *)field->data +
-                                   (size_t)part * lattice_field_stride(field->layout)};
-    return one;
+    return lattice_field_parts(field, part, 1);
 }
 
 TB_END_C

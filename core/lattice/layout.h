@@ -25,6 +25,7 @@ typedef struct {
     tb_precision precision;
     int lanes, chunk;
     int64_t blocks; // In one parity.
+    int width;      // If not 0, a block is no spinor but a coarse site of so many complex floats.
     // For each parity and half index, block x lanes + lane. NULL means the half index itself.
     const int32_t *slots[2];
     const int32_t *sites[2]; // The way back: for each slot, the site. NULL if `slots` is.

@@ -1,8 +1,10 @@
-// The passes over single fields that the solvers are made of. A back end queues each as one kernel.
-// Sums are added in double and in a fixed order, so a solve repeats bit for bit.
+// The passes over fields that the solvers are made of. A back end queues each as one kernel, for
+// all active sources. Sums are added in double and in a fixed order, so a solve repeats bit for
+// bit.
 #pragma once
 
 #include "core/lattice/backend.h"
+#include "core/lattice/batch.h"
 #include "core/lattice/scalars.h"
 
 TB_BEGIN_C
@@ -34,11 +36,13 @@ static inline lattice_control lattice_publishing(unsigned sums) {
 //     without x:   out = C D in
 //     with x:      out = z = C x + hop_factor D in
 //     subtracting: out = a - factor z, and the sums take z for x
+//     relaxing:    out = x + factor (a - z)
 //
-// The adjoint takes D' for D. `out` may be `a`.
+// The adjoint takes D' for D. `out` may be `a` or `x`.
 typedef struct {
     const lattice_operator *op;
-    bool adjoint, subtracts;
+    bool adjoint, subtracts, relaxes;
+    unsigned left_out; // A bit for each direction that D is to be without. Not on a slab.
     const lattice_field *in, *out, *x, *a, *clover;
     double hop_factor;
     lattice_factor factor;
@@ -58,17 +62,19 @@ typedef struct {
 
 // The end of an iteration. `x` is in single precision where the others are in 16 bits.
 //
-//     CG, without t and v:   x += alpha p;             p = gamma r + beta p
-//     BiCGstab:              x += alpha p + omega r;   r -= omega t;
-//                            p = gamma r + beta (p - omega v)
+//     CG, without s, t and a:   x += alpha p;             p = gamma r + beta p
+//     BiCGstab:                 x += alpha p + omega s;   v = (r - s) / alpha;   r = s - omega t;
+//                               p = gamma r + beta (p - omega v), and with a, the sum <a, p>
 typedef struct {
-    const lattice_field *x, *p, *r, *t, *v;
+    const lattice_field *x, *p, *r, *s, *t, *a;
 } lattice_end_pass;
 
 typedef struct {
     const tb_context *context;
     const lattice_geometry *geometry;
-    lattice_scalars *scalars; // On the device.
+    int batch;                // The most sources. A slab takes only one.
+    lattice_sources active;   // Those that a pass is for. There must be some.
+    lattice_scalars *scalars; // On the device, for each source.
     void *own;                // The back end's.
 } lattice_queue;
 
@@ -81,11 +87,13 @@ typedef struct lattice_passes {
                      lattice_stage idle_from);
     tb_status (*sum)(const lattice_queue *queue, const lattice_sum_pass *pass,
                      lattice_control control);
-    // Idle from LATTICE_HALTED.
-    tb_status (*end)(const lattice_queue *queue, const lattice_end_pass *pass);
-    // Waits until the scalars have counted `iterations`, or have halted;
-    // in that case, for all passes.
-    tb_status (*await)(const lattice_queue *queue, int iterations, bool *halted);
+    tb_status (*end)(const lattice_queue *queue, const lattice_end_pass *pass,
+                     lattice_control control);
+    // Waits until each active source has run that many laps or has halted, and drops the halted.
+    // It may leave one that halted in a later lap, but what it does never depends on timing.
+    tb_status (*await)(lattice_queue *queue, int laps);
+    // Waits for all passes, and drops all sources that have halted. Laps then count from 0 again.
+    tb_status (*settle)(lattice_queue *queue);
     // Adds the squared norm of each time slice of a field in double to `norms`, on the device.
     tb_status (*add_slice_norms)(const lattice_queue *queue, const lattice_field *field,
                                  double *norms);

@@ -1,5 +1,5 @@
-// The scalar half of CG and BiCGstab. It lives on the device and is advanced there, after the pass
-// that made its sums, so iterations can be queued without waiting for any of them.
+// The scalar half of CG and BiCGstab, for one source. It lives on the device and is advanced there,
+// after the pass that made its sums, so iterations can be queued without waiting for any of them.
 //
 // All norms here are squared.
 #pragma once
@@ -25,7 +25,15 @@ enum {
 };
 
 // The factors that passes can refer to. An iteration ends with p = gamma r + beta (p - omega v).
-enum { LATTICE_ONE, LATTICE_ALPHA, LATTICE_OMEGA, LATTICE_BETA, LATTICE_GAMMA, LATTICE_FACTORS };
+enum {
+    LATTICE_ONE,
+    LATTICE_ALPHA,
+    LATTICE_OMEGA,
+    LATTICE_OMEGA_PER_ALPHA,
+    LATTICE_BETA,
+    LATTICE_GAMMA,
+    LATTICE_FACTORS,
+};
 
 // Queued passes do nothing from a certain stage on. The iteration that halts is finished, but
 // leaves gamma = 0 and beta = 1, so that the host can complete p from the true residual.
@@ -66,8 +74,9 @@ typedef struct {
     // It halts when |r| < delta peak, |r| < floor,
     // or the residual is under `target` or over `ceiling`.
     double delta, floor, target, ceiling;
-    double *history; // The residual after each iteration.
+    double *history; // The residual after each iteration, or NULL.
     int iterations, best_iteration, max_iterations;
+    int laps; // Since the host last stepped in: the iterations, and one that broke down.
     lattice_stage stage;
     lattice_trouble trouble;
 } lattice_scalars;
@@ -81,8 +90,23 @@ TB_SHARED double lattice_abs2(lattice_number z) {
     return z.re * z.re + z.im * z.im;
 }
 
+TB_SHARED lattice_number lattice_conjugate(lattice_number z) {
+    return lattice_complex(z.re, -z.im);
+}
+
+TB_SHARED lattice_number lattice_scaled(lattice_number z, double factor) {
+    return lattice_complex(factor * z.re, factor * z.im);
+}
+
 TB_SHARED lattice_number lattice_times(lattice_number a, lattice_number b) {
     return lattice_complex(a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re);
+}
+
+// z - a b
+TB_SHARED lattice_number lattice_minus_product(lattice_number z, lattice_number a,
+                                               lattice_number b) {
+    const lattice_number product = lattice_times(a, b);
+    return lattice_complex(z.re - product.re, z.im - product.im);
 }
 
 TB_SHARED lattice_number lattice_over(lattice_number a, lattice_number b) {
@@ -109,7 +133,10 @@ TB_SHARED lattice_trouble lattice_find_trouble(const lattice_scalars *s, double 
 // Counts an iteration that left |r|^2 = r_r,
 // and decides whether it is the last before the host steps in.
 TB_SHARED void lattice_conclude(lattice_scalars *s, double r_r, lattice_number beta) {
-    s->history[++s->iterations] = s->residual;
+    s->iterations++;
+    s->laps++;
+    if (s->history)
+        s->history[s->iterations] = s->residual;
     s->peak = fmax(s->peak, r_r);
     if (s->residual < 0.98 * s->best) {
         s->best = s->residual;
@@ -128,6 +155,7 @@ TB_SHARED void lattice_find_alpha(lattice_scalars *s, lattice_number divisor) {
     if (lattice_abs2(divisor) <= 1e-32 * lattice_abs2(s->rho)) {
         s->trouble = LATTICE_BREAKDOWN;
         s->stage = LATTICE_HALTED;
+        s->laps++;
     } else {
         s->factors[LATTICE_ALPHA] = lattice_over(s->rho, divisor);
     }
@@ -154,6 +182,7 @@ TB_SHARED void lattice_find_omega(lattice_scalars *s) {
     const lattice_number omega = lattice_complex(s_t.re * inverse, -s_t.im * inverse);
     const lattice_number taken = lattice_times(omega, lattice_total(s, LATTICE_A_OUT));
     s->factors[LATTICE_OMEGA] = omega;
+    s->factors[LATTICE_OMEGA_PER_ALPHA] = lattice_over(omega, s->factors[LATTICE_ALPHA]);
     s->beta_per_rho = lattice_over(s->factors[LATTICE_ALPHA], lattice_times(omega, s->rho));
     s->rho = lattice_complex(r0_s.re - taken.re, r0_s.im - taken.im);
     const double before = s->residual;

@@ -29,7 +29,7 @@ static const lattice_field *clover_on(const lattice_system *system, int parity) 
 
 static tb_status hop(const lattice_system *system, lattice_hop_pass pass, lattice_control control) {
     pass.op = &system->op;
-    return passes_of(system)->hop(system->queue, &pass, control);
+    return system->queue->active ? passes_of(system)->hop(system->queue, &pass, control) : TB_OK;
 }
 
 // Only the pass over the last parity takes the step.
@@ -53,6 +53,7 @@ static tb_status multiply_fused(const lattice_system *system, lattice_product pr
         const lattice_hop_pass pass = {
             .adjoint = product.adjoint,
             .subtracts = product.subtracts,
+            .relaxes = product.relaxes,
             .in = schur ? &system->between : on(product.in, 1 - parity),
             .out = on(product.out, parity),
             .x = on(product.in, parity),
@@ -83,7 +84,7 @@ tb_status lattice_multiply(const lattice_system *system, lattice_product product
 
 tb_status lattice_add(const lattice_system *system, const lattice_vector *out, lattice_factor keep,
                       lattice_factor factor, const lattice_vector *in, lattice_stage idle_from) {
-    for (int parity = 0; parity < system->parities; parity++)
+    for (int parity = 0; parity < system->parities && system->queue->active; parity++)
         TB_TRY(passes_of(system)->add(
             system->queue, &(lattice_add_pass){on(out, parity), keep, factor, on(in, parity)},
             idle_from));
@@ -92,7 +93,7 @@ tb_status lattice_add(const lattice_system *system, const lattice_vector *out, l
 
 tb_status lattice_sum(const lattice_system *system, const lattice_vector *out,
                       const lattice_vector *a, const lattice_vector *x, lattice_control control) {
-    for (unsigned left = control.sums; left;) {
+    for (unsigned left = control.sums; left && system->queue->active;) {
         lattice_control now = control;
         now.sums = system->fused ? left : left & -left;
         left -= now.sums;
@@ -101,6 +102,15 @@ tb_status lattice_sum(const lattice_system *system, const lattice_vector *out,
             TB_TRY(passes_of(system)->sum(
                 system->queue, &(lattice_sum_pass){on(out, parity), on(a, parity), on(x, parity)},
                 for_parity(system, now, parity)));
+    }
+    return TB_OK;
+}
+
+tb_status lattice_end(const lattice_system *system, lattice_ending e, lattice_control control) {
+    for (int parity = 0; parity < system->parities && system->queue->active; parity++) {
+        const lattice_end_pass pass = {on(e.x, parity), on(e.p, parity), on(e.r, parity),
+                                       on(e.s, parity), on(e.t, parity), on(e.a, parity)};
+        TB_TRY(passes_of(system)->end(system->queue, &pass, for_parity(system, control, parity)));
     }
     return TB_OK;
 }

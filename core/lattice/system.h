@@ -2,7 +2,8 @@
 //
 // With even-odd preconditioning a vector is one field on the even sites, and the matrix is the
 // Schur complement A_e - kappa^2 D A_o^-1 D. Without it a vector is a field on each parity, and the
-// matrix is M.
+// matrix is M. Every operation is for the queue's active sources, and does nothing if there are
+// none.
 #pragma once
 
 #include "core/lattice/gauge.h"
@@ -12,8 +13,15 @@ typedef struct {
     lattice_field on[2]; // By parity.
 } lattice_vector;
 
+static inline lattice_vector lattice_vector_parts(const lattice_vector *all, int first, int count) {
+    lattice_vector some = *all;
+    for (int parity = 0; parity < 2 && all->on[parity].data; parity++)
+        some.on[parity] = lattice_field_parts(&all->on[parity], first, count);
+    return some;
+}
+
 typedef struct {
-    const lattice_queue *queue;
+    lattice_queue *queue;
     lattice_operator op;
     double kappa;
     int parities; // Of a vector: 1 with preconditioning, or else 2.
@@ -27,11 +35,11 @@ typedef struct {
 tb_status lattice_system_load(lattice_system *system, const lattice_backend *backend,
                               const lattice_gauge *gauge, double csw);
 
-// out = M in, or M' in; or out = a - factor M in.
+// out = M in, or M' in; or out = a - factor M in; or, if it is fused, out = in + factor (a - M in).
 // The sums take `in` for x, or when subtracting M in.
 typedef struct {
     const lattice_vector *out, *in, *a;
-    bool adjoint, subtracts;
+    bool adjoint, subtracts, relaxes;
     lattice_factor factor;
 } lattice_product;
 
@@ -44,6 +52,13 @@ tb_status lattice_add(const lattice_system *system, const lattice_vector *out, l
 
 tb_status lattice_sum(const lattice_system *system, const lattice_vector *out,
                       const lattice_vector *a, const lattice_vector *x, lattice_control control);
+
+// See lattice_end_pass.
+typedef struct {
+    const lattice_vector *x, *p, *r, *s, *t, *a;
+} lattice_ending;
+
+tb_status lattice_end(const lattice_system *system, lattice_ending ending, lattice_control control);
 
 // With preconditioning: rhs_e = b_e + kappa D A_o^-1 b_o,
 // and afterwards x_o = A_o^-1 (b_o + kappa D x_e).

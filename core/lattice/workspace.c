@@ -5,15 +5,16 @@
 typedef struct {
     char *block;
     size_t bytes;
+    int batch;
 } arena;
 
 static void place_field(arena *from, const lattice_layout *layout, int parity,
                         lattice_field *field) {
     *field = (lattice_field){.layout = layout,
                              .parity = parity,
-                             .count = 1,
+                             .count = from->batch,
                              .data = from->block ? from->block + from->bytes : NULL};
-    from->bytes += (lattice_field_stride(layout) + 255) / 256 * 256;
+    from->bytes += (lattice_field_bytes(field) + 255) / 256 * 256;
 }
 
 static void place_vector(const lattice_solver *s, arena *from, const lattice_layout *layout,
@@ -23,10 +24,12 @@ static void place_vector(const lattice_solver *s, arena *from, const lattice_lay
 }
 
 // The temporaries in double are only needed while the iterations are halted, so they lie over the
-// vectors that do not outlive a halt. Under defect correction, that is all but r.
+// vectors that do not outlive a halt. Under defect correction, that is all but r. In a batch
+// some sources go on while others halt, so there they lie apart.
 static void place_vectors(lattice_solver *s, arena *lasting, arena *halted, arena *running) {
     const lattice_layout *outer = &s->outer.op.layout, *inner = &s->inner.op.layout;
     const bool is_cg = s->options.method == LATTICE_CG;
+    halted = halted->batch > 1 ? lasting : halted;
     arena *directions = s->options.delta > 0 ? lasting : running;
     if (s->options.even_odd) {
         place_vector(s, lasting, outer, &s->rhs);
@@ -40,19 +43,51 @@ static void place_vectors(lattice_solver *s, arena *lasting, arena *halted, aren
     place_vector(s, running, inner, &s->v);
     place_vector(s, is_cg ? halted : directions, is_cg ? outer : inner,
                  is_cg ? &s->normal_residual : &s->r0);
+    if (!is_cg && s->options.fused && s->options.delta > 0)
+        place_vector(s, lasting, inner, &s->r0_image);
     if (!is_cg || !s->options.fused)
         place_vector(s, running, inner, &s->t);
 }
 
-static tb_status allocate_vectors(lattice_solver *s, tb_pool *pool) {
-    arena lasting = {0}, halted = {0}, running = {0};
+static void measure_vectors(lattice_solver *s, int batch, size_t *lasting_bytes,
+                            size_t *shared_bytes) {
+    arena lasting = {.batch = batch}, halted = lasting, running = lasting;
     place_vectors(s, &lasting, &halted, &running);
-    TB_TRY(tb_pool_take(pool, 1, lasting.bytes, &lasting.block));
-    TB_TRY(tb_pool_take(pool, 1, halted.bytes > running.bytes ? halted.bytes : running.bytes,
-                        &halted.block));
-    place_vectors(s, &(arena){.block = lasting.block}, &(arena){.block = halted.block},
-                  &(arena){.block = halted.block});
+    *lasting_bytes = lasting.bytes;
+    *shared_bytes = halted.bytes > running.bytes ? halted.bytes : running.bytes;
+}
+
+static tb_status allocate_vectors(lattice_solver *s, tb_pool *pool) {
+    arena lasting = {.batch = s->queue.batch}, halted = lasting;
+    size_t lasting_bytes, shared_bytes;
+    measure_vectors(s, s->queue.batch, &lasting_bytes, &shared_bytes);
+    TB_TRY(tb_pool_take(pool, 1, lasting_bytes, &lasting.block));
+    TB_TRY(tb_pool_take(pool, 1, shared_bytes, &halted.block));
+    arena running = halted;
+    place_vectors(s, &lasting, &halted, &running);
     return TB_OK;
+}
+
+static double bytes_for(lattice_solver *s, const lattice_shape *shape, int batch) {
+    size_t lasting_bytes, shared_bytes;
+    measure_vectors(s, batch, &lasting_bytes, &shared_bytes);
+    return (double)(lasting_bytes + shared_bytes) +
+           lattice_multigrid_bytes(shape, s->inner.op.precision, batch);
+}
+
+// The fewest batches that fit in the free memory, with a fifth to spare, and all of one size.
+// Multigrid's set-up gains from a batch even where there is one source.
+static int choose_batch(lattice_solver *s, const lattice_shape *shape) {
+    enum { SET_UP_BATCH = 4 };
+    const int sources = s->options.sources,
+              wanted = (int)fmax(sources, shape->count > 0 ? SET_UP_BATCH : 1);
+    const double room = 0.8 * s->inner.op.backend->free_bytes() -
+                        4.0 * sources * (double)lattice_field_stride(&s->outer.op.layout);
+    int most = lattice_is_split(s->queue.geometry) ? 1 : (int)fmin(wanted, LATTICE_MAX_BATCH);
+    while (most > 1 && bytes_for(s, shape, most) > room)
+        most--;
+    const int batches = (wanted + most - 1) / most;
+    return (wanted + batches - 1) / batches;
 }
 
 // The true residual never takes 8 numbers, whose worst links lose too many digits.
@@ -87,12 +122,17 @@ tb_status lattice_solver_create(lattice_solver *solver, const tb_context *contex
         solver->wide_layout.precision = TB_SINGLE;
         solver->wide_layout.chunk /= 2;
     }
+    lattice_shape shape = {0};
+    if (options->method == LATTICE_MULTIGRID)
+        TB_TRY(lattice_choose_shape(&gauge->geometry, options->shape, &shape));
+    lattice_queue *queue = &solver->queue;
+    queue->batch = choose_batch(solver, &shape);
     TB_TRY(allocate_vectors(solver, context->device));
-    TB_TRY(tb_pool_take(context->device, 1, sizeof *solver->queue.scalars, &solver->queue.scalars));
-    TB_TRY(tb_pool_take(context->device, options->max_iterations + 1, sizeof(double),
-                        &solver->scalars.history));
+    TB_TRY(tb_pool_take(context->device, queue->batch, sizeof *queue->scalars, &queue->scalars));
+    TB_TRY(tb_pool_take(context->device, options->max_iterations + 1, sizeof *solver->history,
+                        &solver->history));
     if (options->method == LATTICE_MULTIGRID)
         TB_TRY(lattice_multigrid_create(&solver->multigrid, &solver->inner, gauge, options->csw,
-                                        options->shape));
-    return backend->passes->open(&solver->queue);
+                                        &shape));
+    return backend->passes->open(queue);
 }

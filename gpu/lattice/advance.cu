@@ -1,4 +1,5 @@
-// One block adds up a pass's partial sums in a fixed order, and takes the scalars' step.
+// A block for each source adds up a pass's partial sums in a fixed order, and takes the scalars'
+// step.
 #include "gpu/lattice/pass.cuh"
 
 namespace lattice {
@@ -8,12 +9,15 @@ constexpr int threads = 1024;
 
 // Thread i takes sum i mod 8 of every 128th block. The step works on a copy in shared memory.
 __global__ void __launch_bounds__(threads)
-    advance(lattice_scalars *scalars, const double *partial_sums, uint32_t count,
-            lattice_control control, volatile int *progress) {
+    advance(const Sources sources, lattice_scalars *scalars, const lattice_gpu_queue own,
+            uint32_t count, lattice_control control) {
     constexpr int words = sizeof(lattice_scalars) / sizeof(uint64_t),
                   warps = threads / gpu::warp_lanes;
     __shared__ lattice_scalars copy;
     __shared__ double of_warps[warps][LATTICE_SUMS];
+    const int source = sources[blockIdx.x];
+    const double *partial_sums = own.partial_sums + source * own.sums_stride;
+    scalars += source;
     gpu::follow_previous_kernel();
     if (threadIdx.x < words)
         reinterpret_cast<uint64_t *>(&copy)[threadIdx.x] =
@@ -45,7 +49,7 @@ __global__ void __launch_bounds__(threads)
         lattice_advance(&copy, control.step);
         const int after = 2 * copy.iterations + (copy.stage != LATTICE_RUNNING);
         if (after != before)
-            *progress = after;
+            own.progress[source] = 2 * copy.laps + after % 2;
     }
     __syncthreads();
     if (threadIdx.x < words)
@@ -58,10 +62,10 @@ __global__ void __launch_bounds__(threads)
 
 tb_status lattice_gpu_advance_alone(const lattice_queue *queue, unsigned blocks,
                                     lattice_control control) {
-    const auto *own = static_cast<const lattice_gpu_queue *>(queue->own);
-    return gpu::launch({queue->context->stream, 1, lattice::threads, true}, lattice::advance,
-                       queue->scalars, own->partial_sums, blocks * LATTICE_SUMS, control,
-                       own->progress);
+    const lattice::Sources sources(queue->active);
+    return gpu::launch({queue->context->stream, dim3(sources.count), lattice::threads, true},
+                       lattice::advance, sources, queue->scalars, lattice::own_of(queue),
+                       blocks * LATTICE_SUMS, control);
 }
 
 tb_status lattice_gpu_advance(const lattice_queue *queue, lattice_control control) {

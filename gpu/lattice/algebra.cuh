@@ -110,6 +110,14 @@ __device__ inline HalfSpinor<Real> multiply(const Link<Real> &u, const HalfSpino
     return result;
 }
 
+template <class Real>
+__device__ inline HalfSpinor<Real> scaled(HalfSpinor<Real> h, Real factor) {
+    UNROLL
+    for (int i = 0; i < 6; i++)
+        h.e[i] = h.e[i] * factor;
+    return h;
+}
+
 // sum += factor h, for a real or complex factor.
 template <class Real, class Factor>
 __device__ inline void add_scaled(HalfSpinor<Real> &sum, Factor factor, const HalfSpinor<Real> &h) {

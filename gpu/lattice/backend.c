@@ -1,7 +1,7 @@
 #include "gpu/lattice/backend.h"
 
 #include "core/lattice/compression.h"
-#include "gpu/lattice/kernels.h"
+#include "gpu/lattice/multigrid/kernels.h"
 #include "gpu/runtime/check.h"
 #include "gpu/runtime/device.h"
 
@@ -118,9 +118,26 @@ static tb_status dslash(const tb_context *context, const lattice_operator *op, b
                                             : lattice_gpu_dslash)(context, op, adjoint, in, out);
 }
 
+static double free_bytes(void) {
+    size_t free = 0, total = 0;
+    return cudaMemGetInfo(&free, &total) == cudaSuccess ? (double)free : 0;
+}
+
+static const lattice_multigrid_kernels multigrid = {
+    .restrict_to = lattice_gpu_restrict,
+    .prolong = lattice_gpu_prolong,
+    .multiply = lattice_gpu_multiply,
+    .project = lattice_gpu_project,
+    .combine = lattice_gpu_combine,
+    .store = lattice_gpu_store,
+    .invert = lattice_gpu_invert,
+    .invert_roots = lattice_gpu_invert_roots,
+};
+
 const lattice_backend lattice_gpu_backend = {
     .load = load,
     .dslash = dslash,
+    .free_bytes = free_bytes,
     .passes = &lattice_gpu_passes,
-    .multigrid = &lattice_gpu_multigrid,
+    .multigrid = &multigrid,
 };

@@ -41,12 +41,13 @@ tb_status launch_dslash(void *stream, const lattice_operator *op, bool adjoint,
     const int64_t sites = op->geometry.sites / 2;
     if (out->count == 1)
         return gpu::launch({stream, gpu::blocks_for(sites, block_threads), block_threads, true},
-                           dslash<LinkFormat>, Stencil<LinkFormat>(op, out), from, to);
+                           dslash<LinkFormat>, Stencil<LinkFormat>(op, out->parity, 1), from, to);
     const unsigned groups = gpu::blocks_for(out->count, max_sharing);
     const dim3 threads(shared_sites, gpu::blocks_for(out->count, groups));
     return gpu::launch({stream, gpu::blocks_for(sites, shared_sites) * groups, threads, true},
-                       dslash_many<LinkFormat>, Stencil<LinkFormat, Reuse::again>(op, out), from,
-                       to, gpu::Divisor(groups), static_cast<uint32_t>(out->count),
+                       dslash_many<LinkFormat>,
+                       Stencil<LinkFormat, Reuse::again>(op, out->parity, out->count), from, to,
+                       gpu::Divisor(groups), static_cast<uint32_t>(out->count),
                        lattice_field_stride(out->layout));
 }
 

@@ -1,4 +1,4 @@
-// lattice_hop_pass: the Dslash with all that follows it at a site, in one kernel.
+// lattice_hop_pass for one source: the Dslash with all that follows it at a site, in one kernel.
 #include "gpu/lattice/operands.cuh"
 #include "gpu/lattice/stencil.cuh"
 
@@ -20,27 +20,14 @@ __global__ void __launch_bounds__(block_threads,
     finish_site(pass, shape, fields, site.index, stencil.apply(fields.in, site, early));
 }
 
-template <class LinkFormat, unsigned... Shapes>
-auto kernel_among(unsigned shape) {
-    auto kernel = hop<LinkFormat, any_shape>;
-    ((kernel = shape == Shapes ? hop<LinkFormat, Shapes> : kernel), ...);
-    return kernel;
-}
-
-// The passes of the Wilson matrix's iterations get kernels without any such choice, which can load
-// x and a early too. That gains 2% to 7%,
-// and is left out for the temporal gauge to keep the build short.
+// The temporal gauge has only the general kernel, to keep the build short.
 template <class LinkFormat>
 auto kernel_for(unsigned shape) {
-    constexpr unsigned out_out = 1 << LATTICE_OUT_OUT, a_out = 1 << LATTICE_A_OUT,
-                       x_out = 1 << LATTICE_X_OUT;
-    constexpr unsigned every_sum = out_out | a_out | x_out | 1 << LATTICE_X_X | 1 << LATTICE_A_X;
-    if constexpr (!LinkFormat::temporal_gauge)
-        return kernel_among<LinkFormat, 0, with_x | out_out,
-                            with_x | with_a | subtracting | out_out | x_out,
-                            with_x | with_a | a_out, with_x | with_a | every_sum>(shape);
+    const auto instance = [](auto fixed) { return hop<LinkFormat, fixed>; };
+    if constexpr (LinkFormat::temporal_gauge)
+        return kernel_among<>(shape, instance);
     else
-        return kernel_among<LinkFormat>(shape);
+        return kernel_for_usual(shape, instance);
 }
 
 } // namespace
@@ -50,10 +37,11 @@ tb_status lattice_gpu_hop(const lattice_queue *queue, const lattice_hop_pass *pa
                           lattice_control control) {
     using namespace lattice;
     const unsigned shape = shape_of(pass, control);
+    const Pass own = Pass(queue, control).of(lattice_source_from(queue->active, 0));
     return with_format(pass->op, [&](auto format) {
         using LinkFormat = decltype(format);
-        return launch_pass(queue, control, kernel_for<LinkFormat>(shape), shape,
-                           Stencil<LinkFormat>(pass->op, pass->out),
-                           Operands<typename LinkFormat::Number>(pass));
+        return launch_pass(queue, control, kernel_for<LinkFormat>(shape), own, shape,
+                           Stencil<LinkFormat>(pass->op, pass->out->parity, 1),
+                           Operands<typename LinkFormat::Number>(pass).of(own));
     });
 }

@@ -29,20 +29,27 @@ tb_status lattice_gpu_dslash(const tb_context *context, const lattice_operator *
 
 // A lattice_queue's own part.
 typedef struct {
-    double *partial_sums; // LATTICE_SUMS for each block of a pass.
-    // Host memory into which the device writes 2 x iterations, plus 1 once it has halted.
-    volatile int *progress;
+    // For each source `sums_stride` numbers, with LATTICE_SUMS for each block of a pass.
+    double *partial_sums;
+    size_t sums_stride;
+    // Host memory into which the device writes, for each source:
+    volatile int *progress;  // 2 x laps, plus 1 once it has halted;
+    lattice_terms *products; // and multigrid's inner products.
     // Passes sweep the sites in alternate directions, so each starts on what is still in L2.
     bool backwards;
 } lattice_gpu_queue;
 
 tb_status lattice_gpu_hop(const lattice_queue *queue, const lattice_hop_pass *pass,
                           lattice_control control);
+// The same for any number of sources, and with directions left out.
+tb_status lattice_gpu_batch_hop(const lattice_queue *queue, const lattice_hop_pass *pass,
+                                lattice_control control);
 tb_status lattice_gpu_add(const lattice_queue *queue, const lattice_add_pass *pass,
                           lattice_stage idle_from);
 tb_status lattice_gpu_sum(const lattice_queue *queue, const lattice_sum_pass *pass,
                           lattice_control control);
-tb_status lattice_gpu_end(const lattice_queue *queue, const lattice_end_pass *pass);
+tb_status lattice_gpu_end(const lattice_queue *queue, const lattice_end_pass *pass,
+                          lattice_control control);
 tb_status lattice_gpu_add_slice_norms(const lattice_queue *queue, const lattice_field *field,
                                       double *norms);
 
@@ -63,12 +70,6 @@ tb_status lattice_gpu_slab_dslash(const tb_context *context, const lattice_opera
 tb_status lattice_gpu_slab_hop(const lattice_queue *queue, const lattice_hop_pass *pass,
                                lattice_control control);
 
-tb_status lattice_gpu_restrict(const tb_context *context, const lattice_transfer *transfer,
-                               const void *in, lattice_coefficient *coefficients, bool adds);
-tb_status lattice_gpu_prolong(const tb_context *context, const lattice_transfer *transfer,
-                              const lattice_coefficient *coefficients, void *out, bool adds);
-
 extern const lattice_passes lattice_gpu_passes;
-extern const lattice_multigrid_kernels lattice_gpu_multigrid;
 
 TB_END_C

@@ -1,6 +1,8 @@
-// What every pass of a solver does: find its sites, obey the stage, and hand in its sums.
+// What every pass of a solver does: find its source and sites, obey the stage, and hand in its
+// sums.
 #pragma once
 
+#include "gpu/lattice/sources.cuh"
 #include "gpu/lattice/storage.cuh"
 #include "gpu/lattice/sweep.cuh"
 
@@ -10,32 +12,72 @@ inline unsigned blocks_of(const lattice_queue *queue) {
     return gpu::blocks_for(queue->geometry->sites / 2, block_threads);
 }
 
-class Pass {
+// The usual grid, in which each block takes a run of sites and adds up their sums.
+struct WholeBlocks {
+    static constexpr int sites = block_threads;
+
+    __device__ uint32_t run(uint32_t block) const {
+        return block;
+    }
+};
+
+// The `Grid` says which run of sites a thread has, with threadIdx.x as its place in it. A pass
+// starts as that of source 0.
+template <class Grid>
+class PassOver {
   public:
-    Pass(const lattice_queue *queue, lattice_control control)
-        : Pass(queue, control, queue->geometry->sites / 2) {}
+    Sources sources;
+
+    PassOver(const lattice_queue *queue, lattice_control control, Grid grid = {})
+        : PassOver(queue, control, queue->geometry->sites / 2, grid) {}
 
     // Over only so many sites.
-    Pass(const lattice_queue *queue, lattice_control control, int64_t count)
-        : scalars(queue->scalars), sites(static_cast<uint32_t>(count)),
-          idle_from(control.idle_from) {
+    PassOver(const lattice_queue *queue, lattice_control control, int64_t count, Grid grid = {})
+        : sources(queue->active), scalars(queue->scalars), sites(static_cast<uint32_t>(count)),
+          field_blocks(gpu::blocks_for(queue->geometry->sites / 2, LATTICE_GPU_LANES)),
+          idle_from(control.idle_from), grid(grid) {
         auto *own = static_cast<lattice_gpu_queue *>(queue->own);
         partial_sums = own->partial_sums;
+        sums_stride = own->sums_stride;
         backwards = own->backwards = !own->backwards;
+    }
+
+    // The pass of another source.
+    __host__ __device__ PassOver of(int other) const {
+        PassOver moved = *this;
+        moved.source = other;
+        moved.scalars += other;
+        moved.partial_sums += other * sums_stride;
+        return moved;
+    }
+
+    // Where the grid has a row of blocks for each source.
+    __device__ PassOver of_row() const {
+        return of(sources[blockIdx.y]);
+    }
+
+    // The source's part of a field.
+    template <class Number>
+    __host__ __device__ Field<Number> part(const Field<Number> &field) const {
+        return field.moved(size_t{source * field_blocks} * Field<Number>::block_bytes);
     }
 
     // Threads beyond the end repeat the last site, so that all can take part in the sums.
     __device__ bool has_site() const {
-        return block() * block_threads + threadIdx.x < sites;
+        return run() * Grid::sites + threadIdx.x < sites;
     }
     __device__ uint32_t turn() const {
-        return min(block() * block_threads + threadIdx.x, sites - 1);
+        return min(run() * Grid::sites + threadIdx.x, sites - 1);
+    }
+
+    __device__ bool has_work() const {
+        return scalars->stage < idle_from;
     }
 
     // Waits for the previous kernel, and says whether there is anything to do.
     __device__ bool begin() const {
         gpu::follow_previous_kernel();
-        return scalars->stage < idle_from;
+        return has_work();
     }
 
     template <class Real>
@@ -50,8 +92,8 @@ class Pass {
                 static_cast<Real>(scalars->factors[which].im)};
     }
 
-    // A site's terms are added in its own precision, and the sites in double.
-    // All threads must call it.
+    // A site's terms are added in its own precision, and a run of one warp's sites too.
+    // All else is added in double. All threads must call it.
     template <class Real>
     __device__ void hand_in(unsigned wanted, const Spinor<Real> &out, const Spinor<Real> &a,
                             const Spinor<Real> &x) const {
@@ -69,7 +111,7 @@ class Pass {
             terms[LATTICE_X_OUT / 2] = x.inner(out);
         if (wants(LATTICE_A_X))
             terms[LATTICE_A_X / 2] = a.inner(x);
-        double sums[LATTICE_SUMS];
+        std::conditional_t<Grid::sites == gpu::warp_lanes, Real, double> sums[LATTICE_SUMS];
         UNROLL
         for (int k = 0; k < LATTICE_SUMS; k++)
             sums[k] = !has_site() ? Real{0} : k % 2 ? terms[k / 2].im : terms[k / 2].re;
@@ -79,19 +121,20 @@ class Pass {
   private:
     const lattice_scalars *scalars;
     double *partial_sums;
-    uint32_t sites;
+    size_t sums_stride;
+    uint32_t source = 0, sites, field_blocks;
     lattice_stage idle_from;
     bool backwards;
+    Grid grid;
 
-    __device__ uint32_t block() const {
-        return backwards ? gridDim.x - 1 - blockIdx.x : blockIdx.x;
+    __device__ uint32_t run() const {
+        return grid.run(backwards ? gridDim.x - 1 - blockIdx.x : blockIdx.x);
     }
 
     // In each round a lane gives away half of its sums and keeps the rest, so eight sums take nine
     // shuffles. Lane k ends with sum k mod 8.
-    __device__ void add_over_block(double (&sums)[LATTICE_SUMS]) const {
-        constexpr int warps = block_threads / gpu::warp_lanes;
-        __shared__ double of_warps[warps][LATTICE_SUMS];
+    template <class Sum>
+    __device__ void add_over_block(Sum (&sums)[LATTICE_SUMS]) const {
         UNROLL
         for (int half = LATTICE_SUMS / 2; half > 0; half /= 2) {
             const bool upper = threadIdx.x & half;
@@ -100,26 +143,41 @@ class Pass {
                 sums[k] = (upper ? sums[k + half] : sums[k]) +
                           __shfl_xor_sync(~0u, upper ? sums[k] : sums[k + half], half);
         }
-        const double of_warp = gpu::warp_sum(sums[0], LATTICE_SUMS);
+        UNROLL
+        for (int distance = gpu::warp_lanes / 2; distance >= LATTICE_SUMS; distance /= 2)
+            sums[0] += __shfl_xor_sync(~0u, sums[0], distance);
+        double total = sums[0];
+        if constexpr (Grid::sites > gpu::warp_lanes)
+            total = add_over_warps(total);
+        if (threadIdx.x < LATTICE_SUMS)
+            partial_sums[run() * LATTICE_SUMS + threadIdx.x] = total;
+    }
+
+    __device__ static double add_over_warps(double of_warp) {
+        constexpr int warps = Grid::sites / gpu::warp_lanes;
+        __shared__ double of_warps[warps][LATTICE_SUMS];
         if (threadIdx.x % gpu::warp_lanes < LATTICE_SUMS)
             of_warps[threadIdx.x / gpu::warp_lanes][threadIdx.x % gpu::warp_lanes] = of_warp;
         __syncthreads();
-        if (threadIdx.x >= LATTICE_SUMS)
-            return;
         double total = 0;
-        UNROLL
-        for (int warp = 0; warp < warps; warp++)
-            total += of_warps[warp][threadIdx.x];
-        partial_sums[block() * LATTICE_SUMS + threadIdx.x] = total;
+        if (threadIdx.x < LATTICE_SUMS) {
+            UNROLL
+            for (int warp = 0; warp < warps; warp++)
+                total += of_warps[warp][threadIdx.x];
+        }
+        return total;
     }
 };
 
-// Launches a kernel whose first parameter is the Pass, and then what follows its sums.
+using Pass = PassOver<WholeBlocks>;
+
+// Launches a kernel with a row of blocks for each source, and then what follows its sums.
 template <class Kernel, class... Arguments>
 tb_status launch_pass(const lattice_queue *queue, lattice_control control, Kernel kernel,
-                      const Arguments &...arguments) {
-    TB_TRY(gpu::launch({queue->context->stream, blocks_of(queue), block_threads, true}, kernel,
-                       Pass(queue, control), arguments...));
+                      const Pass &pass, const Arguments &...arguments) {
+    TB_TRY(gpu::launch(
+        {queue->context->stream, dim3(blocks_of(queue), pass.sources.count), block_threads, true},
+        kernel, pass, arguments...));
     return control.sums ? lattice_gpu_advance(queue, control) : TB_OK;
 }
 

@@ -3,41 +3,49 @@
 #include "gpu/runtime/check.h"
 #include "gpu/runtime/device.h"
 
-static void release_pinned(void *data, size_t bytes) {
-    cudaFreeHost(data);
-}
-
 static tb_status open_queue(lattice_queue *queue) {
     lattice_gpu_queue *own = NULL;
     TB_TRY(tb_pool_take(queue->context->host, 1, sizeof *own, &own));
     queue->own = own;
-    const int64_t blocks = queue->geometry->sites / 2 / LATTICE_GPU_BLOCK_THREADS + 1;
-    TB_TRY(tb_pool_take(queue->context->device, blocks * LATTICE_SUMS, sizeof(double),
+    // A batch's hop has the smallest blocks. A tiny lattice still has room for one of products.
+    const int64_t blocks = queue->geometry->sites / 2 / LATTICE_GPU_LANES + LATTICE_MAX_TERMS;
+    own->sums_stride = (size_t)blocks * LATTICE_SUMS;
+    TB_TRY(tb_pool_take(queue->context->device, queue->batch, own->sums_stride * sizeof(double),
                         &own->partial_sums));
-    void *pinned = NULL;
-    TB_TRY(gpu_check(cudaHostAlloc(&pinned, sizeof(int), cudaHostAllocMapped), "to pin memory"));
-    tb_pool_adopt(queue->context->host, pinned, sizeof(int), release_pinned);
-    own->progress = pinned;
-    *own->progress = 0;
+    TB_TRY(gpu_take_pinned(queue->context->host, queue->batch, sizeof(int), &own->progress));
+    return gpu_take_pinned(queue->context->host, queue->batch, sizeof *own->products,
+                           &own->products);
+}
+
+// An event between two kernels would keep them from overlapping, so this watches a progress word.
+// Now and then it asks the stream, in case a kernel has failed.
+static tb_status watch(const lattice_queue *queue, const volatile int *progress, int laps) {
+    for (unsigned spins = 1; *progress % 2 == 0 && *progress / 2 < laps; spins++) {
+        const cudaError_t state =
+            spins % (1 << 20) ? cudaErrorNotReady : cudaStreamQuery(queue->context->stream);
+        if (state != cudaErrorNotReady)
+            return gpu_check(state, "in a kernel");
+    }
     return TB_OK;
 }
 
-// An event between two kernels would keep them from overlapping, so this watches the progress word.
-// Now and then it asks the stream, in case a kernel has failed.
-static tb_status await(const lattice_queue *queue, int iterations, bool *halted) {
+static tb_status await(lattice_queue *queue, int laps) {
     volatile int *progress = ((lattice_gpu_queue *)queue->own)->progress;
-    for (unsigned spins = 1; *progress % 2 == 0 && *progress / 2 < iterations; spins++) {
-        const cudaError_t state =
-            spins % (1 << 20) ? cudaErrorNotReady : cudaStreamQuery(queue->context->stream);
-        if (state != cudaErrorNotReady) {
-            TB_TRY(gpu_check(state, "in a kernel"));
-            break;
-        }
+    LATTICE_EACH_SOURCE (k, queue->active) {
+        TB_TRY(watch(queue, &progress[k], laps));
+        const int seen = progress[k];
+        if (seen % 2 == 1 && seen / 2 <= laps)
+            queue->active &= ~lattice_only(k);
     }
-    *halted = *progress % 2;
-    if (*halted) {
-        TB_TRY(gpu_wait());
-        *progress = 0;
+    return TB_OK;
+}
+
+static tb_status settle(lattice_queue *queue) {
+    volatile int *progress = ((lattice_gpu_queue *)queue->own)->progress;
+    TB_TRY(gpu_wait());
+    for (int k = 0; k < queue->batch; k++) {
+        queue->active &= progress[k] % 2 ? ~lattice_only(k) : ~0u;
+        progress[k] = 0;
     }
     return TB_OK;
 }
@@ -56,8 +64,11 @@ tb_status lattice_gpu_advance_together(const lattice_queue *queue, lattice_step 
 
 static tb_status hop(const lattice_queue *queue, const lattice_hop_pass *pass,
                      lattice_control control) {
-    return (lattice_is_split(queue->geometry) ? lattice_gpu_slab_hop : lattice_gpu_hop)(queue, pass,
-                                                                                        control);
+    if (lattice_is_split(queue->geometry))
+        return lattice_gpu_slab_hop(queue, pass, control);
+    if (lattice_source_count(queue->active) > 1 || pass->left_out)
+        return lattice_gpu_batch_hop(queue, pass, control);
+    return lattice_gpu_hop(queue, pass, control);
 }
 
 const lattice_passes lattice_gpu_passes = {
@@ -67,5 +78,6 @@ const lattice_passes lattice_gpu_passes = {
     .sum = lattice_gpu_sum,
     .end = lattice_gpu_end,
     .await = await,
+    .settle = settle,
     .add_slice_norms = lattice_gpu_add_slice_norms,
 };

@@ -176,7 +176,7 @@ tb_status launch_dslash(void *stream, const lattice_operator *op, bool adjoint,
             const lattice_field from = lattice_field_part(in, part),
                                 to = lattice_field_part(out, part);
             TB_TRY(gpu::launch({stream, slices.blocks(), block_threads}, dslash<LinkFormat>,
-                               Stencil<LinkFormat>(op, &to), slices,
+                               Stencil<LinkFormat>(op, out->parity, 1), slices,
                                neighbours_of<Number>(op, out->parity, adjoint, part),
                                Field<Number>(&from, adjoint), Field<Number>(&to, adjoint)));
         }
@@ -192,7 +192,7 @@ tb_status launch_hop(const lattice_queue *queue, const lattice_hop_pass *pass,
     const auto compute = [&](const Slices &slices) {
         TB_TRY(gpu::launch({stream, slices.blocks(), block_threads}, hop<LinkFormat>,
                            Pass(queue, control, slices.sites), shape_of(pass, control),
-                           Stencil<LinkFormat>(pass->op, pass->out), slices,
+                           Stencil<LinkFormat>(pass->op, pass->out->parity, 1), slices,
                            neighbours_of<Number>(pass->op, pass->out->parity, pass->adjoint, 0),
                            Operands<Number>(pass)));
         return control.sums ? lattice_gpu_advance_alone(

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gpu/lattice/links.cuh"
-#include "gpu/lattice/sweep.cuh"
+#include "gpu/lattice/spin.cuh"
 
 namespace lattice {
 
@@ -26,13 +26,12 @@ struct Neighbours {
 // The hops are straight-line code, with no branch between them, so that the compiler can issue the
 // loads of several ahead of their use. That hides more latency than occupancy would.
 template <class LinkFormat, Reuse LinkUse = Reuse::once>
-class Stencil {
+class Stencil : public Neighbourhood {
   public:
     using Number = typename LinkFormat::Number;
     using Real = RealOf<Number>;
     using Stored = Record<Number, LinkFormat::recon>;
 
-    static constexpr int hops = 2 * LATTICE_DIMENSIONS;
     static constexpr int early_words = is_fixed<Number> ? 0 : sizeof(Number) == 4 ? 48 : 72;
     static constexpr int stored_hops = LinkFormat::temporal_gauge ? 6 : hops;
     static constexpr int early_hops = LinkUse == Reuse::again ? 0
@@ -46,17 +45,9 @@ class Stencil {
         Stored records[early_hops + 1];
     };
 
-    Sweep sweep;
-
-    Stencil(const lattice_operator *op, const lattice_field *out)
-        : sweep(op, out->count), parity(out->parity),
-          space_weight(static_cast<Real>(op->weights.space)),
-          boundary_weight(static_cast<Real>(op->weights.boundary)) {
-        const auto *stored = static_cast<const lattice_gpu_links *>(op->links);
-        for (int hop = 0; hop < hops; hop++)
-            links[hop] = static_cast<const char *>(
-                stored->records[is_forward(hop) ? parity : 1 - parity][direction(hop)]);
-    }
+    Stencil(const lattice_operator *op, int parity, int fields)
+        : Neighbourhood(op, parity, fields), space_weight(static_cast<Real>(op->weights.space)),
+          boundary_weight(static_cast<Real>(op->weights.boundary)) {}
 
     __device__ EarlyLinks load_early(const Site &site) const {
         EarlyLinks early;
@@ -77,7 +68,7 @@ class Stencil {
             const uint32_t from = neighbour(site, hop);
             if (direction(hop) != LATTICE_T) {
                 const HalfSpinor<Real> h =
-                    project(in.raw(in.upper, from), in.raw(in.lower, from), hop);
+                    project<Number>(in.raw(in.upper, from), in.raw(in.lower, from), hop);
                 expand(transport(site, hop, early, h), space_weight * in.step(from), hop, sum);
                 continue;
             }
@@ -105,41 +96,10 @@ class Stencil {
     }
 
   private:
-    const char *links[hops];
-    uint32_t parity;
     Real space_weight, boundary_weight;
 
-    __host__ __device__ static constexpr int direction(int hop) {
-        return hop / 2;
-    }
-    __host__ __device__ static constexpr bool is_forward(int hop) {
-        return hop % 2 == 0;
-    }
-
-    __device__ bool at_edge(const Site &site, int hop) const {
-        return site.x[direction(hop)] == (is_forward(hop) ? sweep.extent[direction(hop)] - 1 : 0);
-    }
-
-    __device__ uint32_t neighbour(const Site &site, int hop) const {
-        const int mu = direction(hop);
-        uint32_t offset = at_edge(site, hop) ? 1 - sweep.extent[mu] : 1;
-        if (mu != LATTICE_X)
-            offset *= sweep.stride[mu];
-        else if ((site.x[1] + site.x[2] + site.x[3] + parity) % 2 != is_forward(hop))
-            offset = 0; // One of the two neighbours along x has the site's own half index.
-        return is_forward(hop) ? site.index + offset : site.index - offset;
-    }
-
-    __device__ static Stored load_record(const char *records, uint32_t at) {
-        return Stored::template load<LinkUse>(
-            records + size_t{at / LATTICE_GPU_LANES} * Stored::bytes, at % LATTICE_GPU_LANES);
-    }
-
     __device__ Stored load_link(const Site &site, int hop) const {
-        uint32_t at = is_forward(hop) ? site.index : neighbour(site, hop);
-        if (hop >= stored_hops)
-            at -= sweep.sites - sweep.stride[LATTICE_T];
-        return load_record(links[hop], at);
+        return stored_link<Stored, LinkUse>(site, hop, hop >= stored_hops);
     }
 
     __device__ HalfSpinor<Real> transport(const Site &site, int hop, const EarlyLinks &early,
@@ -159,60 +119,13 @@ class Stencil {
         HalfSpinor<Real> h =
             unbiased<Number>(source.raw(is_forward(hop) ? source.lower : source.upper, from));
         if (leaves || !LinkFormat::temporal_gauge) {
-            const Link<Real> link =
-                rebuild(leaves && !is_forward(hop) ? load_record(beyond.entering, from)
-                                                   : load_link(site, hop));
+            const Link<Real> link = rebuild(
+                leaves && !is_forward(hop) ? load_record<Stored, LinkUse>(beyond.entering, from)
+                                           : load_link(site, hop));
             h = is_forward(hop) ? multiply<false>(link, h) : multiply<true>(link, h);
         }
         add_scaled(is_forward(hop) ? sum.lower : sum.upper,
                    (leaves ? 2 * beyond.weights[hop % 2] : 2) * source.step(from), h);
-    }
-
-    // With R = +-i s_k, signed as the hop's step, entry i of R h is entry `from` of h, negated or
-    // not, and times i if `imaginary`.
-    struct Pauli {
-        int from;
-        bool negated, imaginary;
-    };
-
-    __device__ static constexpr Pauli pauli(int hop, int i) {
-        const int mu = direction(hop);
-        return {mu == LATTICE_Z ? i : (i + 3) % 6, (mu != LATTICE_X && i >= 3) == is_forward(hop),
-                mu != LATTICE_Y};
-    }
-
-    // a +- b for numbers as stored. A difference cancels their biases by itself.
-    __device__ static Real combine(Real a, bool plus, Real b) {
-        return plus ? a + (is_fixed<Number> ? b - 2 * fixed_bias : b) : a - b;
-    }
-
-    // The upper half of the projected spinor, h = upper - R lower.
-    __device__ static HalfSpinor<Real> project(const HalfSpinor<Real> &upper,
-                                               const HalfSpinor<Real> &lower, int hop) {
-        HalfSpinor<Real> h;
-        UNROLL
-        for (int i = 0; i < 6; i++) {
-            const Pauli r = pauli(hop, i);
-            const Complex<Real> a = upper.e[i], b = lower.e[r.from];
-            h.e[i] =
-                r.imaginary
-                    ? Complex<Real>{combine(a.re, !r.negated, b.im), combine(a.im, r.negated, b.re)}
-                    : Complex<Real>{combine(a.re, r.negated, b.re), combine(a.im, r.negated, b.im)};
-        }
-        return h;
-    }
-
-    // Adds the whole projected spinor, whose lower half is R h.
-    __device__ static void expand(const HalfSpinor<Real> &h, Real weight, int hop,
-                                  Spinor<Real> &sum) {
-        add_scaled(sum.upper, weight, h);
-        UNROLL
-        for (int i = 0; i < 6; i++) {
-            const Pauli r = pauli(hop, i);
-            const Complex<Real> b = h.e[r.from];
-            sum.lower.e[i] = sum.lower.e[i].plus(r.negated ? -weight : weight,
-                                                 r.imaginary ? Complex<Real>{-b.im, b.re} : b);
-        }
     }
 };
 

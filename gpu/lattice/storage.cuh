@@ -61,16 +61,22 @@ struct Record {
 
     template <Reuse Use>
     __device__ static Record load(const char *record, uint32_t lane) {
+        return load_from<Use>(record + lane * 16,
+                              record + lane * static_cast<uint32_t>(4 * tail_words));
+    }
+
+    // From a record's start, plus the lane's offset in a whole chunk and that in the tail.
+    template <Reuse Use>
+    __device__ static Record load_from(const char *for_chunks, const char *for_tail) {
         Record loaded;
         UNROLL
         for (int i = 0; i < chunks; i++) {
-            const uint4 chunk = load_word<Use, uint4>(record + lane * 16 + i * chunk_bytes);
+            const uint4 chunk = load_word<Use, uint4>(for_chunks + i * chunk_bytes);
             memcpy(loaded.words + 4 * i, &chunk, sizeof chunk);
         }
         if constexpr (tail_words > 0) {
             using Tail = std::conditional_t<tail_words == 2, uint2, uint32_t>;
-            const Tail tail = load_word<Use, Tail>(
-                record + lane * static_cast<uint32_t>(sizeof(Tail)) + chunks * chunk_bytes);
+            const Tail tail = load_word<Use, Tail>(for_tail + chunks * chunk_bytes);
             memcpy(loaded.words + 4 * chunks, &tail, sizeof tail);
         }
         return loaded;
@@ -78,7 +84,7 @@ struct Record {
 
     template <Reuse Use>
     __device__ void store(char *record, uint32_t lane) const {
-        static_assert(tail_words % 2 == 0, "only spinors are stored");
+        static_assert(tail_words % 2 == 0, "a tail of one word is never stored");
         UNROLL
         for (int i = 0; i < chunks; i++)
             store_word<Use>(
@@ -135,12 +141,47 @@ struct Field {
     }
 
     // The field that lies `bytes` further on: another right-hand side.
-    __device__ Field moved(size_t bytes) const {
+    __host__ __device__ Field moved(size_t bytes) const {
         Field other = *this;
         other.upper += bytes;
         other.lower += bytes;
         other.scales += bytes;
         return other;
+    }
+
+    // A field that is not times g_5, in a form in which the compiler knows that.
+    __device__ Field unswapped() const {
+        Field same = *this;
+        same.lower = upper + Half::bytes;
+        same.scales = upper + 2 * Half::bytes;
+        return same;
+    }
+
+    // A site's spinor in such a field, found with few instructions.
+    struct Spot {
+        const char *for_chunks, *for_tail, *for_scale;
+
+        __device__ HalfSpinor<Real> raw(bool is_lower) const {
+            const int offset = is_lower * Half::bytes;
+            return pairs_of(
+                Half::template load_from<Reuse::again>(for_chunks + offset, for_tail + offset));
+        }
+
+        // Times `unit`, what one unit of its stored numbers is worth.
+        __device__ Real scale() const {
+            return is_fixed<Number> ? *reinterpret_cast<const float *>(for_scale + 2 * Half::bytes)
+                                    : 1;
+        }
+    };
+
+    static constexpr float unit = is_fixed<Number> ? fixed_step : 1;
+
+    __device__ Spot spot(uint32_t site) const {
+        const auto in_units_of = [&](uint32_t bytes) {
+            const uint32_t gap = block_bytes / bytes - LATTICE_GPU_LANES;
+            return upper + size_t{site / LATTICE_GPU_LANES * gap + site} * bytes;
+        };
+        return {in_units_of(16), in_units_of(8), in_units_of(sizeof(float))};
     }
 
     __device__ static size_t block_of(uint32_t site) {
@@ -154,13 +195,7 @@ struct Field {
     // One half as stored: see Record::pair, and multiply by step().
     template <Reuse Use = Reuse::again>
     __device__ static HalfSpinor<Real> raw(const char *half, uint32_t site) {
-        const Half record =
-            Half::template load<Use>(half + block_of(site), site % LATTICE_GPU_LANES);
-        HalfSpinor<Real> h;
-        UNROLL
-        for (int i = 0; i < 6; i++)
-            h.e[i] = record.pair(i);
-        return h;
+        return pairs_of(Half::template load<Use>(half + block_of(site), site % LATTICE_GPU_LANES));
     }
 
     // What one unit of the site's stored numbers is worth.
@@ -192,6 +227,14 @@ struct Field {
     }
 
   private:
+    __device__ static HalfSpinor<Real> pairs_of(const Half &record) {
+        HalfSpinor<Real> h;
+        UNROLL
+        for (int i = 0; i < 6; i++)
+            h.e[i] = record.pair(i);
+        return h;
+    }
+
     __device__ static float largest_in(const HalfSpinor<float> &h) {
         float largest = 0;
         UNROLL

@@ -11,6 +11,15 @@ constexpr int block_threads = LATTICE_GPU_BLOCK_THREADS;
 struct Site {
     uint32_t index;                 // The half index.
     uint32_t x[LATTICE_DIMENSIONS]; // x[0] is halved.
+
+    // x[mu], without an index that would take the site out of registers.
+    __device__ uint32_t along(int mu) const {
+        uint32_t found = x[0];
+        UNROLL
+        for (int nu = 1; nu < LATTICE_DIMENSIONS; nu++)
+            found = nu == mu ? x[nu] : found;
+        return found;
+    }
 };
 
 // The order in which threads take sites: time is swept within slabs of z-planes, thin enough for

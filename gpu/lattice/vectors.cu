@@ -7,59 +7,88 @@ namespace {
 // A field that is not to be read is absent.
 template <class To, class From>
 __global__ void __launch_bounds__(block_threads)
-    add(const Pass pass, const Field<To> out, const Field<To> kept, lattice_factor keep,
+    add(const Pass all, const Field<To> out, const Field<To> kept, lattice_factor keep,
         lattice_factor factor, const Field<From> in) {
     using Real = RealOf<To>;
+    const Pass pass = all.of_row();
     if (!pass.begin() || !pass.has_site())
         return;
     const uint32_t site = pass.turn();
     Spinor<Real> sum{};
     if (kept && in) // One branch, so that both loads are in flight at once.
-        sum = (kept.load(site) * pass.factor<Real>(keep))
+        sum = (pass.part(kept).load(site) * pass.factor<Real>(keep))
                   .plus(pass.factor<Real>(factor),
-                        in.template load<Reuse::once>(site).template as<Real>());
+                        pass.part(in).template load<Reuse::once>(site).template as<Real>());
     else if (in)
-        sum = in.load(site).template as<Real>() * pass.factor<Real>(factor);
+        sum = pass.part(in).load(site).template as<Real>() * pass.factor<Real>(factor);
     else if (kept)
-        sum = kept.load(site) * pass.factor<Real>(keep);
-    out.store(site, sum);
+        sum = pass.part(kept).load(site) * pass.factor<Real>(keep);
+    pass.part(out).store(site, sum);
 }
 
 template <class Number>
 __global__ void __launch_bounds__(block_threads)
-    sum(const Pass pass, unsigned wanted, const Field<Number> out, const Field<Number> a,
+    sum(const Pass all, unsigned wanted, const Field<Number> out, const Field<Number> a,
         const Field<Number> x) {
+    const Pass pass = all.of_row();
     if (pass.begin())
-        pass.hand_in(wanted, out.load(pass.turn()), a.load(pass.turn()), x.load(pass.turn()));
+        pass.hand_in(wanted, pass.part(out).load(pass.turn()), pass.part(a).load(pass.turn()),
+                     pass.part(x).load(pass.turn()));
 }
 
 template <class Number>
 struct Vectors {
     Field<RealOf<Number>> x;
-    Field<Number> p, r, t, v;
+    Field<Number> p, r, s, t, a;
+
+    __device__ Vectors of(const Pass &pass) const {
+        return {pass.part(x), pass.part(p), pass.part(r), pass.part(s), pass.part(t), pass.part(a)};
+    }
 };
 
 // The next pass reads p alone, so the others are kept out of its way in L2.
-template <class Number, bool IsCg>
+template <class Number>
 __global__ void __launch_bounds__(block_threads)
-    end(const Pass pass, const Vectors<Number> fields) {
+    end_cg(const Pass all, const Vectors<Number> parts) {
     using Real = RealOf<Number>;
+    const Pass pass = all.of_row();
+    const Vectors<Number> fields = parts.of(pass);
     if (!pass.begin() || !pass.has_site())
         return;
     const uint32_t site = pass.turn();
-    Spinor<Real> p = fields.p.load(site), r = fields.r.template load<Reuse::once>(site);
-    Spinor<Real> x =
-        fields.x.template load<Reuse::once>(site).plus(pass.scalar<Real>(LATTICE_ALPHA), p);
-    if constexpr (!IsCg) {
-        const Complex<Real> omega = pass.scalar<Real>(LATTICE_OMEGA);
-        x = x.plus(omega, r);
-        r = r.plus(-omega, fields.t.template load<Reuse::once>(site));
-        p = p.plus(-omega, fields.v.template load<Reuse::once>(site));
-        fields.r.template store<Reuse::once>(site, r);
-    }
-    fields.x.template store<Reuse::once>(site, x);
+    const Spinor<Real> p = fields.p.load(site), r = fields.r.template load<Reuse::once>(site),
+                       x = fields.x.template load<Reuse::once>(site);
+    fields.x.template store<Reuse::once>(site, x.plus(pass.scalar<Real>(LATTICE_ALPHA), p));
     fields.p.store(
         site, (p * pass.scalar<Real>(LATTICE_BETA)).plus(pass.scalar<Real>(LATTICE_GAMMA).re, r));
+}
+
+template <class Number, bool WithA, int Blocks = 2, Reuse U = Reuse::once>
+__global__ void __launch_bounds__(block_threads, Blocks)
+    end_bicgstab(const Pass all, const Vectors<Number> parts) {
+    using Real = RealOf<Number>;
+    const Pass pass = all.of_row();
+    const Vectors<Number> fields = parts.of(pass);
+    if (!pass.begin())
+        return;
+    const uint32_t site = pass.turn();
+    const auto once = [=](const auto &field) { return field.template load<U>(site); };
+    const Complex<Real> omega = pass.scalar<Real>(LATTICE_OMEGA);
+    const Spinor<Real> old_p = fields.p.load(site), s = once(fields.s);
+    const Spinor<Real> a = WithA ? once(fields.a) : Spinor<Real>{};
+    const Spinor<Real>
+        x = once(fields.x).plus(pass.scalar<Real>(LATTICE_ALPHA), old_p).plus(omega, s),
+        r = s.plus(-omega, once(fields.t)),
+        turned = old_p.plus(pass.scalar<Real>(LATTICE_OMEGA_PER_ALPHA),
+                            s.plus(Real{-1}, once(fields.r)));
+    const Spinor<Real> p =
+        (turned * pass.scalar<Real>(LATTICE_BETA)).plus(pass.scalar<Real>(LATTICE_GAMMA).re, r);
+    if (pass.has_site()) {
+        fields.x.template store<U>(site, x);
+        fields.r.template store<U>(site, r);
+        fields.p.store(site, p);
+    }
+    pass.hand_in(WithA << LATTICE_A_OUT, p, a, p);
 }
 
 // A block to each time slice.
@@ -85,11 +114,12 @@ using namespace lattice;
 
 tb_status lattice_gpu_add(const lattice_queue *queue, const lattice_add_pass *pass,
                           lattice_stage idle_from) {
+    const lattice_control control = {idle_from, 0, LATTICE_KEEP_ADDING};
     return with_number(pass->out->layout->precision, [&](auto to) {
         return with_number(pass->in->layout->precision, [&](auto from) {
             using To = decltype(to);
             using From = decltype(from);
-            return launch_pass(queue, {idle_from, 0, LATTICE_KEEP_ADDING}, add<To, From>,
+            return launch_pass(queue, control, add<To, From>, Pass(queue, control),
                                Field<To>(pass->out), Field<To>(unless_zero(pass->keep, pass->out)),
                                pass->keep, pass->factor,
                                Field<From>(unless_zero(pass->factor, pass->in)));
@@ -110,19 +140,27 @@ tb_status lattice_gpu_sum(const lattice_queue *queue, const lattice_sum_pass *pa
     const lattice_field *x = involved(LATTICE_X_X, LATTICE_X_OUT, LATTICE_A_X) ? pass->x : out;
     return with_number(out->layout->precision, [&](auto number) {
         using Number = decltype(number);
-        return launch_pass(queue, control, sum<Number>, control.sums, Field<Number>(out),
-                           Field<Number>(a), Field<Number>(x));
+        return launch_pass(queue, control, sum<Number>, Pass(queue, control), control.sums,
+                           Field<Number>(out), Field<Number>(a), Field<Number>(x));
     });
 }
 
-tb_status lattice_gpu_end(const lattice_queue *queue, const lattice_end_pass *pass) {
+tb_status lattice_gpu_end(const lattice_queue *queue, const lattice_end_pass *pass,
+                          lattice_control control) {
     return with_number(pass->p->layout->precision, [&](auto number) {
         using Number = decltype(number);
         const Vectors<Number> fields = {Field<RealOf<Number>>(pass->x), Field<Number>(pass->p),
-                                        Field<Number>(pass->r), Field<Number>(pass->t),
-                                        Field<Number>(pass->v)};
-        return launch_pass(queue, {LATTICE_HALTED, 0, LATTICE_KEEP_ADDING},
-                           pass->t ? end<Number, false> : end<Number, true>, fields);
+                                        Field<Number>(pass->r),         Field<Number>(pass->s),
+                                        Field<Number>(pass->t),         Field<Number>(pass->a)};
+        auto kernel = pass->a ? end_bicgstab<Number, true> : end_bicgstab<Number, false>;
+        if constexpr (is_fixed<Number>) { // KNOB
+            const int v = getenv("MG_END") ? atoi(getenv("MG_END")) : 0;
+            decltype(kernel) all[] = {end_bicgstab<Number, true, 3>, end_bicgstab<Number, true, 4>,
+                                      end_bicgstab<Number, true, 3, Reuse::again>};
+            kernel = pass->a ? all[v] : end_bicgstab<Number, false, 3>;
+        }
+        return launch_pass(queue, control, pass->s ? kernel : end_cg<Number>, Pass(queue, control),
+                           fields);
     });
 }
 

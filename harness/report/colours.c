@@ -13,7 +13,7 @@ static int fixed_colour(const char *axis, tb_value value) {
         {"impl", "cpu,gpu,gpu-paper,cusparse,cpu-hybrid,gpu-naive"},
         {"device", "cpu,gpu"},
         {"recon", "18,12,8"},
-        {"solver", "bicgstab,cg"},
+        {"solver", "bicgstab,cg,multigrid"},
         {"mixing", "reliable,defect"},
         {"stop", "interval,relative,absolute"},
         {"benchmark", "lattice/dslash,phylo/gradient,circuit/flows,markov/jacobi"},

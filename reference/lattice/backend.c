@@ -129,6 +129,7 @@ static tb_status dslash(const tb_context *context, const lattice_operator *op, b
 const lattice_backend lattice_cpu_backend = {
     .load = load,
     .dslash = dslash,
+    .free_bytes = tb_available_bytes,
     .passes = &lattice_cpu_passes,
     .multigrid = &lattice_cpu_multigrid,
 };

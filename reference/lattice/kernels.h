@@ -1,7 +1,7 @@
 // What the set-up code and the kernel templates of this folder share.
 #pragma once
 
-#include "core/lattice/multigrid/kernels.h"
+#include "core/lattice/multigrid/cholesky.h"
 
 enum { LATTICE_HOPS = 2 * LATTICE_DIMENSIONS };
 
@@ -44,16 +44,25 @@ typedef struct {
 // order, so the result does not depend on the thread count.
 enum { LATTICE_CHUNK_BLOCKS = 8 };
 
-// The blocks from `first` to before `end`, and where their sums go.
+typedef double lattice_chunk_sums[LATTICE_SUMS];
+
+// The blocks from `first` to before `end` of some sources, with the scalars and sums of each.
 typedef struct {
+    lattice_sources sources;
     const lattice_scalars *scalars;
     int64_t first, end;
     unsigned wanted;
-    double *sums;
+    lattice_chunk_sums *sums;
 } lattice_chunk;
 
 // `pass` is the lattice_*_pass of the same name.
 typedef void lattice_chunk_kernel(const void *pass, const lattice_chunk *chunk);
+
+// For one source, on the blocks from `first` to before `end`.
+typedef void lattice_project_kernel(const lattice_series *series, const lattice_field *x,
+                                    int source, int64_t first, int64_t end, lattice_terms products);
+typedef void lattice_combine_kernel(const lattice_combination *combination, int source,
+                                    int64_t first, int64_t end);
 
 typedef struct lattice_cpu_kernels {
     int lanes;
@@ -64,9 +73,10 @@ typedef struct lattice_cpu_kernels {
     void (*send_faces)(const lattice_operator *op, bool adjoint, const lattice_field *in);
     void (*receive_ghosts)(const lattice_operator *op, bool adjoint, const lattice_field *in);
     // For multigrid. The first leaves [slot][chirality][vector] in the transfer's room.
-    void (*restrict_sites)(const lattice_transfer *transfer, const void *in);
-    void (*prolong)(const lattice_transfer *transfer, const lattice_coefficient *coefficients,
-                    void *out, bool adds);
+    void (*restrict_sites)(const lattice_transfer *transfer, int source);
+    void (*prolong)(const lattice_transfer *transfer, int source);
+    lattice_project_kernel *project;
+    lattice_combine_kernel *combine;
 } lattice_cpu_kernels;
 
 // Whether one of a block's hops leaves a slab.
@@ -81,10 +91,32 @@ const lattice_cpu_kernels *lattice_cpu_kernels_for(tb_precision precision, int m
 extern const lattice_passes lattice_cpu_passes;
 extern const lattice_multigrid_kernels lattice_cpu_multigrid;
 
+// sum + a b
+static inline lattice_coefficient
+lattice_plus_product(lattice_coefficient sum, lattice_coefficient a, lattice_coefficient b) {
+    return (lattice_coefficient){sum.re + (a.re * b.re - a.im * b.im),
+                                 sum.im + (a.re * b.im + a.im * b.re)};
+}
+
+// One part of a coarse field.
+static inline lattice_coefficient *lattice_coefficients_of(const lattice_field *field, int part) {
+    return (lattice_coefficient *)field->data + part * lattice_coarse_length(field);
+}
+
+static inline lattice_coefficient *lattice_coefficients_in(const lattice_transfer *t, int source,
+                                                           int64_t aggregate) {
+    return lattice_coefficients_of(&t->coarse[aggregate % 2], source) +
+           aggregate / 2 * t->coarse->layout->width;
+}
+
+typedef struct {
+    void (*multiply)(const lattice_coarse_product *product, lattice_sources sources);
+    void (*invert)(const lattice_field *columns, int order);
+} lattice_coarse_kernels;
+
 // The instances of coarse_tmpl.c.
-void lattice_coarse_hop_plain_32(const lattice_coarse_hop *hop);
-void lattice_coarse_hop_avx2_32(const lattice_coarse_hop *hop);
-void lattice_coarse_hop_avx512_32(const lattice_coarse_hop *hop);
+extern const lattice_coarse_kernels lattice_coarse_plain_32, lattice_coarse_avx2_32,
+    lattice_coarse_avx512_32;
 
 // The instances of kernels_tmpl.c.
 extern const lattice_cpu_kernels lattice_kernels_plain_64, lattice_kernels_plain_32,

@@ -1,6 +1,5 @@
 // The CPU kernels of one instruction set and one precision.
-#include "reference/lattice/passes_tmpl.h"
-#include "reference/lattice/transfer_tmpl.h"
+#include "reference/lattice/multigrid_tmpl.h"
 
 // Writes the blocks that need ghosts, or the others.
 static void write_blocks(const lattice_operator *op, bool adjoint, const lattice_field *in,
@@ -48,4 +47,6 @@ const lattice_cpu_kernels INSTANCE(lattice_kernels) = {
     .receive_ghosts = receive_ghosts,
     .restrict_sites = restrict_sites,
     .prolong = prolong,
+    .project = project_blocks,
+    .combine = combine_blocks,
 };

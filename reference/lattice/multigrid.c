@@ -1,11 +1,23 @@
-// Multigrid's kernels on a CPU.
+// Multigrid's kernels on a CPU. Those for spinors are in multigrid_tmpl.h, and the coarse matrices'
+// arithmetic in coarse_tmpl.c.
+#include <string.h>
+
 #include "core/base/processor.h"
 #include "reference/lattice/kernels.h"
 
-static lattice_coefficient plus_product(lattice_coefficient sum, lattice_coefficient a,
-                                        lattice_coefficient b) {
-    return (lattice_coefficient){sum.re + (a.re * b.re - a.im * b.im),
-                                 sum.im + (a.re * b.im + a.im * b.re)};
+static const lattice_cpu_kernels *spinor_kernels(const lattice_field *field) {
+    return lattice_cpu_kernels_for(field->layout->precision, field->layout->lanes);
+}
+
+static const lattice_coarse_kernels *coarse_kernels(void) {
+    static const lattice_coarse_kernels *const instances[TB_SIMD_LEVELS] = {
+        &lattice_coarse_plain_32,
+#ifdef __x86_64__
+        &lattice_coarse_avx2_32,
+        &lattice_coarse_avx512_32,
+#endif
+    };
+    return instances[tb_simd_allowed()];
 }
 
 static lattice_number inner_product(const lattice_coefficient *a, const lattice_coefficient *b,
@@ -19,118 +31,180 @@ static lattice_number inner_product(const lattice_coefficient *a, const lattice_
     return lattice_complex(re, im);
 }
 
-static const lattice_cpu_kernels *kernels_for(const lattice_transfer *t) {
-    return lattice_cpu_kernels_for(t->layout->precision, t->layout->lanes);
+static void add_multiple(lattice_coefficient *sums, lattice_coefficient factor,
+                         const lattice_coefficient *in, int length) {
+    for (int i = 0; i < length; i++)
+        sums[i] = lattice_plus_product(sums[i], factor, in[i]);
 }
 
-// One chirality's numbers at a coarse site, of vector i.
-static const lattice_coefficient *part_of(const lattice_transfer *t, int i, int64_t offset) {
-    return (const lattice_coefficient *)((const char *)t->vectors + (size_t)i * t->stride) + offset;
+static size_t room_bytes(const lattice_field *basis) {
+    return (size_t)(basis->layout->blocks * basis->layout->lanes * 2 * basis->count) *
+           sizeof(lattice_coefficient);
 }
 
-static size_t room_bytes(const lattice_transfer *t) {
-    return (size_t)(t->slots * 2 * t->count) * sizeof(lattice_coefficient);
-}
-
-static void restrict_coarse_sites(const lattice_transfer *t, const lattice_coefficient *in) {
-    const int length = t->width / 2;
+// A piece is the numbers of one chirality at a site.
+static void restrict_coarse_sites(const lattice_transfer *t, int source) {
+    const int length = t->fine->layout->width / 2, vectors = t->basis->count;
 #pragma omp parallel for schedule(static)
-    for (int64_t part = 0; part < 2 * t->slots; part++)
-        for (int i = 0; i < t->count; i++) {
-            const lattice_number z =
-                inner_product(part_of(t, i, part * length), in + part * length, length);
-            ((lattice_coefficient *)t->room)[part * t->count + i] =
-                (lattice_coefficient){(float)z.re, (float)z.im};
-        }
+    for (int64_t piece = 0; piece < 2 * t->fine->layout->blocks; piece++)
+        for (int i = 0; i < vectors; i++)
+            ((lattice_coefficient *)t->room)[piece * vectors + i] = lattice_rounded(
+                inner_product(lattice_coefficients_of(t->basis, i) + piece * length,
+                              lattice_coefficients_of(t->fine, source) + piece * length, length));
 }
 
-static tb_status restrict_to(const tb_context *context, const lattice_transfer *t, const void *in,
-                             lattice_coefficient *coefficients, bool adds) {
-    const int64_t reals = 4 * (int64_t)t->count;
-    if (t->layout)
-        kernels_for(t)->restrict_sites(t, in);
-    else
-        restrict_coarse_sites(t, in);
+static void add_up_members(const lattice_transfer *t, int source) {
+    const int64_t reals = 2 * (int64_t)t->coarse->layout->width;
 #pragma omp parallel for schedule(static)
-    for (int64_t aggregate = 0; aggregate < t->aggregates; aggregate++) {
-        const int32_t *members = t->members + aggregate * t->max_members;
-        float *sums = (float *)coefficients + aggregate * reals;
-        for (int64_t i = 0; i < reals && !adds; i++)
-            sums[i] = 0;
-        for (int k = 0; k < t->max_members && members[k] >= 0; k++) {
+    for (int64_t aggregate = 0; aggregate < 2 * t->coarse->layout->blocks; aggregate++) {
+        const int32_t *members = t->members.slots + aggregate * t->members.max_count;
+        float *sums = &lattice_coefficients_in(t, source, aggregate)->re;
+        if (!t->adds)
+            memset(sums, 0, (size_t)reals * sizeof *sums);
+        for (int k = 0; k < t->members.max_count && members[k] >= 0; k++) {
             const float *own = (const float *)t->room + members[k] * reals;
 #pragma omp simd
             for (int64_t i = 0; i < reals; i++)
                 sums[i] += own[i];
         }
     }
+}
+
+static tb_status restrict_to(const lattice_queue *queue, const lattice_transfer *t) {
+    LATTICE_EACH_SOURCE (k, queue->active) {
+        (t->fine->layout->width ? restrict_coarse_sites
+                                : spinor_kernels(t->fine)->restrict_sites)(t, k);
+        add_up_members(t, k);
+    }
     return TB_OK;
 }
 
-static void prolong_coarse(const lattice_transfer *t, const lattice_coefficient *coefficients,
-                           lattice_coefficient *out, bool adds) {
-    const int length = t->width / 2;
+static void prolong_coarse(const lattice_transfer *t, int source) {
+    const int length = t->fine->layout->width / 2, vectors = t->basis->count;
 #pragma omp parallel for schedule(static)
-    for (int64_t part = 0; part < 2 * t->slots; part++) {
+    for (int64_t piece = 0; piece < 2 * t->fine->layout->blocks; piece++) {
         const lattice_coefficient *own =
-            coefficients + (2 * (int64_t)t->owners[part / 2] + part % 2) * t->count;
-        lattice_coefficient *sums = out + part * length;
-        for (int k = 0; k < length && !adds; k++)
-            sums[k] = (lattice_coefficient){0, 0};
-        for (int i = 0; i < t->count; i++)
-            for (int k = 0; k < length; k++)
-                sums[k] = plus_product(sums[k], own[i], part_of(t, i, part * length)[k]);
+            lattice_coefficients_in(t, source, t->owners[piece / 2]) + piece % 2 * vectors;
+        lattice_coefficient *sums = lattice_coefficients_of(t->fine, source) + piece * length;
+        memset(sums, 0, (size_t)length * sizeof *sums);
+        for (int i = 0; i < vectors; i++)
+            add_multiple(sums, own[i], lattice_coefficients_of(t->basis, i) + piece * length,
+                         length);
     }
 }
 
-static tb_status prolong(const tb_context *context, const lattice_transfer *t,
-                         const lattice_coefficient *coefficients, void *out, bool adds) {
-    if (t->layout)
-        kernels_for(t)->prolong(t, coefficients, out, adds);
-    else
-        prolong_coarse(t, coefficients, out, adds);
+static tb_status prolong(const lattice_queue *queue, const lattice_transfer *t) {
+    LATTICE_EACH_SOURCE (k, queue->active)
+        (t->fine->layout->width ? prolong_coarse : spinor_kernels(t->fine)->prolong)(t, k);
     return TB_OK;
 }
 
-static tb_status hop(const tb_context *context, const lattice_coarse_hop *pass) {
-    static void (*const instances[TB_SIMD_LEVELS])(const lattice_coarse_hop *) = {
-        lattice_coarse_hop_plain_32,
-#ifdef __x86_64__
-        lattice_coarse_hop_avx2_32,
-        lattice_coarse_hop_avx512_32,
-#endif
-    };
-    instances[tb_simd_allowed()](pass);
+static tb_status multiply(const lattice_queue *queue, const lattice_coarse_product *product) {
+    coarse_kernels()->multiply(product, queue->active);
     return TB_OK;
 }
 
-static tb_status project(const tb_context *context, lattice_coarse_vectors v,
-                         const lattice_coefficient *x, lattice_number *products) {
-#pragma omp parallel for schedule(static) if (v.count > 1)
-    for (int i = 0; i < v.count; i++)
-        products[i] = inner_product(v.first + i * v.length, x, v.length);
-    return TB_OK;
+// The blocks are cut into this many shares at any thread count, so sums keep their order.
+enum { SHARES = 128 };
+
+static int64_t share_start(const lattice_field *field, int share) {
+    return field->layout->blocks * share / SHARES;
 }
 
-static lattice_coefficient rounded(lattice_number z) {
-    return (lattice_coefficient){(float)z.re, (float)z.im};
+static void project_coarse(const lattice_series *series, const lattice_field *x, int source,
+                           int64_t first, int64_t end, lattice_terms products) {
+    const int width = x->layout->width;
+    for (int j = 0; j < series->count; j++)
+        products[j] = inner_product(
+            lattice_coefficients_of(series->first, source + j * series->step) + first * width,
+            lattice_coefficients_of(x, source) + first * width, (end - first) * width);
 }
 
-static tb_status combine(const tb_context *context, lattice_coefficient *out, lattice_number keep,
-                         lattice_coarse_vectors v, const lattice_number *factors) {
-    enum { PIECE = 512 };
-    const lattice_coefficient zero = {0, 0};
-#pragma omp parallel for schedule(static) if (v.length > 4 * PIECE)
-    for (int64_t first = 0; first < v.length; first += PIECE) {
-        const int64_t end = first + PIECE < v.length ? first + PIECE : v.length;
-        for (int64_t k = first; k < end; k++)
-            out[k] = lattice_abs2(keep) == 0 ? zero : plus_product(zero, rounded(keep), out[k]);
-        for (int i = 0; i < v.count; i++) {
-            const lattice_coefficient factor = rounded(factors[i]), *in = v.first + i * v.length;
-            for (int64_t k = first; k < end; k++)
-                out[k] = plus_product(out[k], factor, in[k]);
+static tb_status project(const lattice_queue *queue, const lattice_series *series,
+                         const lattice_field *x, lattice_terms products[]) {
+    lattice_project_kernel *kernel = x->layout->width ? project_coarse : spinor_kernels(x)->project;
+    LATTICE_EACH_SOURCE (k, queue->active) {
+        lattice_terms of_shares[SHARES];
+#pragma omp parallel for schedule(static)
+        for (int i = 0; i < SHARES; i++)
+            kernel(series, x, k, share_start(x, i), share_start(x, i + 1), of_shares[i]);
+        for (int j = 0; j < series->count; j++) {
+            products[k][j] = lattice_complex(0, 0);
+            for (int i = 0; i < SHARES; i++) {
+                products[k][j].re += of_shares[i][j].re;
+                products[k][j].im += of_shares[i][j].im;
+            }
         }
     }
+    return TB_OK;
+}
+
+static void combine_coarse(const lattice_combination *c, int source, int64_t first, int64_t end) {
+    const int width = c->out->layout->width;
+    for (int64_t at = first * width; at < end * width; at += width) {
+        lattice_coefficient sums[2 * LATTICE_MAX_VECTORS] = {{0, 0}},
+                                     *out = lattice_coefficients_of(c->out, source) + at;
+        if (c->adds)
+            memcpy(sums, out, (size_t)width * sizeof *out);
+        for (int j = 0; j < c->series.count; j++)
+            if (lattice_abs2(c->factors[source][j]) != 0)
+                add_multiple(sums, lattice_rounded(c->factors[source][j]),
+                             lattice_coefficients_of(c->series.first, source + j * c->series.step) +
+                                 at,
+                             width);
+        memcpy(out, sums, (size_t)width * sizeof *out);
+    }
+}
+
+static tb_status combine(const lattice_queue *queue, const lattice_combination *c) {
+    lattice_combine_kernel *kernel =
+        c->out->layout->width ? combine_coarse : spinor_kernels(c->out)->combine;
+#pragma omp parallel for schedule(static)
+    for (int i = 0; i < SHARES; i++)
+        LATTICE_EACH_SOURCE (k, queue->active)
+            kernel(c, k, share_start(c->out, i), share_start(c->out, i + 1));
+    return TB_OK;
+}
+
+static void store_block(const lattice_field *columns, const lattice_coarse_matrix *m,
+                        int64_t block) {
+    const int64_t reals = 2 * (int64_t)m->width, stride = 2 * lattice_coarse_length(columns),
+                  padded = 2 * (int64_t)lattice_padded_rows(m->width);
+    const float *from = &lattice_coefficients_of(columns, (int)(block % m->terms) * m->width)->re +
+                        block / m->terms * reals;
+    uint16_t *to = m->entries + block * m->width * padded;
+    float largest = 0;
+    for (int64_t column = 0; column < m->width; column++)
+        for (int64_t i = 0; i < reals; i++)
+            largest = lattice_larger(largest, from[column * stride + i]);
+    m->scales[block] = largest / LATTICE_FIXED_ONE;
+    for (int64_t column = 0; column < m->width; column++)
+        for (int64_t i = 0; i < padded; i++)
+            *to++ = lattice_fixed(i < reals ? from[column * stride + i] : 0, largest);
+}
+
+static tb_status store(const tb_context *context, const lattice_field *columns,
+                       const lattice_coarse_matrix *matrix) {
+#pragma omp parallel for schedule(static)
+    for (int64_t block = 0; block < matrix->sites * matrix->terms; block++)
+        store_block(columns, matrix, block);
+    return TB_OK;
+}
+
+static tb_status invert(const tb_context *context, const lattice_field *columns, int order,
+                        const lattice_field *room) {
+    coarse_kernels()->invert(columns, order);
+    return TB_OK;
+}
+
+static tb_status invert_roots(const tb_context *context, const lattice_field *columns,
+                              float shift) {
+    const int order = columns->layout->width / 2;
+    const int64_t rows = lattice_coarse_length(columns);
+#pragma omp parallel for schedule(static)
+    for (int64_t row = 0; row < rows; row += order)
+        lattice_invert_root(
+            (lattice_small_matrix){lattice_coefficients_of(columns, 0) + row, rows, order}, shift);
     return TB_OK;
 }
 
@@ -138,7 +212,10 @@ const lattice_multigrid_kernels lattice_cpu_multigrid = {
     .room_bytes = room_bytes,
     .restrict_to = restrict_to,
     .prolong = prolong,
-    .hop = hop,
+    .multiply = multiply,
     .project = project,
     .combine = combine,
+    .store = store,
+    .invert = invert,
+    .invert_roots = invert_roots,
 };

@@ -41,6 +41,12 @@ static void stencil_prepare(stencil *s, const lattice_operator *op, int parity, 
     }
 }
 
+static void stencil_leave_out(stencil *s, unsigned directions) {
+    static const link_block zero;
+    for (int i = 0; i < LATTICE_HOPS; i++)
+        s->links[i] = directions >> i & 1 ? &zero : s->links[i];
+}
+
 // A hop is done in six rows, and each asks for a sixth of what the next block will read. In bursts,
 // the requests would fill the queues and stall the arithmetic.
 enum { HOP_ROWS = 6 };

@@ -1,44 +1,66 @@
 #include "core/lattice/multigrid/aggregates.h"
 
-static void list_members(const lattice_level *level, int parity, const lattice_transfer *t,
-                         int32_t *owners, int32_t *members) {
-    const lattice_geometry *geometry = &level->shape.geometry,
-                           *coarse = &level->next->shape.geometry;
-    for (int64_t i = 0; i < t->aggregates * t->max_members; i++)
-        members[i] = -1;
+#include <string.h>
+
+// The tables of one parity, on the host.
+typedef struct {
+    const lattice_level *level;
+    int parity;
+    int64_t slots, aggregates;
+    int32_t *owners, *members;
+    uint16_t *faces; // For each slot, a bit for each face that it is on.
+} tables;
+
+static void locate_sites(const tables *t) {
+    const lattice_level_shape *shape = &t->level->shape;
+#pragma omp parallel for schedule(static)
     for (int64_t half = 0; half < t->slots; half++) {
-        const lattice_point point =
-            lattice_point_of(geometry, lattice_site_of(geometry, parity, half));
-        const int64_t owner = lattice_place_by_parity(
-                          coarse,
-                          lattice_site_at(coarse, lattice_aggregate_of(&level->shape, point))),
-                      slot = t->layout ? lattice_slot(t->layout, parity, half) : half;
-        int32_t *member = members + owner * t->max_members;
-        while (*member >= 0)
-            member++;
-        *member = (int32_t)slot;
-        owners[slot] = (int32_t)owner;
+        const int64_t slot = lattice_slot(&t->level->system.op.layout, t->parity, half);
+        lattice_point point =
+            lattice_point_of(&shape->geometry, lattice_site_of(&shape->geometry, t->parity, half));
+        unsigned faces = 1 << LATTICE_WHOLE;
+        for (int mu = 0; mu < LATTICE_DIMENSIONS; mu++) {
+            const int within = point.x[mu] % shape->block[mu];
+            faces |= (unsigned)((within == shape->block[mu] - 1) | (within == 0) << 1) << 2 * mu;
+            point.x[mu] /= shape->block[mu];
+        }
+        t->faces[slot] = (uint16_t)faces;
+        t->owners[slot] =
+            (int32_t)(lattice_site_at(&t->level->next->shape.geometry, point) / 2 * 2 +
+                      lattice_parity_at(point));
     }
 }
 
+static tb_status list_members(const tables *t, int face, lattice_members *members) {
+    const int64_t sites = 2 * t->slots / t->aggregates /
+                          (face == LATTICE_WHOLE ? 1 : t->level->shape.block[face / 2]);
+    members->max_count = (int)((sites + 1) / 2);
+    const int64_t count = t->aggregates * members->max_count;
+    memset(t->members, -1, (size_t)count * sizeof *t->members);
+    for (int32_t slot = 0; slot < t->slots; slot++) {
+        if (!(t->faces[slot] >> face & 1))
+            continue;
+        int32_t *member = t->members + (int64_t)t->owners[slot] * members->max_count;
+        while (*member >= 0)
+            member++;
+        *member = slot;
+    }
+    return tb_device_copy(lattice_context_of(t->level), t->members, count, sizeof *t->members,
+                          &members->slots);
+}
+
 static tb_status form(lattice_level *level, int parity, tb_pool *scratch) {
-    const int64_t sites = level->shape.geometry.sites,
-                  aggregates = level->next->shape.geometry.sites;
-    lattice_transfer *t = &level->transfers[parity];
-    *t = (lattice_transfer){.layout = level->system ? &level->system->op.layout : NULL,
-                            .width = level->shape.width,
-                            .stride = level->stride,
-                            .count = level->shape.vectors,
-                            .slots = sites / 2,
-                            .aggregates = aggregates,
-                            .max_members = (int)((sites / aggregates + 1) / 2)};
-    int32_t *owners = NULL, *members = NULL;
-    TB_TRY(tb_pool_take(scratch, t->slots, sizeof *owners, &owners));
-    TB_TRY(tb_pool_take(scratch, aggregates * t->max_members, sizeof *members, &members));
-    list_members(level, parity, t, owners, members);
-    TB_TRY(tb_device_copy(level->context, owners, t->slots, sizeof *owners, &t->owners));
-    return tb_device_copy(level->context, members, aggregates * t->max_members, sizeof *members,
-                          &t->members);
+    lattice_aggregates *formed = &level->aggregates[parity];
+    tables t = {level, parity, level->shape.geometry.sites / 2,
+                .aggregates = level->next->shape.geometry.sites};
+    TB_TRY(tb_pool_take(scratch, t.slots, sizeof *t.owners, &t.owners));
+    TB_TRY(tb_pool_take(scratch, t.slots, sizeof *t.faces, &t.faces));
+    TB_TRY(tb_pool_take(scratch, t.slots + t.aggregates, sizeof *t.members, &t.members));
+    locate_sites(&t);
+    for (int face = 0; face <= LATTICE_WHOLE; face++)
+        TB_TRY(list_members(&t, face, &formed->members[face]));
+    return tb_device_copy(lattice_context_of(level), t.owners, t.slots, sizeof *t.owners,
+                          &formed->owners);
 }
 
 tb_status lattice_form_aggregates(lattice_level *level) {
@@ -47,10 +69,5 @@ tb_status lattice_form_aggregates(lattice_level *level) {
     for (int parity = 0; parity < 2 && status == TB_OK; parity++)
         status = form(level, parity, &scratch);
     tb_pool_release(&scratch);
-    TB_TRY(status);
-    lattice_transfer *even = &level->transfers[LATTICE_EVEN];
-    const size_t room = level->kernels->room_bytes ? level->kernels->room_bytes(even) : 0;
-    TB_TRY(room > 0 ? tb_pool_take(level->context->device, 1, room, &even->room) : TB_OK);
-    level->transfers[LATTICE_ODD].room = even->room;
-    return TB_OK;
+    return status;
 }

@@ -3,5 +3,5 @@
 
 #include "core/lattice/multigrid/level.h"
 
-// Fills in the level's transfers, but for their vectors.
+// Fills in the level's aggregates.
 tb_status lattice_form_aggregates(lattice_level *level);

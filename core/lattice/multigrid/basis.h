@@ -6,5 +6,5 @@
 // Draws what they start from. It is the same for every field.
 tb_status lattice_draw_noise(const lattice_level *level);
 
-// Relaxes the noise on M v = 0, and makes P' P = 1. The next level's vectors serve as scratch.
+// Relaxes the noise on M v = 0, and makes P' P = 1. The next level's columns serve as scratch.
 tb_status lattice_find_basis(const lattice_level *level);

@@ -3,5 +3,5 @@
 
 #include "core/lattice/multigrid/level.h"
 
-// The level must have its basis. Fails with TB_NO_ANSWER if a site's matrix is singular.
+// The level must have its basis.
 tb_status lattice_find_coarse_matrix(const lattice_level *level);

@@ -1,109 +1,115 @@
 #include "core/lattice/multigrid/level.h"
 
-static void count(const lattice_level *level, lattice_tally work, double times) {
-    level->tally->flops += times * work.flops;
-    level->tally->bytes += times * work.bytes;
-}
+#include <string.h>
 
-// A complex multiply-add for each number of `terms` vectors, with `others` more that are moved.
-static void count_vectors(const lattice_level *level, int terms, int others) {
-    const double numbers = (double)level->shape.geometry.sites / 2 * level->shape.width;
-    count(level, (lattice_tally){8 * numbers * terms, (double)level->stride * (terms + others)}, 1);
-}
+#include "core/lattice/clover.h"
+#include "core/lattice/field.h"
 
-static tb_status hop(const lattice_level *level, lattice_level_hop pass) {
-    count(level, level->hop_work, !pass.x || pass.factor != 0);
-    count(level, level->site_matrix_work, pass.matrix != LATTICE_BY_ONE);
-    count_vectors(level, pass.x != NULL, 2);
-    return level->calls->hop(level, pass);
-}
-
-tb_status lattice_level_schur(const lattice_level *level, void *out, const void *in) {
-    TB_TRY(hop(level,
-               (lattice_level_hop){LATTICE_ODD, level->between, in, .matrix = LATTICE_BY_INVERSE}));
-    return hop(level, (lattice_level_hop){LATTICE_EVEN, out, level->between, in, LATTICE_BY_A,
-                                          -level->kappa * level->kappa});
-}
-
-tb_status lattice_level_multiply(const lattice_level *level, lattice_halves out,
-                                 lattice_halves in) {
-    for (int parity = 0; parity < 2; parity++)
-        TB_TRY(hop(level, (lattice_level_hop){parity, out.on[parity], in.on[1 - parity],
-                                              in.on[parity], LATTICE_BY_A, -level->kappa}));
+tb_status lattice_level_take(const lattice_level *level, int parities, int count,
+                             lattice_vector *vector) {
+    for (int parity = 0; parity < parities; parity++)
+        TB_TRY(lattice_field_create(lattice_context_of(level), &level->system.op.layout, parity,
+                                    count, &vector->on[parity]));
     return TB_OK;
 }
 
-tb_status lattice_level_prepare(const lattice_level *level, lattice_halves b, void *rhs) {
-    TB_TRY(hop(level, (lattice_level_hop){LATTICE_ODD, level->between, b.on[LATTICE_EVEN],
-                                          b.on[LATTICE_ODD], LATTICE_BY_INVERSE, 0}));
-    return hop(level, (lattice_level_hop){LATTICE_EVEN, rhs, level->between, b.on[LATTICE_EVEN],
-                                          LATTICE_BY_ONE, level->kappa});
+// Each source does the flops and moves the `vectors`, and they share the other bytes.
+static void count(const lattice_level *level, double flops, double vectors, double shared_bytes) {
+    const int sources = lattice_source_count(level->system.queue->active);
+    level->tally->flops += sources * flops;
+    level->tally->bytes +=
+        sources * vectors * (double)lattice_field_stride(&level->system.op.layout) + shared_bytes;
 }
 
-tb_status lattice_level_reconstruct(const lattice_level *level, const void *b_odd,
-                                    lattice_halves x) {
-    char *even = x.on[LATTICE_EVEN], *odd = x.on[LATTICE_ODD];
-    if (!b_odd) {
-        TB_TRY(
-            hop(level, (lattice_level_hop){LATTICE_ODD, odd, even, .matrix = LATTICE_BY_INVERSE}));
-        return lattice_level_combine(level, odd, lattice_complex(level->kappa, 0), NULL, 0, NULL);
-    }
-    TB_TRY(hop(level, (lattice_level_hop){LATTICE_ODD, level->between, even, b_odd, LATTICE_BY_ONE,
-                                          level->kappa}));
-    return hop(level,
-               (lattice_level_hop){LATTICE_ODD, odd, even, level->between, LATTICE_BY_INVERSE, 0});
+// A complex multiply-add for each number of a vector.
+static double term_flops(const lattice_level *level) {
+    return 8 * (double)level->shape.geometry.sites / 2 * level->shape.width;
 }
 
-tb_status lattice_level_project(const lattice_level *level, const char *vectors, int count,
-                                const void *x, lattice_number *products) {
-    if (count == 0)
+static void count_matrix(const lattice_level *level, const lattice_coarse_matrix *m, int vectors) {
+    const double entries = (double)m->sites * m->terms * m->width * m->width;
+    count(level, 8 * entries, vectors, 4 * entries);
+}
+
+void lattice_count_hops(const lattice_level *level, int hops) {
+    const lattice_operator *op = &level->system.op;
+    const double sites = (double)op->geometry.sites / 2, clover = level->odd_clover.data != NULL;
+    const double site_bytes =
+        LATTICE_NEIGHBOURS * op->recon * (double)tb_precision_bytes(op->precision) +
+        clover * LATTICE_CLOVER_SPINORS * (double)lattice_spinor_bytes(op->precision);
+    for (int i = 0; i < hops; i++)
+        if (level->number > 0)
+            count_matrix(level, level->coarse.links, 3);
+        else
+            count(level, sites * (1320 + clover * 504), 3, sites * site_bytes);
+}
+
+tb_status lattice_level_multiply(const lattice_level *level, lattice_product product) {
+    lattice_count_hops(level, 2);
+    return lattice_multiply(&level->system, product, lattice_publishing(0));
+}
+
+tb_status lattice_level_apply(const lattice_level *level, const lattice_coarse_matrix *matrix,
+                              double factor, const lattice_field *out, const lattice_field *in) {
+    const lattice_coarse_product product = {matrix, .out = out, .in = in,
+                                            .of_product = {factor, 0}};
+    count_matrix(level, matrix, 2);
+    return lattice_kernels_of(level)->multiply(level->system.queue, &product);
+}
+
+tb_status lattice_level_unscale(const lattice_level *level, const lattice_field *out,
+                                const lattice_field **field) {
+    if (level->number == 0)
         return TB_OK;
-    count_vectors(level, count, vectors != x);
-    return level->calls->project(level, vectors, count, x, products);
+    const lattice_field *in = *field;
+    *field = out;
+    return lattice_level_apply(level, &level->coarse.site_matrices[in->parity], 1, out, in);
 }
 
-tb_status lattice_level_norm(const lattice_level *level, const void *x, double *squared) {
-    lattice_number product = {0};
-    TB_TRY(lattice_level_project(level, x, 1, x, &product));
-    *squared = product.re;
-    return TB_OK;
+tb_status lattice_level_project(const lattice_level *level, lattice_series series,
+                                const lattice_field *x, lattice_terms products[]) {
+    count(level, series.count * term_flops(level), series.count, 0);
+    return lattice_kernels_of(level)->project(level->system.queue, &series, x, products);
 }
 
-tb_status lattice_level_combine(const lattice_level *level, void *out, lattice_number keep,
-                                const char *vectors, int count, const lattice_number *factors) {
-    count_vectors(level, count, lattice_abs2(keep) == 0 ? 1 : 2);
-    return level->calls->combine(level, out, keep, vectors, count, factors);
+tb_status lattice_level_combine(const lattice_level *level, lattice_combination combination) {
+    const int terms = combination.series.count;
+    count(level, terms * term_flops(level), terms + 1, 0);
+    return lattice_kernels_of(level)->combine(level->system.queue, &combination);
 }
 
-tb_status lattice_level_add(const lattice_level *level, void *out, double keep,
-                            lattice_number factor, const void *in) {
-    return lattice_level_combine(level, out, lattice_complex(keep, 0), in, in != NULL, &factor);
+tb_status lattice_level_mix(const lattice_level *level, const lattice_field *out,
+                            lattice_series series, const lattice_number *factors) {
+    lattice_terms of_sources[LATTICE_MAX_BATCH];
+    LATTICE_EACH_SOURCE (k, level->system.queue->active)
+        memcpy(of_sources[k], factors, (size_t)series.count * sizeof *factors);
+    return lattice_level_combine(level, (lattice_combination){out, false, series, of_sources});
 }
 
-static lattice_transfer part_of(const lattice_level *level, int parity, lattice_range range) {
-    lattice_transfer transfer = level->transfers[parity];
-    transfer.vectors = lattice_vector_at(level, level->basis.on[parity], range.first);
-    transfer.count = range.count;
-    count_vectors(level, range.count, 1);
-    return transfer;
+static lattice_transfer transfer_of(const lattice_level *level, const lattice_vector *basis,
+                                    int face, const lattice_field *fine,
+                                    const lattice_vector *coarse) {
+    const lattice_aggregates *aggregates = &level->aggregates[fine->parity];
+    const double share = face == LATTICE_WHOLE ? 1 : 1.0 / level->shape.block[face / 2];
+    count(level, share * level->shape.vectors * term_flops(level), share,
+          share * (double)lattice_field_bytes(basis->on));
+    return (lattice_transfer){.basis = &basis->on[fine->parity],
+                              .fine = fine,
+                              .coarse = coarse->on,
+                              .owners = aggregates->owners,
+                              .members = aggregates->members[face],
+                              .adds = fine->parity == LATTICE_ODD,
+                              .room = level->room};
 }
 
-tb_status lattice_level_restrict(const lattice_level *level, lattice_range range, lattice_halves in,
-                                 void *coefficients) {
-    for (int parity = 0; parity < 2 && in.on[parity]; parity++) {
-        const lattice_transfer transfer = part_of(level, parity, range);
-        TB_TRY(level->kernels->restrict_to(level->context, &transfer, in.on[parity], coefficients,
-                                           parity > 0));
-    }
-    return TB_OK;
+tb_status lattice_level_restrict(const lattice_level *level, const lattice_vector *basis, int face,
+                                 const lattice_field *fine, const lattice_vector *coarse) {
+    const lattice_transfer transfer = transfer_of(level, basis, face, fine, coarse);
+    return lattice_kernels_of(level)->restrict_to(level->system.queue, &transfer);
 }
 
-tb_status lattice_level_prolong(const lattice_level *level, lattice_range range,
-                                const void *coefficients, lattice_halves out, bool adds) {
-    for (int parity = 0; parity < 2 && out.on[parity]; parity++) {
-        const lattice_transfer transfer = part_of(level, parity, range);
-        TB_TRY(
-            level->kernels->prolong(level->context, &transfer, coefficients, out.on[parity], adds));
-    }
-    return TB_OK;
+tb_status lattice_level_prolong(const lattice_level *level, const lattice_vector *basis,
+                                const lattice_vector *coarse, const lattice_field *fine) {
+    const lattice_transfer transfer = transfer_of(level, basis, LATTICE_WHOLE, fine, coarse);
+    return lattice_kernels_of(level)->prolong(level->system.queue, &transfer);
 }

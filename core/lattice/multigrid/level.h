@@ -1,116 +1,124 @@
-// One level of multigrid: a matrix M = A - kappa D between neighbouring sites, and its vectors.
-// A plain vector here has one parity, and the system is the Schur complement S on the even sites.
+// One level of multigrid: a system of core/lattice/system.h with even-odd preconditioning, whose
+// matrix S is the Schur complement of M = A - kappa D, and the way to the next level.
+//
+// A coarse level's system is that of A^-1 M = 1 - D, so its links hold A^-1 and its kappa is 1.
+// Operations are for the queue's active sources, and are counted.
 #pragma once
 
-#include "core/lattice/multigrid/kernels.h"
+#include "core/lattice/multigrid/arnoldi.h"
 #include "core/lattice/multigrid/shape.h"
 #include "core/lattice/system.h"
 
-typedef struct {
-    char *on[2]; // By parity.
-} lattice_halves;
+enum {
+    LATTICE_MAX_SWEEPS = 6,
+    // An aggregate has a face for each direction: its sites whose neighbour there is in another.
+    // This stands for all of its sites, or for a coarse site's own matrix beside its links.
+    LATTICE_WHOLE = LATTICE_NEIGHBOURS,
+};
 
 typedef struct {
     double flops, bytes;
 } lattice_tally;
 
-typedef enum { LATTICE_BY_ONE, LATTICE_BY_A, LATTICE_BY_INVERSE } lattice_site_matrix;
-
-// out = C D in, or with x, out = C x + factor D in. Only the odd sites have the inverse of A.
+// By the parity that is written.
 typedef struct {
-    int parity; // Of out.
-    void *out;
-    const void *in, *x;
-    lattice_site_matrix matrix;
-    double factor;
-} lattice_level_hop;
+    lattice_backend backend; // Its hop takes these links.
+    lattice_coarse_matrix links[2], site_matrices[2], site_inverses[2];
+    lattice_coarse_matrix inverse; // Of S, if the level is solved directly.
+    lattice_vector b, x, rhs;      // The level is to solve M x = b.
+    // The set-up's matrices in floats, with a part for each column.
+    lattice_vector columns, unit_columns;      // Of each link and of A; of 1.
+    lattice_vector dense_columns, dense_units; // Of S; of 1.
+} lattice_coarse_level;
 
-typedef struct lattice_level lattice_level;
-
-// What differs between the finest level and the coarse ones. See the functions below.
+// Between one parity and the next level.
 typedef struct {
-    tb_status (*hop)(const lattice_level *level, lattice_level_hop hop);
-    tb_status (*project)(const lattice_level *level, const char *vectors, int count, const void *x,
-                         lattice_number *products);
-    tb_status (*combine)(const lattice_level *level, void *out, lattice_number keep,
-                         const char *vectors, int count, const lattice_number *factors);
-} lattice_level_calls;
+    const int32_t *owners;
+    lattice_members members[LATTICE_WHOLE + 1]; // By face.
+} lattice_aggregates;
 
-struct lattice_level {
-    const tb_context *context;
-    const lattice_multigrid_kernels *kernels;
-    const lattice_level_calls *calls;
+typedef struct lattice_level {
     lattice_level_shape shape;
-    int number;          // 0 for the finest.
-    lattice_level *next; // The coarser one, or NULL.
-    double kappa;
-    size_t stride; // The bytes of a vector.
-    lattice_tally *tally, hop_work, site_matrix_work;
+    int number;                 // 0 for the finest.
+    struct lattice_level *next; // The coarser one, or NULL.
+    lattice_tally *tally;
+    lattice_system system;
+    lattice_field odd_clover;    // On the finest level, A itself, which the system lacks.
+    lattice_coarse_level coarse; // On the others.
 
-    // The finest level's matrix.
-    const lattice_system *system;
-    lattice_field odd_clover; // A itself, which the system lacks.
+    lattice_aggregates aggregates[2];
+    lattice_vector basis, spare_basis; // P, with a part for each near-null vector.
+    lattice_vector noise;              // What those start from.
+    void *room;
 
-    // A coarse level's, by the parity that is written.
-    int32_t *neighbours[2];
-    lattice_coefficient *links[2], *site_matrices[2], *inverses;
-    lattice_number *products;
+    int sweeps; // The smoother's steps, and their factors.
+    lattice_number relaxations[LATTICE_MAX_SWEEPS];
+    lattice_vector residuals, directions; // GMRES's v and z, with a batch for each step.
+    lattice_arnoldi *arnoldi;             // For each source.
+} lattice_level;
 
-    // The way to the next level. The transfers have all of the near-null vectors.
-    lattice_transfer transfers[2];
-    lattice_halves basis;
-    char *noise; // What each of those starts from.
-
-    int max_directions;
-    char *directions, *images; // Of GCR: z and S z.
-    char *between, *smoothed;  // `smoothed` is two vectors: a residual, and S times it.
-    lattice_halves b, x;       // On a coarse level, each is a whole vector.
-    char *residual;
-};
-
-// These take the memory of the matrix. The level must have its context, kernels and shape.
-tb_status lattice_open_finest(lattice_level *level, const lattice_system *system,
-                              const lattice_gauge *gauge, double csw);
-tb_status lattice_open_coarse(lattice_level *level);
-
-static inline char *lattice_vector_at(const lattice_level *level, char *vectors, int i) {
-    return vectors + (size_t)i * level->stride;
+static inline const tb_context *lattice_context_of(const lattice_level *level) {
+    return level->system.queue->context;
 }
 
-// out = S in = (A - kappa^2 D A^-1 D) in
-tb_status lattice_level_schur(const lattice_level *level, void *out, const void *in);
+static inline const lattice_multigrid_kernels *lattice_kernels_of(const lattice_level *level) {
+    return level->system.op.backend->multigrid;
+}
 
-// out = M in
-tb_status lattice_level_multiply(const lattice_level *level, lattice_halves out, lattice_halves in);
+// The parts of a vector from `first` on, as a batch.
+static inline lattice_vector lattice_batch_from(const lattice_level *level,
+                                                const lattice_vector *vector, int first) {
+    return lattice_vector_parts(vector, first, level->system.queue->batch);
+}
 
-// rhs = b_e + kappa D A^-1 b_o
-tb_status lattice_level_prepare(const lattice_level *level, lattice_halves b, void *rhs);
+// Makes active the sources that stand for parts `first` to before `end`, as far as a batch goes.
+static inline void lattice_activate(const lattice_level *level, int first, int end) {
+    level->system.queue->active = lattice_first_sources(end - first, level->system.queue->batch);
+}
 
-// x_o = A^-1 (b_o + kappa D x_e), where b_o may be NULL for zero.
-tb_status lattice_level_reconstruct(const lattice_level *level, const void *b_odd,
-                                    lattice_halves x);
+// Batch k of the residuals or directions.
+static inline lattice_vector lattice_step_of(const lattice_level *level,
+                                             const lattice_vector *vectors, int k) {
+    return lattice_batch_from(level, vectors, k * level->system.queue->batch);
+}
 
-// Gives the host <v, x> for each of `count` vectors in a row.
-tb_status lattice_level_project(const lattice_level *level, const char *vectors, int count,
-                                const void *x, lattice_number *products);
+// The first `count` such batches.
+static inline lattice_series lattice_steps_of(const lattice_level *level,
+                                              const lattice_vector *vectors, int count) {
+    return (lattice_series){vectors->on, count, level->system.queue->batch};
+}
 
-tb_status lattice_level_norm(const lattice_level *level, const void *x, double *squared);
+// Takes a vector of that many parts, on the even sites or on both.
+tb_status lattice_level_take(const lattice_level *level, int parities, int count,
+                             lattice_vector *vector);
 
-// out = keep out + the sum of factor v. If `keep` is 0, out is not read.
-tb_status lattice_level_combine(const lattice_level *level, void *out, lattice_number keep,
-                                const char *vectors, int count, const lattice_number *factors);
+// Counts that many hops, each with its site matrix and three vectors.
+void lattice_count_hops(const lattice_level *level, int hops);
 
-// The same with one vector, or none if that is NULL.
-tb_status lattice_level_add(const lattice_level *level, void *out, double keep,
-                            lattice_number factor, const void *in);
+// With S.
+tb_status lattice_level_multiply(const lattice_level *level, lattice_product product);
 
-// Which of the near-null vectors a transfer takes.
-typedef struct {
-    int first, count;
-} lattice_range;
+// out = factor matrix in, with one of a coarse level's matrices.
+tb_status lattice_level_apply(const lattice_level *level, const lattice_coarse_matrix *matrix,
+                              double factor, const lattice_field *out, const lattice_field *in);
 
-// These take only the even sites if the odd half is NULL.
-tb_status lattice_level_restrict(const lattice_level *level, lattice_range range, lattice_halves in,
-                                 void *coefficients);
-tb_status lattice_level_prolong(const lattice_level *level, lattice_range range,
-                                const void *coefficients, lattice_halves out, bool adds);
+// From the scale of the level's system to that of M. On a coarse level, it writes A times the field
+// to `out`, and points to that.
+tb_status lattice_level_unscale(const lattice_level *level, const lattice_field *out,
+                                const lattice_field **field);
+
+tb_status lattice_level_project(const lattice_level *level, lattice_series series,
+                                const lattice_field *x, lattice_terms products[]);
+tb_status lattice_level_combine(const lattice_level *level, lattice_combination combination);
+
+// out = the sum of factor x term, with the same factors for every source.
+tb_status lattice_level_mix(const lattice_level *level, const lattice_field *out,
+                            lattice_series series, const lattice_number *factors);
+
+// coarse = P' fine, of one face. The odd sites add to what the even ones have left.
+tb_status lattice_level_restrict(const lattice_level *level, const lattice_vector *basis, int face,
+                                 const lattice_field *fine, const lattice_vector *coarse);
+
+// fine = P coarse
+tb_status lattice_level_prolong(const lattice_level *level, const lattice_vector *basis,
+                                const lattice_vector *coarse, const lattice_field *fine);

@@ -16,10 +16,13 @@ typedef struct {
 // Takes all of its memory. The system has even-odd preconditioning. Neither may move afterwards.
 tb_status lattice_multigrid_create(lattice_multigrid *multigrid, const lattice_system *system,
                                    const lattice_gauge *gauge, double csw,
-                                   lattice_shape_wishes wishes);
+                                   const lattice_shape *shape);
 
 // Finds each level's near-null vectors and the next one's matrix. A solve needs that.
 tb_status lattice_multigrid_set_up(lattice_multigrid *multigrid);
 
-// What it takes on the device, where a spinor has that many bytes.
-double lattice_multigrid_bytes(const lattice_shape *shape, double spinor_bytes);
+// A cycle on the finest level, for the queue's active sources.
+tb_status lattice_multigrid_cycle(const lattice_multigrid *multigrid, lattice_cycle cycle);
+
+// What it takes on the device, for batches of that many sources.
+double lattice_multigrid_bytes(const lattice_shape *shape, tb_precision precision, int batch);

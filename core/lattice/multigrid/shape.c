@@ -6,8 +6,11 @@
 
 enum { USUAL_VECTORS = 24, FIRST_BLOCK = 4, LATER_BLOCK = 2 };
 
-// A level with more sites than this is too slow to be the last.
-enum { MAX_COARSEST_SITES = 1024 };
+// A last level of up to this order is solved directly. A larger one takes long, near the critical
+// kappa above all.
+enum { MAX_DIRECT_ORDER = 2048 };
+
+enum { FIRST_STEPS = 12, MIDDLE_STEPS = 8, LAST_STEPS = LATTICE_MAX_TERMS - 1 };
 
 // Coarse extents must be even too. A block of 1 is the last resort.
 static int block_near(int wanted, int extent) {
@@ -52,7 +55,14 @@ static bool wants_another(const lattice_shape *shape, int wished) {
     if (wished)
         return shape->count < wished;
     return shape->count < LATTICE_MAX_LEVELS &&
-           shape->levels[shape->count - 1].geometry.sites > MAX_COARSEST_SITES;
+           lattice_order_of(&shape->levels[shape->count - 1]) > MAX_DIRECT_ORDER;
+}
+
+static void choose_steps(lattice_shape *shape) {
+    lattice_level_shape *last = &shape->levels[shape->count - 1];
+    for (lattice_level_shape *level = shape->levels; level < last; level++)
+        level->max_steps = level == shape->levels ? FIRST_STEPS : MIDDLE_STEPS;
+    last->max_steps = lattice_order_of(last) > MAX_DIRECT_ORDER ? LAST_STEPS : 0;
 }
 
 tb_status lattice_choose_shape(const lattice_geometry *geometry, lattice_shape_wishes wishes,
@@ -65,6 +75,7 @@ tb_status lattice_choose_shape(const lattice_geometry *geometry, lattice_shape_w
             return TB_FAIL(TB_UNSUPPORTED, "this lattice has room for %d levels", shape->count);
         TB_TRY(coarsen(last, LATER_BLOCK, (lattice_shape_wishes){0}));
     }
+    choose_steps(shape);
     return TB_OK;
 }
 
@@ -75,10 +86,4 @@ tb_words lattice_show_shape(const lattice_shape *shape) {
             tb_show("%s%s%s (%d)", shown.text, i > 1 ? ", " : "",
                     lattice_geometry_show(&shape->levels[i].geometry).text, shape->levels[i].width);
     return shown;
-}
-
-lattice_point lattice_aggregate_of(const lattice_level_shape *level, lattice_point point) {
-    for (int mu = 0; mu < LATTICE_DIMENSIONS; mu++)
-        point.x[mu] /= level->block[mu];
-    return point;
 }

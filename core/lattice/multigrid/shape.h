@@ -16,7 +16,13 @@ typedef struct {
     int width; // The complex numbers of a site.
     // On all but the last level: the extents of an aggregate, and the near-null vectors.
     int block[LATTICE_DIMENSIONS], vectors;
+    int max_steps; // Of GMRES without a restart, or 0 on a last level that is solved directly.
 } lattice_level_shape;
+
+// The unknowns on the even sites.
+static inline int64_t lattice_order_of(const lattice_level_shape *level) {
+    return level->geometry.sites / 2 * level->width;
+}
 
 typedef struct {
     int count;
@@ -29,6 +35,3 @@ tb_status lattice_choose_shape(const lattice_geometry *geometry, lattice_shape_w
 
 // Such as "6x6x6x16 (48), 2x2x2x8 (48)": the coarse levels' extents and widths.
 tb_words lattice_show_shape(const lattice_shape *shape);
-
-// The site of the next level that a point lies in.
-lattice_point lattice_aggregate_of(const lattice_level_shape *level, lattice_point point);

@@ -50,7 +50,7 @@ static bool is_krylov(const tb_values *axes) {
 
 const tb_axis lattice_levels_axis = {
     .name = "levels",
-    .summary = "of multigrid; by default enough to leave at most 1024 sites on the last",
+    .summary = "of multigrid; by default enough that the last can be solved directly",
     .kind = TB_INTEGERS,
     .least = 2,
     .most = LATTICE_MAX_LEVELS,

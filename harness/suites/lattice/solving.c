@@ -33,11 +33,11 @@ oracle_fields lattice_oracle_fields(const tb_arrays *arrays, const char *const n
                            (int)tb_arrays_find(arrays, names[0])->shape[0]};
 }
 
+// With the smallest batch, of one source.
 static double multigrid_bytes(const tb_values *axes) {
     lattice_shape shape;
     return lattice_shape_of(axes, &shape) == TB_OK
-               ? lattice_multigrid_bytes(&shape,
-                                         (double)lattice_spinor_bytes(tb_precision_of(axes)))
+               ? lattice_multigrid_bytes(&shape, tb_precision_of(axes), 1)
                : 0;
 }
 
@@ -50,7 +50,7 @@ tb_needs lattice_solving_needs(const tb_values *axes, tb_device device, double s
                          lattice_link_bytes(axes, TB_DOUBLE, options.inner.recon == 18 ? 18 : 12);
     const double clover = options.csw != 0 ? LATTICE_CLOVER_SPINORS * (wide + narrow) : 0;
     const double vectors =
-        (3 * wide + 5 * narrow) / (options.even_odd ? 2 : 1) + 2 * sources * wide;
+        (3 * wide + 6 * narrow) / (options.even_odd ? 2 : 1) + 2 * sources * wide;
     // A CPU holds each link twice. The host has the links, a temporal frame, sources and solutions.
     const double packed = sites * ((device == TB_CPU ? 2 : 1) * links + clover + vectors) +
                           multigrid_bytes(axes),
@@ -117,7 +117,7 @@ tb_status lattice_solving_judge(const tb_trial *trial, tb_verdict *verdict) {
 
 // For each site of the system, an iteration is two products with the matrix and the vector work.
 // A hop is 1320 flops, adding it to x is 48, and the clover term is 504.
-// Work in double is not counted. Multigrid counts its own.
+// A batch reads the matrix once. Work in double is not counted. Multigrid counts its own.
 tb_work lattice_solving_count(const tb_trial *trial) {
     const lattice_solver_options options = lattice_solver_options_of(trial->axes);
     const tb_precision precision = options.inner.precision;
@@ -131,14 +131,18 @@ tb_work lattice_solving_count(const tb_trial *trial) {
                  clover_bytes = has_clover * LATTICE_CLOVER_SPINORS * spinor;
     const double matrix_bytes = hops * (2 * link_bytes + clover_bytes);
     const double flops = 2 * (hops * (1320 + has_clover * 504) + 48) + (is_cg ? 288 : 960);
-    const double bytes = 2 * (matrix_bytes + (options.even_odd ? 5 : 2) * spinor) +
-                         (is_cg ? 4 : 11) * spinor + 2 * correction;
-    const double iterations = tb_real(trial->answer, "iterations");
+    const double vector_bytes =
+        (2 * (options.even_odd ? 5 : 2) + (is_cg ? 4 : 9)) * spinor + 2 * correction;
+    const bool is_batched = tb_has(trial->answer, "batch");
+    const double batch = is_batched ? tb_real(trial->answer, "batch") : 1,
+                 iterations = tb_real(trial->answer, "iterations"),
+                 sweeps = is_batched ? tb_real(trial->answer, "batch_iterations") : iterations;
+    const double bytes = sweeps * 2 * matrix_bytes + iterations * vector_bytes;
     const bool is_counted = options.method == LATTICE_MULTIGRID;
     return (tb_work){
         .flops = is_counted ? tb_real(trial->answer, "flops") : iterations * rows * flops,
-        .bytes = is_counted ? tb_real(trial->answer, "bytes") : iterations * rows * bytes,
+        .bytes = is_counted ? tb_real(trial->answer, "bytes") : rows * bytes,
         .footprint_bytes = multigrid_bytes(trial->axes) + sites * (link_bytes + clover_bytes) +
-                           rows * ((is_cg ? 4 : 6) * spinor + correction),
+                           batch * rows * ((is_cg ? 4 : 7) * spinor + correction),
         .size = sites};
 }

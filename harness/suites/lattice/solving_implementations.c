@@ -8,11 +8,20 @@
 typedef struct {
     lattice_gauge gauge;
     lattice_solver solver;
-    lattice_field sources[2], solutions[2];
+    lattice_vector sources, solutions;
     double *scales;     // For each source, its norm over the one that the solver was given.
     double *correlator; // On the device.
     lattice_effort effort;
 } solving_state;
+
+typedef struct {
+    const lattice_backend *backend;
+    bool fused;
+} solver_design;
+
+static const solver_design cpu = {&lattice_cpu_backend, true},
+                           gpu_paper = {GPU_ONLY(lattice_gpu_backend), false},
+                           gpu = {GPU_ONLY(lattice_gpu_backend), true};
 
 static int64_t reals_per_field(const solving_state *s) {
     return s->gauge.geometry.sites / 2 * LATTICE_SPINOR_REALS;
@@ -42,7 +51,7 @@ static void find_scales(solving_state *s, oracle_fields sources) {
 
 static void rescale(const solving_state *s, const double *from, double *to, bool for_solver) {
 #pragma omp parallel for schedule(static)
-    for (int64_t i = 0; i < s->sources->count * reals_per_field(s); i++)
+    for (int64_t i = 0; i < s->sources.on->count * reals_per_field(s); i++)
         to[i] = for_solver ? from[i] / s->scales[i / reals_per_field(s)]
                            : from[i] * s->scales[i / reals_per_field(s)];
 }
@@ -58,14 +67,10 @@ static tb_status load(const tb_context *context, void *state, const tb_values *a
         tb_pool_take(&pool, sources.count * reals_per_field(s), sizeof *scaled, &scaled);
     for (int parity = 0; parity < 2 && status == TB_OK; parity++) {
         rescale(s, (const double *)sources.on[parity], scaled, true);
-        status = lattice_field_upload(context, &s->gauge, scaled, &s->sources[parity]);
+        status = lattice_field_upload(context, &s->gauge, scaled, &s->sources.on[parity]);
     }
     tb_pool_release(&pool);
     return status;
-}
-
-static lattice_vector vector_at(const lattice_field fields[2], int k) {
-    return (lattice_vector){{lattice_field_part(&fields[0], k), lattice_field_part(&fields[1], k)}};
 }
 
 static bool is_multigrid(const solving_state *s) {
@@ -77,82 +82,88 @@ static tb_status time_bicgstab(const tb_context *context, solving_state *s) {
     const lattice_solver_options own = s->solver.options;
     s->solver.options.method = LATTICE_BICGSTAB;
     s->solver.options.max_iterations = (int)fmin(own.max_iterations, 5000);
-    tb_status status = TB_OK;
     tb_mark(context, "without_preconditioner");
-    for (int k = 0; k < s->sources->count && (status == TB_OK || status == TB_NO_ANSWER); k++) {
-        const lattice_vector b = vector_at(s->sources, k), x = vector_at(s->solutions, k);
-        status = lattice_solve(&s->solver, &b, &x, &(lattice_effort){0});
-    }
+    const tb_status status =
+        lattice_solve(&s->solver, &s->sources, &s->solutions, &(lattice_effort){0});
     tb_mark(context, NULL);
     s->solver.options = own;
     return status == TB_NO_ANSWER ? TB_OK : status;
 }
 
-// A pion is a whole job on a new field, so there multigrid is set up within the time.
-static tb_status setup(const tb_context *context, solving_state *s, const lattice_backend *backend,
-                       bool fused, const tb_values *axes, const tb_arrays *problem) {
-    const oracle_fields sources = lattice_oracle_fields(problem, lattice_source_names);
+static tb_status open_solver(const tb_context *context, solving_state *s, solver_design design,
+                             const tb_values *axes, const tb_arrays *problem) {
     lattice_solver_options options = lattice_solver_options_of(axes);
-    options.fused = fused;
+    options.fused = design.fused;
+    options.sources = lattice_oracle_fields(problem, lattice_source_names).count;
     TB_TRY(lattice_gauge_of(axes, problem, context->host, &s->gauge));
-    TB_TRY(lattice_solver_create(&s->solver, context, backend, &s->gauge, &options));
+    TB_TRY(lattice_solver_create(&s->solver, context, design.backend, &s->gauge, &options));
     for (int parity = 0; parity < 2; parity++) {
-        TB_TRY(lattice_field_create(context, &s->solver.outer.op.layout, parity, sources.count,
-                                    &s->sources[parity]));
-        TB_TRY(lattice_field_create(context, &s->solver.outer.op.layout, parity, sources.count,
-                                    &s->solutions[parity]));
+        TB_TRY(lattice_field_create(context, &s->solver.outer.op.layout, parity, options.sources,
+                                    &s->sources.on[parity]));
+        TB_TRY(lattice_field_create(context, &s->solver.outer.op.layout, parity, options.sources,
+                                    &s->solutions.on[parity]));
     }
     TB_TRY(tb_pool_take(context->device, 1, correlator_bytes(s), &s->correlator));
-    TB_TRY(tb_pool_take(context->host, sources.count, sizeof *s->scales, &s->scales));
-    TB_TRY(load(context, s, axes, problem));
-    const bool is_pion = !tb_has(axes, "rhs");
-    if (!is_multigrid(s) || is_pion)
+    TB_TRY(tb_pool_take(context->host, options.sources, sizeof *s->scales, &s->scales));
+    return load(context, s, axes, problem);
+}
+
+// A pion is a whole job on a new field, so its runs set multigrid up themselves.
+static tb_status setup_pion_cpu(const tb_context *context, void *state, const tb_values *axes,
+                                const tb_arrays *problem) {
+    return open_solver(context, state, cpu, axes, problem);
+}
+
+static tb_status setup_pion_gpu_paper(const tb_context *context, void *state, const tb_values *axes,
+                                      const tb_arrays *problem) {
+    return open_solver(context, state, gpu_paper, axes, problem);
+}
+
+static tb_status setup_pion_gpu(const tb_context *context, void *state, const tb_values *axes,
+                                const tb_arrays *problem) {
+    return open_solver(context, state, gpu, axes, problem);
+}
+
+static tb_status setup_solve(const tb_context *context, solving_state *s, solver_design design,
+                             const tb_values *axes, const tb_arrays *problem) {
+    TB_TRY(open_solver(context, s, design, axes, problem));
+    if (!is_multigrid(s))
         return TB_OK;
     TB_TRY(context->observer ? time_bicgstab(context, s) : TB_OK);
     return lattice_multigrid_set_up(&s->solver.multigrid);
 }
 
-static tb_status setup_cpu(const tb_context *context, void *state, const tb_values *axes,
-                           const tb_arrays *problem) {
-    return setup(context, state, &lattice_cpu_backend, true, axes, problem);
-}
-
-static tb_status setup_gpu(const tb_context *context, void *state, const tb_values *axes,
-                           const tb_arrays *problem) {
-    return setup(context, state, GPU_ONLY(lattice_gpu_backend), true, axes, problem);
-}
-
-static tb_status setup_gpu_paper(const tb_context *context, void *state, const tb_values *axes,
+static tb_status setup_solve_cpu(const tb_context *context, void *state, const tb_values *axes,
                                  const tb_arrays *problem) {
-    return setup(context, state, GPU_ONLY(lattice_gpu_backend), false, axes, problem);
+    return setup_solve(context, state, cpu, axes, problem);
+}
+
+static tb_status setup_solve_gpu_paper(const tb_context *context, void *state,
+                                       const tb_values *axes, const tb_arrays *problem) {
+    return setup_solve(context, state, gpu_paper, axes, problem);
+}
+
+static tb_status setup_solve_gpu(const tb_context *context, void *state, const tb_values *axes,
+                                 const tb_arrays *problem) {
+    return setup_solve(context, state, gpu, axes, problem);
 }
 
 static tb_status poison(const tb_context *context, void *state) {
     const solving_state *s = state;
-    for (int parity = 0; parity < 2; parity++)
-        TB_TRY(tb_poison(context, s->solutions[parity].data,
-                         lattice_field_bytes(&s->solutions[parity])));
+    for (const lattice_field *field = s->solutions.on; field < s->solutions.on + 2; field++)
+        TB_TRY(tb_poison(context, field->data, lattice_field_bytes(field)));
     return tb_poison(context, s->correlator, correlator_bytes(s));
 }
 
 // The first source's history is recorded, whether it converged or not.
-static tb_status solve_one(const tb_context *context, solving_state *s, int k) {
-    const lattice_vector b = vector_at(s->sources, k), x = vector_at(s->solutions, k);
-    const tb_status status = lattice_solve(&s->solver, &b, &x, &s->effort);
-    if (k == 0 && context->observer && (status == TB_OK || status == TB_NO_ANSWER))
-        TB_TRY(lattice_record_history(&s->solver));
-    return status == TB_OK || s->sources->count == 1
-               ? status
-               : TB_FAIL(status, "source %d of %d: %s", k + 1, s->sources->count, tb_reason());
-}
-
 static tb_status solve_all(const tb_context *context, solving_state *s, bool sets_up) {
     s->effort = (lattice_effort){0};
     s->solver.multigrid.work = (lattice_tally){0};
     TB_TRY(sets_up ? lattice_multigrid_set_up(&s->solver.multigrid) : TB_OK);
-    for (int k = 0; k < s->sources->count; k++)
-        TB_TRY(solve_one(context, s, k));
-    return TB_OK;
+    const tb_status status = lattice_solve(&s->solver, &s->sources, &s->solutions, &s->effort);
+    if (context->observer && (status == TB_OK || status == TB_NO_ANSWER))
+        TB_TRY(lattice_record_history(&s->solver));
+    return status;
 }
 
 static tb_status solve(const tb_context *context, void *state) {
@@ -163,8 +174,8 @@ static tb_status solve_and_contract(const tb_context *context, void *state) {
     solving_state *s = state;
     TB_TRY(tb_device_memory(context)->fill(s->correlator, 0, correlator_bytes(s)));
     TB_TRY(solve_all(context, s, is_multigrid(s)));
-    for (int k = 0; k < 2 * s->solutions->count; k++) {
-        const lattice_field field = lattice_field_part(&s->solutions[k % 2], k / 2);
+    for (int k = 0; k < 2 * s->solutions.on->count; k++) {
+        const lattice_field field = lattice_field_part(&s->solutions.on[k % 2], k / 2);
         TB_TRY(s->solver.outer.op.backend->passes->add_slice_norms(&s->solver.queue, &field,
                                                                    s->correlator));
     }
@@ -185,12 +196,16 @@ static tb_status fetch(const tb_context *context, void *state, const tb_arrays *
     const solving_state *s = state;
     for (int parity = 0; parity < 2; parity++) {
         double *solution = tb_arrays_data(output, lattice_solution_names[parity]);
-        TB_TRY(lattice_field_download(context, &s->gauge, &s->solutions[parity], solution));
+        TB_TRY(lattice_field_download(context, &s->gauge, &s->solutions.on[parity], solution));
         rescale(s, solution, solution, false);
     }
     tb_set_integer(answer, "iterations", s->effort.iterations);
     tb_set_integer(answer, "updates", s->effort.updates);
     tb_set_integer(answer, "restarts", s->effort.restarts);
+    if (s->sources.on->count > 1) {
+        tb_set_integer(answer, "batch", (int)fmin(s->solver.queue.batch, s->sources.on->count));
+        tb_set_integer(answer, "batch_iterations", s->effort.batch_iterations);
+    }
     if (is_multigrid(s)) {
         tb_set_text(answer, "coarse_levels", lattice_show_shape(&s->solver.multigrid.shape).text);
         tb_set_real(answer, "flops", s->solver.multigrid.work.flops);
@@ -211,27 +226,28 @@ static tb_status supports_pion(const tb_values *axes) {
 }
 
 #define CPU                                                                                        \
-    .name = "cpu", .device = TB_CPU, .setup = setup_cpu,                                           \
+    .name = "cpu", .device = TB_CPU,                                                               \
     .summary = "the same fused passes as gpu, vectorised, with OpenMP"
 #define GPU_PAPER                                                                                  \
-    .name = "gpu-paper", .device = TB_GPU, .setup = setup_gpu_paper, .on_request = true,           \
+    .name = "gpu-paper", .device = TB_GPU, .on_request = true,                                     \
     .summary = "gpu's matrix, with a kernel for each vector operation and each sum"
 #define GPU                                                                                        \
-    .name = "gpu", .device = TB_GPU, .setup = setup_gpu,                                           \
-    .summary = "five fused passes an iteration for CG and six for BiCGstab"
+    .name = "gpu", .device = TB_GPU,                                                               \
+    .summary = "five fused passes an iteration, for a batch of sources"
 #define COMMON .state_bytes = sizeof(solving_state), .poison = poison, .fetch = fetch, .load = load
+#define SOLVE COMMON, .supports = supports_solve, .run = solve
+#define PION COMMON, .supports = supports_pion, .run = solve_and_contract
 
 const tb_implementation *const lattice_solve_implementations[] = {
-    &(const tb_implementation){CPU, COMMON, .supports = supports_solve, .run = solve},
-    &(const tb_implementation){GPU_PAPER, COMMON, .supports = supports_solve, .run = solve},
-    &(const tb_implementation){GPU, COMMON, .supports = supports_solve, .run = solve},
+    &(const tb_implementation){CPU, SOLVE, .setup = setup_solve_cpu},
+    &(const tb_implementation){GPU_PAPER, SOLVE, .setup = setup_solve_gpu_paper},
+    &(const tb_implementation){GPU, SOLVE, .setup = setup_solve_gpu},
     NULL,
 };
 
 const tb_implementation *const lattice_pion_implementations[] = {
-    &(const tb_implementation){CPU, COMMON, .supports = supports_pion, .run = solve_and_contract},
-    &(const tb_implementation){GPU_PAPER, COMMON, .supports = supports_pion,
-                               .run = solve_and_contract},
-    &(const tb_implementation){GPU, COMMON, .supports = supports_pion, .run = solve_and_contract},
+    &(const tb_implementation){CPU, PION, .setup = setup_pion_cpu},
+    &(const tb_implementation){GPU_PAPER, PION, .setup = setup_pion_gpu_paper},
+    &(const tb_implementation){GPU, PION, .setup = setup_pion_gpu},
     NULL,
 };

@@ -9,10 +9,14 @@ static int64_t reals_on(const lattice_level *coarse) {
     return 2 * coarse->shape.geometry.sites * coarse->shape.width;
 }
 
-static double *download(const lattice_level *coarse, const void *vector) {
+// The first part of both parities.
+static double *download(const lattice_level *coarse, const lattice_vector *vector) {
     float *numbers = scratch_take(reals_on(coarse), sizeof *numbers);
     double *wide = scratch_take(reals_on(coarse), sizeof *wide);
-    assert_ok(tb_device_memory(coarse->context)->copy(numbers, vector, 2 * coarse->stride));
+    for (int parity = 0; parity < 2; parity++)
+        assert_ok(tb_device_memory(lattice_context_of(coarse))
+                      ->copy(numbers + parity * reals_on(coarse) / 2, vector->on[parity].data,
+                             lattice_field_stride(vector->on->layout)));
     for (int64_t i = 0; i < reals_on(coarse); i++)
         wide[i] = numbers[i];
     return wide;
@@ -20,29 +24,52 @@ static double *download(const lattice_level *coarse, const void *vector) {
 
 // Fills the level's x.
 static double *draw(const lattice_level *coarse, uint64_t seed) {
-    float *numbers = scratch_take(reals_on(coarse), sizeof *numbers);
+    const lattice_vector *x = &coarse->coarse.x;
+    float *numbers = scratch_take(reals_on(coarse) / 2, sizeof *numbers);
     tb_random random = tb_random_stream(seed, 0, 0);
-    for (int64_t i = 0; i < reals_on(coarse); i++)
-        numbers[i] = (float)(tb_random_uniform(&random) - 0.5);
-    assert_ok(
-        tb_device_memory(coarse->context)->copy(coarse->x.on[0], numbers, 2 * coarse->stride));
-    return download(coarse, coarse->x.on[0]);
+    for (int parity = 0; parity < 2; parity++) {
+        for (int64_t i = 0; i < reals_on(coarse) / 2; i++)
+            numbers[i] = (float)(tb_random_uniform(&random) - 0.5);
+        assert_ok(tb_device_memory(lattice_context_of(coarse))
+                      ->copy(x->on[parity].data, numbers, lattice_field_stride(x->on->layout)));
+    }
+    return download(coarse, x);
+}
+
+static void multiply(const lattice_level *level, const lattice_vector *out,
+                     const lattice_vector *in) {
+    const lattice_system *system = &level->system;
+    for (int parity = 0; parity < 2; parity++) {
+        const lattice_field *clover = parity ? &level->odd_clover : system->clover,
+                            *written = &out->on[parity];
+        const lattice_hop_pass pass = {.op = &system->op,
+                                       .in = &in->on[1 - parity],
+                                       .out = written,
+                                       .x = &in->on[parity],
+                                       .clover = clover->data ? clover : NULL,
+                                       .hop_factor = -system->kappa};
+        assert_ok(system->op.backend->passes->hop(system->queue, &pass, lattice_publishing(0)));
+        assert_ok(lattice_level_unscale(level, written, &written));
+    }
 }
 
 static double *times_x(const lattice_level *coarse) {
-    assert_ok(lattice_level_multiply(coarse, coarse->b, coarse->x));
-    return download(coarse, coarse->b.on[0]);
+    multiply(coarse, &coarse->coarse.b, &coarse->coarse.x);
+    return download(coarse, &coarse->coarse.b);
 }
 
 // P' P x, or P' M P x.
 static double *the_long_way(const lattice_level *level, bool multiplies) {
-    const lattice_range all = {0, level->shape.vectors};
-    const lattice_halves in = {{level->directions, level->directions + level->stride}},
-                         out = {{level->images, level->images + level->stride}};
-    assert_ok(lattice_level_prolong(level, all, level->next->x.on[0], in, false));
-    assert_ok(lattice_level_multiply(level, out, in));
-    assert_ok(lattice_level_restrict(level, all, multiplies ? out : in, level->next->b.on[0]));
-    return download(level->next, level->next->b.on[0]);
+    const lattice_coarse_level *next = &level->next->coarse;
+    const lattice_vector in = lattice_vector_parts(&level->spare_basis, 0, 1),
+                         out = lattice_vector_parts(&level->spare_basis, 1, 1);
+    for (int parity = 0; parity < 2; parity++)
+        assert_ok(lattice_level_prolong(level, &level->basis, &next->x, &in.on[parity]));
+    multiply(level, &out, &in);
+    for (int parity = 0; parity < 2; parity++)
+        assert_ok(lattice_level_restrict(level, &level->basis, LATTICE_WHOLE,
+                                         &(multiplies ? &out : &in)->on[parity], &next->b));
+    return download(level->next, &next->b);
 }
 
 // <a, g_5 b>
@@ -55,15 +82,28 @@ static double complex chiral_product(const lattice_level *coarse, const double *
     return sum;
 }
 
-static void assert_identities(const lattice_level *level, double tolerance) {
+// The coarse matrices are held in 16 bits, whatever the precision of the basis.
+static const double of_16_bits = 3e-4;
+
+static void assert_identities(const lattice_level *level) {
     const lattice_level *coarse = level->next;
     const double *a = draw(coarse, 1), *of_a = times_x(coarse);
-    cr_assert_lt(test_relative_error(the_long_way(level, false), a, reals_on(coarse)), tolerance);
-    cr_assert_lt(test_relative_error(the_long_way(level, true), of_a, reals_on(coarse)), tolerance);
+    cr_assert_lt(test_relative_error(the_long_way(level, false), a, reals_on(coarse)),
+                 level->system.op.precision == TB_HALF ? of_16_bits : 3e-6);
+    cr_assert_lt(test_relative_error(the_long_way(level, true), of_a, reals_on(coarse)),
+                 of_16_bits);
     const double *b = draw(coarse, 2), *of_b = times_x(coarse);
     const double complex left = chiral_product(coarse, a, of_b),
                          right = chiral_product(coarse, of_a, b);
-    cr_assert_lt(cabs(left - right), tolerance * sqrt((double)reals_on(coarse)));
+    cr_assert_lt(cabs(left - right), of_16_bits * sqrt((double)reals_on(coarse)) / 10);
+}
+
+static void assert_inverts(const lattice_level *last) {
+    const lattice_coarse_level *c = &last->coarse;
+    const double *x = draw(last, 3);
+    assert_ok(lattice_level_multiply(last, (lattice_product){.out = &c->b, .in = &c->x}));
+    assert_ok(lattice_level_apply(last, &c->inverse, 1, c->x.on, c->b.on));
+    cr_assert_lt(test_relative_error(download(last, &c->x), x, reals_on(last) / 2), of_16_bits);
 }
 
 ParameterizedTestParameters(multigrid, each_level_is_the_galerkin_product_of_an_orthonormal_basis) {
@@ -92,10 +132,39 @@ ParameterizedTest(test_device_name *name, multigrid,
         assert_ok(lattice_multigrid_set_up(&solver->multigrid));
         cr_assert_str_eq(lattice_show_shape(&solver->multigrid.shape).text,
                          "2x2x2x8 (6), 2x2x2x4 (6)");
+        solver->queue.active = lattice_only(0);
         for (int i = 0; i < 2; i++)
-            assert_identities(&solver->multigrid.levels[i], precision == TB_HALF ? 3e-4 : 3e-6);
+            assert_identities(&solver->multigrid.levels[i]);
+        assert_inverts(&solver->multigrid.levels[2]);
         test_device_close(&device);
     }
+}
+
+// Its first entry is zero, and its inverse is its adjoint over 4.
+ParameterizedTestParameters(multigrid, the_inversion_pivots) {
+    return test_back_ends();
+}
+
+ParameterizedTest(test_device_name *name, multigrid, the_inversion_pivots) {
+    enum { ORDER = 6 };
+    const lattice_layout layout = {.precision = TB_SINGLE, .lanes = 1, .blocks = 1, .width = ORDER};
+    lattice_coefficient matrix[ORDER][ORDER] = {{{0, 0}}}, inverse[ORDER][ORDER];
+    for (int i = 0; i < ORDER; i++)
+        matrix[i][(i + 2) % ORDER].im = 2;
+    test_device device;
+    test_device_open(&device, name->name);
+    const tb_memory *memory = tb_device_memory(&device.context);
+    lattice_field columns, room;
+    assert_ok(lattice_field_create(&device.context, &layout, 0, ORDER, &columns));
+    assert_ok(lattice_field_create(&device.context, &layout, 0, 2, &room));
+    assert_ok(memory->copy(columns.data, matrix, sizeof matrix));
+    assert_ok(
+        test_lattice_backend(&device)->multigrid->invert(&device.context, &columns, ORDER, &room));
+    assert_ok(memory->copy(inverse, columns.data, sizeof inverse));
+    for (int i = 0; i < ORDER; i++)
+        for (int j = 0; j < ORDER; j++)
+            cr_assert(inverse[i][j].re == 0 && inverse[i][j].im == -matrix[j][i].im / 4);
+    test_device_close(&device);
 }
 
 static tb_words shape_for(const char *volume, lattice_shape_wishes wishes) {
@@ -109,7 +178,7 @@ static tb_words shape_for(const char *volume, lattice_shape_wishes wishes) {
 Test(multigrid, the_levels_follow_from_the_lattice) {
     const lattice_shape_wishes none = {0};
     cr_assert_str_eq(shape_for("24^3x64", none).text, "6x6x6x16 (48), 2x2x2x8 (48)");
-    cr_assert_str_eq(shape_for("16", none).text, "4x4x4x4 (48)");
+    cr_assert_str_eq(shape_for("16", none).text, "4x4x4x4 (48), 2x2x2x2 (48)");
     cr_assert_str_eq(shape_for("2x6x10x14", none).text, "2x2x2x2 (48)");
     cr_assert_str_eq(shape_for("2", none).text, "2x2x2x2 (6)");
     assert_contains(shape_for("8", (lattice_shape_wishes){.block = {3}}).text,
