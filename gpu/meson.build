@@ -27,8 +27,11 @@ host_sources = files(
 )
 
 kernels = files(
+  'circuit/chains.cu',
   'circuit/collect.cu',
+  'circuit/count.cu',
   'circuit/gather.cu',
+  'circuit/naive.cu',
   'circuit/nodes.cu',
   'circuit/parameters.cu',
   'lattice/advance.cu',
@@ -60,6 +63,9 @@ kernels = files(
   'runtime/sparse.cu',
 )
 
+# These use instructions that only Hopper has, where they are compiled for it.
+hopper_kernels = files('circuit/tiles.cu')
+
 # The toolkit is where nvcc really is, or in the system's own folders.
 fs = import('fs')
 toolkit = fs.parent(fs.parent(run_command('realpath', nvcc.full_path(), check: true).stdout().strip()))
@@ -80,8 +86,17 @@ endif
 
 # Meson's own CUDA support does not track headers, so kernels would go stale in silence.
 ccache = find_program('ccache', required: false)
-compile_cuda = generator(ccache.found() ? ccache : nvcc, output: '@BASENAME@.cu.o', depfile: '@BASENAME@.cu.d',
-                         arguments: (ccache.found() ? [nvcc.full_path()] : []) + nvcc_flags + ['-I', meson.project_source_root(), '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'])
+compiler = ccache.found() ? [ccache, [nvcc.full_path()]] : [nvcc, []]
+file_flags = ['-I', meson.project_source_root(), '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@']
+compile_cuda = generator(compiler[0], output: '@BASENAME@.cu.o', depfile: '@BASENAME@.cu.d',
+                         arguments: compiler[1] + nvcc_flags + file_flags)
+
+hopper_flags = []
+foreach flag : nvcc_flags
+  hopper_flags += flag.replace('compute_90,code=sm_90', 'compute_90a,code=sm_90a')
+endforeach
+compile_hopper = generator(compiler[0], output: '@BASENAME@.cu.o', depfile: '@BASENAME@.cu.d',
+                           arguments: compiler[1] + hopper_flags + file_flags)
 
 libraries += [
   cc.find_library('cudart_static', static: true, dirs: [toolkit / 'lib64', toolkit / 'lib']),
@@ -91,6 +106,7 @@ libraries += [
 
 parts += static_library('gpu', host_sources,
                         compile_cuda.process(kernels, preserve_path_from: meson.current_source_dir()),
+                        compile_hopper.process(hopper_kernels, preserve_path_from: meson.current_source_dir()),
                         c_args: [f'-DTB_OLDEST_GPU=@oldest@', '-DTB_CUDA_LIBRARY_FOLDER="@0@"'.format(toolkit / 'lib64')],
                         include_directories: [root, include_directories(toolkit / 'include', is_system: true)],
                         dependencies: libraries)

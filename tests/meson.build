@@ -13,6 +13,7 @@ test_sources = files(
   'core/base/base_test.c',
   'core/base/cgroup_test.c',
   'core/circuit/engine_test.c',
+  'core/circuit/fused_test.c',
   'core/circuit/range_test.c',
   'core/lattice/backend_test.c',
   'core/lattice/gauge_test.c',

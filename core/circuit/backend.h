@@ -1,7 +1,7 @@
 // The operations on circuits that a device provides. Each may return with its work still queued.
 #pragma once
 
-#include "core/circuit/block_steps.h"
+#include "core/circuit/fused_steps.h"
 #include "core/circuit/node_plan.h"
 
 TB_BEGIN_C
@@ -10,6 +10,8 @@ typedef tb_status circuit_work(const tb_context *context, const void *subject);
 
 typedef struct {
     bool nodes_are_logarithms; // Their errors then grow with the log-likelihood.
+    bool nodes_collect_flows;  // Or else their parents send them.
+    bool has_costly_steps;     // Fewer and larger ones are then worth more memory.
 
     tb_status (*copy)(const tb_context *context, void *to, const void *from, size_t bytes);
     tb_status (*clear)(const tb_context *context, void *data, size_t bytes);
@@ -18,14 +20,19 @@ typedef struct {
     tb_status (*replay)(const tb_context *context, void **recording, circuit_work *work,
                         const void *subject);
 
-    // The block path. Its opening is optional.
-    tb_status (*open_blocks)(const tb_context *, const circuit_job *);
+    // The block path.
+    tb_status (*open_blas)(void); // Optional.
     tb_status (*gather)(const tb_context *, const circuit_job *, const circuit_gathering *);
     tb_status (*multiply)(const tb_context *, const circuit_job *, const circuit_multiplication *);
     tb_status (*read_root)(const tb_context *, const circuit_job *, const circuit_root *);
     tb_status (*collect)(const tb_context *, const circuit_job *, const circuit_collection *);
+    tb_status (*count)(const tb_context *, const circuit_job *, const circuit_counting *);
     // Flags a value under the job's range, in a sample that counts.
     tb_status (*check_values)(const tb_context *, const circuit_job *, const circuit_value_check *);
+
+    // Its fused steps, which are optional.
+    tb_status (*tile)(const tb_context *, const circuit_job *, const circuit_tiling *);
+    tb_status (*walk)(const tb_context *, const circuit_job *, const circuit_stage *);
 
     // The node path's memory, and a batch through it, which adds to the flows if `backward`.
     tb_status (*open_nodes)(const tb_context *, const circuit_job *, const circuit_node_plan *,

@@ -1,11 +1,7 @@
 // The steps of the block path that follow product edges: gathering values, and collecting flows.
 #include <stdlib.h>
 
-#include "core/base/map.h"
 #include "core/circuit/block_planner.h"
-
-#define APPEND(array, count, ...)                                                                  \
-    ((array) = tb_grow(array, count, sizeof *(array)), (array)[(count)++] = (__VA_ARGS__))
 
 // A product gives its place in the list to its first child, and the others go at the end.
 static void add_factors(circuit_planner *p, circuit_link link) {
@@ -49,7 +45,7 @@ static const int32_t *rows_of(const circuit_planner *p, const circuit_vector *in
     return p->job->rows + input->variable * p->job->settings.batch;
 }
 
-static circuit_factor factor_of(const circuit_planner *p, int64_t v, int32_t column) {
+circuit_factor circuit_factor_of(const circuit_planner *p, int64_t v, int32_t column) {
     const circuit_vector *vector = &p->graph->vectors[v];
     if (vector->kind == CIRCUIT_SUM) {
         const circuit_sum *sum = &p->sums[p->sum_of[v]];
@@ -84,14 +80,14 @@ static circuit_piece *add_pieces(circuit_planner *p, const circuit_sum *sum, cir
             next++;
         const int32_t width = width_of(p, first->vector);
         for (int32_t column = 0; column < width; column += CIRCUIT_PIECE) {
-            *piece++ = (circuit_piece){sum->operand + (first->column + column) * p->bytes,
+            *piece++ = (circuit_piece){sum->operand + (first->column + column) * p->operand_bytes,
                                        sum->exponents,
                                        (int32_t)sum->columns,
                                        piece_width(width, column),
                                        (int32_t)list->count,
                                        (int32_t)(next - first)};
             for (const circuit_link *link = first; link < next; link++)
-                APPEND(list->factors, list->count, factor_of(p, link->vector, column));
+                APPEND(list->factors, list->count, circuit_factor_of(p, link->vector, column));
         }
     }
     return piece;
@@ -99,7 +95,7 @@ static circuit_piece *add_pieces(circuit_planner *p, const circuit_sum *sum, cir
 
 tb_status circuit_plan_gathering(circuit_planner *p, const circuit_sum *first,
                                  const circuit_sum *end, circuit_gathering *gathering) {
-    *gathering = (circuit_gathering){.sums = (int)(end - first)};
+    *gathering = (circuit_gathering){.sums = (int)(end - first), .packs = p->job->fused};
     for (const circuit_sum *sum = first; sum < end; sum++)
         if (count_pieces(p, sum) > gathering->pieces)
             gathering->pieces = count_pieces(p, sum);
@@ -126,76 +122,162 @@ tb_status circuit_plan_gathering(circuit_planner *p, const circuit_sum *first,
     return status;
 }
 
-static int compare_links(const void *first, const void *second) {
-    const circuit_link *a = first, *b = second;
-    const int64_t order = a->vector != b->vector   ? a->vector - b->vector
-                          : a->parent != b->parent ? a->parent - b->parent
-                                                   : a->column - b->column;
-    return (order > 0) - (order < 0);
+static circuit_use use_of(const circuit_planner *p, const circuit_link *link) {
+    const circuit_vector *vector = &p->graph->vectors[link->vector];
+    const size_t start = link->column * p->operand_bytes;
+    return (circuit_use){
+        p->job->fused ? NULL : link->parent->operand + start, link->parent->adjoint + start,
+        vector->kind == CIRCUIT_INPUT ? rows_of(p, vector) : NULL, link->parent->columns};
 }
 
-static circuit_target target_of(const circuit_planner *p, int64_t v, int32_t column) {
-    const circuit_vector *vector = &p->graph->vectors[v];
-    circuit_target target = {
-        .stride = width_of(p, v), .width = piece_width(width_of(p, v), column), .column = column};
-    if (vector->kind == CIRCUIT_INPUT) {
-        const int64_t at = p->job->layout.panels[vector->matrix].offset + column;
-        target.flows = (char *)p->job->flows + at * tb_precision_bytes(p->job->real);
-        target.index = rows_of(p, vector);
-    } else {
-        const circuit_sum *sum = &p->sums[p->sum_of[v]];
-        target.flows = sum->ratios + column * p->bytes;
-        target.values = p->uses_left[v] == 0 ? sum->values + column * p->bytes : NULL;
-        target.accumulates = p->has_flow[v];
-    }
-    return target;
+// A use, and the sum vector or the table that gets its flow.
+typedef struct {
+    int64_t receiver, order;
+    circuit_use use;
+} delivery;
+
+static int by_receiver(const void *first, const void *second) {
+    const delivery *a = first, *b = second;
+    return FIRST_SIGN(a->receiver - b->receiver, a->order - b->order);
 }
 
-// Adds the targets of one kind of vector, from links that are sorted.
-static void add_targets(circuit_planner *p, int64_t kind, circuit_target **targets,
-                        circuit_collection *collection) {
-    for (int64_t first = 0, next = 0; first < p->link_count; first = next) {
-        const int64_t v = p->links[first].vector;
-        while (next < p->link_count && p->links[next].vector == v)
-            next++;
-        if (p->graph->vectors[v].kind != kind)
-            continue;
-        p->uses_left[v] -= next - first;
-        for (int32_t column = 0; column < width_of(p, v); column += CIRCUIT_PIECE) {
-            circuit_target target = target_of(p, v, column);
-            target.first_use = (int32_t)first;
-            target.uses = (int32_t)(next - first);
-            APPEND(*targets, collection->targets, target);
-            collection->widest =
-                target.width > collection->widest ? target.width : collection->widest;
-        }
-        p->has_flow[v] = true;
+typedef struct {
+    delivery *items;
+    circuit_use *uses;
+    int64_t count;
+} deliveries;
+
+// The links to one kind of vector, by receiver. `uses` gets their copy on the device.
+static tb_status list_deliveries(const circuit_planner *p, int64_t kind, deliveries *list,
+                                 const circuit_use **uses) {
+    *list = (deliveries){0};
+    for (int64_t i = 0; i < p->link_count; i++) {
+        const int64_t v = p->links[i].vector;
+        if (p->graph->vectors[v].kind == kind)
+            APPEND(list->items, list->count,
+                   (delivery){kind == CIRCUIT_SUM ? v : p->graph->vectors[v].matrix, i,
+                              use_of(p, &p->links[i])});
     }
+    if (list->count == 0)
+        return TB_OK;
+    tb_pool_own(p->scratch, list->items);
+    qsort(list->items, (size_t)list->count, sizeof *list->items, by_receiver);
+    TB_TRY(tb_pool_take(p->scratch, list->count, sizeof *list->uses, &list->uses));
+    for (int64_t i = 0; i < list->count; i++)
+        list->uses[i] = list->items[i].use;
+    return UPLOAD(p->context, list->uses, list->count, uses);
+}
+
+// How many from `first` on go to this receiver.
+static int32_t count_deliveries(deliveries list, int64_t first, int64_t receiver) {
+    int64_t end = first;
+    while (end < list.count && list.items[end].receiver == receiver)
+        end++;
+    return (int32_t)(end - first);
+}
+
+// A target for each piece of the sum. Its flow becomes R if these uses are its `last`.
+static void add_targets(const circuit_planner *p, const circuit_sum *sum, circuit_target uses,
+                        bool last, circuit_target **targets, circuit_collection *collection) {
+    const int32_t width = (int32_t)sum->rows;
+    for (int32_t column = 0; column < width; column += CIRCUIT_PIECE)
+        APPEND(*targets, collection->targets,
+               (circuit_target){sum->ratios + column * p->bytes,
+                                last ? sum->values + column * p->bytes : NULL, width,
+                                piece_width(width, column), uses.first_use, uses.uses, column,
+                                uses.accumulates});
+    circuit_raise(&collection->widest, piece_width(width, 0));
 }
 
 tb_status circuit_plan_collection(circuit_planner *p, const circuit_sum *first,
                                   const circuit_sum *end, circuit_collection *collection) {
-    circuit_find_links(p, first, end);
-    qsort(p->links, (size_t)p->link_count, sizeof *p->links, compare_links);
-    circuit_use *uses = tb_resize(NULL, (size_t)p->link_count, sizeof *uses);
-    for (int64_t i = 0; i < p->link_count; i++) {
-        const circuit_link *link = &p->links[i];
-        uses[i] =
-            (circuit_use){link->parent->operand + link->column * p->bytes,
-                          link->parent->adjoint + link->column * p->bytes, link->parent->columns};
-    }
+    deliveries list;
     circuit_target *targets = NULL;
     *collection = (circuit_collection){0};
-    add_targets(p, CIRCUIT_SUM, &targets, collection);
-    const int sums = collection->targets;
-    add_targets(p, CIRCUIT_INPUT, &targets, collection);
-    collection->inputs = collection->targets - sums;
-    tb_status status =
-        tb_device_copy(p->context, uses, p->link_count, sizeof *uses, &collection->uses);
-    if (status == TB_OK)
-        status = tb_device_copy(p->context, targets, collection->targets, sizeof *targets,
-                                &collection->target);
-    free(targets);
-    free(uses);
-    return status;
+    circuit_find_links(p, first, end);
+    TB_TRY(list_deliveries(p, CIRCUIT_SUM, &list, &collection->uses));
+    for (int32_t at = 0, uses = 0; at < list.count; at += uses) {
+        const int64_t v = list.items[at].receiver;
+        uses = count_deliveries(list, at, v);
+        p->uses_left[v] -= uses;
+        add_targets(p, &p->sums[p->sum_of[v]],
+                    (circuit_target){.first_use = at, .uses = uses, .accumulates = p->has_flow[v]},
+                    p->uses_left[v] == 0, &targets, collection);
+        p->has_flow[v] = true;
+    }
+    tb_pool_own(p->scratch, targets);
+    return UPLOAD(p->context, targets, collection->targets, &collection->target);
+}
+
+tb_status circuit_list_uses(circuit_planner *p) {
+    deliveries list;
+    circuit_find_links(p, p->sums, p->sums + p->sum_count);
+    TB_TRY(list_deliveries(p, CIRCUIT_SUM, &list, &p->uses_on_device));
+    p->uses = list.uses;
+    for (int32_t at = 0; at < list.count;) {
+        circuit_sum *sum = &p->sums[p->sum_of[list.items[at].receiver]];
+        sum->first_use = at;
+        sum->uses = count_deliveries(list, at, sum->vector);
+        at += sum->uses;
+    }
+    return TB_OK;
+}
+
+// The root's R is given.
+tb_status circuit_plan_ratios(const circuit_planner *p, const circuit_sum *first,
+                              const circuit_sum *end, circuit_collection *collection) {
+    circuit_target *targets = NULL;
+    *collection = (circuit_collection){.uses = p->uses_on_device};
+    for (const circuit_sum *sum = first; sum < end; sum++)
+        if (sum->vector < p->graph->vector_count - 1)
+            add_targets(p, sum, (circuit_target){.first_use = sum->first_use, .uses = sum->uses},
+                        true, &targets, collection);
+    tb_pool_own(p->scratch, targets);
+    return UPLOAD(p->context, targets, collection->targets, &collection->target);
+}
+
+typedef struct {
+    circuit_tally *items;
+    int64_t starts;
+    int32_t uses;
+} tallies;
+
+static void add_tally(const circuit_planner *p, deliveries list, int64_t table, tallies *all,
+                      circuit_counting *counting) {
+    const circuit_panel *panel = &p->job->layout.panels[table];
+    const circuit_tally tally = {(char *)p->job->flows +
+                                     panel->offset * tb_precision_bytes(p->job->real),
+                                 all->starts,
+                                 (int32_t)panel->rows,
+                                 (int32_t)panel->columns,
+                                 all->uses,
+                                 count_deliveries(list, all->uses, table)};
+    APPEND(all->items, counting->tables, tally);
+    all->starts += tally.rows + 1;
+    all->uses += tally.uses;
+    circuit_raise(&counting->max_rows, tally.rows);
+    circuit_raise(&counting->widest, tally.width);
+    circuit_raise(&counting->max_uses, tally.uses);
+}
+
+tb_status circuit_plan_counting(circuit_planner *p, const circuit_sum *first,
+                                const circuit_sum *end, circuit_counting *counting) {
+    const int64_t batch = p->job->settings.batch;
+    deliveries list;
+    tallies all = {0};
+    *counting = (circuit_counting){.accumulates = !p->job->counts_once};
+    circuit_find_links(p, first, end);
+    TB_TRY(list_deliveries(p, CIRCUIT_INPUT, &list, &counting->uses));
+    for (int64_t m = 0; p->job->counts_once && m < p->graph->matrix_count; m++)
+        if (p->graph->matrices[m].is_table)
+            add_tally(p, list, m, &all, counting);
+    while (all.uses < list.count)
+        add_tally(p, list, list.items[all.uses].receiver, &all, counting);
+    tb_pool_own(p->scratch, all.items);
+    if (counting->max_uses * batch > INT32_MAX / 2)
+        return TB_FAIL(TB_UNSUPPORTED,
+                       "the block path reads a table at most 2^30 times in a batch");
+    TB_TRY(tb_pool_take(p->context->device, all.uses * batch, sizeof(int32_t), &counting->order));
+    TB_TRY(tb_pool_take(p->context->device, all.starts, sizeof(int32_t), &counting->starts));
+    return UPLOAD(p->context, all.items, counting->tables, &counting->table);
 }

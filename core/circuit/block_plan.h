@@ -1,9 +1,16 @@
 // The compiler of the block path: from a layout to lists of steps.
 #pragma once
 
-#include "core/circuit/block_steps.h"
+#include "core/circuit/fused_steps.h"
 
-typedef enum { CIRCUIT_GATHER, CIRCUIT_MULTIPLY, CIRCUIT_COLLECT } circuit_step_kind;
+typedef enum {
+    CIRCUIT_GATHER,
+    CIRCUIT_MULTIPLY,
+    CIRCUIT_COLLECT,
+    CIRCUIT_COUNT,
+    CIRCUIT_TILE,
+    CIRCUIT_WALK,
+} circuit_step_kind;
 
 typedef struct {
     circuit_step_kind kind;
@@ -11,6 +18,9 @@ typedef struct {
         circuit_gathering gathering;
         circuit_multiplication multiplication;
         circuit_collection collection;
+        circuit_counting counting;
+        circuit_stage stage;
+        circuit_tiling tiling;
     };
 } circuit_step;
 
@@ -19,7 +29,8 @@ typedef struct {
     circuit_step *steps;
 } circuit_steps;
 
-// The first product into each matrix's flows overwrites them.
+// In the first batch, the first step into each sum's flows overwrites them. Unless the steps are
+// fused, they leave those flows as R' E.
 typedef struct {
     circuit_steps forward, backward;
     circuit_root root;
@@ -30,5 +41,5 @@ typedef struct {
 tb_status circuit_block_plan_make(const tb_context *context, const circuit_job *job,
                                   circuit_block_plan *plan);
 
-// What keeping every operand costs.
+// The size of all the operands together.
 double circuit_kept_bytes(const circuit_job *job);

@@ -34,9 +34,13 @@ typedef struct {
 typedef struct {
     int sums, pieces;
     int widest, max_factors;    // Of the pieces.
+    bool packs;                 // For the fused steps.
     const circuit_piece *piece; // [sum][piece]
     const circuit_factor *factors;
 } circuit_gathering;
+
+// What a matrix product is for.
+typedef enum { CIRCUIT_MAKES_VALUES, CIRCUIT_MAKES_ADJOINTS, CIRCUIT_MAKES_FLOWS } circuit_result;
 
 // C (m x n) = A B, or that added to C, for `count` triples of dense row-major matrices.
 typedef struct {
@@ -47,30 +51,49 @@ typedef struct {
     void *const *host_pointers, *const *pointers; // [A, B, C][count]
 } circuit_multiplication;
 
-// One place where a vector is a factor.
+// One place where a vector is a factor. Its flow there is adjoint * operand.
 typedef struct {
-    const void *operand, *adjoint; // E and dE.
+    const void *operand, *adjoint; // E and dE. The fused steps have only the flow, packed, as dE.
+    const int32_t *index;          // An input's row of its table, for each sample.
     int64_t stride;
 } circuit_use;
 
-// One piece of a vector, which collects its flow from its uses in one layer. An input adds it to
-// the row index[b] of its table's flows.
+// One piece of a sum vector, which collects its flow from its uses in one layer.
 typedef struct {
     void *flows;
-    const void *values; // S of a sum, if this is its last layer: the flow then becomes R.
-    const int32_t *index;
+    const void *values; // S, if this is its last layer: the flow then becomes R.
     int32_t stride, width;
     int32_t first_use, uses;
     int32_t column;      // Of the piece within its vector.
-    int32_t accumulates; // A sum has flow from an earlier layer.
+    int32_t accumulates; // It has flow from an earlier layer.
 } circuit_target;
 
 typedef struct {
-    int targets, inputs; // The inputs come last.
-    int widest;          // Of their pieces.
+    int targets;
+    int widest; // Of their pieces.
     const circuit_target *target;
     const circuit_use *uses;
 } circuit_collection;
+
+// The flows of a table, and the uses of all the inputs that have it.
+typedef struct {
+    void *flows;
+    int64_t first_start;
+    int32_t rows, width;
+    int32_t first_use, uses;
+} circuit_tally;
+
+// Each row of a table gets the flows of the samples that read it, in a fixed order.
+typedef struct {
+    int tables;
+    int max_rows, widest, max_uses;
+    bool accumulates;
+    const circuit_tally *table;
+    const circuit_use *uses;
+    // Room to sort each table's samples by row: [use][sample], and a start for each row and the
+    // end.
+    int32_t *order, *starts;
+} circuit_counting;
 
 // The S of one sum vector.
 typedef struct {

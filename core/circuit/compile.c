@@ -14,9 +14,21 @@ static bool has_dense_blocks(const circuit_layout *layout) {
            layout->sum_entries <= 16 * census.weights;
 }
 
+// BLAS is faster on wide, dense matrices. And without a pseudocount, EM depends on flows that are
+// too small to be packed.
+static bool suits_fusing(const circuit_job *job, const circuit_statistics *statistics) {
+    enum { MAX_FUSED_WIDTH = 256 };
+    const circuit_settings *settings = &job->settings;
+    const circuit_census census = circuit_take_census(&job->layout.graph);
+    const bool is_wide = census.nodes[CIRCUIT_SUM] > MAX_FUSED_WIDTH * census.sum_vectors;
+    return settings->precision == TB_TF32 && settings->products != CIRCUIT_RECOMPUTED &&
+           (!is_wide || statistics->has_sparse_sums) &&
+           (settings->task != CIRCUIT_EM || settings->pseudocount >= 1e-9);
+}
+
 // Sets the path, and if that is the block path the layout.
-static tb_status consider_blocks(const tb_context *context, const circuit_graph *graph,
-                                 circuit_job *job) {
+static tb_status consider_blocks(const tb_context *context, const circuit_backend *backend,
+                                 const circuit_graph *graph, circuit_job *job) {
     circuit_settings *settings = &job->settings;
     const bool ends_in_sum = graph->vectors[graph->vector_count - 1].kind == CIRCUIT_SUM;
     if (settings->path == CIRCUIT_BLOCKS && !ends_in_sum)
@@ -25,6 +37,9 @@ static tb_status consider_blocks(const tb_context *context, const circuit_graph 
     TB_TRY(circuit_vectorise(graph, context->host, &wide));
     TB_TRY(circuit_layout_make(&wide, CIRCUIT_BLOCK_PADDING, context->host, &job->layout));
     const circuit_statistics statistics = circuit_statistics_of(&wide);
+    job->fused = backend->tile && suits_fusing(job, &statistics);
+    if (!job->fused)
+        circuit_pad_to_groups(&job->layout);
     const bool suits =
         ends_in_sum && has_dense_blocks(&job->layout) && statistics.least_weight > 0 &&
         circuit_is_within(&statistics, circuit_range_of(CIRCUIT_BLOCKS, settings->precision));
@@ -42,11 +57,11 @@ static bool needs_double(const circuit_graph *graph) {
     return !circuit_is_within(&statistics, circuit_range_of(CIRCUIT_NODES, TB_SINGLE));
 }
 
-static tb_status choose_path(const tb_context *context, const circuit_graph *graph,
-                             circuit_job *job) {
+static tb_status choose_path(const tb_context *context, const circuit_backend *backend,
+                             const circuit_graph *graph, circuit_job *job) {
     circuit_settings *settings = &job->settings;
     if (settings->path == CIRCUIT_ANY_PATH || settings->path == CIRCUIT_BLOCKS)
-        TB_TRY(consider_blocks(context, graph, job));
+        TB_TRY(consider_blocks(context, backend, graph, job));
     const bool blocks = settings->path == CIRCUIT_BLOCKS;
     if (!blocks && settings->precision != TB_DOUBLE && needs_double(graph))
         settings->precision = TB_DOUBLE;
@@ -106,19 +121,26 @@ static tb_status load_parameters(const tb_context *context, circuit_job *job) {
     return tb_upload(context, "upload_weights", job->masters, entries * real, pack_masters, job);
 }
 
-tb_status circuit_compile(const tb_context *context, const circuit_graph *graph,
-                          circuit_settings settings, circuit_job *job) {
+// Values, ratios and adjoints each take at most as much as the operands.
+static void settle_products(const tb_context *context, const circuit_backend *backend,
+                            circuit_job *job) {
+    circuit_settings *settings = &job->settings;
+    const double needed = (double)context->device->bytes + 4 * circuit_kept_bytes(job);
+    if (settings->products == CIRCUIT_KEPT_IF_ROOM)
+        settings->products = needed <= settings->room_bytes ? CIRCUIT_KEPT : CIRCUIT_RECOMPUTED;
+    const bool keeps = settings->products == CIRCUIT_KEPT;
+    job->fused = job->fused && (keeps || settings->task == CIRCUIT_FORWARD);
+    job->counts_once = keeps && backend->has_costly_steps;
+}
+
+tb_status circuit_compile(const tb_context *context, const circuit_backend *backend,
+                          const circuit_graph *graph, circuit_settings settings, circuit_job *job) {
     *job = (circuit_job){.settings = settings};
     tb_mark(context, "compile");
-    TB_TRY(choose_path(context, graph, job));
+    TB_TRY(choose_path(context, backend, graph, job));
     tb_mark(context, NULL);
     TB_TRY(load_parameters(context, job));
-    // Values and their flows take at most as much again each.
-    const double needed = (double)context->device->bytes + 3 * circuit_kept_bytes(job);
-    if (settings.products == CIRCUIT_KEPT_IF_ROOM)
-        job->settings.products = needed <= settings.room_bytes ? CIRCUIT_KEPT : CIRCUIT_RECOMPUTED;
-    TB_TRY(tb_pool_take(context->device, (graph->variables + 1) * settings.batch, sizeof(int32_t),
-                        &job->rows));
-    TB_TRY(tb_pool_take(context->device, 1, sizeof(int32_t), &job->out_of_range));
-    return tb_pool_take(context->device, settings.batch, sizeof(double), &job->log_likelihoods);
+    if (job->settings.path == CIRCUIT_BLOCKS)
+        settle_products(context, backend, job);
+    return tb_pool_take(context->device, 1, sizeof(int32_t), &job->out_of_range);
 }

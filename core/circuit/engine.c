@@ -1,5 +1,6 @@
 #include "core/circuit/engine.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "core/circuit/compile.h"
@@ -12,24 +13,57 @@ static size_t batch_bytes(const circuit_job *job) {
     return (size_t)((job->layout.graph.variables + 1) * job->settings.batch) * sizeof(int32_t);
 }
 
+static tb_status take_batch_buffers(const tb_context *context, circuit_job *job) {
+    TB_TRY(tb_pool_take(context->device, 1, batch_bytes(job), &job->rows));
+    return tb_pool_take(context->device, job->settings.batch, sizeof(double),
+                        &job->log_likelihoods);
+}
+
+static tb_status open_blocks(const tb_context *context, circuit_engine *e) {
+    TB_TRY(take_batch_buffers(context, &e->job));
+    TB_TRY(circuit_block_plan_make(context, &e->job, &e->blocks));
+    return !e->job.fused && e->backend->open_blas ? e->backend->open_blas() : TB_OK;
+}
+
+// With no update between them, batches are joined into the fewest that fit into memory.
+static int64_t joined_batch(const circuit_job *job, const circuit_node_plan *plan) {
+    const circuit_settings *settings = &job->settings;
+    const double max_bytes = 0x1p32; // More would save little time.
+    const double bytes = fmin(max_bytes, settings->room_bytes / 4);
+    const double row_bytes =
+        (job->flows ? 2.0 : 1.0) * plan->node_count * (double)tb_precision_bytes(job->real);
+    const int64_t most = (int64_t)(fmin(bytes / row_bytes, 1 << 24) / (double)settings->batch);
+    const int64_t batches = (settings->rows + settings->batch - 1) / settings->batch;
+    if ((settings->task == CIRCUIT_EM && !settings->full_batch) || most < 2 || batches < 2)
+        return settings->batch;
+    const int64_t passes = (batches + most - 1) / most;
+    return (batches + passes - 1) / passes * settings->batch;
+}
+
+static tb_status open_nodes(const tb_context *context, circuit_engine *e) {
+    const bool is_tuned = e->job.settings.path != CIRCUIT_NAIVE;
+    const bool collects = is_tuned && e->job.flows && e->backend->nodes_collect_flows;
+    TB_TRY(circuit_node_plan_make(context, &e->job, collects, &e->nodes));
+    if (is_tuned && e->backend->has_costly_steps)
+        e->job.settings.batch = joined_batch(&e->job, &e->nodes);
+    TB_TRY(take_batch_buffers(context, &e->job));
+    return e->backend->open_nodes(context, &e->job, &e->nodes, &e->node_memory);
+}
+
 tb_status circuit_engine_open(const tb_context *context, const circuit_backend *backend,
                               const circuit_graph *graph, circuit_settings settings,
                               circuit_engine *engine) {
     *engine = (circuit_engine){.backend = backend};
     circuit_job *job = &engine->job;
-    TB_TRY(circuit_compile(context, graph, settings, job));
+    TB_TRY(circuit_compile(context, backend, graph, settings, job));
     if (settings.task == CIRCUIT_EM) {
         TB_TRY(tb_device_copy(context, job->weights, 1, parameter_bytes(job, job->stored),
                               &engine->first_weights));
         TB_TRY(tb_device_copy(context, job->masters, 1, parameter_bytes(job, job->real),
                               &engine->first_masters));
     }
-    if (job->settings.path == CIRCUIT_BLOCKS && backend->open_blocks)
-        TB_TRY(backend->open_blocks(context, job));
-    if (job->settings.path == CIRCUIT_BLOCKS)
-        return circuit_block_plan_make(context, job, &engine->blocks);
-    TB_TRY(circuit_node_plan_make(context, job, &engine->nodes));
-    return backend->open_nodes(context, job, &engine->nodes, &engine->node_memory);
+    return job->settings.path == CIRCUIT_BLOCKS ? open_blocks(context, engine)
+                                                : open_nodes(context, engine);
 }
 
 typedef struct {
@@ -101,38 +135,38 @@ typedef struct {
     bool updates;
 } batch_work;
 
-// Inputs and sums share a launch, unless their times are wanted apart.
-static tb_status collect(const tb_context *context, const circuit_engine *e,
-                         circuit_collection all) {
-    circuit_collection inputs = all;
-    inputs.targets = context->observer ? all.inputs : 0;
-    all.targets -= inputs.targets;
-    all.inputs -= inputs.targets;
-    inputs.target += all.targets;
-    tb_mark(context, "product_layers");
-    if (all.targets > 0)
-        TB_TRY(e->backend->collect(context, &e->job, &all));
-    if (inputs.targets == 0)
-        return TB_OK;
-    tb_mark(context, "input_layers");
-    return e->backend->collect(context, &e->job, &inputs);
+static tb_status take_step(const tb_context *context, const batch_work *work, circuit_step step) {
+    const circuit_backend *backend = work->engine->backend;
+    const circuit_job *job = &work->engine->job;
+    switch (step.kind) {
+    case CIRCUIT_GATHER:
+        return backend->gather(context, job, &step.gathering);
+    case CIRCUIT_MULTIPLY:
+        step.multiplication.accumulates |= step.multiplication.makes_flows && !work->first;
+        return backend->multiply(context, job, &step.multiplication);
+    case CIRCUIT_COLLECT:
+        return backend->collect(context, job, &step.collection);
+    case CIRCUIT_COUNT:
+        step.counting.accumulates |= !work->first;
+        return backend->count(context, job, &step.counting);
+    case CIRCUIT_TILE:
+        step.tiling.accumulates = !work->first;
+        return backend->tile(context, job, &step.tiling);
+    default:
+        step.stage.keeps_all = work->backward || work->engine->checks_values;
+        return backend->walk(context, job, &step.stage);
+    }
 }
 
 static tb_status take_steps(const tb_context *context, const batch_work *work,
                             const circuit_steps *steps) {
-    const circuit_engine *e = work->engine;
+    static const char *const phases[] = {
+        [CIRCUIT_GATHER] = "product_layers",  [CIRCUIT_MULTIPLY] = "sum_layers",
+        [CIRCUIT_COLLECT] = "product_layers", [CIRCUIT_COUNT] = "input_layers",
+        [CIRCUIT_TILE] = "sum_layers",        [CIRCUIT_WALK] = "sum_layers"};
     for (const circuit_step *step = steps->steps; step < steps->steps + steps->count; step++) {
-        if (step->kind == CIRCUIT_GATHER) {
-            tb_mark(context, "product_layers");
-            TB_TRY(e->backend->gather(context, &e->job, &step->gathering));
-        } else if (step->kind == CIRCUIT_MULTIPLY) {
-            circuit_multiplication call = step->multiplication;
-            call.accumulates |= call.makes_flows && !work->first;
-            tb_mark(context, "sum_layers");
-            TB_TRY(e->backend->multiply(context, &e->job, &call));
-        } else {
-            TB_TRY(collect(context, e, step->collection));
-        }
+        tb_mark(context, phases[step->kind]);
+        TB_TRY(take_step(context, work, *step));
     }
     return TB_OK;
 }
@@ -146,7 +180,8 @@ static tb_status pass_blocks(const tb_context *context, const batch_work *work) 
     if (work->backward)
         TB_TRY(take_steps(context, work, &e->blocks.backward));
     tb_mark(context, "sum_layers");
-    return work->backward && work->last ? e->backend->weigh_flows(context, &e->job) : TB_OK;
+    const bool must_weigh = work->backward && work->last && !e->job.fused;
+    return must_weigh ? e->backend->weigh_flows(context, &e->job) : TB_OK;
 }
 
 static tb_status do_batch(const tb_context *context, const void *subject) {
@@ -155,7 +190,7 @@ static tb_status do_batch(const tb_context *context, const void *subject) {
     const circuit_job *job = &e->job;
     const bool blocks = job->settings.path == CIRCUIT_BLOCKS;
     const size_t overwritten = blocks ? job->layout.sum_entries * tb_precision_bytes(job->real) : 0;
-    if (work->backward && work->first)
+    if (work->backward && work->first && !job->counts_once)
         TB_TRY(e->backend->clear(context, (char *)job->flows + overwritten,
                                  parameter_bytes(job, job->real) - overwritten));
     TB_TRY(blocks

@@ -18,7 +18,8 @@ typedef struct {
     int64_t kind, width;
     int64_t variable; // Of an input.
     int64_t first_child, children;
-    int64_t matrix; // Of an input or a sum. Vectors that name the same one are tied.
+    int64_t matrix; // Of an input or a sum. Vectors that name the same one are tied, and their
+                    // children have the same widths.
 } circuit_vector;
 
 // A sum's weights are [node][column], and an input's table is [category][node]. An entry that no

@@ -12,7 +12,7 @@ typedef enum {
     CIRCUIT_ANY_PATH,
     CIRCUIT_BLOCKS, // Matrix products, with a scale for each vector and sample.
     CIRCUIT_NODES,  // No matrix products, and a scale for each node and sample.
-    CIRCUIT_NAIVE,  // The same, with no grouping and no replay.
+    CIRCUIT_NAIVE,  // The same as a baseline: with no fusing and no replay.
 } circuit_path;
 
 typedef enum { CIRCUIT_KEPT_IF_ROOM, CIRCUIT_KEPT, CIRCUIT_RECOMPUTED } circuit_products;
@@ -23,10 +23,11 @@ typedef struct {
     int64_t batch;
     circuit_path path;
     circuit_products products;
-    double room_bytes; // For CIRCUIT_KEPT_IF_ROOM.
+    double room_bytes; // For CIRCUIT_KEPT_IF_ROOM, and for joining batches.
     double step, pseudocount;
     bool full_batch; // One update an epoch.
     int64_t epochs;  // That the numbers must stay in range for.
+    int64_t rows;    // Of the data. If they are given, the node path may join batches.
 } circuit_settings;
 
 typedef struct {
@@ -51,6 +52,8 @@ typedef struct {
     // A longer product keeps an exponent for each node until its end, since a node that falls far
     // behind the others may still overtake them.
     int short_product;
+    bool fused;          // The block path takes the steps of fused_steps.h.
+    bool counts_once;    // It overwrites all the tables' flows in one step, after its last layer.
     tb_precision stored; // Of weights and values: the settings', but single off the block path.
     tb_precision real;   // Of the flows and the masters: double or single.
 

@@ -63,7 +63,19 @@ static const shape *pad_run(const shape *first, const shape *end) {
     return s;
 }
 
-static void pad_to_groups(const circuit_layout *layout) {
+static void place_panels(circuit_layout *layout) {
+    layout->entries = 0;
+    for (int tables = 0; tables < 2; tables++) {
+        layout->sum_entries = layout->entries;
+        for (int64_t m = 0; m < layout->graph.matrix_count; m++)
+            if (layout->graph.matrices[m].is_table == tables) {
+                layout->panels[m].offset = layout->entries;
+                layout->entries += layout->panels[m].rows * layout->panels[m].columns;
+            }
+    }
+}
+
+void circuit_pad_to_groups(circuit_layout *layout) {
     shape *shapes = tb_resize(NULL, (size_t)layout->graph.matrix_count, sizeof *shapes),
           *end = shapes;
     for (int64_t m = 0; m < layout->graph.matrix_count; m++) {
@@ -75,6 +87,7 @@ static void pad_to_groups(const circuit_layout *layout) {
     for (const shape *s = shapes; s < end;)
         s = pad_run(s, end);
     free(shapes);
+    place_panels(layout);
 }
 
 static void place_vector(circuit_layout *layout, int64_t v) {
@@ -102,21 +115,11 @@ tb_status circuit_layout_make(const circuit_graph *graph, int padding, tb_pool *
     TB_TRY(tb_pool_take(pool, graph->matrix_count, sizeof *layout->panels, &layout->panels));
     for (int64_t v = 0; v < graph->vector_count; v++)
         place_vector(layout, v);
-    if (padding > 1)
-        pad_to_groups(layout);
-    for (int tables = 0; tables < 2; tables++) {
-        layout->sum_entries = layout->entries;
-        for (int64_t m = 0; m < graph->matrix_count; m++)
-            if (graph->matrices[m].is_table == tables) {
-                layout->panels[m].offset = layout->entries;
-                layout->entries += layout->panels[m].rows * layout->panels[m].columns;
-            }
-    }
+    place_panels(layout);
     return TB_OK;
 }
 
-// Where in its panel's row each column of a matrix is. The caller frees the list.
-static int64_t *find_columns(const circuit_layout *layout, int64_t m) {
+int64_t *circuit_find_columns(const circuit_layout *layout, int64_t m) {
     const circuit_graph *graph = &layout->graph;
     const circuit_vector *user = &graph->vectors[layout->panels[m].user];
     int64_t *columns = tb_resize(NULL, (size_t)graph->matrices[m].columns, sizeof *columns);
@@ -133,7 +136,7 @@ static void pack_matrix(const circuit_layout *layout, int64_t m, const double *p
                         double absent, double *entries) {
     const circuit_matrix *matrix = &layout->graph.matrices[m];
     const circuit_panel *panel = &layout->panels[m];
-    int64_t *columns = find_columns(layout, m);
+    int64_t *columns = circuit_find_columns(layout, m);
     for (int64_t i = 0; i < panel->rows * panel->columns; i++)
         entries[i] = absent;
     const circuit_block *first = layout->graph.blocks + matrix->first_block;
@@ -168,7 +171,7 @@ void circuit_unpack(const circuit_layout *layout, const void *packed, tb_precisi
         const circuit_matrix *matrix = &layout->graph.matrices[m];
         const circuit_panel *panel = &layout->panels[m];
         const circuit_block *first = layout->graph.blocks + matrix->first_block;
-        int64_t *columns = find_columns(layout, m);
+        int64_t *columns = circuit_find_columns(layout, m);
         for (const circuit_block *b = first; b < first + matrix->blocks; b++)
             for (int64_t r = 0; r < b->rows; r++)
                 for (int64_t c = 0; c < b->columns; c++) {

@@ -23,9 +23,14 @@ typedef struct {
     int64_t sum_entries, entries;
 } circuit_layout;
 
-// With a padding above 1, sums of a layer that have nearly as many columns are padded to the same.
 tb_status circuit_layout_make(const circuit_graph *graph, int padding, tb_pool *pool,
                               circuit_layout *layout);
+
+// Pads the sums of a layer that have nearly as many columns to the same, so that they share a call.
+void circuit_pad_to_groups(circuit_layout *layout);
+
+// Where in its panel's row each column of a matrix is. The caller frees the list.
+int64_t *circuit_find_columns(const circuit_layout *layout, int64_t matrix);
 
 static inline int64_t circuit_padded_width(const circuit_layout *layout,
                                            const circuit_vector *vector) {

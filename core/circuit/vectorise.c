@@ -1,6 +1,7 @@
 #include "core/circuit/vectorise.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/base/map.h"
 #include "core/circuit/builder.h"
@@ -30,6 +31,7 @@ typedef struct {
     sort_key *sorted;
     family *families;
     int64_t family_count;
+    int64_t *owners; // [matrix]: the first vector of `wide` whose first node has it, plus one.
     circuit_graph *wide;
 } finder;
 
@@ -152,27 +154,56 @@ static void add_sums(const finder *f, const family *own) {
     circuit_add_sum(f->wide, matrix);
 }
 
+static bool are_tied(const circuit_graph *wide, const circuit_vector *a, const circuit_vector *b) {
+    const circuit_matrix *own = &wide->matrices[a->matrix], *theirs = &wide->matrices[b->matrix];
+    bool same = a->width == b->width && a->children == b->children && own->blocks == theirs->blocks;
+    for (int64_t i = 0; same && i < a->children; i++)
+        same = circuit_child(wide, a, i)->width == circuit_child(wide, b, i)->width;
+    return same && memcmp(wide->blocks + own->first_block, wide->blocks + theirs->first_block,
+                          (size_t)own->blocks * sizeof *wide->blocks) == 0;
+}
+
+// The latest vector gives up its matrix, if an earlier one has the same parameters in its places.
+static void keep_tie(const finder *f, int64_t first_node) {
+    circuit_graph *wide = f->wide;
+    circuit_vector *own = &wide->vectors[wide->vector_count - 1];
+    int64_t *owner = &f->owners[f->graph->vectors[first_node].matrix];
+    if (*owner == 0) {
+        *owner = wide->vector_count;
+    } else if (are_tied(wide, own, &wide->vectors[*owner - 1])) {
+        own->matrix = wide->vectors[*owner - 1].matrix;
+        wide->block_count = wide->matrices[--wide->matrix_count].first_block;
+    }
+}
+
 static void build(const finder *f) {
     for (const family *own = f->families; own < f->families + f->family_count; own++) {
         const int64_t v = f->sorted[own->first].node, kind = f->graph->vectors[v].kind;
         for (int64_t i = 0; kind == CIRCUIT_PRODUCT && i < f->graph->vectors[v].children; i++)
             circuit_add_child(f->wide, child_of(f, v, i)->family);
-        if (kind == CIRCUIT_PRODUCT)
+        if (kind == CIRCUIT_PRODUCT) {
             circuit_add_product(f->wide);
-        else
+        } else {
             (kind == CIRCUIT_INPUT ? add_inputs : add_sums)(f, own);
+            keep_tie(f, v);
+        }
     }
     circuit_finish_building(f->wide, f->graph->variables);
 }
 
 static bool is_node_by_node(const circuit_graph *graph) {
-    int64_t matrices = 0;
-    for (int64_t v = 0; v < graph->vector_count; v++) {
+    for (int64_t v = 0; v < graph->vector_count; v++)
         if (graph->vectors[v].width != 1)
             return false;
-        matrices += graph->vectors[v].kind != CIRCUIT_PRODUCT;
-    }
-    return matrices == graph->matrix_count && matrices == graph->block_count;
+    return graph->matrix_count == graph->block_count;
+}
+
+// A parameter has several places if the vectors have lost one of its ties.
+static bool keeps_all_ties(const finder *f) {
+    int64_t places = 0;
+    for (const circuit_block *b = f->wide->blocks; b < f->wide->blocks + f->wide->block_count; b++)
+        places += b->rows * b->columns;
+    return places == f->graph->parameter_count;
 }
 
 static void release_graph(void *graph, size_t bytes) {
@@ -184,10 +215,13 @@ static tb_status find_vectors(finder *f, tb_pool *scratch, circuit_graph *wide) 
     TB_TRY(tb_pool_take(scratch, count, sizeof *f->nodes, &f->nodes));
     TB_TRY(tb_pool_take(scratch, count, sizeof *f->sorted, &f->sorted));
     TB_TRY(tb_pool_take(scratch, count, sizeof *f->families, &f->families));
+    TB_TRY(tb_pool_take(scratch, f->graph->matrix_count, sizeof *f->owners, &f->owners));
     find_families(f);
     if (!fits(f))
         return TB_OK;
     build(f);
+    if (!keeps_all_ties(f))
+        return TB_OK;
     *wide = *f->wide;
     wide->parameter_count = f->graph->parameter_count;
     wide->parameters = f->graph->parameters;

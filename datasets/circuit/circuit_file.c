@@ -19,6 +19,7 @@ typedef struct {
     circuit_graph *graph;
     int first_variable;
     tb_map ids;         // To vectors.
+    tb_map ties;        // From an id to that of the node whose parameters it has.
     const char **lines; // [vector]
     int64_t *domains;   // What a .spn file declares.
     int64_t variables;
@@ -28,6 +29,8 @@ typedef struct {
 
 // A binomial's line is short, and its table can be long.
 enum { SPARE_PARAMETERS = 1 << 22, MAX_PARAMETERS_PER_BYTE = 32 };
+
+enum { LEAST_NODE_BYTES = 6 };
 
 #define FAIL(r, ...) TB_FAIL_AT((r)->source, (r)->at, __VA_ARGS__)
 
@@ -235,6 +238,40 @@ static tb_status take_fields(reader *r, char kind) {
     }
 }
 
+static bool have_same_parameters(const circuit_graph *graph, const circuit_vector *a,
+                                 const circuit_vector *b) {
+    if (a->kind != b->kind || a->kind == CIRCUIT_PRODUCT)
+        return false;
+    const circuit_block *own = &graph->blocks[graph->matrices[a->matrix].first_block],
+                        *theirs = &graph->blocks[graph->matrices[b->matrix].first_block];
+    bool same =
+        own->row == theirs->row && own->rows == theirs->rows && own->columns == theirs->columns;
+    for (int64_t i = 0; same && i < own->rows * own->columns; i++)
+        same = graph->parameters[own->offset + i] == graph->parameters[theirs->offset + i];
+    return same;
+}
+
+// The latest node gives up its matrix for that of the node with this id.
+static tb_status tie_to(reader *r, int64_t id) {
+    circuit_graph *graph = r->graph;
+    circuit_vector *own = &graph->vectors[graph->vector_count - 1];
+    const int64_t owner = tb_map_get(&r->ids, (uint64_t)id);
+    if (owner < 0)
+        return FAIL(r, "this node is tied to the node %" PRId64 ", which is not defined yet", id);
+    if (!have_same_parameters(graph, own, &graph->vectors[owner]))
+        return FAIL(r,
+                    "this node is tied to the node %" PRId64 ", but their parameters differ; "
+                    "to untie it, delete its '" CIRCUIT_TIE "' line",
+                    id);
+    own->matrix = graph->vectors[owner].matrix;
+    graph->matrix_count--;
+    graph->parameter_count = graph->blocks[--graph->block_count].offset;
+    while (r->underflow_count > 0 &&
+           r->underflows[r->underflow_count - 1] >= graph->parameter_count)
+        r->underflow_count--;
+    return TB_OK;
+}
+
 static tb_status take_node(reader *r, const char *kinds) {
     const char kind = *r->at;
     int64_t id = r->ids.count, vtree = 0;
@@ -248,7 +285,9 @@ static tb_status take_node(reader *r, const char *kinds) {
     TB_TRY(take_fields(r, kind));
     if (!line_ends(r))
         return refuse_word(r, "the end of the line");
-    const int64_t vector = r->graph->vector_count - 1;
+    const int64_t vector = r->graph->vector_count - 1, owner = tb_map_get(&r->ties, (uint64_t)id);
+    if (owner >= 0)
+        TB_TRY(tie_to(r, owner));
     return tb_map_intern(&r->ids, (uint64_t)id, vector) == vector
                ? TB_OK
                : FAIL(r, "the id %" PRId64 " is defined twice", id);
@@ -288,10 +327,50 @@ static tb_status take_domains(reader *r) {
     return *r->at == ')' ? TB_OK : FAIL(r, "the limit is %d variables", CIRCUIT_MAX_VARIABLES);
 }
 
+static tb_status take_tie(reader *r) {
+    const int64_t max_id = INT64_MAX / 2;
+    int64_t first = 0, owner = 0, count = 0;
+    TB_TRY(take_integer(r, "the id of a tied node", 0, max_id, &first));
+    TB_TRY(take_integer(r, "the id of the node that it is tied to", 0, max_id, &owner));
+    TB_TRY(take_integer(r, "the number of tied nodes", 1, INT32_MAX, &count));
+    if (r->ties.count + count > (int64_t)r->source->size / LEAST_NODE_BYTES)
+        return FAIL(r, "more nodes are tied than the file can hold; is it cut short?");
+    for (int64_t i = 0; i < count; i++)
+        if (tb_map_intern(&r->ties, (uint64_t)(first + i), owner + i) != owner + i)
+            return FAIL(r, "the node %" PRId64 " is tied twice", first + i);
+    return line_ends(r) ? TB_OK : refuse_word(r, "the end of the line");
+}
+
+// They are among the comments before the header, at which this ends.
+static tb_status take_ties(reader *r) {
+    const char *header = next_line(r->source->text);
+    for (r->at = r->source->text; (r->at += strspn(r->at, " \t\n")) < header;
+         r->at += strcspn(r->at, "\n"))
+        if (starts_with(r->at, CIRCUIT_TIE)) {
+            r->at += strlen(CIRCUIT_TIE);
+            TB_TRY(take_tie(r));
+        }
+    return TB_OK;
+}
+
+// A table's last row stands for a missing value, so it can have only one size.
+static tb_status check_tied_tables(reader *r) {
+    const circuit_graph *graph = r->graph;
+    for (int64_t v = 0; v < graph->vector_count; v++) {
+        const circuit_vector *input = &graph->vectors[v];
+        if (input->kind == CIRCUIT_INPUT &&
+            graph->matrices[input->matrix].rows != graph->categories[input->variable])
+            return TB_FAIL_AT(r->source, r->lines[v],
+                              "this input is tied to one of a variable with another number of "
+                              "categories");
+    }
+    return TB_OK;
+}
+
 // A header's count of nodes is often wrong, and is not used.
 static tb_status take_lines(reader *r, const char *format) {
     const bool spn = strcmp(format, "spn") == 0;
-    r->at = next_line(r->source->text);
+    TB_TRY(take_ties(r));
     r->first_variable = !spn;
     if (spn)
         TB_TRY(take_domains(r));
@@ -303,7 +382,7 @@ static tb_status take_lines(reader *r, const char *format) {
     if (r->graph->vector_count == 0)
         return FAIL(r, "the file has no nodes");
     circuit_finish_building(r->graph, r->variables);
-    return TB_OK;
+    return check_tied_tables(r);
 }
 
 static void release_graph(void *graph, size_t bytes) {
@@ -329,6 +408,7 @@ tb_status circuit_file_parse(const tb_source *source, tb_pool *pool, circuit_fil
     file->underflow_count = r.underflow_count;
     tb_pool_own(pool, r.underflows);
     tb_map_release(&r.ids);
+    tb_map_release(&r.ties);
     free(r.lines);
     free(r.domains);
     free(r.pending);

@@ -11,6 +11,11 @@ typedef struct {
     int64_t *columns;   // The ids of the current sum's children.
 } writer;
 
+// Juice's grammar has no -inf.
+static double logarithm_of(double probability) {
+    return probability > 0 ? log(probability) : -1e30;
+}
+
 // Each node of a table has one block, or a part of one.
 static void write_input(const writer *w, const circuit_vector *vector, int64_t lane, int64_t id) {
     const circuit_block *b = w->graph->blocks + w->graph->matrices[vector->matrix].first_block;
@@ -24,7 +29,7 @@ static void write_input(const writer *w, const circuit_vector *vector, int64_t l
     }
     fprintf(w->file, "C %" PRId64 " 0 %" PRId64, id, vector->variable + 1);
     for (int64_t r = 0; r < b->rows; r++)
-        fprintf(w->file, " %.17g", log(entries[r * b->columns]));
+        fprintf(w->file, " %.17g", logarithm_of(entries[r * b->columns]));
 }
 
 static void write_sum(const writer *w, const circuit_vector *vector, int64_t lane, int64_t id) {
@@ -37,8 +42,9 @@ static void write_sum(const writer *w, const circuit_vector *vector, int64_t lan
     fprintf(w->file, "S %" PRId64 " 0 %" PRId64, id, count);
     for (const circuit_block *b = first; b < end; b++)
         for (int64_t c = 0; c < b->columns && lane >= b->row && lane < b->row + b->rows; c++)
-            fprintf(w->file, " %" PRId64 " %.17g", w->columns[b->column + c],
-                    log(w->graph->parameters[b->offset + (lane - b->row) * b->columns + c]));
+            fprintf(
+                w->file, " %" PRId64 " %.17g", w->columns[b->column + c],
+                logarithm_of(w->graph->parameters[b->offset + (lane - b->row) * b->columns + c]));
 }
 
 static void write_product(const writer *w, const circuit_vector *vector, int64_t lane, int64_t id) {
@@ -65,6 +71,22 @@ static void write_vector(writer *w, int64_t v) {
     }
 }
 
+// They are comments, which other programs pass over.
+static void write_ties(const writer *w) {
+    const circuit_graph *graph = w->graph;
+    int64_t *owners = tb_resize(NULL, (size_t)graph->matrix_count, sizeof *owners);
+    for (int64_t v = graph->vector_count - 1; v >= 0; v--)
+        if (graph->vectors[v].matrix >= 0)
+            owners[graph->vectors[v].matrix] = v;
+    for (int64_t v = 0; v < graph->vector_count; v++) {
+        const circuit_vector *vector = &graph->vectors[v];
+        if (vector->matrix >= 0 && owners[vector->matrix] != v)
+            fprintf(w->file, CIRCUIT_TIE " %" PRId64 " %" PRId64 " %" PRId64 "\n", w->first_ids[v],
+                    w->first_ids[owners[vector->matrix]], vector->width);
+    }
+    free(owners);
+}
+
 tb_status circuit_jpc_write(FILE *file, const void *subject) {
     const circuit_graph *graph = subject;
     writer w = {file, graph,
@@ -72,9 +94,9 @@ tb_status circuit_jpc_write(FILE *file, const void *subject) {
     w.first_ids[0] = 0;
     for (int64_t v = 0; v < graph->vector_count; v++)
         w.first_ids[v + 1] = w.first_ids[v] + graph->vectors[v].width;
-    fprintf(file,
-            "c Children come before their parents, and weights are logarithms.\njpc %" PRId64 "\n",
-            w.first_ids[graph->vector_count]);
+    fputs("c Children come before their parents, and weights are logarithms.\n", file);
+    write_ties(&w);
+    fprintf(file, "jpc %" PRId64 "\n", w.first_ids[graph->vector_count]);
     for (int64_t v = 0; v < graph->vector_count; v++)
         write_vector(&w, v);
     free(w.columns);

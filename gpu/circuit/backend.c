@@ -14,10 +14,6 @@ static tb_status clear(const tb_context *context, void *data, size_t bytes) {
     return gpu_check(cudaMemsetAsync(data, 0, bytes, context->stream), "to clear memory");
 }
 
-static tb_status open_blocks(const tb_context *context, const circuit_job *job) {
-    return gpu_open_blas();
-}
-
 static tb_status multiply(const tb_context *context, const circuit_job *job,
                           const circuit_multiplication *call) {
     return gpu_multiply(&(gpu_products){job->stored, !call->makes_flows, call->m, call->n, call->k,
@@ -25,24 +21,23 @@ static tb_status multiply(const tb_context *context, const circuit_job *job,
                                         call->accumulates, call->host_pointers, call->pointers});
 }
 
-static tb_status open_nodes(const tb_context *context, const circuit_job *job,
-                            const circuit_node_plan *plan, void **memory) {
-    return tb_pool_take(context->device, plan->node_count * job->settings.batch,
-                        (job->flows ? 2 : 1) * tb_precision_bytes(job->real), memory);
-}
-
 const circuit_backend circuit_gpu_backend = {
     .nodes_are_logarithms = true,
+    .nodes_collect_flows = true,
+    .has_costly_steps = true,
     .copy = copy,
     .clear = clear,
     .replay = gpu_replay,
-    .open_blocks = open_blocks,
+    .open_blas = gpu_open_blas,
     .gather = circuit_gpu_gather,
     .multiply = multiply,
     .read_root = circuit_gpu_read_root,
     .collect = circuit_gpu_collect,
+    .count = circuit_gpu_count,
     .check_values = circuit_gpu_check_values,
-    .open_nodes = open_nodes,
+    .tile = circuit_gpu_tile,
+    .walk = circuit_gpu_walk,
+    .open_nodes = circuit_gpu_open_nodes,
     .pass_nodes = circuit_gpu_nodes,
     .weigh_flows = circuit_gpu_weigh_flows,
     .share_missing = circuit_gpu_share_missing,

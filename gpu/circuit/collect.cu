@@ -1,4 +1,4 @@
-// The backward kernel of the block path, which collects each vector's flow, and the kernels
+// The backward kernel of the block path, which collects each sum's flow, and the kernels
 // that read the sums' values before it.
 #include "gpu/circuit/share.cuh"
 
@@ -8,25 +8,17 @@ using namespace circuit;
 
 constexpr int block_threads = 256, lane_share = 8;
 
-// A value this small beside its vector's largest has no flow that could matter.
-template <class Real>
-__device__ Real ratio(Real flow, Real value) {
-    if constexpr (sizeof(Real) == 8)
-        return value > 1e-290 ? flow * gpu::reciprocal(value) : 0;
-    else
-        return value > 1e-33f ? __fdividef(flow, value) : 0;
-}
-
 template <class F, int LANES>
 __global__ void __launch_bounds__(block_threads)
     collect(const circuit_collection work, int batch, int first_sample) {
     using Stored = typename F::Stored;
     using Own = Share<F, LANES, lane_share>;
     const int64_t sample = first_sample + (blockIdx.y * block_threads + threadIdx.x) / LANES;
+    const circuit_target target = work.target[blockIdx.x];
+    gpu::follow_previous_kernel();
     if (sample >= batch)
         return;
-    const circuit_target target = work.target[blockIdx.x];
-    const int64_t row = (target.index ? __ldg(target.index + sample) : sample) * target.stride;
+    const int64_t row = sample * target.stride;
     Own flow{}, values{};
     if (target.accumulates)
         flow = Own::load(static_cast<Stored *>(target.flows) + row, target.width);
@@ -41,17 +33,31 @@ __global__ void __launch_bounds__(block_threads)
     }
     if (target.values)
         flow.each([&](auto &x, int k) { x = ratio(x, values.at[k]); });
-    if (!target.index) {
-        flow.store(static_cast<Stored *>(target.flows) + row, target.width, target.values);
+    flow.store(static_cast<Stored *>(target.flows) + row, target.width, target.values);
+}
+
+// The same for the fused steps, in which a sum has all its uses at once.
+template <int LANES>
+__global__ void __launch_bounds__(block_threads)
+    find_ratios(const circuit_collection work, int batch, int first_sample) {
+    using Own = Share<Format<TB_TF32>, LANES, lane_share>;
+    const int64_t sample = first_sample + (blockIdx.y * block_threads + threadIdx.x) / LANES;
+    const circuit_target target = work.target[blockIdx.x];
+    gpu::follow_previous_kernel();
+    if (sample >= batch)
         return;
+    float *row = static_cast<float *>(target.flows) + sample * target.stride;
+    Own values = Own::load(row, target.width), flow{};
+#pragma unroll 4
+    for (int i = 0; i < target.uses; i++) {
+        const circuit_use use = work.uses[target.first_use + i];
+        const Own more = Own::load_shrunk(static_cast<const uint16_t *>(use.adjoint) +
+                                              sample * use.stride + target.column,
+                                          target.width);
+        flow.each([&](float &x, int k) { x += more.at[k]; });
     }
-    UNROLL
-    for (int r = 0; r < Own::runs; r++) {
-        auto *to = static_cast<typename F::Real *>(target.flows) + row + Own::column(r);
-        __builtin_assume(__isGlobal(to));
-        if (Own::column(r) < target.width)
-            gpu::add_atomically<F::run>(to, flow.at + r * F::run);
-    }
+    values.each([&](float &x, int k) { x = ratio(flow.at[k] * restoring, x); });
+    values.store(row, target.width, true);
 }
 
 template <class F>
@@ -59,6 +65,7 @@ __global__ void read_root(const circuit_root root, const int32_t *counts, int ba
                           double *log_likelihoods) {
     using Stored = typename F::Stored;
     const int64_t sample = gpu::thread_in_grid(), at = sample * CIRCUIT_BLOCK_PADDING;
+    gpu::follow_previous_kernel();
     if (sample >= batch)
         return;
     const auto value = F::widened(static_cast<const Stored *>(root.values)[at]);
@@ -89,9 +96,11 @@ tb_status circuit_gpu_collect(const tb_context *context, const circuit_job *job,
         using F = decltype(format);
         constexpr int lanes = CIRCUIT_PIECE / lane_share;
         const bool wide = 2 * work->widest > CIRCUIT_PIECE;
-        return launch_over_samples(context, job, wide ? collect<F, lanes> : collect<F, lanes / 2>,
-                                   *work, work->targets, block_threads,
-                                   block_threads / (wide ? lanes : lanes / 2));
+        void (*const kernels[2][2])(circuit_collection, int,
+                                    int) = {{collect<F, lanes / 2>, collect<F, lanes>},
+                                            {find_ratios<lanes / 2>, find_ratios<lanes>}};
+        return launch_over_samples(context, job, kernels[job->fused][wide], *work, work->targets,
+                                   block_threads, block_threads / (wide ? lanes : lanes / 2));
     });
 }
 
@@ -100,7 +109,7 @@ tb_status circuit_gpu_read_root(const tb_context *context, const circuit_job *jo
     constexpr int threads = 128;
     const int batch = job->settings.batch;
     return in_format(job->stored, [&](auto format) {
-        return gpu::launch({context->stream, gpu::blocks_for(batch, threads), threads},
+        return gpu::launch({context->stream, gpu::blocks_for(batch, threads), threads, true},
                            read_root<decltype(format)>, *root,
                            job->rows + job->layout.graph.variables * batch, batch,
                            job->log_likelihoods);

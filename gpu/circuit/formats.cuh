@@ -61,6 +61,35 @@ struct Format {
     }
 };
 
+// A value this small beside its vector's largest has no flow that could matter.
+template <class Real>
+__device__ Real ratio(Real flow, Real value) {
+    if constexpr (sizeof(Real) == 8)
+        return value > 1e-290 ? flow * gpu::reciprocal(value) : 0;
+    else
+        return value > 1e-33f ? __fdividef(flow, value) : 0;
+}
+
+// The same pointer. One that was read from memory is otherwise taken to point anywhere.
+template <class T>
+__device__ T *in_global_memory(T *pointer) {
+    __builtin_assume(__isGlobal(pointer));
+    return pointer;
+}
+
+// COUNT neighbours in memory, which move at once.
+template <class T, int COUNT>
+struct alignas(COUNT * sizeof(T) < 16 ? COUNT * sizeof(T) : 16) Run {
+    T at[COUNT];
+
+    __device__ static Run &of(T *first) {
+        return *reinterpret_cast<Run *>(first);
+    }
+    __device__ static Run of(const T *first) {
+        return *reinterpret_cast<const Run *>(first);
+    }
+};
+
 // Calls `work` with the Format of a precision.
 template <class Work>
 tb_status in_format(tb_precision precision, Work work) {

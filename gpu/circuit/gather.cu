@@ -87,12 +87,16 @@ struct Product {
         }
     }
 
-    __device__ __forceinline__ void store(const circuit_piece &piece, int sample, int top) {
+    __device__ __forceinline__ void store(const circuit_piece &piece, int sample, int top,
+                                          bool packs) {
         const auto factor = scale * gpu::power_of_two<typename F::Real>(exponent - top);
         share.each([&](auto &x, int) { x *= factor; });
-        share.store(static_cast<typename F::Stored *>(piece.operand) +
-                        int64_t{sample} * piece.stride,
-                    piece.width, true);
+        const int64_t row = int64_t{sample} * piece.stride;
+        if constexpr (std::is_same_v<F, Format<TB_TF32>>)
+            if (packs)
+                return share.store_packed(static_cast<uint16_t *>(piece.operand) + row,
+                                          piece.width);
+        share.store(static_cast<typename F::Stored *>(piece.operand) + row, piece.width, true);
     }
 };
 
@@ -109,6 +113,7 @@ __global__ void __launch_bounds__(max_warps *gpu::warp_lanes)
     const int sample = min(own_sample, batch - 1);
     const circuit_piece *pieces = work.piece + int64_t{blockIdx.x} * work.pieces,
                         piece = pieces[threadIdx.y];
+    gpu::follow_previous_kernel();
     Product<F, LANES, SIZE, LONG> product(piece, work.factors, sample);
     int top = product.exponent;
     for (int i = threadIdx.y + ways; MANY && i < work.pieces; i += ways)
@@ -125,11 +130,11 @@ __global__ void __launch_bounds__(max_warps *gpu::warp_lanes)
     if (own_sample < batch && threadIdx.x % LANES == 0 && threadIdx.y == 0)
         piece.exponents[sample] = top > no_exponent / 2 ? top : 0;
     if (own_sample < batch)
-        product.store(piece, sample, top);
+        product.store(piece, sample, top, work.packs);
     for (int i = threadIdx.y + ways; MANY && i < work.pieces; i += ways) {
         Product<F, LANES, SIZE, LONG> other(pieces[i], work.factors, sample);
         if (own_sample < batch)
-            other.store(pieces[i], sample, top);
+            other.store(pieces[i], sample, top, work.packs);
     }
 }
 

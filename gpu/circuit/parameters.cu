@@ -49,12 +49,8 @@ struct Parameters {
 template <class F>
 __global__ void weigh_flows(const Parameters<F> p, int64_t entries) {
     constexpr int run = 16 / sizeof(typename F::Real);
-    struct alignas(16) Flows {
-        typename F::Real at[run];
-    };
-    struct alignas(run * sizeof(typename F::Stored)) Weights {
-        typename F::Stored at[run];
-    };
+    using Flows = Run<typename F::Real, run>;
+    using Weights = Run<typename F::Stored, run>;
     const int64_t at = gpu::thread_in_grid();
     if (at * run >= entries)
         return;
@@ -129,8 +125,10 @@ __global__ void update_sums(const Parameters<F> p, const circuit_distribution *s
     double flow = 0, count = 0;
 #pragma unroll 8
     for (int64_t at = start; at < end; at += gpu::warp_lanes) {
-        flow += p.flows[at];
-        count += p.masters[at] >= 0;
+        const auto own = p.flows[at]; // That of an absent block may never have been written.
+        const bool is_present = p.masters[at] >= 0;
+        flow += is_present ? own : 0;
+        count += is_present;
     }
     const circuit_blend blend = p.blend_for(settings, gpu::warp_sum(flow), gpu::warp_sum(count));
     for (int64_t at = start; at < end; at += gpu::warp_lanes)

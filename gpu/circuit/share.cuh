@@ -1,7 +1,7 @@
 // A piece of one sample, spread over LANES neighbouring lanes of a warp.
 #pragma once
 
-#include "gpu/circuit/formats.cuh"
+#include "gpu/circuit/packed.cuh"
 
 namespace circuit {
 
@@ -14,7 +14,8 @@ tb_status launch_over_samples(const tb_context *context, const circuit_job *job,
     const int batch = job->settings.batch;
     for (int first = 0; first < batch; first += max_grid_rows * samples) {
         const dim3 blocks(items, min(gpu::blocks_for(batch - first, samples), max_grid_rows));
-        TB_TRY(gpu::launch({context->stream, blocks, threads}, kernel, work, batch, first));
+        TB_TRY(gpu::launch({context->stream, blocks, threads, job->fused || getenv("PDL")}, kernel,
+                           work, batch, first));
     }
     return TB_OK;
 }
@@ -51,6 +52,29 @@ struct Share {
             __builtin_assume(__isGlobal(to));
             if (column(r) < width)
                 *reinterpret_cast<uint4 *>(to) = F::pack(at + r * F::run, is_operand);
+        }
+    }
+
+    // These two are for the fused steps.
+
+    __device__ __forceinline__ static Share load_shrunk(const uint16_t *row, int width) {
+        Share share;
+        UNROLL
+        for (int r = 0; r < runs; r++) {
+            const Quad quad = unpack_shrunk(
+                PackedQuad::of(in_global_memory(row) + (column(r) < width ? column(r) : 0)));
+            memcpy(share.at + r * F::run, &quad, sizeof quad);
+        }
+        return share;
+    }
+
+    __device__ __forceinline__ void store_packed(uint16_t *row, int width) const {
+        UNROLL
+        for (int r = 0; r < runs; r++) {
+            const float *own = at + r * F::run;
+            if (column(r) < width)
+                PackedQuad::of(in_global_memory(row) + column(r)) =
+                    pack_shrunk(Quad{{own[0], own[1], own[2], own[3]}} * shrinking);
         }
     }
 

@@ -100,6 +100,12 @@ static tb_status collect(const tb_context *context, const circuit_job *job,
     return TB_OK;
 }
 
+static tb_status count(const tb_context *context, const circuit_job *job,
+                       const circuit_counting *work) {
+    kernels_of(job)->count(job, work);
+    return TB_OK;
+}
+
 static tb_status check_values(const tb_context *context, const circuit_job *job,
                               const circuit_value_check *work) {
     kernels_of(job)->check_values(job, work);
@@ -150,6 +156,7 @@ const circuit_backend circuit_cpu_backend = {
     .multiply = multiply,
     .read_root = read_root,
     .collect = collect,
+    .count = count,
     .check_values = check_values,
     .open_nodes = open_nodes,
     .pass_nodes = pass_nodes,

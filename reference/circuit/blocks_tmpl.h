@@ -159,18 +159,22 @@ static void read_root(const circuit_job *job, const circuit_root *root) {
     }
 }
 
-INLINE void collect_sample(const circuit_target *target, const circuit_use *uses, int64_t sample) {
-    const int64_t row = (target->index ? target->index[sample] : sample) * target->stride;
-    real *flows = (real *)target->flows + row;
-    for (int i = 0; i < target->uses; i++) {
-        const circuit_use *use = &uses[target->first_use + i];
-        const real *operand = (const real *)use->operand + sample * use->stride + target->column;
-        const real *adjoint = (const real *)use->adjoint + sample * use->stride + target->column;
-        const bool adds = i > 0 || target->index || target->accumulates;
+// Adds a sample's flow in one use to `flows`, or overwrites them.
+INLINE void take_flow(const circuit_use *use, int64_t sample, int column, int width, bool adds,
+                      real *flows) {
+    const real *operand = (const real *)use->operand + sample * use->stride + column;
+    const real *adjoint = (const real *)use->adjoint + sample * use->stride + column;
 #pragma omp simd
-        for (int k = 0; k < target->width; k++)
-            flows[k] = operand[k] * adjoint[k] + (adds ? flows[k] : 0);
-    }
+    for (int k = 0; k < width; k++)
+        flows[k] = operand[k] * adjoint[k] + (adds ? flows[k] : 0);
+}
+
+INLINE void collect_sample(const circuit_target *target, const circuit_use *uses, int64_t sample) {
+    const int64_t row = sample * target->stride;
+    real *flows = (real *)target->flows + row;
+    for (int i = 0; i < target->uses; i++)
+        take_flow(&uses[target->first_use + i], sample, target->column, target->width,
+                  i > 0 || target->accumulates, flows);
     if (!target->values)
         return;
 #pragma omp simd
@@ -178,23 +182,27 @@ INLINE void collect_sample(const circuit_target *target, const circuit_use *uses
         flows[k] = ratio(flows[k], ((const real *)target->values)[row + k]);
 }
 
-// Samples and inputs may share a row of a table, so each row belongs to one thread.
 static void collect(const circuit_job *job, const circuit_collection *work) {
-    const int sums = work->targets - work->inputs;
+#pragma omp parallel for collapse(2) schedule(static)
+    for (int i = 0; i < work->targets; i++)
+        for (int64_t sample = 0; sample < job->settings.batch; sample++)
+            collect_sample(&work->target[i], work->uses, sample);
+}
+
+// Samples and inputs may share a row of a table, so each row belongs to one thread.
+static void count(const circuit_job *job, const circuit_counting *work) {
 #pragma omp parallel
     {
         const uint32_t threads = (uint32_t)omp_get_num_threads(),
                        thread = (uint32_t)omp_get_thread_num();
-        for (const circuit_target *t = work->target + sums; t < work->target + work->targets; t++) {
-            const uint32_t first_owner =
-                (uint16_t)tb_scramble((uint64_t)((real *)t->flows - (real *)job->flows));
-            for (int64_t sample = 0; sample < job->settings.batch; sample++)
-                if ((first_owner + t->index[sample]) % threads == thread)
-                    collect_sample(t, work->uses, sample);
+        for (const circuit_tally *t = work->table; t < work->table + work->tables; t++) {
+            const uint32_t first_owner = (uint16_t)tb_scramble((uint64_t)(t - work->table));
+            const circuit_use *first = work->uses + t->first_use;
+            for (const circuit_use *use = first; use < first + t->uses; use++)
+                for (int64_t sample = 0; sample < job->settings.batch; sample++)
+                    if ((first_owner + use->index[sample]) % threads == thread)
+                        take_flow(use, sample, 0, t->width, true,
+                                  (real *)t->flows + (int64_t)use->index[sample] * t->width);
         }
-#pragma omp for collapse(2) schedule(guided, 32)
-        for (int i = 0; i < sums; i++)
-            for (int64_t sample = 0; sample < job->settings.batch; sample++)
-                collect_sample(&work->target[i], work->uses, sample);
     }
 }

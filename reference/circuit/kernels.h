@@ -7,6 +7,7 @@ typedef struct {
     void (*gather)(const circuit_job *job, const circuit_gathering *work);
     void (*read_root)(const circuit_job *job, const circuit_root *root);
     void (*collect)(const circuit_job *job, const circuit_collection *work);
+    void (*count)(const circuit_job *job, const circuit_counting *work);
     void (*check_values)(const circuit_job *job, const circuit_value_check *work);
     size_t (*node_bytes)(const circuit_job *job, const circuit_node_plan *plan); // For one thread.
     void (*pass_nodes)(const circuit_job *job, const circuit_node_plan *plan, char *memory,

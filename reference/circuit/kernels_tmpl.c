@@ -91,6 +91,7 @@ const circuit_cpu_kernels INSTANCE(circuit_kernels) = {
     .gather = gather,
     .read_root = read_root,
     .collect = collect,
+    .count = count,
     .check_values = check_values,
     .node_bytes = node_bytes,
     .pass_nodes = pass_nodes,

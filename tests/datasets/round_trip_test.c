@@ -121,9 +121,11 @@ Test(round_trip, jpc) {
         assert_ok(tb_write_file("a.jpc", circuit_jpc_write, &written.graph));
         test_circuit read = test_make_circuit((circuit_recipe){"a.jpc", .rows = 1});
         read.data = written.data;
-        const circuit_settings forward = {0};
-        const double *got = test_evaluate("oracle", &read, forward).log_likelihoods,
-                     *expected = test_evaluate("oracle", &written, forward).log_likelihoods;
+        cr_assert_eq(read.graph.parameter_count, written.graph.parameter_count);
+        // Each row meets the updates of those before it, which tell whether the ties have held.
+        const circuit_settings training = {CIRCUIT_EM, .batch = 1, .step = 0.5, .pseudocount = 1};
+        const double *got = test_evaluate("oracle", &read, training).log_likelihoods,
+                     *expected = test_evaluate("oracle", &written, training).log_likelihoods;
         for (int row = 0; row < ROWS; row++)
             cr_assert_float_eq(got[row], expected[row], 1e-13);
     }

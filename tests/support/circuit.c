@@ -66,6 +66,8 @@ static void ask_back_end(const test_device *device, const test_circuit *c,
         assert_ok(circuit_read_result(context, &active->engine, got->result));
     got->path = active->engine.job.settings.path;
     got->precision = active->engine.job.settings.precision;
+    got->batch = active->engine.job.settings.batch;
+    got->fused = active->engine.job.fused;
 }
 
 test_outcome test_evaluate(const char *name, const test_circuit *c, circuit_settings settings) {

@@ -25,6 +25,8 @@ typedef struct {
     double *log_likelihoods, *result;
     circuit_path path;
     tb_precision precision;
+    int64_t batch;
+    bool fused;
 } test_outcome;
 
 // On the named device of tests/support/device.h, for the settings' epochs, or one. A batch of 0 is

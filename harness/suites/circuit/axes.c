@@ -248,5 +248,6 @@ circuit_settings circuit_settings_of(const tb_values *axes, int64_t row_count) {
         .pseudocount = tb_real(axes, "pseudocount"),
         .full_batch = tb_is(axes, "update", "epoch"),
         .epochs = tb_integer(axes, "epochs"),
+        .rows = row_count,
     };
 }

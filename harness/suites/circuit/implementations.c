@@ -6,6 +6,7 @@
 #include "gpu/circuit/backend.h"
 #include "gpu/runtime/device.h"
 #include "harness/suites/circuit/axes.h"
+#include "harness/suites/circuit/judge.h"
 #include "harness/suites/circuit/truth.h"
 #include "harness/suites/common.h"
 #include "reference/circuit/backend.h"
@@ -20,32 +21,41 @@ static tb_status supports_gpu(const tb_values *axes) {
                : TB_FAIL(TB_UNSUPPORTED, "circuits are in double, single, tf32 or bf16");
 }
 
+typedef struct {
+    circuit_runner runner;
+    circuit_data data;
+    circuit_epochs epochs; // Training repeats bit for bit, so it is checked once for these data.
+} twin_state;
+
 static tb_status load_twin(const tb_context *context, void *state, const tb_values *axes,
                            const tb_arrays *problem) {
-    return circuit_runner_load(context, state, circuit_data_of(problem, "data"));
+    twin_state *s = state;
+    s->data = circuit_data_of(problem, "data");
+    s->epochs = (circuit_epochs){0};
+    return circuit_runner_load(context, &s->runner, s->data);
 }
 
 // gpu-naive is the one that has no choice of path.
-static tb_status setup_twin(const tb_context *context, circuit_runner *runner,
-                            const tb_values *axes, const tb_arrays *problem, circuit_task task) {
+static tb_status setup_twin(const tb_context *context, twin_state *s, const tb_values *axes,
+                            const tb_arrays *problem, circuit_task task) {
     const bool on_gpu = context->device != context->host;
     circuit_settings settings = circuit_settings_of(axes, circuit_data_of(problem, "data").rows);
     settings.task = task;
     settings.path = on_gpu && !tb_has(axes, "path") ? CIRCUIT_NAIVE : settings.path;
     settings.room_bytes = 0.8 * (on_gpu ? gpu_opened()->memory_bytes : tb_available_bytes());
-    *runner = (circuit_runner){on_gpu ? GPU_ONLY(circuit_gpu_backend) : &circuit_cpu_backend,
-                               circuit_graph_of(problem), settings,
-                               .test_data = circuit_data_of(problem, "test_data")};
-    return load_twin(context, runner, axes, problem);
+    s->runner = (circuit_runner){on_gpu ? GPU_ONLY(circuit_gpu_backend) : &circuit_cpu_backend,
+                                 circuit_graph_of(problem), settings,
+                                 .test_data = circuit_data_of(problem, "test_data")};
+    return load_twin(context, s, axes, problem);
 }
 
 static tb_status poison_twin(const tb_context *context, void *state) {
-    circuit_instance *active = ((circuit_runner *)state)->active;
+    circuit_instance *active = ((twin_state *)state)->runner.active;
     return circuit_engine_poison(context, &active->engine, &active->data);
 }
 
 static tb_status run_twin(const tb_context *context, void *state) {
-    return circuit_runner_run(context, state);
+    return circuit_runner_run(context, &((twin_state *)state)->runner);
 }
 
 static tb_status evaluate(const tb_context *context, circuit_instance *s,
@@ -62,19 +72,47 @@ static void record_epoch(const tb_context *context, int64_t epoch, const double 
     tb_record(context, "log_likelihood", (double)epoch, (double)(total / rows));
 }
 
-static tb_status finish_training(const tb_context *context, const circuit_runner *runner,
-                                 const tb_arrays *output) {
+// Takes "trained_parameters" from those of the first epoch to those of the last.
+static tb_status train_on(const tb_context *context, const tb_context *unobserved, twin_state *twin,
+                          const tb_values *answer, double *trained, tb_arrays *own) {
+    const circuit_runner *runner = &twin->runner;
+    circuit_instance *s = runner->active;
+    circuit_graph start = runner->graph;
+    start.parameters = trained;
+    TB_TRY(circuit_shape_pass(&start, s->data.rows, CIRCUIT_EM, own));
+    double *log_likelihoods = tb_arrays_data(own, "log_likelihoods"),
+           *parameters = tb_arrays_data(own, "parameters");
+    for (int64_t epoch = 2; epoch <= runner->settings.epochs; epoch++) {
+        TB_TRY(evaluate(unobserved, s, &s->data, CIRCUIT_EM, log_likelihoods));
+        record_epoch(context, epoch, log_likelihoods, s->data.rows);
+        if (epoch <= twin->epochs.checked + 1)
+            continue;
+        TB_TRY(circuit_read_result(unobserved, &s->engine, parameters));
+        TB_TRY(
+            circuit_judge_epoch(&start, twin->data, &runner->settings, own, answer, &twin->epochs));
+        memcpy(trained, parameters, (size_t)start.parameter_count * sizeof *trained);
+    }
+    return circuit_read_result(unobserved, &s->engine, trained);
+}
+
+static tb_status finish_training(const tb_context *context, twin_state *twin,
+                                 const tb_arrays *output, tb_values *answer) {
+    const circuit_runner *runner = &twin->runner;
     circuit_instance *s = runner->active;
     tb_context unobserved = *context;
     unobserved.observer = NULL;
     double *log_likelihoods = tb_arrays_data(output, "trained_log_likelihoods");
+    double *trained =
+        memcpy(tb_arrays_data(output, "trained_parameters"), tb_arrays_data(output, "parameters"),
+               (size_t)runner->graph.parameter_count * sizeof *trained);
     record_epoch(context, 1, tb_arrays_data(output, "log_likelihoods"), s->data.rows);
-    for (int64_t epoch = 2; epoch <= runner->settings.epochs; epoch++) {
-        TB_TRY(evaluate(&unobserved, s, &s->data, CIRCUIT_EM, log_likelihoods));
-        record_epoch(context, epoch, log_likelihoods, s->data.rows);
-    }
-    TB_TRY(
-        circuit_read_result(&unobserved, &s->engine, tb_arrays_data(output, "trained_parameters")));
+    tb_arrays own = {0};
+    const tb_status status = runner->settings.epochs > 1
+                                 ? train_on(context, &unobserved, twin, answer, trained, &own)
+                                 : TB_OK;
+    tb_arrays_release(&own);
+    TB_TRY(status);
+    circuit_answer_epochs(&twin->epochs, answer);
     if (s->test_data.rows)
         TB_TRY(evaluate(&unobserved, s, &s->test_data, CIRCUIT_FORWARD,
                         tb_arrays_data(output, "test_log_likelihoods")));
@@ -91,7 +129,7 @@ static const char *design_of(const circuit_runner *runner) {
 
 static tb_status fetch_twin(const tb_context *context, void *state, const tb_arrays *output,
                             tb_values *answer) {
-    const circuit_runner *runner = state;
+    const circuit_runner *runner = &((twin_state *)state)->runner;
     const circuit_instance *s = runner->active;
     const circuit_settings *settings = &s->engine.job.settings;
     const bool blocks = settings->path == CIRCUIT_BLOCKS;
@@ -106,7 +144,7 @@ static tb_status fetch_twin(const tb_context *context, void *state, const tb_arr
                 !blocks || settings->products == CIRCUIT_KEPT ? "yes" : "no");
     TB_TRY(circuit_read_result(context, &s->engine,
                                tb_arrays_data(output, circuit_result_name(settings->task))));
-    return settings->task == CIRCUIT_EM ? finish_training(context, runner, output) : TB_OK;
+    return settings->task == CIRCUIT_EM ? finish_training(context, state, output, answer) : TB_OK;
 }
 
 typedef struct {
@@ -164,7 +202,7 @@ static tb_status fetch_oracle(const tb_context *context, void *state, const tb_a
 }
 
 #define TWIN(task)                                                                                 \
-    .state_bytes = sizeof(circuit_runner), .setup = setup_twin_##task, .poison = poison_twin,      \
+    .state_bytes = sizeof(twin_state), .setup = setup_twin_##task, .poison = poison_twin,          \
     .run = run_twin, .fetch = fetch_twin, .load = load_twin
 
 // The three benchmarks differ only in the task that their set-up passes on.

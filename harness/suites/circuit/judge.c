@@ -14,22 +14,28 @@
 typedef struct {
     circuit_graph graph;
     circuit_census census;
-    double rows, updates;
+    double rows, updates, step;
     double u, sum_u; // The roundoffs of a stored number, and of a sum of products.
     bool logarithms;
 } scales;
 
-static scales scales_of(const tb_trial *trial) {
-    const circuit_data data = circuit_data_of(trial->problem, "data");
-    const circuit_settings settings = circuit_settings_of(trial->axes, data.rows);
-    scales s = {circuit_graph_of(trial->problem), .rows = (double)data.rows,
-                .logarithms = tb_is(trial->answer, "values", "logarithms")};
-    s.census = circuit_take_census(&s.graph);
-    s.sum_u = tb_unit_roundoff(tb_arithmetic_precision(settings.precision));
-    s.u = tb_is(trial->answer, "design", "blocks") ? tb_unit_roundoff(settings.precision) : s.sum_u;
-    if (tb_has(trial->axes, "step"))
-        s.updates = settings.full_batch ? 1 : ceil(s.rows / (double)settings.batch);
+static scales scales_for(const circuit_graph *graph, int64_t rows, const circuit_settings *settings,
+                         const tb_values *answer) {
+    scales s = {*graph, circuit_take_census(graph), (double)rows, .step = settings->step,
+                .logarithms = tb_is(answer, "values", "logarithms")};
+    s.sum_u = tb_unit_roundoff(tb_arithmetic_precision(settings->precision));
+    s.u = tb_is(answer, "design", "blocks") ? tb_unit_roundoff(settings->precision) : s.sum_u;
+    if (settings->task == CIRCUIT_EM)
+        s.updates = settings->full_batch ? 1 : ceil(s.rows / (double)settings->batch);
     return s;
+}
+
+static scales scales_of(const tb_trial *trial) {
+    const circuit_graph graph = circuit_graph_of(trial->problem);
+    const int64_t rows = circuit_data_of(trial->problem, "data").rows;
+    circuit_settings settings = circuit_settings_of(trial->axes, rows);
+    settings.task = tb_has(trial->axes, "step") ? CIRCUIT_EM : CIRCUIT_FLOWS;
+    return scales_for(&graph, rows, &settings, trial->answer);
 }
 
 // Absolute, for a log-likelihood of that size. Roundings to the stored format are independent, but
@@ -54,10 +60,9 @@ static double flow_tolerance(const scales *s, double size) {
 }
 
 // Each update passes on the errors of those before it, and may amplify them.
-static double growth_in_training(const tb_trial *trial, const scales *s) {
-    const tb_array *sensitivity = tb_arrays_find(trial->truth, "sensitivity");
-    return 1 + s->updates * tb_real(trial->axes, "step") +
-           (sensitivity ? 16 * *(const double *)sensitivity->data : 0);
+static double growth_in_training(const tb_arrays *truth, const scales *s) {
+    const tb_array *sensitivity = tb_arrays_find(truth, "sensitivity");
+    return 1 + s->updates * s->step + (sensitivity ? 16 * *(const double *)sensitivity->data : 0);
 }
 
 static void compare_log_likelihoods(const scales *s, const tb_arrays *output,
@@ -70,19 +75,81 @@ static void compare_log_likelihoods(const scales *s, const tb_arrays *output,
 }
 
 // Each entry is also held against itself, so that the large ones cannot hide the others' errors.
-static void compare_result(const tb_trial *trial, const char *name, double tolerance,
-                           tb_verdict *verdict) {
-    const tb_spread sizes = tb_spread_of(trial->truth, name);
-    const double *got = tb_arrays_data(trial->output, name),
-                 *expected = tb_arrays_data(trial->truth, name);
-    const int64_t count = tb_array_length(tb_arrays_find(trial->truth, name));
+static void compare_result(const tb_arrays *output, const tb_arrays *truth, const char *name,
+                           double tolerance, tb_verdict *verdict) {
+    const tb_spread sizes = tb_spread_of(truth, name);
+    const double *got = tb_arrays_data(output, name), *expected = tb_arrays_data(truth, name);
+    const int64_t count = tb_array_length(tb_arrays_find(truth, name));
     const double floor = sizes.rms > 0 ? sizes.rms : 1;
     const double worst = circuit_worst_error(got, expected, count, floor);
     tb_compare_absolutely(
-        verdict, trial->output, trial->truth, name,
+        verdict, output, truth, name,
         (tb_tolerance){tolerance * floor, 4 * tolerance * (sizes.largest + floor)});
     tb_verdict_add(verdict, (tb_check){tb_show("%s, each against itself", name), worst,
                                        .tolerance = 4 * tolerance});
+}
+
+static void judge_stand_in(const tb_arrays *truth, scales s, double growth, tb_verdict *verdict) {
+    s.u = s.sum_u = tb_unit_roundoff(TB_DOUBLE);
+    s.logarithms = false;
+    tb_verdict_add(verdict, (tb_check){{"the stand-in against the oracle, on the sample"},
+                                       *(const double *)tb_arrays_data(truth, "stand_in_error"),
+                                       .tolerance = growth * flow_tolerance(&s, 0)});
+    verdict->checked_against = "oracle (sample), and cpu in double for the sums";
+}
+
+typedef struct {
+    double tolerance; // Of the flows or the parameters, or 0 without either.
+    const tb_check *result, *worst_row;
+} pass_checks;
+
+// One pass over the data, which may be an epoch.
+static pass_checks judge_pass(const scales *s, const tb_arrays *output, const tb_arrays *truth,
+                              tb_verdict *verdict) {
+    const char *name = s->updates > 0 ? "parameters" : "flows";
+    const double growth = s->updates > 0 ? growth_in_training(truth, s) : 1;
+    pass_checks found = {0};
+    if (tb_arrays_find(output, name)) {
+        found.tolerance = growth * flow_tolerance(s, tb_spread_of(truth, "log_likelihoods").rms);
+        found.result = &verdict->checks[verdict->count];
+        compare_result(output, truth, name, found.tolerance, verdict);
+    }
+    found.worst_row = &verdict->checks[verdict->count + 1];
+    compare_log_likelihoods(
+        s, output, truth, "log_likelihoods",
+        s->updates > 1 ? found.tolerance * sqrt((double)s->census.tree_size) : 0, verdict);
+    if (tb_arrays_find(truth, "stand_in_error"))
+        judge_stand_in(truth, *s, growth, verdict);
+    return found;
+}
+
+// The oracle has a second for all the later epochs.
+tb_status circuit_judge_epoch(const circuit_graph *start, circuit_data data,
+                              const circuit_settings *settings, const tb_arrays *output,
+                              const tb_values *answer, circuit_epochs *epochs) {
+    const int64_t epoch = ++epochs->checked + 1;
+    tb_arrays truth = {0};
+    const tb_status status = circuit_find_pass(start, data, settings, (uint64_t)epoch,
+                                               1 / (double)settings->epochs, &truth);
+    if (status == TB_OK) {
+        const scales s = scales_for(start, data.rows, settings, answer);
+        tb_verdict verdict = {0};
+        epochs->loosest = fmax(epochs->loosest, judge_pass(&s, output, &truth, &verdict).tolerance);
+        const double share = tb_share_of_tolerance(tb_verdict_closest(&verdict));
+        epochs->closest = share >= epochs->share ? epoch : epochs->closest;
+        epochs->share = fmax(epochs->share, share);
+    }
+    tb_arrays_release(&truth);
+    return status;
+}
+
+void circuit_answer_epochs(const circuit_epochs *epochs, tb_values *answer) {
+    tb_set_integer(answer, "checked_epochs", epochs->checked + 1);
+    if (epochs->checked == 0)
+        return;
+    tb_set_integer(answer, "closest_epoch", epochs->closest);
+    tb_set_real(answer, "epoch_error", epochs->share);
+    tb_set_real(answer, "epoch_tolerance", epochs->loosest);
 }
 
 static double mean_of(const tb_arrays *output, const char *name) {
@@ -132,13 +199,16 @@ static tb_status check_trained(const tb_trial *trial, const scales *s, const cha
 static tb_status judge_training(const tb_trial *trial, const scales *s, tb_verdict *verdict) {
     int64_t matrix = 0;
     const double *trained = tb_arrays_data(trial->output, "trained_parameters");
-    const double step =
-        fmax(tb_real(trial->axes, "step"), 1 / (s->updates * tb_real(trial->axes, "epochs")));
+    const double step = fmax(s->step, 1 / (s->updates * tb_real(trial->axes, "epochs")));
     tb_verdict_add(verdict, (tb_check){{"trained_parameters, the sum of each node's"},
                                        circuit_normalisation_error(&s->graph, trained, &matrix),
                                        .tolerance = circuit_normalisation_error(
                                                         &s->graph, s->graph.parameters, &matrix) +
                                                     s->sum_u * (32 + 4 / step)});
+    if (tb_has(trial->answer, "epoch_error"))
+        tb_verdict_add(verdict, (tb_check){tb_show("epoch %" PRId64 ", as a share of its tolerance",
+                                                   tb_integer(trial->answer, "closest_epoch")),
+                                           tb_real(trial->answer, "epoch_error"), .tolerance = 1});
     const bool has_test = tb_arrays_find(trial->problem, "test_data");
     tb_arrays truth = {0};
     tb_status status = check_trained(trial, s, "data", "trained_log_likelihoods", &truth, verdict);
@@ -161,16 +231,6 @@ static tb_status save_circuit(const tb_trial *trial, const scales *s) {
     return tb_write_file(path, circuit_jpc_write, &trained);
 }
 
-static void judge_stand_in(const tb_trial *trial, scales s, double growth, tb_verdict *verdict) {
-    s.u = s.sum_u = tb_unit_roundoff(TB_DOUBLE);
-    s.logarithms = false;
-    tb_verdict_add(verdict,
-                   (tb_check){{"the stand-in against the oracle, on the sample"},
-                              *(const double *)tb_arrays_data(trial->truth, "stand_in_error"),
-                              .tolerance = growth * flow_tolerance(&s, 0)});
-    verdict->checked_against = "oracle (sample), and cpu in double for the sums";
-}
-
 // With a relative tolerance of 1, an output of zeros would pass.
 static void note_blind_checks(const tb_trial *trial, double tolerance, tb_verdict *verdict) {
     const tb_array *underflowed = tb_arrays_find(trial->truth, "underflowed_rows");
@@ -190,20 +250,13 @@ static void note_blind_checks(const tb_trial *trial, double tolerance, tb_verdic
 tb_status circuit_judge(const tb_trial *trial, tb_verdict *verdict) {
     const scales s = scales_of(trial);
     const bool trains = s.updates > 0, has_flows = tb_arrays_find(trial->output, "flows");
-    const double growth = trains ? growth_in_training(trial, &s) : 1;
-    const double tolerance =
-        growth * flow_tolerance(&s, tb_spread_of(trial->truth, "log_likelihoods").rms);
-    note_blind_checks(trial, trains || has_flows ? tolerance : 0, verdict);
-    if (trains || has_flows) {
-        compare_result(trial, trains ? "parameters" : "flows", tolerance, verdict);
-        tb_set_real(trial->answer, trains ? "parameter_error" : "flow_error",
-                    verdict->checks[0].error);
-    }
-    const tb_check *worst = &verdict->checks[verdict->count + 1];
-    compare_log_likelihoods(&s, trial->output, trial->truth, "log_likelihoods",
-                            s.updates > 1 ? tolerance * sqrt((double)s.census.tree_size) : 0,
-                            verdict);
-    tb_set_real(trial->answer, "log_likelihood_error", tb_distance(worst->got, worst->expected));
+    const pass_checks first = judge_pass(&s, trial->output, trial->truth, verdict);
+    note_blind_checks(trial, fmax(first.tolerance, tb_real(trial->answer, "epoch_tolerance")),
+                      verdict);
+    if (first.result)
+        tb_set_real(trial->answer, trains ? "parameter_error" : "flow_error", first.result->error);
+    tb_set_real(trial->answer, "log_likelihood_error",
+                tb_distance(first.worst_row->got, first.worst_row->expected));
     answer_log_likelihoods(trial, trains ? "trained_log_likelihoods" : "log_likelihoods");
     if (has_flows)
         tb_set_real(trial->answer, "flow_entropy",
@@ -213,7 +266,5 @@ tb_status circuit_judge(const tb_trial *trial, tb_verdict *verdict) {
     circuit_describe_work(trial);
     if (trains)
         TB_TRY(judge_training(trial, &s, verdict));
-    if (tb_arrays_find(trial->truth, "stand_in_error"))
-        judge_stand_in(trial, s, growth, verdict);
     return tb_verdict_passes(verdict) ? save_circuit(trial, &s) : TB_OK;
 }

@@ -29,14 +29,19 @@ static tb_status add_list(tb_arrays *arrays, const char *name, int64_t length, c
     return tb_arrays_add(arrays, array, NULL);
 }
 
-tb_status circuit_shape_output(const tb_arrays *problem, circuit_task task, tb_arrays *output) {
-    const int64_t rows = circuit_data_of(problem, "data").rows,
-                  parameters = circuit_graph_of(problem).parameter_count;
+tb_status circuit_shape_pass(const circuit_graph *graph, int64_t rows, circuit_task task,
+                             tb_arrays *output) {
     TB_TRY(add_list(output, "log_likelihoods", rows, "row"));
-    TB_TRY(add_list(output, circuit_result_name(task), parameters, "parameter"));
+    return add_list(output, circuit_result_name(task), graph->parameter_count, "parameter");
+}
+
+tb_status circuit_shape_output(const tb_arrays *problem, circuit_task task, tb_arrays *output) {
+    const circuit_graph graph = circuit_graph_of(problem);
+    const int64_t rows = circuit_data_of(problem, "data").rows;
+    TB_TRY(circuit_shape_pass(&graph, rows, task, output));
     if (task != CIRCUIT_EM)
         return TB_OK;
-    TB_TRY(add_list(output, "trained_parameters", parameters, "parameter"));
+    TB_TRY(add_list(output, "trained_parameters", graph.parameter_count, "parameter"));
     TB_TRY(add_list(output, "trained_log_likelihoods", rows, "row"));
     return add_list(output, "test_log_likelihoods", circuit_data_of(problem, "test_data").rows,
                     "row");
@@ -221,31 +226,38 @@ static tb_status find_underflowed_rows(const tb_arrays *problem, tb_arrays *trut
     return status;
 }
 
-tb_status circuit_find_truth(const tb_values *axes, const tb_arrays *problem, circuit_task task,
-                             double oracle_seconds, tb_arrays *truth) {
-    const circuit_graph graph = circuit_graph_of(problem);
-    const circuit_data data = circuit_data_of(problem, "data");
-    circuit_settings settings = circuit_settings_of(axes, data.rows);
-    settings.task = task;
-    const int64_t affordable = circuit_affordable_rows(&graph, task, oracle_seconds);
+tb_status circuit_find_pass(const circuit_graph *graph, circuit_data data,
+                            const circuit_settings *settings, uint64_t seed, double oracle_seconds,
+                            tb_arrays *truth) {
+    const circuit_task task = settings->task;
+    const int64_t affordable = circuit_affordable_rows(graph, task, oracle_seconds);
     const int64_t count = affordable < data.rows ? affordable : data.rows;
     TB_TRY(add_list(truth, "log_likelihoods", task == CIRCUIT_EM ? data.rows : count, "row"));
-    TB_TRY(add_list(truth, circuit_result_name(task), graph.parameter_count, "parameter"));
-    TB_TRY(find_underflowed_rows(problem, truth));
-    if (task == CIRCUIT_EM && !settings.full_batch &&
-        settings.step * (double)data.rows > 4 * (double)settings.batch)
-        TB_TRY(find_sensitivity(&graph, data, settings, truth));
+    TB_TRY(add_list(truth, circuit_result_name(task), graph->parameter_count, "parameter"));
+    if (task == CIRCUIT_EM && !settings->full_batch &&
+        settings->step * (double)data.rows > 4 * (double)settings->batch)
+        TB_TRY(find_sensitivity(graph, data, *settings, truth));
     if (count < data.rows) {
         tb_pool pool = {0};
-        const tb_status status = find_by_sample(
-            &graph, data, &settings, (uint64_t)tb_integer(axes, "seed"), count, &pool, truth);
+        const tb_status status = find_by_sample(graph, data, settings, seed, count, &pool, truth);
         tb_pool_release(&pool);
         return status;
     }
     double *result =
         task == CIRCUIT_FORWARD ? NULL : tb_arrays_data(truth, circuit_result_name(task));
     if (task == CIRCUIT_EM)
-        memcpy(result, graph.parameters, (size_t)graph.parameter_count * sizeof *result);
-    return circuit_ask_oracle(&graph, data, &settings, tb_arrays_data(truth, "log_likelihoods"),
+        memcpy(result, graph->parameters, (size_t)graph->parameter_count * sizeof *result);
+    return circuit_ask_oracle(graph, data, settings, tb_arrays_data(truth, "log_likelihoods"),
                               result);
+}
+
+tb_status circuit_find_truth(const tb_values *axes, const tb_arrays *problem, circuit_task task,
+                             double oracle_seconds, tb_arrays *truth) {
+    const circuit_graph graph = circuit_graph_of(problem);
+    const circuit_data data = circuit_data_of(problem, "data");
+    circuit_settings settings = circuit_settings_of(axes, data.rows);
+    settings.task = task;
+    TB_TRY(circuit_find_pass(&graph, data, &settings, (uint64_t)tb_integer(axes, "seed"),
+                             oracle_seconds, truth));
+    return find_underflowed_rows(problem, truth);
 }

@@ -11,6 +11,10 @@
 #include "core/circuit/job.h"
 #include "harness/api/benchmark.h"
 
+// Those of one pass or one epoch.
+tb_status circuit_shape_pass(const circuit_graph *graph, int64_t rows, circuit_task task,
+                             tb_arrays *output);
+
 tb_status circuit_shape_output(const tb_arrays *problem, circuit_task task, tb_arrays *output);
 
 // The name of the flows or the parameters, or NULL.
@@ -33,7 +37,12 @@ tb_status circuit_gather_rows(const circuit_graph *graph, circuit_data data, con
 
 // Where the oracle has time for only a sample of the rows, cpu in double stands in for what is
 // summed over them. The truth then has "stand_in_error": its norm-wise error on the sample.
-// An epoch whose steps add up to over 4 also has its "sensitivity" to them. A problem with
-// "underflows" has "underflowed_rows": how many rows depend on them.
+// An epoch whose steps add up to over 4 also has its "sensitivity" to them.
+tb_status circuit_find_pass(const circuit_graph *graph, circuit_data data,
+                            const circuit_settings *settings, uint64_t seed, double oracle_seconds,
+                            tb_arrays *truth);
+
+// The first pass. A problem with "underflows" also has "underflowed_rows": how many rows depend on
+// them.
 tb_status circuit_find_truth(const tb_values *axes, const tb_arrays *problem, circuit_task task,
                              double oracle_seconds, tb_arrays *truth);

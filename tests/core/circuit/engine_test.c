@@ -232,6 +232,7 @@ Test(circuit, finds_the_vectors_of_a_saved_structure) {
         circuit_graph wide;
         assert_ok(circuit_vectorise(&saved.graph, scratch_pool(), &wide));
         cr_assert_eq(wide.vector_count, c.graph.vector_count, "%s", names[i]);
+        cr_assert_eq(wide.matrix_count, c.graph.matrix_count, "%s", names[i]);
         const circuit_settings settings = {.task = CIRCUIT_EM, .step = 1, .pseudocount = 1};
         const test_outcome got = test_evaluate("plain", &saved, settings);
         cr_assert_eq(got.path, CIRCUIT_BLOCKS);
@@ -243,6 +244,18 @@ Test(circuit, finds_the_vectors_of_a_saved_structure) {
                                          saved.graph.parameter_count),
                      1e-14);
     }
+}
+
+// The two vectors of inputs are tied in only one of their nodes.
+Test(circuit, finds_no_vectors_that_would_lose_a_tie) {
+    const test_circuit c = test_circuit_texts(
+        "c twinbench-tie 2 0 1\njpc 7\nB 0 0 1 1 -1\nB 1 0 1 1 -2\nB 2 0 2 1 -1\nB 3 0 2 1 -3\n"
+        "P 4 0 2 0 2\nP 5 0 2 1 3\nS 6 0 2 4 -1 5 -0.4586751453870819\n",
+        "0,1\n1,1\n");
+    const circuit_settings settings = {CIRCUIT_FLOWS, .path = CIRCUIT_BLOCKS};
+    cr_assert_lt(test_relative_error(test_evaluate("plain", &c, settings).result,
+                                     test_evaluate("oracle", &c, settings).result, 8),
+                 1e-15);
 }
 
 Test(circuit, a_zero_weight_keeps_a_circuit_off_the_block_path) {
@@ -290,5 +303,54 @@ ParameterizedTest(test_device_name *device, circuit, lets_a_node_that_fell_behin
                                            .path = paths[i / 2]};
         cr_assert_float_eq(*test_evaluate(device->name, &c, settings).log_likelihoods,
                            log(0.5) + 200 * log(0.01) + 210 * log(0.99), i % 2 ? 0.02 : 1e-10);
+    }
+}
+
+ParameterizedTestParameters(circuit, repeats_bit_for_bit) {
+    return test_back_ends();
+}
+
+// With two categories and ties, hundreds of samples add to each parameter's flow.
+ParameterizedTest(test_device_name *device, circuit, repeats_bit_for_bit) {
+    const test_circuit circuits[] = {test_structure("hmm", 12, 6, 2, 700, 0.1),
+                                     test_structure("rat", 8, 4, 2, 400, 0.1)};
+    const circuit_settings forms[] = {{.precision = TB_SINGLE, .path = CIRCUIT_BLOCKS},
+                                      {.precision = TB_SINGLE, .path = CIRCUIT_NODES},
+                                      {.precision = TB_TF32, .path = CIRCUIT_BLOCKS},
+                                      {.precision = TB_BF16, .path = CIRCUIT_BLOCKS}};
+    const int form_count = strcmp(device->name, "gpu") == 0 ? TB_COUNT(forms) : 2;
+    for (int i = 0; i < 4 * form_count; i++) {
+        const test_circuit *c = &circuits[i % 2];
+        circuit_settings s = forms[i / 4];
+        s.task = i / 2 % 2 ? CIRCUIT_EM : CIRCUIT_FLOWS;
+        s.batch = 300, s.step = 0.5, s.pseudocount = 0.1;
+        const double *first = test_evaluate(device->name, c, s).result;
+        cr_assert_arr_eq(test_evaluate(device->name, c, s).result, first,
+                         (size_t)c->graph.parameter_count * sizeof *first, "%d", i);
+    }
+}
+
+ParameterizedTestParameters(circuit, fuses_products_and_joins_batches_on_the_node_path) {
+    return test_back_ends();
+}
+
+// Single sums read products of one, two and three factors, an input, a sum, and a shared product.
+ParameterizedTest(test_device_name *device, circuit,
+                  fuses_products_and_joins_batches_on_the_node_path) {
+    static const char text[] =
+        "jpc 0\nL 0 0 1\nL 1 0 -1\nB 2 0 2 1 -1\nL 3 0 2\nB 4 0 3 2 -0.5\nP 5 0 1 0\n"
+        "S 6 0 2 5 -1 1 -0.4586751453870819\nP 7 0 2 6 2\nP 8 0 2 1 3\n"
+        "S 9 0 2 7 -1 8 -0.4586751453870819\nS 10 0 1 9 0\nP 11 0 2 10 4\nP 12 0 2 7 4\n"
+        "P 13 0 3 0 3 4\nS 14 0 4 11 -1 12 -1 13 -1.3308932682040546 11 -inf\n";
+    scratch_write("c.jpc", text, strlen(text));
+    const test_circuit c =
+        test_make_circuit((circuit_recipe){"c.jpc", .rows = 333, .missing = 0.2});
+    circuit_settings s = {CIRCUIT_FLOWS, .batch = 50, .path = CIRCUIT_NODES};
+    const test_outcome truth = test_evaluate("oracle", &c, s);
+    for (s.rows = 0; s.rows <= c.data.rows; s.rows += c.data.rows) {
+        const test_outcome got = test_evaluate(device->name, &c, s);
+        cr_assert_eq(got.batch, s.rows && strcmp(device->name, "gpu") == 0 ? 350 : 50);
+        cr_assert_lt(test_relative_error(got.log_likelihoods, truth.log_likelihoods, 333), 1e-14);
+        cr_assert_lt(test_relative_error(got.result, truth.result, c.graph.parameter_count), 1e-14);
     }
 }

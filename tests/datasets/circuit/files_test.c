@@ -186,3 +186,33 @@ Test(circuit_files, the_learnt_tree_is_the_chain_that_made_the_data) {
     circuit_learn_tree(&(circuit_structure){"hclt", 1, 5, 2, {ROWS, values[0]}}, parents);
     cr_assert_arr_eq(parents, ((int64_t[]){4, 4, 1, 0, -1}), sizeof parents);
 }
+
+#define COINS(second) "jpc 3\nC 0 0 1 " NO " " YES "\n" second "\nP 2 0 2 0 1\n"
+#define SAME_COIN COINS("C 1 0 2 " NO " " YES)
+
+Test(circuit_files, tied_nodes_share_their_parameters) {
+    const test_circuit c =
+        test_circuit_texts("c note\r\nc twinbench-tie 1 0 1 \r\n" SAME_COIN, "1,1\n0,1\n");
+    cr_assert_eq(c.graph.parameter_count, 2);
+    const double *trained =
+        test_evaluate("plain", &c, (circuit_settings){CIRCUIT_EM, .step = 1}).result;
+    cr_assert_arr_eq(trained, ((double[]){0.25, 0.75}), 2 * sizeof *trained);
+    cr_assert_eq(test_circuit_texts("c tie 1 0 1\n" SAME_COIN, "1,1\n").graph.parameter_count, 4);
+}
+
+Test(circuit_files, a_tie_that_cannot_hold_is_refused) {
+    const char *const cases[][2] = {
+        {"c twinbench-tie 1 0 1\n" COINS("C 1 0 2 " YES " " NO),
+         "c:4: this node is tied to the node 0, but"},
+        {"c twinbench-tie 2 0 1\n" SAME_COIN, "their parameters differ"},
+        {"c twinbench-tie 0 1 1\n" SAME_COIN, "not defined yet"},
+        {"c twinbench-tie 1 0\n" SAME_COIN, "c:1: expected the number of tied nodes"},
+        {"c twinbench-tie 1 0 999999999\n" SAME_COIN, "than the file can hold"},
+        {"c twinbench-tie 1 0 1\nc twinbench-tie 1 2 1\n" SAME_COIN, "tied twice"},
+        {"c twinbench-tie 1 0 1\n" COINS("C 1 0 2 " NO " " YES "\nI 7 0 2 5"),
+         "number of categories"},
+    };
+    for (int i = 0; i < TB_COUNT(cases); i++)
+        assert_refused(test_try_circuit_texts(cases[i][0], "1,1\n", &(test_circuit){0}),
+                       cases[i][1]);
+}

@@ -1,5 +1,8 @@
-// The circuit benchmarks on new rows of data.
+// The circuit benchmarks on new rows of data, and their checks of training.
+#include "harness/suites/circuit/judge.h"
+#include "harness/suites/circuit/truth.h"
 #include "harness/suites/suites.h"
+#include "tests/support/circuit.h"
 #include "tests/support/device.h"
 #include "tests/support/reload.h"
 #include "tests/support/scratch.h"
@@ -27,4 +30,27 @@ ParameterizedTest(test_device_name *device, circuit_suite, takes_new_rows_into_i
         test_reload(&circuit_flows_benchmark, device->name, axes, "flows");
         test_reload(&circuit_em_benchmark, device->name, axes, "parameters");
     }
+}
+
+// A small slip in a late epoch leaves a circuit that is normalised, and evaluates as it should.
+Test(circuit_suite, a_wrong_later_epoch_is_found) {
+    const test_circuit c = test_structure("hmm", 4, 5, 3, 20, 0.1);
+    const circuit_settings settings = {CIRCUIT_EM, .batch = 8, .step = 0.5, .pseudocount = 1,
+                                       .epochs = 4};
+    tb_arrays *output = scratch_arrays();
+    assert_ok(circuit_shape_pass(&c.graph, c.data.rows, CIRCUIT_EM, output));
+    circuit_epochs epochs = {0};
+    for (int epoch = 2; epoch <= settings.epochs; epoch++) {
+        circuit_settings own = settings;
+        own.epochs = 1;
+        own.step *= epoch == 3 ? 1 + 1e-9 : 1;
+        const test_outcome got = test_evaluate("plain", &c, own);
+        const size_t bytes = (size_t)c.graph.parameter_count * sizeof(double);
+        memcpy(tb_arrays_data(output, "parameters"), got.result, bytes);
+        memcpy(tb_arrays_data(output, "log_likelihoods"), got.log_likelihoods, 20 * sizeof(double));
+        assert_ok(circuit_judge_epoch(&c.graph, c.data, &settings, output, NULL, &epochs));
+        cr_assert_eq(epochs.share > 1, epoch >= 3);
+        memcpy(c.graph.parameters, got.result, bytes);
+    }
+    cr_assert(epochs.checked == 3 && epochs.closest == 3);
 }

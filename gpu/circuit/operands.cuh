@@ -1,0 +1,182 @@
+// The operands of a tile's product on their way to the tensor cores, 32 terms of the sum at a time.
+// A tile has SIDE rows and SIDE columns. One operand goes to registers, where each warp has a
+// quarter of the side, and the other is shared. Each way of storing a step spreads every access
+// over all banks.
+#pragma once
+
+#include "gpu/circuit/packed.cuh"
+#include "gpu/runtime/warpgroup.cuh"
+
+namespace circuit {
+
+constexpr int band = CIRCUIT_BAND, tile_threads = 4 * gpu::warp_lanes;
+
+// A tile's side within a matrix: bands that start at first + offsets[b].
+template <int SIDE>
+struct Side {
+    static constexpr int bands = SIDE / band;
+    int first, offsets[bands];
+
+    __device__ static Side from(int first) {
+        Side side{first, {}};
+        UNROLL
+        for (int b = 0; b < bands; b++)
+            side.offsets[b] = b * band;
+        return side;
+    }
+
+    // The bands that it lacks lie beyond the matrix.
+    __device__ static Side of_rows(const circuit_tile &tile) {
+        Side side{};
+        UNROLL
+        for (int b = 0; b < bands; b++)
+            side.offsets[b] = b < tile.bands ? tile.first_rows[b] : tile.rows;
+        return side;
+    }
+
+    // Where its place x is in the matrix.
+    __device__ int at(int x) const {
+        int offset = 0;
+        UNROLL
+        for (int b = 0; b < bands; b++)
+            offset = b == x / band ? offsets[b] : offset;
+        return first + offset + x % band;
+    }
+};
+
+// A bit for each band of a side. Those that are taken but not present become zeros.
+struct Bands {
+    unsigned taken = ~0u, present = ~0u;
+};
+
+// A matrix in global memory, whose rows either go ALONG the sum or across it.
+template <class Stored, bool ALONG>
+struct Source {
+    const Stored *matrix;
+    int rows, columns;
+
+    // Copies the terms from `start` on, with neighbouring threads in a row for so many BANDS. What
+    // is beyond the matrix becomes zeros. `place` says where a run
+    // goes, from its place in the side and its term.
+    template <int BANDS, int SIDE, class Place>
+    __device__ __forceinline__ void start_copying(int start, const Side<SIDE> &side, Bands bands,
+                                                  Place place) const {
+        constexpr int run = 16 / sizeof(Stored), row_runs = BANDS * band / run,
+                      at_once = tile_threads / row_runs;
+        const int own_row = threadIdx.x / row_runs, own_column = threadIdx.x % row_runs * run;
+        const int row = (ALONG ? side.first : start) + own_row,
+                  column = (ALONG ? start : side.first) + own_column;
+        const Stored *own = gpu::pinned(matrix + int64_t{row} * columns + column);
+        UNROLL
+        for (int b = 0; b < side.bands; b += BANDS) {
+            UNROLL
+            for (int i = 0; i < band && bands.taken >> b & 1; i += at_once) {
+                const int down = i + (ALONG ? side.offsets[b] : 0),
+                          right = ALONG ? 0 : side.offsets[b];
+                gpu::start_copy<16>(ALONG ? place(b * band + i + own_row, own_column)
+                                          : place(b * band + own_column, i + own_row),
+                                    own + int64_t{down} * columns + right,
+                                    (bands.present >> b & 1) & (down < rows - row) &
+                                        (right < columns - column));
+            }
+        }
+    }
+};
+
+// A step of floats whose rows go along the sum. It can be the shared operand as it is.
+template <int SIDE>
+struct FloatsAlong {
+    using From = Source<float, true>;
+    gpu::SharedEight eights[SIDE / 8];
+
+    __device__ float *at(int x, int term) {
+        return reinterpret_cast<float *>(eights) + x * band + gpu::SharedEight::place(x, term);
+    }
+
+    __device__ __forceinline__ void start_copying(const From &from, int start,
+                                                  const Side<SIDE> &side, Bands bands) {
+        from.template start_copying<1>(start, side, bands,
+                                       [&](int x, int term) { return at(x, term); });
+    }
+};
+
+template <int SIDE>
+struct alignas(16) FloatsAcross {
+    using From = Source<float, false>;
+    float cells[SIDE / band][band][band];
+
+    __device__ float *at(int x, int term) {
+        return &cells[x / band][term][x % band ^ term % 4 * 8];
+    }
+
+    __device__ __forceinline__ void start_copying(const From &from, int start,
+                                                  const Side<SIDE> &side, Bands bands) {
+        from.template start_copying<1>(start, side, bands,
+                                       [&](int x, int term) { return at(x, term); });
+    }
+};
+
+// Packed steps are unpacked into a shared operand, eight numbers at a time.
+using PackedEight = Run<PackedQuad, 2>;
+
+template <int SIDE>
+struct PackedAlong {
+    using From = Source<uint16_t, true>;
+    PackedEight runs[SIDE * band / 8];
+
+    __device__ __forceinline__ void start_copying(const From &from, int start,
+                                                  const Side<SIDE> &side, Bands bands) {
+        from.template start_copying<1>(
+            start, side, bands, [&](int x, int term) { return &runs[(x * band + term) / 8]; });
+    }
+
+    __device__ __forceinline__ void unpack(FloatsAlong<SIDE> &to) const {
+        constexpr int each = SIDE * band / 8 / tile_threads;
+        PackedEight own[each];
+        UNROLL
+        for (int i = 0; i < each; i++)
+            own[i] = runs[i * tile_threads + threadIdx.x];
+        UNROLL
+        for (int i = 0; i < 2 * each; i++)
+            Quad::of(to.at(i / 2 * (tile_threads / 4) + threadIdx.x / 4,
+                           threadIdx.x % 4 * 8 + i % 2 * 4)) =
+                unpack_shrunk<false>(own[i / 2].at[i % 2]);
+    }
+};
+
+// Its side must be in one piece.
+template <int SIDE>
+struct PackedAcross {
+    using From = Source<uint16_t, false>;
+    PackedEight runs[band][SIDE / 8];
+
+    __device__ PackedEight *at(int x, int term) {
+        return &runs[term][x / 8 ^ term / 4];
+    }
+
+    __device__ __forceinline__ void start_copying(const From &from, int start,
+                                                  const Side<SIDE> &side, Bands bands) {
+        from.template start_copying<SIDE / band>(start, side, bands,
+                                                 [&](int x, int term) { return at(x, term); });
+    }
+
+    // A thread turns four terms of eight places round.
+    __device__ __forceinline__ void unpack(FloatsAlong<SIDE> &to) {
+        const int x = threadIdx.x / 8 * 8, term = threadIdx.x % 8 * 4;
+        if (x >= SIDE)
+            return;
+        Quad quads[4][2];
+        UNROLL
+        for (int k = 0; k < 4; k++) {
+            const PackedEight own = *at(x, term + k);
+            quads[k][0] = unpack_shrunk<false>(own.at[0]);
+            quads[k][1] = unpack_shrunk<false>(own.at[1]);
+        }
+        UNROLL
+        for (int i = 0; i < 8; i++)
+            Quad::of(to.at(x + i, term)) = {{quads[0][i / 4].at[i % 4], quads[1][i / 4].at[i % 4],
+                                             quads[2][i / 4].at[i % 4], quads[3][i / 4].at[i % 4]}};
+    }
+};
+
+} // namespace circuit
