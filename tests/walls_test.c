@@ -13,6 +13,7 @@ static const struct {
     {"core/", ""},
     {"datasets/", "core/"},
     {"reference/", "core/,reference/vector.h,reference/blas.h"},
+    {"gpu/lattice/multigrid/", "core/,gpu/runtime/,gpu/lattice/"},
     {"gpu/", "core/,gpu/runtime/"},
     {"harness/api/", ""},
     {"harness/suites/", "core/,datasets/,reference/,gpu/,harness/api/,harness/suites/"},

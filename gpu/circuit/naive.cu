@@ -1,6 +1,6 @@
 // The baseline: a thread for each node and sample, in logarithms, and a launch for each layer. A
 // warp is 32 samples of one node. Flows are sent with atomics, so their last bits vary.
-#include "gpu/circuit/nodes.cuh"
+#include "gpu/circuit/node_pass.cuh"
 
 namespace {
 

@@ -1,7 +1,7 @@
 // The last kernel of the node path, which adds up each parameter's flow over all samples and ties.
 #pragma once
 
-#include "gpu/circuit/nodes.cuh"
+#include "gpu/circuit/node_pass.cuh"
 
 namespace circuit {
 
