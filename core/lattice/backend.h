@@ -18,6 +18,9 @@ TB_BEGIN_C
 
 struct lattice_gauge;
 
+// For each site written. A hop takes 8 x (12 to project + 2 x 66 to multiply) + 7 x 24 to add.
+enum { LATTICE_HOP_FLOPS = 1320, LATTICE_CLOVER_FLOPS = 504 };
+
 // The weights w_mu are applied by the kernels, since a weighted link is not in SU(3).
 typedef struct {
     double space;    // 1 / anisotropy

@@ -44,12 +44,16 @@ static int parse_extents(const char *text, int64_t extent[LATTICE_DIMENSIONS]) {
     return 0;
 }
 
-tb_status lattice_geometry_parse(const char *text, lattice_geometry *geometry) {
-    int64_t extent[LATTICE_DIMENSIONS] = {0};
+bool lattice_parse_extents(const char *text, int64_t extent[LATTICE_DIMENSIONS]) {
     const int count = parse_extents(text, extent);
     if (count == 1)
         extent[1] = extent[2] = extent[3] = extent[0];
-    else if (count != LATTICE_DIMENSIONS)
+    return count == 1 || count == LATTICE_DIMENSIONS;
+}
+
+tb_status lattice_geometry_parse(const char *text, lattice_geometry *geometry) {
+    int64_t extent[LATTICE_DIMENSIONS] = {0};
+    if (!lattice_parse_extents(text, extent))
         return TB_FAIL(
             TB_BAD_INPUT,
             "'%s' is no volume: write four extents, as in 24x24x24x64 or 24^3x64, or one for all",

@@ -31,6 +31,7 @@ tb_status lattice_geometry_make(const int64_t extent[LATTICE_DIMENSIONS],
                                 lattice_geometry *geometry);
 
 // Reads "24x24x24x64", "24^3x64", or "24" for 24^4.
+bool lattice_parse_extents(const char *text, int64_t extent[LATTICE_DIMENSIONS]);
 tb_status lattice_geometry_parse(const char *text, lattice_geometry *geometry);
 
 tb_words lattice_geometry_show(const lattice_geometry *geometry);

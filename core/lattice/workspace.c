@@ -76,13 +76,15 @@ static double bytes_for(lattice_solver *s, const lattice_shape *shape, int batch
 }
 
 // The fewest batches that fit in the free memory, with a fifth to spare, and all of one size.
+// The sources and solutions are still to come, and on a CPU the caller's copies of them too.
 // Multigrid's set-up gains from a batch even where there is one source.
 static int choose_batch(lattice_solver *s, const lattice_shape *shape) {
     enum { SET_UP_BATCH = 4 };
     const int sources = s->options.sources,
               wanted = (int)fmax(sources, shape->count > 0 ? SET_UP_BATCH : 1);
+    const double fields = s->queue.context->device == s->queue.context->host ? 10 : 4;
     const double room = 0.8 * s->inner.op.backend->free_bytes() -
-                        4.0 * sources * (double)lattice_field_stride(&s->outer.op.layout);
+                        fields * sources * (double)lattice_field_stride(&s->outer.op.layout);
     int most = lattice_is_split(s->queue.geometry) ? 1 : (int)fmin(wanted, LATTICE_MAX_BATCH);
     while (most > 1 && bytes_for(s, shape, most) > room)
         most--;

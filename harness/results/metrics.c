@@ -67,17 +67,24 @@ static tb_value gflop_per_joule(const results_case *c) {
     return tb_finite_value(c->gflops * c->seconds.median / c->joules);
 }
 
-// A preconditioner's set-up has paid for itself after this many runs, if it ever does.
+static tb_value preconditioner_seconds(const results_case *c) {
+    if (!c->phases)
+        return (tb_value){0};
+    double seconds = 0;
+    TB_EACH (phase, c->phases->members)
+        if (strncmp(phase.name, "preconditioner", strlen("preconditioner")) == 0)
+            seconds += tb_number(phase.value);
+    return tb_finite_value(seconds > 0 ? seconds : NAN);
+}
+
+// A preconditioner's set-up has paid for itself after this many runs, if it ever does. The
+// answer has `unpreconditioned` where the solver fails without it.
 static tb_value break_even(const results_case *c) {
+    if (results_is_timed(c) && tb_is_present(tb_get(c->answer, "unpreconditioned")))
+        return tb_integer_value(1);
     const double saved = tb_number(tb_get(c->phases, "without_preconditioner")) - c->seconds.median;
-    double cost = 0;
-    for (int i = 0; saved > 0 && i < c->phases->members.count; i++) {
-        const tb_member phase = c->phases->members.items[i];
-        cost += strncmp(phase.name, "preconditioner", strlen("preconditioner")) == 0
-                    ? tb_number(phase.value)
-                    : 0;
-    }
-    return saved > 0 ? tb_integer_value((int64_t)ceil(cost / saved)) : (tb_value){0};
+    return saved > 0 ? tb_integer_value((int64_t)ceil(tb_number(preconditioner_seconds(c)) / saved))
+                     : (tb_value){0};
 }
 
 // A member that is stored under its name, and one that the codec stores as a part of something.
@@ -145,6 +152,8 @@ static const results_metric metrics[] = {
     {"break_even", "break-even", "runs until the set-up has paid for itself", .derive = break_even},
     {"waiting_threads", "waiting", "threads that waited for a processor", RESULTS_RATIO,
      STORED(waiting_threads, FIELD_REAL)},
+    {"preconditioner_seconds", "preconditioner", "time of the preconditioner's set-up",
+     RESULTS_TIME, .derive = preconditioner_seconds},
 };
 
 const results_metric *results_metric_at(int i) {

@@ -151,6 +151,21 @@ Test(solvers, the_pion_counts_slices_that_its_tolerance_cannot_resolve) {
         answer_of(json_array_get(program_records(result.out, "case"), 0), "unresolved_slices"), 10);
 }
 
+static const char *break_even_at(const char *options) {
+    assert_exit(program_run("rm -rf r; twinbench bench lattice/solve --gauge '" TB_SOURCE_ROOT
+                            "/datasets/samples/quenched-4x4x4x8.nersc' --tol 1e-6 %s "
+                            "--solver multigrid --precision single --impl cpu --threads 1 "
+                            "--rounds 1 --sample-seconds 0.01 --out r",
+                            options),
+                0);
+    return program_run("twinbench report r --format csv --columns break_even,unpreconditioned").out;
+}
+
+Test(solvers, multigrid_pays_at_once_only_where_bicgstab_fails) {
+    assert_contains(break_even_at("--kappa 0.2"), "1,fails");
+    cr_assert_null(strstr(break_even_at("--kappa 0.17 --max-iterations 30"), "fails"));
+}
+
 Test(solvers, multigrid_s_set_up_is_apart_in_a_solve_and_inside_a_pion) {
     const program_result result = program_run("twinbench bench lattice/solve lattice/pion --gauge "
                                               "random --volume 4 --kappa 0.15 --solver multigrid "

@@ -8,6 +8,7 @@ typedef struct {
     int parity;
     int64_t slots, aggregates;
     int32_t *owners, *members;
+    int32_t *listed; // For each aggregate, its members so far.
     uint16_t *faces; // For each slot, a bit for each face that it is on.
 } tables;
 
@@ -37,13 +38,11 @@ static tb_status list_members(const tables *t, int face, lattice_members *member
     members->max_count = (int)((sites + 1) / 2);
     const int64_t count = t->aggregates * members->max_count;
     memset(t->members, -1, (size_t)count * sizeof *t->members);
+    memset(t->listed, 0, (size_t)t->aggregates * sizeof *t->listed);
     for (int32_t slot = 0; slot < t->slots; slot++) {
-        if (!(t->faces[slot] >> face & 1))
-            continue;
-        int32_t *member = t->members + (int64_t)t->owners[slot] * members->max_count;
-        while (*member >= 0)
-            member++;
-        *member = slot;
+        const int64_t owner = t->owners[slot];
+        if (t->faces[slot] >> face & 1)
+            t->members[owner * members->max_count + t->listed[owner]++] = slot;
     }
     return tb_device_copy(lattice_context_of(t->level), t->members, count, sizeof *t->members,
                           &members->slots);
@@ -56,6 +55,7 @@ static tb_status form(lattice_level *level, int parity, tb_pool *scratch) {
     TB_TRY(tb_pool_take(scratch, t.slots, sizeof *t.owners, &t.owners));
     TB_TRY(tb_pool_take(scratch, t.slots, sizeof *t.faces, &t.faces));
     TB_TRY(tb_pool_take(scratch, t.slots + t.aggregates, sizeof *t.members, &t.members));
+    TB_TRY(tb_pool_take(scratch, t.aggregates, sizeof *t.listed, &t.listed));
     locate_sites(&t);
     for (int face = 0; face <= LATTICE_WHOLE; face++)
         TB_TRY(list_members(&t, face, &formed->members[face]));

@@ -41,7 +41,8 @@ void lattice_count_hops(const lattice_level *level, int hops) {
         if (level->number > 0)
             count_matrix(level, level->coarse.links, 3);
         else
-            count(level, sites * (1320 + clover * 504), 3, sites * site_bytes);
+            count(level, sites * (LATTICE_HOP_FLOPS + clover * LATTICE_CLOVER_FLOPS), 3,
+                  sites * site_bytes);
 }
 
 tb_status lattice_level_multiply(const lattice_level *level, lattice_product product) {

@@ -121,8 +121,8 @@ static tb_status judge(const tb_trial *trial, tb_verdict *verdict) {
     return TB_OK;
 }
 
-// For each site written: 8 x (12 to project + 2 x 66 to multiply) + 7 x 24 to add = 1320 flops, and
-// eight links, one spinor in and one out. The paper's model reads all eight neighbours.
+// Each site that is written moves eight links, one spinor in and one out.
+// The paper's model reads all eight neighbours.
 static tb_work count(const tb_trial *trial) {
     const tb_precision precision = tb_precision_of(trial->axes);
     const double sites = lattice_sites_of(trial->axes),
@@ -132,7 +132,7 @@ static tb_work count(const tb_trial *trial) {
                              : sites * lattice_link_bytes(trial->axes, precision,
                                                           (int)tb_integer(trial->axes, "recon"));
     const double field = spinors * (double)lattice_spinor_bytes(precision);
-    return (tb_work){.flops = 1320 * spinors,
+    return (tb_work){.flops = LATTICE_HOP_FLOPS * spinors,
                      .bytes = links + 2 * field,
                      .model_bytes = links + 9 * field,
                      .footprint_bytes = links + 2 * field,

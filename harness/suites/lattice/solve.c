@@ -61,27 +61,28 @@ static tb_status vary(const tb_values *axes, const tb_arrays *problem, uint64_t 
     return add_sources(axes, problem, seed, lattice_other_site(problem, seed), varied);
 }
 
-#define EVERY_SOLVER                                                                               \
-    "solver=cg,bicgstab precision=double,single,half recon=12 mixing=reliable,defect"
+#define EVERY_FORMAT " precision=double,single,half recon=12 mixing=reliable,defect"
 
 const tb_benchmark lattice_solve_benchmark = {
     .name = "lattice/solve",
     .summary =
         "mixed-precision CG, BiCGstab and multigrid for the Wilson and Wilson-clover matrices",
     .one_run = "a solve for each source, from its preparation to the whole solution, on the device",
-    .headline = "iterations,updates,restarts,peak_bytes,coarse_levels,break_even",
+    .headline =
+        "iterations,updates,restarts,peak_bytes,coarse_levels,preconditioner_seconds,break_even",
     .size_unit = "lattice sites",
     .size_axes = "volume",
     .throughput = "gflops",
     .axes = (const tb_axis *const[]){LATTICE_MATRIX_AXES, &lattice_rhs_axis, &source_axis,
                                      &source_scale_axis, LATTICE_SOLVER_AXES, NULL},
     .implementations = lattice_solve_implementations,
-    .quick = {(const char *const[]){"gauge=quenched volume=8 kappa=0.15", NULL}, EVERY_SOLVER},
+    .quick = {(const char *const[]){"gauge=quenched volume=8 kappa=0.15", NULL},
+              "solver=cg,bicgstab" EVERY_FORMAT},
     .full = {(const char *const[]){"gauge=quenched volume=16,24^3x64 kappa=0.15,0.155",
                                    "gauge=quenched volume=16 kappa=0.132 csw=1.769", NULL},
-             EVERY_SOLVER},
+             "solver=cg,bicgstab" EVERY_FORMAT},
     .selftest = {(const char *const[]){"gauge=random volume=4 kappa=0.15 csw=0,1", NULL},
-                 EVERY_SOLVER},
+                 "solver=cg,bicgstab,multigrid" EVERY_FORMAT},
     .faults = TB_FAULTS_OF_ARRAYS,
     .resolve = lattice_solving_resolve,
     .validate = lattice_validate,

@@ -59,7 +59,7 @@ const tb_axis lattice_levels_axis = {
 
 const tb_axis lattice_block_axis = {
     .name = "block",
-    .summary = "multigrid's first aggregates, as 4 or 4x4x4x2; by default near 4 in each extent",
+    .summary = "multigrid's first aggregates, as 4 or 4x4x4x2; by default as near to 4^4 as fits",
     .kind = TB_NAMES,
     .applies = is_multigrid,
 };
@@ -169,15 +169,13 @@ static tb_status check_above_roundoff(const tb_values *axes, const char *name) {
 static bool read_block(const tb_values *axes, int block[LATTICE_DIMENSIONS]) {
     if (!tb_has(axes, "block"))
         return true;
-    const tb_texts parts = tb_split(tb_text(axes, "block"), "xX");
-    if (parts.count != 1 && parts.count != LATTICE_DIMENSIONS)
+    int64_t extent[LATTICE_DIMENSIONS] = {0};
+    if (!lattice_parse_extents(tb_text(axes, "block"), extent))
         return false;
     for (int mu = 0; mu < LATTICE_DIMENSIONS; mu++) {
-        double extent = 0;
-        if (!tb_parse_real(parts.items[mu % parts.count], &extent) ||
-            !(extent >= 1 && extent <= 1e6) || extent != floor(extent))
+        if (extent[mu] < 1 || extent[mu] > INT32_MAX)
             return false;
-        block[mu] = (int)extent;
+        block[mu] = (int)extent[mu];
     }
     return true;
 }

@@ -116,8 +116,8 @@ tb_status lattice_solving_judge(const tb_trial *trial, tb_verdict *verdict) {
 }
 
 // For each site of the system, an iteration is two products with the matrix and the vector work.
-// A hop is 1320 flops, adding it to x is 48, and the clover term is 504.
-// A batch reads the matrix once. Work in double is not counted. Multigrid counts its own.
+// Adding a hop to x is 48 flops. A batch reads the matrix once. Work in double is not counted.
+// Multigrid counts its own.
 tb_work lattice_solving_count(const tb_trial *trial) {
     const lattice_solver_options options = lattice_solver_options_of(trial->axes);
     const tb_precision precision = options.inner.precision;
@@ -130,7 +130,8 @@ tb_work lattice_solving_count(const tb_trial *trial) {
     const double link_bytes = lattice_link_bytes(trial->axes, precision, options.inner.recon),
                  clover_bytes = has_clover * LATTICE_CLOVER_SPINORS * spinor;
     const double matrix_bytes = hops * (2 * link_bytes + clover_bytes);
-    const double flops = 2 * (hops * (1320 + has_clover * 504) + 48) + (is_cg ? 288 : 960);
+    const double flops = 2 * (hops * (LATTICE_HOP_FLOPS + has_clover * LATTICE_CLOVER_FLOPS) + 48) +
+                         (is_cg ? 288 : 960);
     const double vector_bytes =
         (2 * (options.even_odd ? 5 : 2) + (is_cg ? 4 : 9)) * spinor + 2 * correction;
     const bool is_batched = tb_has(trial->answer, "batch");

@@ -12,6 +12,7 @@ typedef struct {
     double *scales;     // For each source, its norm over the one that the solver was given.
     double *correlator; // On the device.
     lattice_effort effort;
+    bool needs_multigrid; // Whether BiCGstab was tried in its place, and failed.
 } solving_state;
 
 typedef struct {
@@ -77,17 +78,29 @@ static bool is_multigrid(const solving_state *s) {
     return s->solver.options.method == LATTICE_MULTIGRID;
 }
 
-// This phase tells when the set-up has paid for itself. A solve that fails has cost its time too.
-static tb_status time_bicgstab(const tb_context *context, solving_state *s) {
-    const lattice_solver_options own = s->solver.options;
+// In place of multigrid, and with no history, which has no room for it.
+static tb_status try_bicgstab(solving_state *s, int max_iterations) {
+    const lattice_solver_options options = s->solver.options;
+    double *history = s->solver.history;
     s->solver.options.method = LATTICE_BICGSTAB;
-    s->solver.options.max_iterations = (int)fmin(own.max_iterations, 5000);
-    tb_mark(context, "without_preconditioner");
+    s->solver.options.max_iterations = max_iterations;
+    s->solver.history = NULL;
     const tb_status status =
         lattice_solve(&s->solver, &s->sources, &s->solutions, &(lattice_effort){0});
+    s->solver.options = options;
+    s->solver.history = history;
+    s->needs_multigrid = status == TB_NO_ANSWER;
+    return s->needs_multigrid ? TB_OK : status;
+}
+
+// This phase tells when the set-up has paid for itself.
+static tb_status time_bicgstab(const tb_context *context, solving_state *s) {
+    enum { WARM_UP_ITERATIONS = 3, MAX_ITERATIONS = 5000 };
+    TB_TRY(try_bicgstab(s, WARM_UP_ITERATIONS));
+    tb_mark(context, "without_preconditioner");
+    TB_TRY(try_bicgstab(s, MAX_ITERATIONS));
     tb_mark(context, NULL);
-    s->solver.options = own;
-    return status == TB_NO_ANSWER ? TB_OK : status;
+    return TB_OK;
 }
 
 static tb_status open_solver(const tb_context *context, solving_state *s, solver_design design,
@@ -208,6 +221,8 @@ static tb_status fetch(const tb_context *context, void *state, const tb_arrays *
     }
     if (is_multigrid(s)) {
         tb_set_text(answer, "coarse_levels", lattice_show_shape(&s->solver.multigrid.shape).text);
+        if (s->needs_multigrid)
+            tb_set_text(answer, "unpreconditioned", "fails");
         tb_set_real(answer, "flops", s->solver.multigrid.work.flops);
         tb_set_real(answer, "bytes", s->solver.multigrid.work.bytes);
     }

@@ -180,6 +180,7 @@ Test(multigrid, the_levels_follow_from_the_lattice) {
     cr_assert_str_eq(shape_for("24^3x64", none).text, "6x6x6x16 (48), 2x2x2x8 (48)");
     cr_assert_str_eq(shape_for("16", none).text, "4x4x4x4 (48), 2x2x2x2 (48)");
     cr_assert_str_eq(shape_for("2x6x10x14", none).text, "2x2x2x2 (48)");
+    assert_contains(shape_for("28^3x64", none).text, "4x4x14x16 (48), ");
     cr_assert_str_eq(shape_for("2", none).text, "2x2x2x2 (6)");
     assert_contains(shape_for("8", (lattice_shape_wishes){.block = {3}}).text,
                     "blocks of 3 do not divide");
