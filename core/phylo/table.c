@@ -2,6 +2,12 @@
 
 #include <string.h>
 
+phylo_entry phylo_tips_by_symbol(const phylo_table *table, const phylo_job *job, int index) {
+    const int row = index / table->width, symbols = job->problem.symbols;
+    return (phylo_entry){row < symbols ? PHYLO_MESSAGE : PHYLO_SLOPE, row % symbols,
+                         index % table->width};
+}
+
 phylo_entry phylo_matrix_by_rows(const phylo_table *table, const phylo_job *job, int index) {
     return (phylo_entry){PHYLO_MATRIX, index / table->width, index % table->width};
 }

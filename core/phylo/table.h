@@ -38,6 +38,9 @@ typedef struct phylo_table {
 // The layout [from][to], in rows of the table's width.
 phylo_entry phylo_matrix_by_rows(const phylo_table *table, const phylo_job *job, int index);
 
+// The layout [messages, then slopes][symbol][state], in rows of the table's width.
+phylo_entry phylo_tips_by_symbol(const phylo_table *table, const phylo_job *job, int index);
+
 // Fills in the members from `basis` on. `data` can wait.
 tb_status phylo_table_prepare(const phylo_job *job, tb_pool *pool, phylo_table *table);
 

@@ -67,8 +67,10 @@ static tb_status take_invariant(phylo_model_scanner *scanner, const char *name,
                                 phylo_model *model) {
     const char *start = scanner->at - strlen("+I");
     const size_t length = 1 + strcspn(start + 1, "+");
-    if (strncmp(start, start + length, length) == 0 && start[2 * length] == '+')
-        scanner->at += length;
+    if (strncmp(start, start + length, length) == 0 && start[2 * length] == '+') {
+        phylo_spell(scanner, "");
+        scanner->copied = scanner->at += length;
+    }
     TB_TRY(phylo_take_numbers(scanner, "0.2"));
     TB_TRY(phylo_check_count(scanner, "+I", 1, "the invariant share"));
     model->invariant = scanner->numbers[0];

@@ -3,6 +3,7 @@
 // RAxML:  [MODEL,] NAME = LIST    on each line.
 #include "datasets/phylo/partition_file.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -69,6 +70,8 @@ static tb_status take_charset(phylo_partition_file *file, phylo_nexus *nexus) {
     phylo_scanner *scanner = &nexus->scanner;
     char *name = NULL;
     TB_TRY(take_heading(nexus, &(bool){false}, &name));
+    TB_TRY(phylo_skip_space(scanner));
+    scanner->at += strncmp(scanner->at, "*:", 2) == 0 ? 2 : 0; // IQ-TREE's name for the alignment.
     TB_TRY(phylo_skip_space(scanner));
     const char *start = scanner->at, *end = start + strcspn(start, ",:;[\n");
     if (*end == ':')
@@ -137,13 +140,45 @@ static tb_status take_scheme(phylo_partition_file *file, phylo_scanner *scanner,
                : FAIL(file, scanner->at, "expected ',' or ';' in the charpartition");
 }
 
-// The first counts, unless a '*' makes another the default.
-static tb_status take_charpartition(phylo_partition_file *file, phylo_nexus *nexus) {
+// Of several schemes, the first of the highest rank counts.
+typedef enum { NO_SCHEME, ANY_SCHEME, CHOSEN_SCHEME, SCHEME_OF_MODELS, DEFAULT_SCHEME } scheme_rank;
+
+typedef struct {
+    scheme_rank rank; // Of the one that was read,
+    const char *name; // and its name.
+    int count;
+    const char *chosen; // By MrBayes's "set partition", or "".
+    bool has_chosen;
+} schemes;
+
+// Notes a scheme, and says whether it outranks those before it.
+static bool outranks(schemes *seen, scheme_rank rank, const char *name) {
+    seen->count++;
+    if (rank <= seen->rank)
+        return false;
+    seen->rank = rank;
+    seen->name = name;
+    return true;
+}
+
+// Those that are refused are models too, and must not pass for the names of genes.
+static bool is_model(const char *label) {
+    return phylo_looks_like_model(label) ||
+           tb_listed("UNREST,STRSYM,F84,T92,MK,ORDERED,MG,MGK,ECM,ECMK07,LG4M,LG4X,C10,C20,C30,C40,"
+                     "C50,C60,STMTREV,DEN",
+                     phylo_take_model_name(&label).text);
+}
+
+static tb_status take_charpartition(phylo_partition_file *file, phylo_nexus *nexus, schemes *seen) {
     bool is_default = false;
-    char *name = NULL;
+    char *name = NULL, *label = NULL;
     TB_TRY(take_heading(nexus, &is_default, &name));
-    file->has_others = file->entries.count > 0;
-    return is_default || !file->has_others ? take_scheme(file, &nexus->scanner, true) : TB_OK;
+    phylo_scanner ahead = nexus->scanner;
+    const bool has_models = take_label(file, &ahead, &label) == TB_OK && is_model(label);
+    const scheme_rank rank = has_models ? SCHEME_OF_MODELS : ANY_SCHEME;
+    return outranks(seen, is_default ? DEFAULT_SCHEME : rank, name)
+               ? take_scheme(file, &nexus->scanner, true)
+               : TB_OK;
 }
 
 // MrBayes's last "set partition=NAME", or "".
@@ -162,23 +197,44 @@ static tb_status find_chosen_partition(const tb_source *source, tb_pool *pool,
     return TB_OK;
 }
 
-// The first counts, unless another is chosen. The count of its parts is not needed.
-static tb_status take_partition(phylo_partition_file *file, phylo_nexus *nexus,
-                                const char *chosen) {
+// The count of its parts is not needed.
+static tb_status take_partition(phylo_partition_file *file, phylo_nexus *nexus, schemes *seen) {
     char *name = NULL, *count = NULL;
     TB_TRY(take_heading(nexus, &(bool){false}, &name));
     TB_TRY(take_label(file, &nexus->scanner, &count));
-    file->has_others = file->entries.count > 0;
-    return strcasecmp(name, chosen) == 0 || !file->has_others
+    const bool is_chosen = strcasecmp(name, seen->chosen) == 0;
+    seen->has_chosen |= is_chosen;
+    return outranks(seen, is_chosen ? CHOSEN_SCHEME : ANY_SCHEME, name)
                ? take_scheme(file, &nexus->scanner, false)
                : TB_OK;
+}
+
+// A misspelt command would lose its sets or its models.
+static tb_status take_command(phylo_partition_file *file, phylo_nexus *nexus, schemes *seen) {
+    if (strcmp(nexus->command, "charset") == 0)
+        return take_charset(file, nexus);
+    if (strcmp(nexus->command, "charpartition") == 0)
+        return take_charpartition(file, nexus, seen);
+    if (strcmp(nexus->command, "partition") == 0)
+        return take_partition(file, nexus, seen);
+    if (!*nexus->command || strcmp(nexus->block, "sets") != 0 ||
+        tb_listed("begin,end,endblock,title,link,set,exset,stateset,changeset,taxset,treeset,"
+                  "taxpartition,treepartition",
+                  nexus->command))
+        return TB_OK;
+    return FAIL(file, nexus->scanner.at,
+                "a block of sets has no command '%s'; is it a charset or a charpartition?",
+                nexus->command);
 }
 
 // Other programs than IQ-TREE label the parts with names.
 static void take_labels_as_names(phylo_partition_file *file) {
     TB_EACH (entry, file->entries)
-        if (!entry.model || phylo_looks_like_model(entry.model))
+        if (!entry.model || is_model(entry.model))
             return;
+    TB_PUSH(&file->warnings, tb_sprintf("its labels, such as '%.40s', are taken for names and "
+                                        "not for models",
+                                        file->entries.items->model));
     TB_EACH_AT (entry, file->entries) {
         entry->columns.name = entry->model;
         entry->model = NULL;
@@ -187,18 +243,20 @@ static void take_labels_as_names(phylo_partition_file *file) {
 
 static tb_status parse_nexus(phylo_partition_file *file, tb_pool *pool) {
     phylo_nexus nexus = phylo_nexus_open(&file->source, pool);
-    const char *chosen = NULL;
-    TB_TRY(find_chosen_partition(&file->source, pool, &chosen));
+    schemes seen = {0};
+    TB_TRY(find_chosen_partition(&file->source, pool, &seen.chosen));
     do {
         TB_TRY(phylo_nexus_next(&nexus));
-        if (strcmp(nexus.command, "charset") == 0)
-            TB_TRY(take_charset(file, &nexus));
-        if (strcmp(nexus.command, "charpartition") == 0)
-            TB_TRY(take_charpartition(file, &nexus));
-        if (strcmp(nexus.command, "partition") == 0)
-            TB_TRY(take_partition(file, &nexus, chosen));
+        TB_TRY(take_command(file, &nexus, &seen));
     } while (*nexus.command);
-    if (file->entries.count > 0) {
+    if (isalpha((unsigned char)*seen.chosen) && strcasecmp(seen.chosen, "default") != 0 &&
+        !seen.has_chosen)
+        return TB_FAIL(TB_BAD_INPUT, "%s: 'set partition' names '%.200s', which it does not define",
+                       file->source.path, seen.chosen);
+    if (seen.count > 1)
+        TB_PUSH(&file->warnings,
+                tb_sprintf("of its %d schemes, '%.100s' is used", seen.count, seen.name));
+    if (seen.count > 0) {
         take_labels_as_names(file);
         return TB_OK;
     }

@@ -21,7 +21,7 @@ typedef struct {
     TB_LIST(phylo_partition_entry) entries;
     TB_LIST(phylo_column_set) charsets;
     bool takes_fallback; // For some partition's model.
-    bool has_others;     // The file has more schemes than the one that was read.
+    tb_texts warnings;
 } phylo_partition_file;
 
 // `fallback` is the model of the partitions that have none, or NULL.

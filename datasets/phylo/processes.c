@@ -52,11 +52,8 @@ static tb_status take_dna(const phylo_family *family, phylo_model_scanner *scann
 
 // Two codons exchange only if they differ at one position. Transitions (A-G, C-T) flip its high
 // bit.
-static tb_status take_gy94(const phylo_family *family, phylo_model_scanner *scanner,
-                           const phylo_alphabet *alphabet, phylo_process *process) {
-    TB_TRY(phylo_take_numbers(scanner, "2,0.5"));
-    TB_TRY(phylo_check_count(scanner, family->name, 2, "kappa,omega"));
-    const double kappa = scanner->numbers[0], omega = scanner->numbers[1];
+static void fill_codons(double kappa, double omega, const phylo_alphabet *alphabet,
+                        phylo_process *process) {
     for (int s = 0; s < alphabet->states; s++)
         for (int change = 0; change < 9; change++) {
             const int flip = change % 3 + 1, from = alphabet->codon[s];
@@ -66,6 +63,16 @@ static tb_status take_gy94(const phylo_family *family, phylo_model_scanner *scan
                 set_pair(alphabet, process, s, alphabet->codon_state[to],
                          (flip == 2 ? kappa : 1) * (synonymous ? 1 : omega));
         }
+}
+
+// IQ-TREE's GY has its numbers the other way round.
+static tb_status take_gy94(const phylo_family *family, phylo_model_scanner *scanner,
+                           const phylo_alphabet *alphabet, phylo_process *process) {
+    const bool omega_first = strcmp(family->name, "GY") == 0;
+    TB_TRY(phylo_take_numbers(scanner, omega_first ? "0.5,2" : "2,0.5"));
+    TB_TRY(
+        phylo_check_count(scanner, family->name, 2, omega_first ? "omega,kappa" : "kappa,omega"));
+    fill_codons(scanner->numbers[omega_first], scanner->numbers[!omega_first], alphabet, process);
     return TB_OK;
 }
 

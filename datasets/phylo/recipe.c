@@ -90,9 +90,8 @@ tb_status phylo_read_models(const phylo_recipe *recipe, phylo_parts *parts) {
     if (!recipe->alignment)
         return TB_FAIL(TB_BAD_INPUT, "--partitions needs --alignment");
     TB_TRY(phylo_partition_file_read(recipe->partitions, recipe->model, &parts->pool, file));
-    if (file->has_others)
-        warn(parts, recipe->partitions,
-             "holds several charpartitions, and only the first, or the one with a '*', is used");
+    TB_EACH (text, file->warnings)
+        warn(parts, recipe->partitions, text);
     if (recipe->model && !file->takes_fallback)
         warn(parts, recipe->partitions, "gives every partition a model, so --model is not used");
     return phylo_check_partition_models(file, recipe->genetic_code, &parts->pool, &parts->model);

@@ -16,12 +16,6 @@ typedef struct {
     phylo_stage *stage;
 } path_batch;
 
-static phylo_entry tip_rows(const phylo_table *table, const phylo_job *job, int index) {
-    const int row = index / table->width, symbols = job->problem.symbols;
-    return (phylo_entry){row < symbols ? PHYLO_MESSAGE : PHYLO_SLOPE, row % symbols,
-                         index % table->width};
-}
-
 // The table's width is its groups.
 static phylo_entry both_ways(const phylo_table *table, const phylo_job *job, int index) {
     enum { GROUP = PHYLO_GROUP_STATES };
@@ -55,7 +49,7 @@ static tb_status prepare_tables(const tb_context *context, phylo_walk_engine *e,
     *tips = (phylo_table){.edges = job->plan.taxa,
                           .entries = copies * job->problem.symbols * own->row_states,
                           .width = own->row_states,
-                          .layout = tip_rows,
+                          .layout = phylo_tips_by_symbol,
                           .precision = job->settings.precision};
     own->tip_entries = tips->entries;
     own->tip_stride = tips->category_stride = (int64_t)tips->edges * tips->entries;

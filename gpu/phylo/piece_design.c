@@ -15,7 +15,10 @@ typedef struct {
 // Larger pieces leave less to link. Smaller ones have fewer classes, and leave room for more warps.
 // Their places must fit the 16 bits of a code.
 static int choose_max_steps(const phylo_job *job) {
-    return (int)fmin(job->problem.states > 4 ? 14 : 26, 4.5 + 0.6 * sqrt(job->plan.steps));
+    enum { WITH_FOUR_STATES = 26, WITH_MORE = 14 };
+    _Static_assert(WITH_FOUR_STATES <= (int)PHYLO_MAX_PIECE_STEPS, "a piece is too large");
+    return (int)fmin(job->problem.states > 4 ? WITH_MORE : WITH_FOUR_STATES,
+                     4.5 + 0.6 * sqrt(job->plan.steps));
 }
 
 // A line before the first and one after the last may be read too.

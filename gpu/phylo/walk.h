@@ -1,8 +1,8 @@
 // What the GPU's two walks share. With the message m_i = P_i p_i of each edge:
 //
 //   up     p_k = m_i * m_j, rescaled by a power of two;   m_k = P_k p_k
-//   down   q_k = P_k' u_k, rescaled alike;   u_i = q_k * m_j;   the derivative is u_i.(Q m_i) /
-//   u_i.m_i
+//   down   q_k = P_k' u_k, rescaled alike;   u_i = q_k * m_j
+//   and the derivative is u_i.(Q m_i) / u_i.m_i
 //
 // Categories meet only at the root, where each gets its weight in the gradient. Both walks take one
 // item for each class of columns (core/phylo/classes.h), and leave partial sums for every edge.

@@ -24,7 +24,8 @@ tb_status phylo_take_matrices(const tb_context *context, phylo_walk_engine *e,
 static int32_t batch_columns(const phylo_walk_engine *e) {
     const phylo_walk *walk = &e->walk;
     const double row_bytes = e->row_bytes + 4.0 * e->row_exponents;
-    const double bytes = ((double)e->max_column_rows * row_bytes + walk->edges) * walk->categories;
+    const double bytes = ((double)e->max_column_rows * row_bytes + walk->edges) * walk->categories +
+                         (double)walk->edges * sizeof *walk->partials;
     const int64_t fitting = phylo_common_batch(&e->common, bytes, 32);
     const int64_t countable = (1 << 28) / (e->max_column_rows + walk->edges + walk->categories);
     return (int32_t)(fitting < countable ? fitting : countable);

@@ -10,12 +10,6 @@ static phylo_entry tips_by_state(const phylo_table *table, const phylo_job *job,
     return (phylo_entry){row < 4 ? PHYLO_MESSAGE : PHYLO_SLOPE, index % table->width, row % 4};
 }
 
-static phylo_entry tips_by_symbol(const phylo_table *table, const phylo_job *job, int index) {
-    const int row = index / table->width, symbols = job->problem.symbols;
-    return (phylo_entry){row < symbols ? PHYLO_MESSAGE : PHYLO_SLOPE, row % symbols,
-                         index % table->width};
-}
-
 static tb_status open_table(const tb_context *context, const phylo_job *job, int64_t edges,
                             phylo_table *table) {
     table->precision = job->settings.precision;
@@ -71,7 +65,7 @@ tb_status phylo_cpu_tables_prepare(const tb_context *context, int lanes, phylo_c
                                      .entries = (job->settings.gradient ? 2 : 1) *
                                                 (states == 4 ? 4 : symbols) * width,
                                      .width = width,
-                                     .layout = states == 4 ? tips_by_state : tips_by_symbol};
+                                     .layout = states == 4 ? tips_by_state : phylo_tips_by_symbol};
     walk->matrices = (phylo_table){.first_edge = job->plan.taxa,
                                    .edges = job->plan.steps - 1,
                                    .entries = states * states,

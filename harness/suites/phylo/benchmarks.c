@@ -120,7 +120,7 @@ const tb_benchmark phylo_likelihood_benchmark = {
     .name = "phylo/likelihood",
     .summary = "the log-likelihood of an alignment on a tree",
     .one_run = "branch lengths in, lnL on the host",
-    .headline = "log_likelihood,log_likelihood_error,zero_columns",
+    .headline = "arithmetic,log_likelihood,log_likelihood_error,zero_columns",
     .axes = (const tb_axis *const[]){PHYLO_PROBLEM_AXES, PHYLO_VARIANT_AXES, NULL},
     .implementations = phylo_likelihood_implementations,
     .selftest = {(const char *const[]){DNA "+I taxa=9 patterns=70", PROTEIN " taxa=6 patterns=40",
@@ -135,8 +135,9 @@ const tb_benchmark phylo_gradient_benchmark = {
     .name = "phylo/gradient",
     .summary = "the log-likelihood and its derivative by every branch length",
     .one_run = "branch lengths in, lnL and every derivative on the host",
-    .headline = "log_likelihood,log_likelihood_error,gradient_error,worst_branch,set_gradient,"
-                "zero_columns",
+    .headline =
+        "arithmetic,log_likelihood,log_likelihood_error,gradient_error,worst_branch,set_gradient,"
+        "zero_columns",
     .axes = (const tb_axis *const[]){PHYLO_PROBLEM_AXES, &phylo_branch_sets_axis,
                                      PHYLO_VARIANT_AXES, NULL},
     .implementations = phylo_gradient_implementations,

@@ -203,12 +203,16 @@ static tb_status find_by_sample(const phylo_problem *problem, const int64_t *row
     return sum_over_sets(problem, &output);
 }
 
+// Each partition in a sample needs its own matrices.
 static double affordable_columns(const phylo_problem *p, bool gradient, double seconds) {
     const double fewest = 16, nanoseconds_a_state = (gradient ? 2.7 : 1) * (3.6 * p->states + 50);
     const double categories = (double)p->categories / p->partitions;
     const double column_seconds =
         1e-9 * p->branches * (nanoseconds_a_state * p->states * categories + 60);
-    return fmax(fewest, seconds * omp_get_max_threads() / column_seconds);
+    const double budget = seconds * omp_get_max_threads(),
+                 partitions = budget / (3e-9 * p->branches * categories * pow(p->states, 3));
+    const bool has_too_many = p->partitions > fmax(fewest, partitions);
+    return fmax(fewest, fmin(budget / column_seconds, has_too_many ? partitions : INFINITY));
 }
 
 tb_status phylo_find_truth(const tb_values *axes, const tb_arrays *problem, bool gradient,

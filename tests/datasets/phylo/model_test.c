@@ -79,7 +79,8 @@ Test(model, spellings_of_one_model_agree) {
     assert_same_rates("JC+G", "K80{1} +FQ +G4m{0.5}");
     assert_same_rates("MULTI4_GTR{1,2,3,4,5,6}", "GTR{1,2,3,4,5,6}");
     assert_same_rates("MIX{JC:1:3,JC:4}", "JC+R2{0.75,0.5,0.25,2}");
-    assert_same_rates("GY94+F1X4{1,2,3,4}", "GY{2,0.5}+F3X4{1,2,3,4,1,2,3,4,1,2,3,4}");
+    assert_same_rates("GY94+F1X4{1,2,3,4}", "GY+F3X4{1,2,3,4,1,2,3,4,1,2,3,4}");
+    assert_same_rates("GY94{4,0.2}", "gy{0.2,4}");
     scratch_write("my+lg.dat", phylo_protein_named("lg"), strlen(phylo_protein_named("lg")));
     assert_same_rates("my+lg.dat+G2", "LG+G2");
 }
@@ -138,6 +139,8 @@ Test(model, shows_the_numbers_that_were_left_out) {
     phylo_model model;
     assert_ok(phylo_model_parse("MIX{HKY,K80{3}}+F+I+G", NULL, scratch_pool(), &model));
     cr_assert_str_eq(model.text, "MIX{HKY{2},K80{3}}+F+I{0.2}+G4{0.5}");
+    assert_ok(phylo_model_parse("JC+I+I+G2", NULL, scratch_pool(), &model));
+    cr_assert_str_eq(model.text, "JC+I{0.2}+G2{0.5}");
 }
 
 Test(model, counts_only_clear_cells) {

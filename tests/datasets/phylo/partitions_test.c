@@ -73,6 +73,22 @@ Test(partitions, those_without_a_model_take_the_given_one) {
     }
 }
 
+Test(partitions, no_model_is_dropped_in_silence) {
+    const char *const cases[][2] = {
+        {SETS "charpartition x = UNREST: 1-4, F84: 5-12;", "UNREST"},
+        {SETS "charset a = 1-12; charpartiton x = HKY: a;", "no command 'charpartiton'"},
+        {SETS "partition p = 1: 1-12; set partition = q;", "'q', which it does not define"}};
+    for (int i = 0; i < TB_COUNT(cases); i++)
+        assert_refused(try_on("3 12\n" ROWS, cases[i][0], "JC", NULL), cases[i][1]);
+    const phylo_problem expected = problem_of("HKY, a = 1-4\nJC, b = 5-12", NULL),
+                        got = problem_of(SETS
+                                         "charset a = *: 1-4; charpartition x = HKY: a, JC: 5-12;"
+                                         "end; begin mrbayes; partition p = 1: 1-12;"
+                                         "set partition = p; end;",
+                                         "F81");
+    cr_assert(phylo_same_but_for_lengths(&got, &expected));
+}
+
 Test(partitions, raxml_8_ends_a_matrix_in_f) {
     const tb_arrays *got = NULL, *expected = NULL;
     const char protein[] = "3 4\nA MEFL\nB MEPL\nC WEFI\n";
