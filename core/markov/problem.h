@@ -128,10 +128,10 @@ int markov_slot_count(const markov_problem *problem);
 //           the leaf 0. A leaf's variable is -1, and its `low` indexes the values. The matrix's
 //           nodes come next and then the rewards', and neither shares any but node 0.
 //   values  float64
-//   roots   int32: the nodes of the chain's four diagrams and the problem's seven, in the order
-//   above query   float64: the bits of a state, `continuous`, the query's members in their order,
-//   and `prints_zeros` counts  int64: states, transitions, initial states, deadlocks formula
-//   float64 [part][the part's members in their order], unless it is empty
+//   roots   int32: the nodes of the chain's four diagrams and the problem's seven, in their order
+//   query   float64: the bits of a state, `continuous`, the query's members, and `prints_zeros`
+//   counts  int64: states, transitions, initial states, deadlocks
+//   formula float64 [part][the part's members in their order], unless it is empty
 tb_status markov_problem_store(const markov_problem *problem, tb_arrays *arrays);
 
 // All but the forest. The diagrams are numbers of stored nodes.

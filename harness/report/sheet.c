@@ -56,10 +56,15 @@ static tb_texts notes_on_checks(results_cases cases, tb_texts columns) {
 // What a case was asked to print, a line for each name.
 static void add_printed(const results_case *c, int row, tb_texts *footnotes) {
     const tb_value printed = tb_get(c->answer, "printed");
-    if (printed.kind == TB_VALUE_NAMED)
-        TB_EACH (line, printed.named->members)
-            TB_PUSH(footnotes,
-                    tb_sprintf("Row %d prints %s: %s", row, line.name, tb_show_value(line.value)));
+    if (printed.kind != TB_VALUE_NAMED)
+        return;
+    TB_EACH (line, printed.named->members)
+        TB_PUSH(footnotes,
+                tb_sprintf("Row %d prints %s: %s", row, line.name, tb_show_value(line.value)));
+    const double more =
+        tb_number(tb_get(c->answer, "printed_states")) - printed.named->members.count;
+    if (more > 0)
+        TB_PUSH(footnotes, tb_sprintf("Row %d has %.0f more, which are not shown.", row, more));
 }
 
 static tb_texts footnotes_of(results_cases cases, tb_texts columns) {

@@ -216,5 +216,7 @@ Test(chains, a_long_list_is_proven_whole_and_cut_short) {
     const json_t *rows = rows_of(program_run("%s --json", command), 1);
     cr_assert_eq(answer_of(rows, 0, "printed_states"), 44 * 44);
     cr_assert_eq(json_object_size(printed_in(rows, 0)), 1000);
-    assert_contains(program_run("%s", command).out, "Row 1 prints (x=1, y=1): 7.189");
+    const char *table = program_run("%s", command).out;
+    assert_contains(table, "Row 1 prints (x=1, y=1): 7.189");
+    assert_contains(table, "Row 1 has 936 more");
 }
