@@ -20,6 +20,7 @@ typedef struct {
     int first_variable;
     tb_map ids;         // To vectors.
     tb_map ties;        // From an id to that of the node whose parameters it has.
+    int64_t tied_nodes; // So far.
     const char **lines; // [vector]
     int64_t *domains;   // What a .spn file declares.
     int64_t variables;
@@ -264,6 +265,7 @@ static tb_status tie_to(reader *r, int64_t id) {
                     "to untie it, delete its '" CIRCUIT_TIE "' line",
                     id);
     own->matrix = graph->vectors[owner].matrix;
+    r->tied_nodes++;
     graph->matrix_count--;
     graph->parameter_count = graph->blocks[--graph->block_count].offset;
     while (r->underflow_count > 0 &&
@@ -341,15 +343,20 @@ static tb_status take_tie(reader *r) {
     return line_ends(r) ? TB_OK : refuse_word(r, "the end of the line");
 }
 
-// They are among the comments before the header, at which this ends.
+// Moves past the word, if the line is a comment that starts with it.
+static bool starts_tie(reader *r) {
+    if (*r->at != 'c' && *r->at != '#')
+        return false;
+    const char *word = r->at + 1 + strspn(r->at + 1, " \t");
+    const bool is_tie = starts_with(word, CIRCUIT_TIE);
+    r->at = is_tie ? word + strlen(CIRCUIT_TIE) : r->at;
+    return is_tie;
+}
+
+// They may stand wherever a comment may.
 static tb_status take_ties(reader *r) {
-    const char *header = next_line(r->source->text);
-    for (r->at = r->source->text; (r->at += strspn(r->at, " \t\n")) < header;
-         r->at += strcspn(r->at, "\n"))
-        if (starts_with(r->at, CIRCUIT_TIE)) {
-            r->at += strlen(CIRCUIT_TIE);
-            TB_TRY(take_tie(r));
-        }
+    for (r->at = r->source->text; *(r->at += strspn(r->at, " \t\n")); r->at += strcspn(r->at, "\n"))
+        TB_TRY(starts_tie(r) ? take_tie(r) : TB_OK);
     return TB_OK;
 }
 
@@ -371,6 +378,7 @@ static tb_status check_tied_tables(reader *r) {
 static tb_status take_lines(reader *r, const char *format) {
     const bool spn = strcmp(format, "spn") == 0;
     TB_TRY(take_ties(r));
+    r->at = next_line(r->source->text);
     r->first_variable = !spn;
     if (spn)
         TB_TRY(take_domains(r));
@@ -381,6 +389,9 @@ static tb_status take_lines(reader *r, const char *format) {
         return FAIL(r, "the file ends without EOF; is it cut short?");
     if (r->graph->vector_count == 0)
         return FAIL(r, "the file has no nodes");
+    if (r->tied_nodes < r->ties.count)
+        return FAIL(r, "the '" CIRCUIT_TIE "' lines name %" PRId64 " nodes that the file lacks",
+                    r->ties.count - r->tied_nodes);
     circuit_finish_building(r->graph, r->variables);
     return check_tied_tables(r);
 }

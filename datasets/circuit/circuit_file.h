@@ -24,9 +24,9 @@ tb_status circuit_file_parse(const tb_source *source, tb_pool *pool, circuit_fil
 // How many vectors the compiler finds in it.
 tb_status circuit_file_count_vectors(const circuit_file *file, tb_pool *pool, int64_t *count);
 
-// Before the header, "c twinbench-tie A B N" gives the N nodes from the id A on the parameters of
+// The comment "c twinbench-tie A B N" gives the N nodes from the id A on the parameters of
 // those from B on.
-#define CIRCUIT_TIE "c twinbench-tie"
+#define CIRCUIT_TIE "twinbench-tie"
 
 // For tb_write_file: a circuit_graph, node by node as .jpc.
 tb_status circuit_jpc_write(FILE *file, const void *subject);

@@ -81,8 +81,8 @@ static void write_ties(const writer *w) {
     for (int64_t v = 0; v < graph->vector_count; v++) {
         const circuit_vector *vector = &graph->vectors[v];
         if (vector->matrix >= 0 && owners[vector->matrix] != v)
-            fprintf(w->file, CIRCUIT_TIE " %" PRId64 " %" PRId64 " %" PRId64 "\n", w->first_ids[v],
-                    w->first_ids[owners[vector->matrix]], vector->width);
+            fprintf(w->file, "c " CIRCUIT_TIE " %" PRId64 " %" PRId64 " %" PRId64 "\n",
+                    w->first_ids[v], w->first_ids[owners[vector->matrix]], vector->width);
     }
     free(owners);
 }

@@ -24,6 +24,7 @@ static tb_status describe_circuit(const tb_source *source, tb_pool *pool) {
            vectors);
     printf("sum edges   %" PRId64 "\ndepth       %" PRId64 "\n", census.edges[CIRCUIT_SUM],
            census.depth);
+    printf("parameters  %" PRId64 ", where tied ones count once\n", file.graph.parameter_count);
     return TB_OK;
 }
 

@@ -200,12 +200,21 @@ Test(circuit_files, tied_nodes_share_their_parameters) {
     cr_assert_eq(test_circuit_texts("c tie 1 0 1\n" SAME_COIN, "1,1\n").graph.parameter_count, 4);
 }
 
+Test(circuit_files, a_tie_holds_however_its_comment_is_typed) {
+    const char *const texts[] = {"c\ttwinbench-tie  1\t0 1\n" SAME_COIN,
+                                 " #  TWINBENCH-TIE 1 0 1\n" SAME_COIN,
+                                 SAME_COIN "\nc twinbench-tie 1 0 1"};
+    for (int i = 0; i < TB_COUNT(texts); i++)
+        cr_assert_eq(test_circuit_texts(texts[i], "1,1\n").graph.parameter_count, 2, "%d", i);
+}
+
 Test(circuit_files, a_tie_that_cannot_hold_is_refused) {
     const char *const cases[][2] = {
         {"c twinbench-tie 1 0 1\n" COINS("C 1 0 2 " YES " " NO),
          "c:4: this node is tied to the node 0, but"},
         {"c twinbench-tie 2 0 1\n" SAME_COIN, "their parameters differ"},
         {"c twinbench-tie 0 1 1\n" SAME_COIN, "not defined yet"},
+        {"c twinbench-tie 24 0 1\n" SAME_COIN, "nodes that the file lacks"},
         {"c twinbench-tie 1 0\n" SAME_COIN, "c:1: expected the number of tied nodes"},
         {"c twinbench-tie 1 0 999999999\n" SAME_COIN, "than the file can hold"},
         {"c twinbench-tie 1 0 1\nc twinbench-tie 1 2 1\n" SAME_COIN, "tied twice"},
