@@ -23,7 +23,8 @@ Test(circuits, a_trained_circuit_is_saved_once_and_reads_back) {
     const json_t *trained = only_row(program_run(WRITE_DATA TRAIN ONE_CASE));
     cr_assert_float_eq(answer_of(trained, "mean_log_likelihood"), -0.6365, 0.01);
     cr_assert_eq(answer_of(trained, "checked_epochs"), 30);
-    cr_assert_lt(answer_of(trained, "epoch_error"), 1);
+    cr_assert_lt(answer_of(trained, "closest_epoch_share"), 1);
+    cr_assert_lt(answer_of(trained, "epoch_error"), answer_of(trained, "epoch_tolerance"));
     const json_t *read = only_row(
         program_run("twinbench verify circuit/forward --circuit out/c.jpc --data d.csv" ONE_CASE));
     cr_assert_float_eq(answer_of(read, "mean_log_likelihood"),

@@ -24,12 +24,14 @@ static tb_status supports_gpu(const tb_values *axes) {
 typedef struct {
     circuit_runner runner;
     circuit_data data;
-    circuit_epochs epochs; // Training repeats bit for bit, so it is checked once for these data.
+    circuit_epochs epochs; // Where training repeats bit for bit, they are checked once.
+    bool is_witness;       // That is about the timed run, which is the first epoch.
 } twin_state;
 
 static tb_status load_twin(const tb_context *context, void *state, const tb_values *axes,
                            const tb_arrays *problem) {
     twin_state *s = state;
+    s->is_witness = s->data.rows > 0;
     s->data = circuit_data_of(problem, "data");
     s->epochs = (circuit_epochs){0};
     return circuit_runner_load(context, &s->runner, s->data);
@@ -78,6 +80,8 @@ static tb_status train_on(const tb_context *context, const tb_context *unobserve
     const circuit_runner *runner = &twin->runner;
     circuit_instance *s = runner->active;
     circuit_graph start = runner->graph;
+    if (runner->settings.path == CIRCUIT_NAIVE)
+        twin->epochs = (circuit_epochs){0};
     start.parameters = trained;
     TB_TRY(circuit_shape_pass(&start, s->data.rows, CIRCUIT_EM, own));
     double *log_likelihoods = tb_arrays_data(own, "log_likelihoods"),
@@ -85,7 +89,7 @@ static tb_status train_on(const tb_context *context, const tb_context *unobserve
     for (int64_t epoch = 2; epoch <= runner->settings.epochs; epoch++) {
         TB_TRY(evaluate(unobserved, s, &s->data, CIRCUIT_EM, log_likelihoods));
         record_epoch(context, epoch, log_likelihoods, s->data.rows);
-        if (epoch <= twin->epochs.checked + 1)
+        if (twin->is_witness || epoch <= twin->epochs.checked + 1)
             continue;
         TB_TRY(circuit_read_result(unobserved, &s->engine, parameters));
         TB_TRY(
@@ -134,6 +138,8 @@ static tb_status fetch_twin(const tb_context *context, void *state, const tb_arr
     const circuit_settings *settings = &s->engine.job.settings;
     const bool blocks = settings->path == CIRCUIT_BLOCKS;
     tb_set_text(answer, "design", design_of(runner));
+    if (settings->batch > runner->settings.batch)
+        tb_set_integer(answer, "joined_batch", settings->batch);
     tb_set_text(answer, "values",
                 !blocks && runner->backend->nodes_are_logarithms ? "logarithms" : "scaled");
     TB_TRY(

@@ -89,13 +89,15 @@ static void compare_result(const tb_arrays *output, const tb_arrays *truth, cons
                                        .tolerance = 4 * tolerance});
 }
 
+static const char with_stand_in[] = "oracle (sample), and cpu in double for the sums";
+
 static void judge_stand_in(const tb_arrays *truth, scales s, double growth, tb_verdict *verdict) {
     s.u = s.sum_u = tb_unit_roundoff(TB_DOUBLE);
     s.logarithms = false;
     tb_verdict_add(verdict, (tb_check){{"the stand-in against the oracle, on the sample"},
                                        *(const double *)tb_arrays_data(truth, "stand_in_error"),
                                        .tolerance = growth * flow_tolerance(&s, 0)});
-    verdict->checked_against = "oracle (sample), and cpu in double for the sums";
+    verdict->checked_against = with_stand_in;
 }
 
 typedef struct {
@@ -123,21 +125,30 @@ static pass_checks judge_pass(const scales *s, const tb_arrays *output, const tb
     return found;
 }
 
+static void add_epoch(circuit_epochs *epochs, const tb_verdict *verdict, pass_checks found) {
+    const tb_check *closest = tb_verdict_closest(verdict);
+    epochs->checked++;
+    epochs->largest = fmax(epochs->largest, found.result ? found.result->error : INFINITY);
+    epochs->loosest = fmax(epochs->loosest, found.tolerance);
+    epochs->has_stand_in |= verdict->checked_against == with_stand_in;
+    if (tb_share_of_tolerance(closest) < epochs->share)
+        return;
+    epochs->closest = epochs->checked + 1;
+    epochs->check = closest->name;
+    epochs->share = tb_share_of_tolerance(closest);
+}
+
 // The oracle has a second for all the later epochs.
 tb_status circuit_judge_epoch(const circuit_graph *start, circuit_data data,
                               const circuit_settings *settings, const tb_arrays *output,
                               const tb_values *answer, circuit_epochs *epochs) {
-    const int64_t epoch = ++epochs->checked + 1;
     tb_arrays truth = {0};
-    const tb_status status = circuit_find_pass(start, data, settings, (uint64_t)epoch,
+    const tb_status status = circuit_find_pass(start, data, settings, (uint64_t)epochs->checked + 2,
                                                1 / (double)settings->epochs, &truth);
     if (status == TB_OK) {
         const scales s = scales_for(start, data.rows, settings, answer);
         tb_verdict verdict = {0};
-        epochs->loosest = fmax(epochs->loosest, judge_pass(&s, output, &truth, &verdict).tolerance);
-        const double share = tb_share_of_tolerance(tb_verdict_closest(&verdict));
-        epochs->closest = share >= epochs->share ? epoch : epochs->closest;
-        epochs->share = fmax(epochs->share, share);
+        add_epoch(epochs, &verdict, judge_pass(&s, output, &truth, &verdict));
     }
     tb_arrays_release(&truth);
     return status;
@@ -148,8 +159,27 @@ void circuit_answer_epochs(const circuit_epochs *epochs, tb_values *answer) {
     if (epochs->checked == 0)
         return;
     tb_set_integer(answer, "closest_epoch", epochs->closest);
-    tb_set_real(answer, "epoch_error", epochs->share);
+    tb_set_text(answer, "closest_epoch_check", epochs->check.text);
+    tb_set_real(answer, "closest_epoch_share", epochs->share);
+    tb_set_real(answer, "epoch_error", epochs->largest);
     tb_set_real(answer, "epoch_tolerance", epochs->loosest);
+    tb_set_text(answer, "epoch_truth", epochs->has_stand_in ? "stand-in" : "oracle");
+}
+
+// The norm-wise check is for the user's own tolerance.
+static void judge_later_epochs(const tb_values *answer, tb_verdict *verdict) {
+    if (!tb_has(answer, "closest_epoch"))
+        return;
+    tb_verdict_add(verdict, (tb_check){tb_show("epoch %" PRId64 ": %s, as a share of its tolerance",
+                                               tb_integer(answer, "closest_epoch"),
+                                               tb_text(answer, "closest_epoch_check")),
+                                       tb_real(answer, "closest_epoch_share"), .tolerance = 1});
+    tb_verdict_add(verdict, (tb_check){{"parameters of later epochs, norm-wise"},
+                                       tb_real(answer, "epoch_error"),
+                                       tb_real(answer, "epoch_tolerance"),
+                                       .is_norm = true});
+    if (tb_is(answer, "epoch_truth", "stand-in"))
+        verdict->checked_against = with_stand_in;
 }
 
 static double mean_of(const tb_arrays *output, const char *name) {
@@ -205,10 +235,7 @@ static tb_status judge_training(const tb_trial *trial, const scales *s, tb_verdi
                                        .tolerance = circuit_normalisation_error(
                                                         &s->graph, s->graph.parameters, &matrix) +
                                                     s->sum_u * (32 + 4 / step)});
-    if (tb_has(trial->answer, "epoch_error"))
-        tb_verdict_add(verdict, (tb_check){tb_show("epoch %" PRId64 ", as a share of its tolerance",
-                                                   tb_integer(trial->answer, "closest_epoch")),
-                                           tb_real(trial->answer, "epoch_error"), .tolerance = 1});
+    judge_later_epochs(trial->answer, verdict);
     const bool has_test = tb_arrays_find(trial->problem, "test_data");
     tb_arrays truth = {0};
     tb_status status = check_trained(trial, s, "data", "trained_log_likelihoods", &truth, verdict);

@@ -14,9 +14,11 @@ void circuit_describe_work(const tb_trial *trial);
 // outputs, so each epoch is judged as it ends.
 typedef struct {
     int64_t checked;
-    int64_t closest; // The epoch that came closest to failing,
-    double share;    // and its error over its tolerance.
-    double loosest;  // Of the parameters' relative tolerances.
+    int64_t closest;         // The epoch that came closest to failing,
+    tb_words check;          // its check,
+    double share;            // and its error over its tolerance.
+    double largest, loosest; // Of the parameters' relative errors, and of their tolerances.
+    bool has_stand_in;
 } circuit_epochs;
 
 // Holds the next epoch's output against the truth from `start`, which has the parameters that the

@@ -18,7 +18,8 @@ typedef struct {
 
 static reading reading_of(const tb_trial *trial, const circuit_census *census) {
     const int64_t rows = circuit_data_of(trial->problem, "data").rows;
-    const double batch = (double)circuit_settings_of(trial->axes, rows).batch,
+    const double batch = fmax((double)circuit_settings_of(trial->axes, rows).batch,
+                              tb_real(trial->answer, "joined_batch")),
                  batches = ceil((double)rows / batch);
     return (reading){(double)rows, batches, batches * (double)census->weights,
                      fmin(batches * (double)census->table_entries,
