@@ -82,7 +82,7 @@ tb_status circuit_plan_stage(circuit_planner *p, const circuit_sum *first, const
     for (const circuit_sum *sum = first; sum < end; sum++)
         if ((backward ? sum->next : sum->previous) < 0)
             add_chain(&l, sum, stage);
-    if (stage->chains > 1)
+    if (l.chains)
         qsort(l.chains, (size_t)stage->chains, sizeof *l.chains, longest_first);
     tb_pool_own(p->scratch, l.chains);
     tb_pool_own(p->scratch, l.sums);

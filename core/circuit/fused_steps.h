@@ -39,7 +39,6 @@ typedef struct {
     int tiles, bands; // Each has at most so many, which is 2 or 4.
     const circuit_tile *tile;
     const circuit_tile_step *steps;
-    int spans; // A tile of G is so many times as wide, which is 1 or 2.
     // Few tiles of G share their samples out. Each way then has a partial G of its own.
     int ways;
     float *partial_flows;

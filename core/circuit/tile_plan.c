@@ -52,7 +52,7 @@ static int32_t columns_with_edges(const circuit_tiling *tiling, const circuit_ti
                                   row_band rows) {
     const int32_t first = tile->first_column / CIRCUIT_BAND;
     int32_t bits = 0;
-    for (int32_t i = 0; i < tiling->bands * tiling->spans && first + i < rows.cells; i++)
+    for (int32_t i = 0; i < tiling->bands && first + i < rows.cells; i++)
         bits |= rows.has_edges[first + i] << i;
     return bits;
 }
@@ -119,7 +119,7 @@ static void add_tiles(const circuit_planner *p, const circuit_sum *sum, lists *l
                          (int32_t)sum->rows,
                          (int32_t)sum->columns,
                          .samples = (int32_t)(sum->tied_sums * p->job->settings.batch)};
-    const int32_t width = l->tiling->bands * l->tiling->spans * CIRCUIT_BAND;
+    const int32_t width = l->tiling->bands * CIRCUIT_BAND;
     if (result == CIRCUIT_MAKES_VALUES)
         add_tiles_of_values(l, &c, tile);
     else
@@ -144,20 +144,12 @@ static int choose_bands(const circuit_planner *p, const circuit_sum *first, cons
     return large ? CIRCUIT_MAX_TILE_BANDS : CIRCUIT_MAX_TILE_BANDS / 2;
 }
 
-static bool fill_two_spans(const circuit_sum *first, const circuit_sum *end) {
-    bool fill = true;
-    for (const circuit_sum *sum = first; sum < end; sum++)
-        fill = fill && (circuit_bands_of(sum->columns) - 1) / CIRCUIT_MAX_TILE_BANDS % 2 == 1;
-    return fill;
-}
-
 static tb_status share_samples_out(const circuit_planner *p, const lists *l) {
     circuit_tiling *tiling = l->tiling;
     int samples = 0;
     for (int i = 0; i < tiling->tiles; i++)
         circuit_raise(&samples, l->tiles[i].samples);
-    const int wanted =
-        4 * ENOUGH_BLOCKS / (int)circuit_larger(1, (int64_t)tiling->tiles * tiling->spans);
+    const int wanted = 4 * ENOUGH_BLOCKS / (int)circuit_larger(1, tiling->tiles);
     circuit_raise(&tiling->ways, wanted < samples / LEAST_SHARE ? wanted : samples / LEAST_SHARE);
     return tiling->ways == 1
                ? TB_OK
@@ -169,17 +161,13 @@ tb_status circuit_plan_tiling(const circuit_planner *p, const circuit_sum *first
                               const circuit_sum *end, circuit_result result,
                               circuit_tiling *tiling) {
     lists l = {.tiling = tiling};
-    *tiling = (circuit_tiling){result, .bands = choose_bands(p, first, end, result), .spans = 1,
-                               .ways = 1};
-    if (result == CIRCUIT_MAKES_FLOWS && tiling->bands == CIRCUIT_MAX_TILE_BANDS &&
-        fill_two_spans(first, end))
-        tiling->spans = 2;
+    *tiling = (circuit_tiling){result, .bands = choose_bands(p, first, end, result), .ways = 1};
     for (const circuit_sum *sum = first; sum < end; sum++)
         if (result != CIRCUIT_MAKES_FLOWS || sum->tied_sums > 0)
             add_tiles(p, sum, &l);
     tb_pool_own(p->scratch, l.tiles);
     tb_pool_own(p->scratch, l.steps);
-    if (result == CIRCUIT_MAKES_FLOWS)
+    if (result == CIRCUIT_MAKES_FLOWS && l.tiles)
         TB_TRY(share_samples_out(p, &l));
     TB_TRY(UPLOAD(p->context, l.steps, l.step_count, &tiling->steps));
     return UPLOAD(p->context, l.tiles, tiling->tiles, &tiling->tile);

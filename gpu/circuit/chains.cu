@@ -13,9 +13,6 @@ constexpr int samples = CIRCUIT_CHAIN_SAMPLES, max_warps = CIRCUIT_MAX_CHAIN_WID
 // A warp works on one cell while the next is on its way. More would leave room for fewer warps.
 constexpr int depth = 2;
 
-// The exponent of a product that is all zeros.
-constexpr int no_exponent = INT32_MIN / 4;
-
 // Between the products, a thread has a quad of nodes for each of four samples. Eight neighbouring
 // lanes have the same sample, and so move whole lines of memory.
 constexpr int own_rows = 4, row_lanes = CIRCUIT_BAND / 4;
@@ -240,10 +237,7 @@ __device__ __forceinline__ Fragment multiply(const OnChip &chip, Feeder<BACKWARD
 }
 
 __device__ int max_over_row(int value) {
-    UNROLL
-    for (int distance = 1; distance < row_lanes; distance *= 2)
-        value = max(value, __shfl_xor_sync(~0u, value, distance));
-    return value;
+    return over_lanes<row_lanes>(value, [](int a, int b) { return max(a, b); });
 }
 
 // A product. Each node has an exponent beside its sample's, since one that falls far behind the

@@ -1,5 +1,6 @@
 // The tables' flows on the block path, without atomics. One kernel sorts each table's readings,
-// which are its uses' samples, by their rows. A second adds up each row's in that order.
+// which are its uses' samples, by their rows. A second adds up each row's in that order. It leaves
+// the crowded rows, such as that of missing values, to a third, which gives each a whole block.
 #include <algorithm>
 
 #include "gpu/circuit/packed.cuh"
@@ -13,6 +14,7 @@ constexpr int block_warps = 8, block_threads = block_warps * gpu::warp_lanes;
 struct Work {
     circuit_counting counting;
     gpu::Divisor batch;
+    int crowd; // A row with so many readings is crowded.
 };
 
 // A stable counting sort for a range of rows. Each warp takes its share of the readings in order.
@@ -163,21 +165,21 @@ struct Fused {
     }
 };
 
-// A thread's QUADS of a table's row. They are a block's width apart.
+// A thread's QUADS of a slice of a table's row. They are a block's width apart.
 template <class Reading, int QUADS>
 struct Totals {
     using Real = typename Reading::Real;
-    // So many readings are on their way together.
-    static constexpr int once = std::clamp<int>(128 / (QUADS * sizeof(Reading)), 1, 8);
+    // So many readings are on their way together. More would leave room for fewer warps.
+    static constexpr int once = std::clamp<int>(64 / (QUADS * sizeof(Reading)), 1, 8);
     Run<Real, 4> of[QUADS];
 
-    __device__ static int column(int q) {
-        return 4 * ((blockIdx.y * QUADS + q) * blockDim.x + threadIdx.x);
+    __device__ static int column(int slice, int q) {
+        return 4 * ((slice * QUADS + q) * blockDim.x + threadIdx.x);
     }
 
     // Every `step`th of the sorted readings from `first` to before `end`.
-    __device__ __forceinline__ void add(const Work &work, const circuit_tally &table, int first,
-                                        int end, int step) {
+    __device__ __forceinline__ void add(const Work &work, const circuit_tally &table, int slice,
+                                        int first, int end, int step) {
         const int32_t *order = work.counting.order + int64_t{table.first_use} * work.batch.value;
         for (; first < end; first += once * step) {
             uint32_t numbers[once];
@@ -191,7 +193,8 @@ struct Totals {
                 const circuit_use use = work.counting.uses[table.first_use + numbers[k]];
                 UNROLL
                 for (int q = 0; q < QUADS; q++)
-                    readings[k][q].load(use, sample * use.stride + min(column(q), table.width - 4));
+                    readings[k][q].load(use, sample * use.stride +
+                                                 min(column(slice, q), table.width - 4));
             }
             UNROLL
             for (int k = 0; k < once && first + k * step < end; k++)
@@ -199,17 +202,27 @@ struct Totals {
         }
     }
 
-    __device__ __forceinline__ void store(Real *row, int width, bool accumulates) {
+    // Those of the other ways follow its own in `parts`.
+    __device__ __forceinline__ void add_ways(const Totals *parts) {
+        for (unsigned way = 1; way < blockDim.y; way++)
+            each([&](Real &total, int q, int i) { total += parts[way * blockDim.x].of[q].at[i]; });
+    }
+
+    __device__ __forceinline__ void store(const Work &work, const circuit_tally &table, int slice,
+                                          int row) {
+        Real *flows =
+            static_cast<Real *>(in_global_memory(table.flows)) + int64_t{row} * table.width;
         Totals earlier = {};
         UNROLL
-        for (int q = 0; q < QUADS && accumulates && column(q) < width; q++)
-            earlier.of[q] = Run<Real, 4>::of(row + column(q));
+        for (int q = 0; q < QUADS && work.counting.accumulates && column(slice, q) < table.width;
+             q++)
+            earlier.of[q] = Run<Real, 4>::of(flows + column(slice, q));
         each([&](Real &total, int q, int i) {
             total = total * Reading::scale + earlier.of[q].at[i];
         });
         UNROLL
-        for (int q = 0; q < QUADS && column(q) < width; q++)
-            Run<Real, 4>::of(row + column(q)) = of[q];
+        for (int q = 0; q < QUADS && column(slice, q) < table.width; q++)
+            Run<Real, 4>::of(flows + column(slice, q)) = of[q];
     }
 
     template <class Visit>
@@ -223,7 +236,7 @@ struct Totals {
 // Threads are (quad, way, row): where each row has many readings, several ways share them out.
 // Blocks are (table and group of rows, slice of columns), so what tables share is found in L2.
 template <class Reading, int QUADS>
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(block_threads, 4)
     add_up(const __grid_constant__ Work work, gpu::Divisor groups) {
     using Own = Totals<Reading, QUADS>;
     __shared__ Own parts[block_threads];
@@ -231,25 +244,63 @@ __global__ void __launch_bounds__(block_threads)
     const int row = groups.split(index) * blockDim.z + threadIdx.z, way = threadIdx.y,
               ways = blockDim.y;
     const circuit_tally table = work.counting.table[index];
-    const bool exists = row < table.rows && Own::column(0) < table.width;
+    const bool exists = row < table.rows && Own::column(blockIdx.y, 0) < table.width;
     gpu::follow_previous_kernel();
     const int32_t *starts = work.counting.starts + table.first_start + row;
     const int first = exists ? starts[0] : 0, end = exists ? starts[1] : 0;
+    const bool is_crowded = end - first >= work.crowd;
     Own totals = {};
-    totals.add(work, table, first + way, end, ways);
+    totals.add(work, table, blockIdx.y, first + way, is_crowded ? 0 : end, ways);
     Own *own = parts + (threadIdx.z * ways + way) * blockDim.x + threadIdx.x;
     if (ways > 1) {
         *own = totals;
         __syncthreads();
     }
-    if (!exists || way > 0 || (work.counting.accumulates && first == end))
+    if (!exists || is_crowded || way > 0 || (work.counting.accumulates && first == end))
         return;
-    for (int other = 1; other < ways; other++)
-        totals.each(
-            [&](auto &total, int q, int i) { total += own[other * blockDim.x].of[q].at[i]; });
-    totals.store(static_cast<typename Own::Real *>(in_global_memory(table.flows)) +
-                     int64_t{row} * table.width,
-                 table.width, work.counting.accumulates);
+    totals.add_ways(own);
+    totals.store(work, table, blockIdx.y, row);
+}
+
+// Every crowded row holds a multiple of the crowd among the sorted readings. This gives the row
+// whose first such multiple is `place`, or -1.
+__device__ int crowded_row_at(const Work &work, const circuit_tally &table, int64_t place) {
+    if (place >= int64_t{table.uses} * work.batch.value)
+        return -1;
+    uint32_t use = work.counting.order[int64_t{table.first_use} * work.batch.value + place];
+    const int sample = work.batch.split(use);
+    const int row = work.counting.uses[table.first_use + use].index[sample];
+    const int32_t *starts = work.counting.starts + table.first_start + row;
+    return starts[1] - starts[0] >= work.crowd && place - starts[0] < work.crowd ? row : -1;
+}
+
+// Threads are (quad, way). Blocks are (table and stretch of its readings, share of the slices).
+template <class Reading>
+__global__ void __launch_bounds__(block_threads)
+    add_up_crowds(const __grid_constant__ Work work, gpu::Divisor stretches, int stretch_crowds) {
+    using Own = Totals<Reading, 1>;
+    __shared__ Own parts[block_threads];
+    uint32_t index = blockIdx.x;
+    const int thread = threadIdx.y * blockDim.x + threadIdx.x, lane = thread % gpu::warp_lanes;
+    const int64_t place = (int64_t{stretches.split(index)} * stretch_crowds + lane) * work.crowd;
+    const circuit_tally table = work.counting.table[index];
+    gpu::follow_previous_kernel();
+    const int found = lane < stretch_crowds ? crowded_row_at(work, table, place) : -1;
+    for (unsigned left = __ballot_sync(~0u, found >= 0); left; left &= left - 1) {
+        const int row = __shfl_sync(~0u, found, __ffs(left) - 1);
+        const int32_t *starts = work.counting.starts + table.first_start + row;
+        for (int slice = blockIdx.y; 4 * slice * blockDim.x < table.width; slice += gridDim.y) {
+            Own totals = {};
+            totals.add(work, table, slice, starts[0] + threadIdx.y, starts[1], blockDim.y);
+            parts[thread] = totals;
+            __syncthreads();
+            if (threadIdx.y == 0) {
+                totals.add_ways(parts + thread);
+                totals.store(work, table, slice, row);
+            }
+            __syncthreads();
+        }
+    }
 }
 
 int power_of_two_from(int64_t least, int most) {
@@ -259,9 +310,29 @@ int power_of_two_from(int64_t least, int most) {
     return power;
 }
 
+// Most blocks find nothing to do, so there are only enough to fill the device. Few tables get
+// narrow slices, and so more blocks and more ways.
+template <class Reading>
+tb_status launch_add_up_crowds(const tb_context *context, const Work &work) {
+    const circuit_counting &counting = work.counting;
+    const int64_t readings = int64_t{work.batch.value} * counting.max_uses;
+    if (readings < work.crowd)
+        return TB_OK;
+    const unsigned wanted = gpu::blocks_for(4 * gpu_opened()->multiprocessors, counting.tables),
+                   crowds = gpu::blocks_for(readings, work.crowd);
+    const int lanes = power_of_two_from(counting.widest / 4, wanted > 8 ? 4 : 16);
+    const unsigned shares = std::min(wanted, gpu::blocks_for(counting.widest, 4 * lanes));
+    const int stretch_crowds =
+        std::min<int>(gpu::blocks_for(crowds, wanted / shares), gpu::warp_lanes);
+    const unsigned stretches = gpu::blocks_for(crowds, stretch_crowds);
+    return gpu::launch({context->stream, dim3(counting.tables * stretches, shares),
+                        dim3(lanes, block_threads / lanes), true},
+                       add_up_crowds<Reading>, work, gpu::Divisor(stretches), stretch_crowds);
+}
+
 template <class Reading, int QUADS>
-tb_status launch_add_up(const tb_context *context, const Work &work) {
-    constexpr int max_lanes = 16, max_rows = 64, readings_of_a_way = 32;
+tb_status launch_add_up(const tb_context *context, Work work) {
+    constexpr int max_lanes = 16, max_rows = 64, readings_of_a_way = 32, crowd_of_a_way = 48;
     const circuit_counting &counting = work.counting;
     const int lanes = power_of_two_from(counting.widest / (4 * QUADS), max_lanes);
     const int64_t readings = int64_t{work.batch.value} * counting.max_uses / counting.max_rows;
@@ -270,15 +341,17 @@ tb_status launch_add_up(const tb_context *context, const Work &work) {
     const unsigned groups = gpu::blocks_for(counting.max_rows, threads.z);
     const dim3 blocks(counting.tables * groups,
                       gpu::blocks_for(counting.widest, 4 * QUADS * lanes));
-    return gpu::launch({context->stream, blocks, threads, true}, add_up<Reading, QUADS>, work,
-                       gpu::Divisor(groups));
+    work.crowd = crowd_of_a_way * ways;
+    TB_TRY(gpu::launch({context->stream, blocks, threads, true}, add_up<Reading, QUADS>, work,
+                       gpu::Divisor(groups)));
+    return launch_add_up_crowds<Reading>(context, work);
 }
 
 } // namespace
 
 tb_status circuit_gpu_count(const tb_context *context, const circuit_job *job,
                             const circuit_counting *counting) {
-    const Work work{*counting, gpu::Divisor(job->settings.batch)};
+    const Work work{*counting, gpu::Divisor(job->settings.batch), 0};
     const dim3 blocks(counting->tables, gpu::blocks_for(counting->max_rows + 1, Sorter::rows));
     TB_TRY(gpu::launch({context->stream, blocks, block_threads, true}, sort, work));
     if (job->fused && counting->widest <= 16)

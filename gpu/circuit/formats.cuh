@@ -70,6 +70,17 @@ __device__ Real ratio(Real flow, Real value) {
         return value > 1e-33f ? __fdividef(flow, value) : 0;
 }
 
+// The exponent of a product that is all zeros.
+constexpr int no_exponent = INT32_MIN / 4;
+
+template <int LANES, class Operation>
+__device__ int over_lanes(int value, Operation join) {
+    UNROLL
+    for (int distance = LANES / 2; distance > 0; distance /= 2)
+        value = join(value, __shfl_xor_sync(~0u, value, distance));
+    return value;
+}
+
 // The same pointer. One that was read from memory is otherwise taken to point anywhere.
 template <class T>
 __device__ T *in_global_memory(T *pointer) {

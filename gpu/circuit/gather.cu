@@ -9,17 +9,6 @@ using namespace circuit;
 
 constexpr int max_warps = 16, usual_warps = 4;
 
-// The exponent of a piece that is all zeros.
-constexpr int no_exponent = INT32_MIN / 4;
-
-template <int LANES, class Operation>
-__device__ int over_lanes(int value, Operation join) {
-    UNROLL
-    for (int distance = LANES / 2; distance > 0; distance /= 2)
-        value = join(value, __shfl_xor_sync(~0u, value, distance));
-    return value;
-}
-
 // The product of a piece's factors is share x scale x 2^exponent, and share x scale is under 2.
 template <class F, int LANES, int SIZE, bool LONG>
 struct Product {
@@ -38,15 +27,15 @@ struct Product {
         for (int first = 0; first < piece.factors; first += LANES) {
             const int count = min(LANES, piece.factors - first);
             const circuit_factor own = factors[piece.first_factor + first + min(lane, count - 1)];
-            const int index = __ldg(own.index + sample);
-            const auto address =
-                reinterpret_cast<uint64_t>(static_cast<const typename F::Stored *>(own.values) +
-                                           int64_t{own.is_input ? index : sample} * own.stride);
+            int row = sample, own_exponent = 0; // Only an input's values wait for its index.
+            gpu::load_if(own.is_input, own.index + sample, row);
+            const auto address = reinterpret_cast<uint64_t>(
+                static_cast<const typename F::Stored *>(own.values) + int64_t{row} * own.stride);
+            gpu::load_if(lane < count && !own.is_input, own.index + sample, own_exponent);
             for (int i = 0; i < count; i += 2)
                 take(__shfl_sync(~0u, address, i, LANES), __shfl_sync(~0u, address, i + 1, LANES),
                      i + 1 < count, piece.width);
-            exponent += over_lanes<LANES>(lane < count && !own.is_input ? index : 0,
-                                          [](int a, int b) { return a + b; });
+            exponent += over_lanes<LANES>(own_exponent, [](int a, int b) { return a + b; });
         }
         if constexpr (LONG)
             align();

@@ -14,8 +14,7 @@ tb_status launch_over_samples(const tb_context *context, const circuit_job *job,
     const int batch = job->settings.batch;
     for (int first = 0; first < batch; first += max_grid_rows * samples) {
         const dim3 blocks(items, min(gpu::blocks_for(batch - first, samples), max_grid_rows));
-        TB_TRY(gpu::launch({context->stream, blocks, threads, job->fused || getenv("PDL")}, kernel,
-                           work, batch, first));
+        TB_TRY(gpu::launch({context->stream, blocks, threads, true}, kernel, work, batch, first));
     }
     return TB_OK;
 }

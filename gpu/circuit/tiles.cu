@@ -1,8 +1,6 @@
-// The fused matrix products, a part of a tile for each warpgroup. The operands come through shared
+// The fused matrix products, a part of a tile for each block. The operands come through shared
 // memory a step of the sum at a time, with the next steps on their way. Absent cells are not read,
 // and steps that have no others are left out.
-#include <cstdlib>
-
 #include "gpu/circuit/operands.cuh"
 
 namespace {
@@ -99,7 +97,7 @@ struct ProductFlows : OverSamples<SIDE> {
     }
 };
 
-// A part is a span of the tile's columns, and one way's share of the samples.
+// A part is one way's share of the samples.
 template <int SIDE>
 struct WeightFlows {
     using Own = FloatsAcross<SIDE>;
@@ -118,18 +116,16 @@ struct WeightFlows {
     __device__ WeightFlows(const Work &work, const circuit_tile &tile, int part)
         : own{static_cast<const float *>(tile.values), tile.samples, tile.rows},
           shared{static_cast<const uint16_t *>(tile.operand), tile.samples, tile.columns},
-          rows(Side<SIDE>::of_rows(tile)),
-          columns(Side<SIDE>::from(tile.first_column + part % work.tiling.spans * SIDE)),
+          rows(Side<SIDE>::of_rows(tile)), columns(Side<SIDE>::from(tile.first_column)),
           weights(work.weights + tile.offset),
-          flows((work.tiling.ways > 1
-                     ? work.tiling.partial_flows + part / work.tiling.spans * work.sum_entries
-                     : work.flows) +
+          flows((work.tiling.ways > 1 ? work.tiling.partial_flows + part * work.sum_entries
+                                      : work.flows) +
                 tile.offset),
           height(tile.rows), width(tile.columns),
           accumulates(work.tiling.accumulates && work.tiling.ways == 1) {
         const int all = (tile.samples + band - 1) / band,
                   each = (all + work.tiling.ways - 1) / work.tiling.ways;
-        first_step = part / work.tiling.spans * each;
+        first_step = part * each;
         steps = min(each, all - first_step);
     }
 
@@ -151,17 +147,15 @@ struct WeightFlows {
     }
 };
 
-// The GROUPS of a block have the same own operand, which saves reading it again from L2.
-template <template <int> class Kind, int SIDE, int GROUPS>
+template <template <int> class Kind, int SIDE>
 class Multiplier {
   public:
     using Product = Kind<SIDE>;
     static constexpr bool unpacks = !std::is_same_v<typename Product::Shared, FloatsAlong<SIDE>>;
-
-    static constexpr int depth = GROUPS > 1 && unpacks ? 4 : 3; // Of the ring of steps.
+    static constexpr int depth = 3; // Of the ring of steps.
 
     struct Slot {
-        typename Product::Shared shared[GROUPS];
+        typename Product::Shared shared;
         typename Product::Own own;
     };
 
@@ -169,9 +163,9 @@ class Multiplier {
     union OnChip {
         struct {
             Slot slots[depth];
-            gpu::SharedEight unpacked[GROUPS][unpacks ? SIDE / 8 : 1];
+            gpu::SharedEight unpacked[unpacks ? SIDE / 8 : 1];
         } operands;
-        float results[GROUPS][SIDE][SIDE + (Product::owns_rows ? 8 : 4)];
+        float results[SIDE][SIDE + (Product::owns_rows ? 8 : 4)];
     };
 
     __device__ __forceinline__ Multiplier(const Product &product, OnChip &chip)
@@ -184,29 +178,22 @@ class Multiplier {
         UNROLL
         for (int i = 0; i < depth - 1; i++)
             start_copying(i, chip_.operands.slots[i]);
-        for (int i = 0, slot = 0; i < product_.steps; i++, slot = (slot + 1) % depth) {
+        for (int i = 0, slot = 0, last = depth - 1; i < product_.steps;
+             i++, last = slot, slot = slot + 1 < depth ? slot + 1 : 0) {
             if (i == max(0, product_.steps - 2 * depth))
                 prefetch_factors();
             gpu::wait_for_copies<depth - 2>();
             if (!unpacks)
                 gpu::publish_operand();
             __syncthreads();
-            const auto go_on = [&] {
-                start_copying(i + depth - 1, chip_.operands.slots[(slot + depth - 1) % depth]);
-            };
-            constexpr bool LATE = GROUPS > 1 && !Product::owns_rows;
-            if (!LATE)
-                go_on();
-            add(chip_.operands.slots[slot], [&] {
-                if (LATE)
-                    go_on();
-            });
+            add(chip_.operands.slots[slot],
+                [&] { start_copying(i + depth - 1, chip_.operands.slots[last]); });
         }
     }
 
     // A thread takes the same quad of every few rows, and has all their factors on the way at once.
     __device__ __forceinline__ void store() const {
-        constexpr int quads = SIDE / 4, at_once = tile_threads / quads, each = SIDE / at_once;
+        constexpr int quads = SIDE / 4, at_once = tile_threads<SIDE> / quads, each = SIDE / at_once;
         const int own_row = threadIdx.x / quads, own_column = threadIdx.x % quads * 4;
         const int first_row = product_.rows.first + own_row,
                   column = product_.columns.at(own_column);
@@ -224,40 +211,34 @@ class Multiplier {
                 factors[i] = product_.factor(first + int64_t{down(i)} * product_.width);
         __syncthreads();
         UNROLL
-        for (int start = 0; start < each; start += 8) {
-            Quad sums[8];
+        for (int start = 0; start < each; start += 4) {
+            Quad sums[4];
             UNROLL
-            for (int i = start; i < start + 8; i++)
-                sums[i % 8] = Quad::of(chip_.results[group_][i * at_once + own_row] + own_column);
+            for (int i = start; i < start + 4; i++)
+                sums[i % 4] = Quad::of(chip_.results[i * at_once + own_row] + own_column);
             UNROLL
-            for (int i = start; i < start + 8; i++)
+            for (int i = start; i < start + 4; i++)
                 if (down(i) < rows)
-                    product_.store(first + int64_t{down(i)} * product_.width, sums[i % 8],
+                    product_.store(first + int64_t{down(i)} * product_.width, sums[i % 4],
                                    factors[i]);
         }
     }
 
   private:
-    static constexpr int pieces = SIDE / 64; // Of 16 places of its own side, that a warp has.
-
-    // The first of the two places that a thread has in a piece.
-    __device__ static int own_place(int piece) {
-        return (threadIdx.x / gpu::warp_lanes * pieces + piece) * 16 +
-               threadIdx.x % gpu::warp_lanes / 4;
+    __device__ static int warp_place() {
+        return threadIdx.x / gpu::warp_lanes * warp_places;
     }
 
     __device__ __forceinline__ void start_copying(int i, Slot &slot) {
-        const unsigned taken = GROUPS == 1 ? ~0u : 0b11u << 2 * group_;
         const circuit_tile_step step = next_;
         if (i + 1 < product_.steps)
             next_ = product_.step(i + 1);
         if (i < product_.steps) {
             slot.own.start_copying(product_.own, step.start,
                                    Product::owns_rows ? product_.rows : product_.columns,
-                                   {taken, static_cast<unsigned>(step.bands)});
-            slot.shared[group_].start_copying(product_.shared, step.start,
-                                              Product::owns_rows ? product_.columns : product_.rows,
-                                              {});
+                                   step.bands);
+            slot.shared.start_copying(product_.shared, step.start,
+                                      Product::owns_rows ? product_.columns : product_.rows);
         }
         gpu::end_group_of_copies();
     }
@@ -265,22 +246,18 @@ class Multiplier {
     template <class Work>
     __device__ __forceinline__ void add(Slot &slot, Work meanwhile) {
         if constexpr (unpacks) {
-            slot.shared[group_].unpack(
-                reinterpret_cast<FloatsAlong<SIDE> &>(chip_.operands.unpacked[group_]));
+            slot.shared.unpack(reinterpret_cast<FloatsAlong<SIDE> &>(chip_.operands.unpacked));
             gpu::publish_operand();
         }
-        float4 own[pieces][4];
+        float4 own[4];
         UNROLL
-        for (int i = 0; i < 4 * pieces; i++) {
-            const int x = own_place(i / 4), term = i % 4 * 8 + threadIdx.x % 4;
-            own[i / 4][i % 4] = {*slot.own.at(x, term), *slot.own.at(x + 8, term),
-                                 *slot.own.at(x, term + 4), *slot.own.at(x + 8, term + 4)};
-        }
+        for (int i = 0; i < 4; i++)
+            own[i] = slot.own.fragment(warp_place(), 8 * i);
         if constexpr (unpacks) {
             __syncthreads();
-            gpu::multiply_shared(sums_, own, chip_.operands.unpacked[group_], meanwhile);
+            gpu::multiply_shared(sums_, own, chip_.operands.unpacked, meanwhile);
         } else {
-            gpu::multiply_shared(sums_, own, slot.shared[group_].eights, meanwhile);
+            gpu::multiply_shared(sums_, own, slot.shared.eights, meanwhile);
         }
     }
 
@@ -297,31 +274,27 @@ class Multiplier {
 
     __device__ __forceinline__ void stage_result() const {
         UNROLL
-        for (int i = 0; i < pieces * SIDE / 2; i++) {
-            const int piece = i / (SIDE / 2), eight = i % (SIDE / 2) / 4;
-            const int own = own_place(piece) + i % 4 / 2 * 8,
-                      shared = 8 * eight + threadIdx.x % 4 * 2 + i % 2;
-            (Product::owns_rows ? chip_.results[group_][own][shared]
-                                : chip_.results[group_][shared][own]) = sums_[piece][eight][i % 4];
+        for (int i = 0; i < SIDE / 2; i++) {
+            const int own = warp_place() + threadIdx.x % gpu::warp_lanes / 4 + i % 4 / 2 * 8,
+                      shared = i / 4 * 8 + threadIdx.x % 4 * 2 + i % 2;
+            (Product::owns_rows ? chip_.results[own][shared] : chip_.results[shared][own]) =
+                sums_[i / 4][i % 4];
         }
     }
 
     const Product &product_;
     OnChip &chip_;
-    // The shuffle tells the compiler that it is the same in all lanes.
-    const int group_ = GROUPS == 1 ? 0 : __shfl_sync(~0u, threadIdx.y, 0);
     circuit_tile_step next_ = {};
-    float sums_[pieces][SIDE / 8][4] = {};
+    float sums_[SIDE / 8][4] = {};
 };
 
-template <template <int> class Kind, int SIDE, int GROUPS>
-__global__ void __launch_bounds__(GROUPS *tile_threads, SIDE > 64 ? 2 / GROUPS : 4)
+template <template <int> class Kind, int SIDE>
+__global__ void __launch_bounds__(tile_threads<SIDE>, 512 / tile_threads<SIDE>)
     multiply(const __grid_constant__ Work work) {
-    using Own = Multiplier<Kind, SIDE, GROUPS>;
+    using Own = Multiplier<Kind, SIDE>;
     extern __shared__ __align__(1024) uint4 shared_memory[];
-    const int blocks = work.parts / GROUPS;
-    const Kind<SIDE> product(work, work.tiling.tile[blockIdx.x / blocks],
-                             blockIdx.x % blocks * GROUPS + threadIdx.y);
+    const Kind<SIDE> product(work, work.tiling.tile[blockIdx.x / work.parts],
+                             blockIdx.x % work.parts);
     Own multiplier(product, *reinterpret_cast<typename Own::OnChip *>(shared_memory));
     gpu::follow_previous_kernel();
     multiplier.multiply();
@@ -340,23 +313,19 @@ __global__ void add_parts(const Work work) {
     Quad::of(work.flows + at) = total;
 }
 
-template <template <int> class Kind, int SIDE, int GROUPS>
+template <template <int> class Kind, int SIDE>
 tb_status launch_tiles(const tb_context *context, const Work &work) {
-    return gpu::launch({context->stream, dim3(work.tiling.tiles * work.parts / GROUPS),
-                        dim3(tile_threads, GROUPS), true,
-                        sizeof(typename Multiplier<Kind, SIDE, GROUPS>::OnChip)},
-                       multiply<Kind, SIDE, GROUPS>, work);
+    return gpu::launch({context->stream, dim3(work.tiling.tiles * work.parts), tile_threads<SIDE>,
+                        true, sizeof(typename Multiplier<Kind, SIDE>::OnChip)},
+                       multiply<Kind, SIDE>, work);
 }
 
-// Neighbouring parts make `pairs` if they have the same own operand. Only Hopper has room for both.
 template <template <int> class Kind>
-tb_status launch_tiles(const tb_context *context, const Work &work, bool pairs) {
+tb_status launch_tiles(const tb_context *context, const Work &work) {
     constexpr int large = CIRCUIT_MAX_TILE_BANDS * band;
-    if (work.tiling.bands < CIRCUIT_MAX_TILE_BANDS)
-        return launch_tiles<Kind, large / 2, 1>(context, work);
-    pairs = pairs && gpu_opened()->compute_capability == 90 &&
-            (getenv("PAIRS") ? atoi(getenv("PAIRS")) >> work.tiling.result & 1 : 0);
-    return (pairs ? launch_tiles<Kind, large, 2> : launch_tiles<Kind, large, 1>)(context, work);
+    return work.tiling.bands == CIRCUIT_MAX_TILE_BANDS
+               ? launch_tiles<Kind, large>(context, work)
+               : launch_tiles<Kind, large / 2>(context, work);
 }
 
 } // namespace
@@ -372,11 +341,11 @@ tb_status circuit_gpu_tile(const tb_context *context, const circuit_job *job,
               batch,
               static_cast<int>(gpu::blocks_for(batch, tiling->bands * band))};
     if (tiling->result == CIRCUIT_MAKES_VALUES)
-        return launch_tiles<Values>(context, work, work.parts % 2 == 0);
+        return launch_tiles<Values>(context, work);
     if (tiling->result == CIRCUIT_MAKES_ADJOINTS)
-        return launch_tiles<ProductFlows>(context, work, work.parts % 2 == 0);
-    work.parts = tiling->ways * tiling->spans;
-    TB_TRY(launch_tiles<WeightFlows>(context, work, tiling->spans == 2));
+        return launch_tiles<ProductFlows>(context, work);
+    work.parts = tiling->ways;
+    TB_TRY(launch_tiles<WeightFlows>(context, work));
     if (tiling->ways == 1)
         return TB_OK;
     return gpu::launch(

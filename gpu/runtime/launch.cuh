@@ -23,12 +23,22 @@ struct Launch {
     size_t shared_bytes = 0;
 };
 
+// The limit only rises, since a graph may hold an earlier launch that needs more.
+template <class Kernel>
+tb_status reserve_shared_memory(Kernel kernel, size_t bytes) {
+    cudaFuncAttributes now;
+    TB_TRY(gpu_check(cudaFuncGetAttributes(&now, kernel), "to load a kernel"));
+    if (bytes <= static_cast<size_t>(now.maxDynamicSharedSizeBytes))
+        return TB_OK;
+    return gpu_check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                          static_cast<int>(bytes)),
+                     "to reserve shared memory");
+}
+
 template <class... Parameters, class... Arguments>
 tb_status launch(const Launch &how, void (*kernel)(Parameters...), const Arguments &...arguments) {
     if (how.shared_bytes > 32 << 10) // Static shared memory counts against the default 48 KiB too.
-        TB_TRY(gpu_check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                              static_cast<int>(how.shared_bytes)),
-                         "to reserve shared memory"));
+        TB_TRY(reserve_shared_memory(kernel, how.shared_bytes));
     cudaLaunchAttribute overlap{};
     overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     overlap.val.programmaticStreamSerializationAllowed = 1;

@@ -16,6 +16,17 @@ __device__ inline void mma_tf32(float (&c)[4], float4 a, float2 b) {
           "r"(__float_as_uint(a.w)), "r"(__float_as_uint(b.x)), "r"(__float_as_uint(b.y)));
 }
 
+// An A for mma_tf32 from shared memory. Lane 16 h + r points to the terms from 4 h on of row r.
+__device__ inline float4 load_fragment(const float *four_terms) {
+    uint4 words;
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];"
+                 : "=r"(words.x), "=r"(words.y), "=r"(words.z), "=r"(words.w)
+                 : "r"(static_cast<uint32_t>(__cvta_generic_to_shared(four_terms)))
+                 : "memory");
+    return {__uint_as_float(words.x), __uint_as_float(words.y), __uint_as_float(words.z),
+            __uint_as_float(words.w)};
+}
+
 // Starts a copy of 4, 8 or 16 bytes to shared memory, or of zeros if the source does not exist.
 template <int BYTES>
 __device__ void start_copy(void *to, const void *from, bool exists) {
