@@ -28,6 +28,8 @@ static inline int lattice_source_from(lattice_sources sources, int first) {
     return first + __builtin_ctzll((sources | UINT64_C(1) << LATTICE_MAX_BATCH) >> first);
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): a name goes in.
 #define LATTICE_EACH_SOURCE(k, sources)                                                            \
     for (int k = lattice_source_from(sources, 0); (k) < LATTICE_MAX_BATCH;                         \
          (k) = lattice_source_from(sources, (k) + 1))
+// NOLINTEND(bugprone-macro-parentheses)

@@ -14,7 +14,6 @@ enum { MAX_IDLE_CYCLES = 8 };
 
 // How one source stands. Norms are those of rhs - M y, squared.
 typedef struct {
-    lattice_scalars *scalars; // The host's copy.
     double norm, best_norm, first_norm;
     int idle_cycles;
     double inner_tolerance; // Not 0 while every halt ends in a restart.
@@ -91,7 +90,7 @@ static tb_status begin(outer_loop *loop, const lattice_vector *b) {
             .history = loop->first + k == 0 ? s->history : NULL,
             .max_iterations = s->options.max_iterations,
         };
-        loop->of[k] = (standing){&s->scalars[k], .inner_tolerance = restart_tolerance(s)};
+        loop->of[k] = (standing){.inner_tolerance = restart_tolerance(s)};
     }
     TB_TRY(write_scalars(s));
     s->queue.active = loop->unsolved;
@@ -118,8 +117,7 @@ static tb_status take_residuals(const outer_loop *loop, const lattice_krylov *me
     return TB_OK;
 }
 
-static void set_going(const standing *source, tb_precision precision) {
-    lattice_scalars *scalars = source->scalars;
+static void set_going(const standing *source, tb_precision precision, lattice_scalars *scalars) {
     scalars->residual = source->norm;
     scalars->trusted = 1e3 * tb_unit_roundoff(precision) * source->norm;
     scalars->floor = squared(source->inner_tolerance) * scalars->peak;
@@ -134,7 +132,7 @@ static tb_status resume(const outer_loop *loop, lattice_sources afresh) {
     TB_TRY(method->resume(s, afresh));
     TB_TRY(lattice_add(&s->inner, &s->x, lattice_zero, lattice_zero, &s->x, LATTICE_NEVER));
     LATTICE_EACH_SOURCE (k, loop->halted)
-        set_going(&loop->of[k], s->inner.op.precision);
+        set_going(&loop->of[k], s->inner.op.precision, &s->scalars[k]);
     LATTICE_EACH_SOURCE (k, loop->unsolved)
         s->scalars[k].laps = 0;
     TB_TRY(write_scalars(s));
@@ -189,7 +187,7 @@ static tb_status run_multigrid(const outer_loop *loop) {
 static void count_laps(const outer_loop *loop) {
     int most = 0;
     LATTICE_EACH_SOURCE (k, loop->unsolved) {
-        const lattice_scalars *scalars = loop->of[k].scalars;
+        const lattice_scalars *scalars = &loop->solver->scalars[k];
         most = scalars->laps > most ? scalars->laps : most;
         if (scalars->history)
             loop->solver->history_length = scalars->iterations;
@@ -213,8 +211,9 @@ static tb_status update(outer_loop *loop) {
     return read_norms(loop);
 }
 
-static const char *advice_for(const lattice_solver *s, const standing *source) {
-    const bool is_capped = source->scalars->trouble == LATTICE_ITERATION_CAP;
+static const char *advice_for(const lattice_solver *s, const standing *source,
+                              lattice_trouble trouble) {
+    const bool is_capped = trouble == LATTICE_ITERATION_CAP;
     if (relative(source->norm) < 1e-13)
         return "double precision can do little better: raise --tol";
     if (is_multigrid(s))
@@ -239,7 +238,7 @@ static tb_status give_up(const outer_loop *loop, int k, lattice_trouble trouble)
     };
     const lattice_solver *s = loop->solver;
     const standing *source = &loop->of[k];
-    const char *advice = advice_for(s, source);
+    const char *advice = advice_for(s, source, trouble);
     const bool needs_one_rank = lattice_is_split(s->queue.geometry) && strstr(advice, "multigrid");
     tb_words which = {""}, reached = {""};
     if (loop->total > 1)
@@ -247,7 +246,7 @@ static tb_status give_up(const outer_loop *loop, int k, lattice_trouble trouble)
     if (!isnan(source->norm))
         reached = tb_show(", at a true residual of %.2g", relative(source->norm));
     return TB_FAIL(TB_NO_ANSWER, "%s%s %s after %d iterations%s; %s%s", which.text,
-                   methods[s->options.method], events[trouble], source->scalars->iterations,
+                   methods[s->options.method], events[trouble], s->scalars[k].iterations,
                    reached.text, advice, needs_one_rank ? " on one rank" : "");
 }
 
@@ -256,8 +255,8 @@ static tb_status give_up(const outer_loop *loop, int k, lattice_trouble trouble)
 static tb_status fall_back(outer_loop *loop, int k) {
     standing *source = &loop->of[k];
     source->inner_tolerance = 1e-2;
-    source->scalars->delta = 0;
-    source->scalars->best = INFINITY;
+    loop->solver->scalars[k].delta = 0;
+    loop->solver->scalars[k].best = INFINITY;
     source->best_norm = source->norm;
     return source->norm < source->first_norm ? TB_OK : start_from_zero(loop, lattice_only(k));
 }
@@ -265,7 +264,7 @@ static tb_status fall_back(outer_loop *loop, int k) {
 // Whether a source that has not converged should go on. A breakdown is met with a restart.
 static tb_status assess(outer_loop *loop, int k) {
     standing *source = &loop->of[k];
-    const lattice_scalars *scalars = source->scalars;
+    const lattice_scalars *scalars = &loop->solver->scalars[k];
     const lattice_trouble trouble = isnan(source->norm) ? LATTICE_NOT_A_NUMBER : scalars->trouble;
     const bool can_fall_back = loop->solver->options.method == LATTICE_BICGSTAB &&
                                source->inner_tolerance == 0 && scalars->iterations > 0 &&
@@ -285,9 +284,9 @@ static tb_status assess(outer_loop *loop, int k) {
 }
 
 // Directions that belong to quite another residual do more harm than good.
-static bool keeps_directions(const standing *source) {
-    return source->inner_tolerance == 0 && source->scalars->trouble == LATTICE_NO_TROUBLE &&
-           source->norm <= 100 * source->scalars->residual;
+static bool keeps_directions(const standing *source, const lattice_scalars *scalars) {
+    return source->inner_tolerance == 0 && scalars->trouble == LATTICE_NO_TROUBLE &&
+           source->norm <= 100 * scalars->residual;
 }
 
 // Drops the sources that have converged, and says which of the others start afresh.
@@ -298,11 +297,11 @@ static tb_status review(outer_loop *loop, bool is_first, lattice_sources *afresh
         if (relative(source->norm) <= true_margin * loop->solver->options.tolerance) {
             loop->unsolved &= ~lattice_only(k);
             loop->halted &= ~lattice_only(k);
-            loop->effort->iterations += source->scalars->iterations;
+            loop->effort->iterations += loop->solver->scalars[k].iterations;
             continue;
         }
         TB_TRY(assess(loop, k));
-        const bool goes_on = !is_first && keeps_directions(source);
+        const bool goes_on = !is_first && keeps_directions(source, &loop->solver->scalars[k]);
         loop->effort->updates += goes_on;
         if (!goes_on && !is_first) {
             loop->effort->restarts++;

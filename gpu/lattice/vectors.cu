@@ -63,8 +63,9 @@ __global__ void __launch_bounds__(block_threads)
         site, (p * pass.scalar<Real>(LATTICE_BETA)).plus(pass.scalar<Real>(LATTICE_GAMMA).re, r));
 }
 
-template <class Number, bool WithA, int Blocks = 2, Reuse U = Reuse::once>
-__global__ void __launch_bounds__(block_threads, Blocks)
+// With one source, all but p are kept out of L2 as well. A batch's p would not fit there.
+template <class Number, bool WithA, Reuse U>
+__global__ void __launch_bounds__(block_threads, is_fixed<Number> ? 3 : 2)
     end_bicgstab(const Pass all, const Vectors<Number> parts) {
     using Real = RealOf<Number>;
     const Pass pass = all.of_row();
@@ -72,15 +73,16 @@ __global__ void __launch_bounds__(block_threads, Blocks)
     if (!pass.begin())
         return;
     const uint32_t site = pass.turn();
-    const auto once = [=](const auto &field) { return field.template load<U>(site); };
+    const auto load = [=](const auto &field) { return field.template load<U>(site); };
     const Complex<Real> omega = pass.scalar<Real>(LATTICE_OMEGA);
-    const Spinor<Real> old_p = fields.p.load(site), s = once(fields.s);
-    const Spinor<Real> a = WithA ? once(fields.a) : Spinor<Real>{};
+    const Spinor<Real> old_p = fields.p.load(site), s = load(fields.s);
+    constexpr bool has_room_for_a = sizeof(Real) < 8; // In registers, from the start.
+    Spinor<Real> a = WithA && has_room_for_a ? load(fields.a) : Spinor<Real>{};
     const Spinor<Real>
-        x = once(fields.x).plus(pass.scalar<Real>(LATTICE_ALPHA), old_p).plus(omega, s),
-        r = s.plus(-omega, once(fields.t)),
+        x = load(fields.x).plus(pass.scalar<Real>(LATTICE_ALPHA), old_p).plus(omega, s),
+        r = s.plus(-omega, load(fields.t)),
         turned = old_p.plus(pass.scalar<Real>(LATTICE_OMEGA_PER_ALPHA),
-                            s.plus(Real{-1}, once(fields.r)));
+                            s.plus(Real{-1}, load(fields.r)));
     const Spinor<Real> p =
         (turned * pass.scalar<Real>(LATTICE_BETA)).plus(pass.scalar<Real>(LATTICE_GAMMA).re, r);
     if (pass.has_site()) {
@@ -88,6 +90,8 @@ __global__ void __launch_bounds__(block_threads, Blocks)
         fields.r.template store<U>(site, r);
         fields.p.store(site, p);
     }
+    if (WithA && !has_room_for_a)
+        a = load(fields.a);
     pass.hand_in(WithA << LATTICE_A_OUT, p, a, p);
 }
 
@@ -152,13 +156,10 @@ tb_status lattice_gpu_end(const lattice_queue *queue, const lattice_end_pass *pa
         const Vectors<Number> fields = {Field<RealOf<Number>>(pass->x), Field<Number>(pass->p),
                                         Field<Number>(pass->r),         Field<Number>(pass->s),
                                         Field<Number>(pass->t),         Field<Number>(pass->a)};
-        auto kernel = pass->a ? end_bicgstab<Number, true> : end_bicgstab<Number, false>;
-        if constexpr (is_fixed<Number>) { // KNOB
-            const int v = getenv("MG_END") ? atoi(getenv("MG_END")) : 0;
-            decltype(kernel) all[] = {end_bicgstab<Number, true, 3>, end_bicgstab<Number, true, 4>,
-                                      end_bicgstab<Number, true, 3, Reuse::again>};
-            kernel = pass->a ? all[v] : end_bicgstab<Number, false, 3>;
-        }
+        auto kernel = pass->a ? end_bicgstab<Number, true, Reuse::once>
+                              : end_bicgstab<Number, false, Reuse::once>;
+        if (pass->a && lattice_source_count(queue->active) > 1)
+            kernel = end_bicgstab<Number, true, Reuse::again>;
         return launch_pass(queue, control, pass->s ? kernel : end_cg<Number>, Pass(queue, control),
                            fields);
     });

@@ -17,7 +17,7 @@ INLINE void add_block(sums *s, const uint16_t *block, float scale, const lattice
         const lattice_coefficient a = {scale * x[c].re, scale * x[c].im},
                                   b = {scale * x[c + 1].re, scale * x[c + 1].im};
 #pragma omp simd
-        for (int i = 0; i < reals; i++) {
+        for (ptrdiff_t i = 0; i < reals; i++) {
             const float u = (float)(first[i] - LATTICE_FIXED_ZERO),
                         v = (float)(second[i] - LATTICE_FIXED_ZERO);
             s->by_re[i] += u * a.re + v * b.re;

@@ -91,7 +91,8 @@ static lattice_transfer transfer_of(const lattice_level *level, const lattice_ve
                                     int face, const lattice_field *fine,
                                     const lattice_vector *coarse) {
     const lattice_aggregates *aggregates = &level->aggregates[fine->parity];
-    const double share = face == LATTICE_WHOLE ? 1 : 1.0 / level->shape.block[face / 2];
+    const int layers = face == LATTICE_WHOLE ? 1 : level->shape.block[face / 2];
+    const double share = 1.0 / layers;
     count(level, share * level->shape.vectors * term_flops(level), share,
           share * (double)lattice_field_bytes(basis->on));
     return (lattice_transfer){.basis = &basis->on[fine->parity],

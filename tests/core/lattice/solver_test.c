@@ -212,7 +212,8 @@ ParameterizedTest(test_device_name *device, solver, multigrid_converges_on_any_e
         options.csw = i < 6 ? 0 : 1.3;
         options.kappa = 0.12;
         options.inner.weights.space = i % 5 ? 1 : 0.4;
-        options.shape = (lattice_shape_wishes){.levels = i % 4 == 2 ? 3 : 0, .vectors = 3};
+        options.shape = i % 4 == 2 ? (lattice_shape_wishes){3, 3, .block = {1, 1, 2, 4}}
+                                   : (lattice_shape_wishes){.vectors = 3};
         options.sources = 1 + i % 7;
         const outcome result = solve(device->name, gauges[i % 4], &options,
                                      sources(&gauges[i % 4], options.sources, i % 5 < 2));
