@@ -1,6 +1,5 @@
 // The passes over fields that the solvers are made of. A back end queues each as one kernel, for
-// all active sources. Sums are added in double and in a fixed order, so a solve repeats bit for
-// bit.
+// all active sources. Sums are added in a fixed order, so a solve repeats bit for bit.
 #pragma once
 
 #include "core/lattice/backend.h"

@@ -32,7 +32,8 @@ const tb_axis phylo_model_axis = {
 
 const tb_axis phylo_alignment_axis = {
     .name = "alignment",
-    .summary = "FASTA, PHYLIP or NEXUS; needs --tree and a model. Without it, data is simulated",
+    .summary =
+        "FASTA, PHYLIP, Clustal or NEXUS; needs --tree and a model. Without it, data is simulated",
     .kind = TB_FILES,
     .role = TB_PROBLEM_AXIS,
 };
