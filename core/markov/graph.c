@@ -17,6 +17,15 @@ dd markov_leaving(const markov_chain *chain, dd set) {
     return dd_unless(f, all, dd_and(f, all, dd_as_columns(f, set)));
 }
 
+bool markov_is_entered(const markov_chain *chain, dd set) {
+    dd_forest *f = chain->forest;
+    const dd outside = dd_unless(f, chain->states, set);
+    if (outside == DD_ZERO)
+        return false;
+    const dd before = dd_image(f, set, dd_support(f, chain->matrix), DD_BACKWARD);
+    return dd_and(f, outside, before) != DD_ZERO;
+}
+
 dd markov_reaching(const markov_chain *chain, dd through, dd goal) {
     dd_forest *f = chain->forest;
     return dd_closure(f, goal, dd_and(f, through, dd_support(f, chain->matrix)), DD_BACKWARD);

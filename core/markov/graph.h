@@ -9,6 +9,9 @@ dd markov_moves(const markov_chain *chain);
 // Those of its entries that lead out of a set.
 dd markov_leaving(const markov_chain *chain, dd set);
 
+// Whether any step leads into a set from outside it.
+bool markov_is_entered(const markov_chain *chain, dd set);
+
 // The states from which a path leads to `goal` through states of `through`; `goal` included.
 dd markov_reaching(const markov_chain *chain, dd through, dd goal);
 

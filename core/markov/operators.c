@@ -31,11 +31,12 @@ static tb_status start_between(checker *c, dd unknown, double lower, double uppe
                                with_value(c, unknown, upper, known), bounds);
 }
 
-// Only what can be reached from the states asked about has a bearing on them. A model's states are
-// all reached from the initial ones.
+// Only what can be reached from the states asked about has a bearing on them. Where the initial
+// states reach all others, a set that no step enters needs no search from them.
 static dd relevant(const checker *c, dd unknown, const markov_bounds *bounds) {
     dd_forest *f = c->forest;
-    if (unknown == c->chain->states && dd_unless(f, c->chain->initial, bounds->set) == DD_ZERO)
+    if (c->chain->all_reached && dd_unless(f, c->chain->initial, bounds->set) == DD_ZERO &&
+        !markov_is_entered(c->chain, unknown))
         return unknown;
     const dd steps = dd_and(f, unknown, dd_support(f, c->chain->matrix));
     return dd_and(f, unknown, dd_closure(f, bounds->set, steps, DD_FORWARD));

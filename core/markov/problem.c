@@ -22,6 +22,7 @@ enum { MATRIX_ROOT = 0, REWARD_ROOT = 7, ROOTS = 11 };
 // The arrays "query" and "formula" have a query's members after so many numbers of their own.
 enum { QUERY_START = 2, PART_START = 7, QUERY_NUMBERS = 8, QUERY_CONTINUOUS = 1 };
 enum { PART_NUMBERS = PART_START + QUERY_NUMBERS, QUERY_ZEROS = QUERY_START + QUERY_NUMBERS };
+enum { QUERY_REACHED = QUERY_ZEROS + 1 };
 
 static void write_query(const markov_query *q, double *numbers) {
     const double members[QUERY_NUMBERS] = {q->question,  q->filter, q->relation, q->is_probability,
@@ -142,7 +143,8 @@ static void export_problem(exporter *e, markov_problem *problem, int32_t roots[R
 
 static tb_status store_questions(const markov_problem *problem, int bits, tb_arrays *arrays) {
     const markov_formula *formula = &problem->formula;
-    double query[] = {bits, problem->chain.continuous, [QUERY_ZEROS] = problem->prints_zeros};
+    double query[] = {bits, problem->chain.continuous, [QUERY_ZEROS] = problem->prints_zeros,
+                      [QUERY_REACHED] = problem->chain.all_reached};
     double *parts = NULL;
     write_query(&problem->query, query + QUERY_START);
     TB_TRY(tb_arrays_add_copy(arrays,
@@ -185,6 +187,7 @@ markov_problem markov_problem_peek(const tb_arrays *arrays, int *bits) {
     const int32_t *roots = tb_arrays_data(arrays, "roots");
     const tb_array *formula = tb_arrays_find(arrays, "formula");
     markov_problem problem = {.chain.continuous = q[QUERY_CONTINUOUS] != 0,
+                              .chain.all_reached = q[QUERY_REACHED] != 0,
                               .query = read_query(q + QUERY_START),
                               .formula.count = formula ? (int)formula->shape[0] : 0,
                               .prints_zeros = q[QUERY_ZEROS] != 0};

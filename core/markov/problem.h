@@ -94,6 +94,7 @@ typedef struct {
     bool continuous;
     dd matrix; // Rates or probabilities, self-loops included. Rows outside `states` are empty.
     dd states, initial, deadlocks;
+    bool all_reached; // From the initial states. A list of transitions does not promise that.
 } markov_chain;
 
 // Exact up to 2^53.
@@ -129,7 +130,8 @@ int markov_slot_count(const markov_problem *problem);
 //           nodes come next and then the rewards', and neither shares any but node 0.
 //   values  float64
 //   roots   int32: the nodes of the chain's four diagrams and the problem's seven, in their order
-//   query   float64: the bits of a state, `continuous`, the query's members, and `prints_zeros`
+//   query   float64: the bits of a state, `continuous`, the query's members, `prints_zeros` and
+//           `all_reached`
 //   counts  int64: states, transitions, initial states, deadlocks
 //   formula float64 [part][the part's members in their order], unless it is empty
 tb_status markov_problem_store(const markov_problem *problem, tb_arrays *arrays);

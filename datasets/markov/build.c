@@ -152,7 +152,7 @@ static tb_status check_definitions(const markov_model *model, const markov_built
 
 tb_status markov_build_model(const markov_model *model, markov_built *built) {
     markov_scope *scope = built->scope;
-    built->chain = (markov_chain){.continuous = model->continuous};
+    built->chain = (markov_chain){.continuous = model->continuous, .all_reached = true};
     built->row_sums = DD_ONE;
     TB_TRY(markov_require_values(scope, model->declarations));
     TB_TRY(markov_resolve_modules(model, scope, &built->modules));

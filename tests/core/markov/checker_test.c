@@ -5,6 +5,7 @@
 
 #include "core/base/random.h"
 #include "core/base/text.h"
+#include "core/markov/graph.h"
 #include "harness/suites/markov/proofs.h"
 #include "tests/support/markov.h"
 
@@ -286,6 +287,21 @@ Test(checker, an_interval_holds_where_the_usual_rule_misleads) {
     settings.stop = MARKOV_BY_RELATIVE_STEP;
     const markov_result misled = ask(ladders, "N=20", "P=? [ F x = N ]");
     cr_assert(misled.converged && misled.upper < 0.07);
+}
+
+// States 0 and 1 take a few steps to leave. States 4 and 5 would take millions.
+Test(checker, states_that_cannot_be_reached_cost_nothing) {
+    const test_transition list[] = {{0, 1, 0.5},      {0, 2, 0.5}, {1, 0, 0.5},      {1, 3, 0.5},
+                                    {2, 2, 1},        {3, 3, 1},   {4, 5, 1 - 1e-7}, {4, 2, 1e-7},
+                                    {5, 4, 1 - 1e-7}, {5, 3, 1e-7}};
+    test_write_transitions("apart.tra", false, 6, list, TB_COUNT(list));
+    const markov_problem problem = test_problem("apart.tra", NULL, "P=? [ F x = 2 ]");
+    const markov_chain *chain = &problem.chain;
+    const dd unknown = markov_partition_until(chain, chain->states, problem.target).unknown;
+    cr_assert(!markov_is_entered(chain, unknown) && markov_is_entered(chain, problem.target));
+    open_device("plain");
+    const markov_result r = check(&problem);
+    cr_assert(r.converged && holds(r, 2.0 / 3) && r.tally.figures.entries == 2);
 }
 
 Test(checker, relaxation_cures_a_periodic_chain_and_gauss_seidel_saves_iterations) {
