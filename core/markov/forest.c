@@ -7,6 +7,10 @@
 
 enum { FIRST_ROOM = 1 << 14, MAX_ROOM = 1 << 30, MAX_MEMOS = 1 << 24, FIRST_TIDY = 1 << 21 };
 
+// Most results are asked for again soon or never, so the memos start few enough to stay in the
+// processor's cache. They double with the work done, up to one for each node.
+enum { FIRST_NODES_A_MEMO = 8, RESULTS_A_MEMO = 16 };
+
 static dd *bucket_of(const dd_forest *forest, const dd_node *node) {
     return &forest->buckets[dd_hash(node->variable, node->children[0], node->children[1]) &
                             (forest->room - 1)];
@@ -31,8 +35,15 @@ static void resize_memos(dd_forest *forest, uint32_t count) {
     forest->memos = tb_resize(NULL, forest->memo_count = count, sizeof *old);
     forget_results(forest);
     for (const dd_memo *memo = old; old && memo < old + old_count; memo++)
-        dd_remember(forest, memo->operands[0], memo->operands[1], memo->operands[2], memo->result);
+        *dd_memo_of(forest, memo->operands[0], memo->operands[1], memo->operands[2]) = *memo;
     free(old);
+    forest->results_until_growth = RESULTS_A_MEMO * count;
+}
+
+void dd_grow_memos(dd_forest *forest) {
+    forest->results_until_growth = forest->memo_count;
+    if (forest->memo_count < forest->room && forest->memo_count < MAX_MEMOS)
+        resize_memos(forest, 2 * forest->memo_count);
 }
 
 // Only while no node is free.
@@ -47,8 +58,9 @@ static void resize(dd_forest *forest, uint32_t room) {
     memset(forest->buckets, 0, room * sizeof *forest->buckets);
     for (dd f = DD_ONE; f < forest->used; f++)
         link_node(forest, f, bucket_of(forest, &forest->nodes[f]));
-    if (room <= MAX_MEMOS)
-        resize_memos(forest, room);
+    const uint32_t memos = room / FIRST_NODES_A_MEMO;
+    if (memos > forest->memo_count && memos <= MAX_MEMOS)
+        resize_memos(forest, memos);
 }
 
 static dd intern(dd_forest *forest, dd_node node) {

@@ -36,7 +36,7 @@ typedef struct {
     dd *buckets, free;
     uint32_t used, live, room, tidy_at;
     dd_memo *memos;
-    uint32_t memo_count;
+    uint32_t memo_count, results_until_growth;
     dd_memo masks[DD_MASK_MEMOS]; // Whole masks and supports, safe from their own parts' results.
     dd *kept;
     int64_t kept_count;
@@ -94,9 +94,15 @@ static inline uint32_t dd_hash(uint32_t a, uint32_t b, uint32_t c) {
     return (uint32_t)((mixed ^ mixed >> 29) * UINT64_C(0xd6e8feb86659fd93) >> 32);
 }
 
+static inline dd_memo *dd_memo_of(const dd_forest *forest, uint32_t a, uint32_t b, uint32_t c) {
+    return &forest->memos[dd_hash(a, b, c) & (forest->memo_count - 1)];
+}
+
+void dd_grow_memos(dd_forest *forest);
+
 // The lossy cache of results. DD_NONE is a miss.
 static inline dd dd_recall(const dd_forest *forest, uint32_t a, uint32_t b, uint32_t c) {
-    const dd_memo *memo = &forest->memos[dd_hash(a, b, c) & (forest->memo_count - 1)];
+    const dd_memo *memo = dd_memo_of(forest, a, b, c);
     if (forest->exhausted)
         return DD_ZERO;
     return memo->operands[0] == a && memo->operands[1] == b && memo->operands[2] == c ? memo->result
@@ -104,6 +110,8 @@ static inline dd dd_recall(const dd_forest *forest, uint32_t a, uint32_t b, uint
 }
 
 static inline dd dd_remember(dd_forest *forest, uint32_t a, uint32_t b, uint32_t c, dd result) {
-    forest->memos[dd_hash(a, b, c) & (forest->memo_count - 1)] = (dd_memo){{a, b, c}, result};
+    *dd_memo_of(forest, a, b, c) = (dd_memo){{a, b, c}, result};
+    if (--forest->results_until_growth == 0)
+        dd_grow_memos(forest);
     return result;
 }

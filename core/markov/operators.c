@@ -27,6 +27,8 @@ static dd with_value(const checker *c, dd set, double value, dd rest) {
 
 static tb_status start_between(checker *c, dd unknown, double lower, double upper, dd known,
                                markov_bounds *bounds) {
+    unknown = dd_and(c->forest, bounds->set, unknown);
+    known = dd_and(c->forest, bounds->set, known);
     return markov_bounds_start(c->solver, c->chain, with_value(c, unknown, lower, known),
                                with_value(c, unknown, upper, known), bounds);
 }
