@@ -198,6 +198,21 @@ first.implementation(name="bump")(lambda x: x.__iadd__(1))
 
 flip = benchmark("guards/flip", lambda rng: {"x": rng.uniform(size=(900, 700))}, lambda x: x.T)
 
+# Whatever its input, a run is slow just after the oracle's work has taken over the processor.
+disturbances = []
+disturbed = tb.Benchmark("guards/disturbed")
+disturbed.inputs(lambda rng: {"x": rng.uniform(size=50)})
+disturbed.oracle(lambda x: disturbances.append(1) or 2 * x)
+
+
+@disturbed.implementation()
+def slow_to_resume(x):
+    if disturbances:
+        time.sleep(0.005)
+        disturbances.clear()
+    return 2 * x
+
+
 # Trouble.
 
 trouble = benchmark(

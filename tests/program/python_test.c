@@ -67,7 +67,7 @@ Test(python, arrays_keep_their_kinds_and_a_stated_tolerance_holds) {
 Test(python, kept_results_are_caught_and_overwritten_input_is_restored) {
     need_library("numpy");
     const program_result result = program_run("twinbench bench guards --json" KERNELS BRIEFLY);
-    const json_t *rows = assert_judged_rightly(result, 8), *honest = program_row(rows, "in_place");
+    const json_t *rows = assert_judged_rightly(result, 9), *honest = program_row(rows, "in_place");
     assert_contains(reason_of(rows, "wrong_kept"), "on input that it had not seen");
     assert_contains(reason_of(rows, "wrong_memo"), "keeps a result");
     assert_contains(reason_of(rows, "wrong_overread"), "reads outside an input");

@@ -121,11 +121,14 @@ static tb_status draw(attempts *a) {
     return TB_OK;
 }
 
-// The instance must be on the original problem.
+// The instance must be on the original problem. Drawing input disturbs the CPU more than emptying
+// its caches does, so one run on the old input leaves it as a control finds it.
 static tb_status run_witness_once(attempts *a, bool cold) {
     const tb_verdict *verdict = a->timed->verdict;
     double seconds = 0;
     TB_TRY(draw(a));
+    if (cold && !run_on_gpu(a->timed->instance))
+        TB_TRY(time_one_run(a, true, &(double){0}));
     TB_TRY(switch_to(a, &a->unseen.subject, &a->unseen.problem));
     const tb_status status = run_on(a, &a->unseen, cold, &seconds);
     if ((status != TB_OK && status != TB_NO_ANSWER) || a->timed->instance->overran)
