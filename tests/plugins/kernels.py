@@ -180,13 +180,14 @@ def cached(declared, function, name="wrong_kept"):
         return np.copy(results[x.shape])
 
 
-# Another seed hardly moves these results, and a factor does not move the last three.
-fixed = np.random.default_rng(0).standard_normal(3000)
+# Another seed hardly moves these results, and a factor does not move the last three. A processor
+# can learn every branch of a short sort, so the sorts are long.
+fixed = np.random.default_rng(0).standard_normal(50_000)
 for name, draw, function in [
     ("largest", lambda rng: {"x": rng.uniform(size=3000)}, lambda x: x.max()),
     ("negative", lambda rng: {"x": rng.uniform(size=3000)}, lambda x: (x < 0).any()),
     ("order", lambda: {"x": fixed}, lambda x: np.argsort(x, kind="stable")),
-    ("sorted", lambda rng: {"x": rng.permutation(3000)}, lambda x: np.sort(x)),
+    ("sorted", lambda rng: {"x": rng.permutation(50_000)}, lambda x: np.sort(x)),
 ]:
     cached(benchmark(f"steady/{name}", draw, function), function)
 
@@ -201,16 +202,16 @@ flip = benchmark("guards/flip", lambda rng: {"x": rng.uniform(size=(900, 700))},
 # Whatever its input, a run is slow just after the oracle's work has taken over the processor.
 disturbances = []
 disturbed = tb.Benchmark("guards/disturbed")
-disturbed.inputs(lambda rng: {"x": rng.uniform(size=50)})
-disturbed.oracle(lambda x: disturbances.append(1) or 2 * x)
+disturbed.inputs(lambda rng: {"x": rng.uniform(size=200_000)})
+disturbed.oracle(lambda x: disturbances.append(1) or np.sin(x))
 
 
 @disturbed.implementation()
 def slow_to_resume(x):
     if disturbances:
-        time.sleep(0.005)
+        time.sleep(0.01)
         disturbances.clear()
-    return 2 * x
+    return np.sin(x)
 
 
 # Trouble.
