@@ -1,7 +1,5 @@
 #include "core/lattice/solver.h"
 
-#include <string.h>
-
 #include "core/lattice/krylov.h"
 
 // Another program's rounding will differ, so the solver aims a little under the tolerance, and the
@@ -214,17 +212,21 @@ static tb_status update(outer_loop *loop) {
 static const char *advice_for(const lattice_solver *s, const standing *source,
                               lattice_trouble trouble) {
     const bool is_capped = trouble == LATTICE_ITERATION_CAP;
+    const char *multigrid = lattice_is_split(s->queue.geometry) ? "--solver multigrid on one rank"
+                                                                : "--solver multigrid";
     if (relative(source->norm) < 1e-13)
         return "double precision can do little better: raise --tol";
     if (is_multigrid(s))
         return is_capped ? "raise --max-iterations or --vectors, or try a smaller kappa"
                          : "the matrix may be singular: raise --vectors, or try a smaller kappa";
     if (is_capped)
-        return "raise --max-iterations, or near the critical kappa try --solver multigrid";
+        return tb_sprintf("raise --max-iterations, or near the critical kappa try %s", multigrid);
     if (s->options.method == LATTICE_CG)
-        return "the matrix may be nearly singular: try a smaller kappa, or --solver multigrid";
-    return "kappa may be near or beyond the critical one: try a smaller kappa, --solver cg, or "
-           "--solver multigrid";
+        return tb_sprintf("the matrix may be nearly singular: try a smaller kappa, or %s",
+                          multigrid);
+    return tb_sprintf(
+        "kappa may be near or beyond the critical one: try a smaller kappa, --solver cg, or %s",
+        multigrid);
 }
 
 static tb_status give_up(const outer_loop *loop, int k, lattice_trouble trouble) {
@@ -238,16 +240,14 @@ static tb_status give_up(const outer_loop *loop, int k, lattice_trouble trouble)
     };
     const lattice_solver *s = loop->solver;
     const standing *source = &loop->of[k];
-    const char *advice = advice_for(s, source, trouble);
-    const bool needs_one_rank = lattice_is_split(s->queue.geometry) && strstr(advice, "multigrid");
     tb_words which = {""}, reached = {""};
     if (loop->total > 1)
         which = tb_show("source %d of %d: ", loop->first + k + 1, loop->total);
     if (!isnan(source->norm))
         reached = tb_show(", at a true residual of %.2g", relative(source->norm));
-    return TB_FAIL(TB_NO_ANSWER, "%s%s %s after %d iterations%s; %s%s", which.text,
+    return TB_FAIL(TB_NO_ANSWER, "%s%s %s after %d iterations%s; %s", which.text,
                    methods[s->options.method], events[trouble], s->scalars[k].iterations,
-                   reached.text, advice, needs_one_rank ? " on one rank" : "");
+                   reached.text, advice_for(s, source, trouble));
 }
 
 // Where a few eigenvalues hold the whole source, as in a free field, BiCGstab's recurrence can run

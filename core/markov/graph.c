@@ -9,12 +9,12 @@ dd markov_moves(const markov_chain *chain) {
     return dd_unless(f, chain->matrix, dd_identity(f, 0, f->bits));
 }
 
-// The layout has already found the moves that stay. They share most of their nodes with all the
-// set's moves, and the difference passes over those.
+// The moves that stay share most of their nodes with all the set's moves, so the difference is
+// quick. A layout needs them too, and the forest remembers them.
 dd markov_leaving(const markov_chain *chain, dd set) {
     dd_forest *f = chain->forest;
-    const dd all = dd_and(f, set, markov_moves(chain));
-    return dd_unless(f, all, dd_and(f, all, dd_as_columns(f, set)));
+    const dd moves = markov_moves(chain);
+    return dd_unless(f, dd_and(f, set, moves), dd_within(f, moves, set));
 }
 
 bool markov_is_entered(const markov_chain *chain, dd set) {

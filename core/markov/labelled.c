@@ -111,7 +111,7 @@ static void count(markov_labelled *labelled) {
 
 tb_status markov_label(dd_forest *forest, dd matrix, dd set, bool transposed, tb_pool *pool,
                        markov_labelled *labelled) {
-    matrix = dd_and(forest, dd_and(forest, set, matrix), dd_as_columns(forest, set));
+    matrix = dd_within(forest, matrix, set);
     TB_TRY(dd_status(forest));
     *labelled =
         (markov_labelled){.bits = forest->bits, .rows = (int64_t)dd_count_states(forest, set)};

@@ -54,6 +54,11 @@ dd dd_identity(dd_forest *forest, int first, int count);
 // A vector, moved to the column variables.
 dd dd_as_columns(dd_forest *forest, dd vector);
 
+// The entries of a matrix whose row and column are both in `set`.
+static inline dd dd_within(dd_forest *forest, dd matrix, dd set) {
+    return dd_and(forest, dd_and(forest, set, matrix), dd_as_columns(forest, set));
+}
+
 dd dd_row_sums(dd_forest *forest, dd matrix);
 
 // The product of a matrix and a vector.

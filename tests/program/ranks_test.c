@@ -89,6 +89,7 @@ Test(ranks, a_run_is_timed_and_a_failure_costs_one_row) {
     assert_exit(result, 1);
     const json_t *rows = program_records(result.out, "case");
     assert_contains(tb_json_text_at(json_array_get(rows, 0), "reason"), "iteration cap");
+    assert_contains(tb_json_text_at(json_array_get(rows, 0), "reason"), "multigrid on one rank");
     cr_assert_gt(tb_json_number_at(json_array_get(rows, 1), "roofline"), 0.0);
 }
 
