@@ -14,7 +14,6 @@ constexpr int block_warps = 8, block_threads = block_warps * gpu::warp_lanes;
 struct Work {
     circuit_counting counting;
     gpu::Divisor batch;
-    int crowd; // A row with so many readings is crowded.
 };
 
 // A stable counting sort for a range of rows. Each warp takes its share of the readings in order.
@@ -235,9 +234,10 @@ struct Totals {
 
 // Threads are (quad, way, row): where each row has many readings, several ways share them out.
 // Blocks are (table and group of rows, slice of columns), so what tables share is found in L2.
+// A row with `crowd` readings or more is left out.
 template <class Reading, int QUADS>
 __global__ void __launch_bounds__(block_threads, 4)
-    add_up(const __grid_constant__ Work work, gpu::Divisor groups) {
+    add_up(const __grid_constant__ Work work, int crowd, gpu::Divisor groups) {
     using Own = Totals<Reading, QUADS>;
     __shared__ Own parts[block_threads];
     uint32_t index = blockIdx.x;
@@ -248,7 +248,7 @@ __global__ void __launch_bounds__(block_threads, 4)
     gpu::follow_previous_kernel();
     const int32_t *starts = work.counting.starts + table.first_start + row;
     const int first = exists ? starts[0] : 0, end = exists ? starts[1] : 0;
-    const bool is_crowded = end - first >= work.crowd;
+    const bool is_crowded = end - first >= crowd;
     Own totals = {};
     totals.add(work, table, blockIdx.y, first + way, is_crowded ? 0 : end, ways);
     Own *own = parts + (threadIdx.z * ways + way) * blockDim.x + threadIdx.x;
@@ -264,28 +264,30 @@ __global__ void __launch_bounds__(block_threads, 4)
 
 // Every crowded row holds a multiple of the crowd among the sorted readings. This gives the row
 // whose first such multiple is `place`, or -1.
-__device__ int crowded_row_at(const Work &work, const circuit_tally &table, int64_t place) {
+__device__ int crowded_row_at(const Work &work, int crowd, const circuit_tally &table,
+                              int64_t place) {
     if (place >= int64_t{table.uses} * work.batch.value)
         return -1;
     uint32_t use = work.counting.order[int64_t{table.first_use} * work.batch.value + place];
     const int sample = work.batch.split(use);
     const int row = work.counting.uses[table.first_use + use].index[sample];
     const int32_t *starts = work.counting.starts + table.first_start + row;
-    return starts[1] - starts[0] >= work.crowd && place - starts[0] < work.crowd ? row : -1;
+    return starts[1] - starts[0] >= crowd && place - starts[0] < crowd ? row : -1;
 }
 
 // Threads are (quad, way). Blocks are (table and stretch of its readings, share of the slices).
 template <class Reading>
 __global__ void __launch_bounds__(block_threads)
-    add_up_crowds(const __grid_constant__ Work work, gpu::Divisor stretches, int stretch_crowds) {
+    add_up_crowds(const __grid_constant__ Work work, int crowd, gpu::Divisor stretches,
+                  int stretch_crowds) {
     using Own = Totals<Reading, 1>;
     __shared__ Own parts[block_threads];
     uint32_t index = blockIdx.x;
     const int thread = threadIdx.y * blockDim.x + threadIdx.x, lane = thread % gpu::warp_lanes;
-    const int64_t place = (int64_t{stretches.split(index)} * stretch_crowds + lane) * work.crowd;
+    const int64_t place = (int64_t{stretches.split(index)} * stretch_crowds + lane) * crowd;
     const circuit_tally table = work.counting.table[index];
     gpu::follow_previous_kernel();
-    const int found = lane < stretch_crowds ? crowded_row_at(work, table, place) : -1;
+    const int found = lane < stretch_crowds ? crowded_row_at(work, crowd, table, place) : -1;
     for (unsigned left = __ballot_sync(~0u, found >= 0); left; left &= left - 1) {
         const int row = __shfl_sync(~0u, found, __ffs(left) - 1);
         const int32_t *starts = work.counting.starts + table.first_start + row;
@@ -313,13 +315,13 @@ int power_of_two_from(int64_t least, int most) {
 // Most blocks find nothing to do, so there are only enough to fill the device. Few tables get
 // narrow slices, and so more blocks and more ways.
 template <class Reading>
-tb_status launch_add_up_crowds(const tb_context *context, const Work &work) {
+tb_status launch_add_up_crowds(const tb_context *context, const Work &work, int crowd) {
     const circuit_counting &counting = work.counting;
     const int64_t readings = int64_t{work.batch.value} * counting.max_uses;
-    if (readings < work.crowd)
+    if (readings < crowd)
         return TB_OK;
     const unsigned wanted = gpu::blocks_for(4 * gpu_opened()->multiprocessors, counting.tables),
-                   crowds = gpu::blocks_for(readings, work.crowd);
+                   crowds = gpu::blocks_for(readings, crowd);
     const int lanes = power_of_two_from(counting.widest / 4, wanted > 8 ? 4 : 16);
     const unsigned shares = std::min(wanted, gpu::blocks_for(counting.widest, 4 * lanes));
     const int stretch_crowds =
@@ -327,11 +329,12 @@ tb_status launch_add_up_crowds(const tb_context *context, const Work &work) {
     const unsigned stretches = gpu::blocks_for(crowds, stretch_crowds);
     return gpu::launch({context->stream, dim3(counting.tables * stretches, shares),
                         dim3(lanes, block_threads / lanes), true},
-                       add_up_crowds<Reading>, work, gpu::Divisor(stretches), stretch_crowds);
+                       add_up_crowds<Reading>, work, crowd, gpu::Divisor(stretches),
+                       stretch_crowds);
 }
 
 template <class Reading, int QUADS>
-tb_status launch_add_up(const tb_context *context, Work work) {
+tb_status launch_add_up(const tb_context *context, const Work &work) {
     constexpr int max_lanes = 16, max_rows = 64, readings_of_a_way = 32, crowd_of_a_way = 48;
     const circuit_counting &counting = work.counting;
     const int lanes = power_of_two_from(counting.widest / (4 * QUADS), max_lanes);
@@ -341,17 +344,17 @@ tb_status launch_add_up(const tb_context *context, Work work) {
     const unsigned groups = gpu::blocks_for(counting.max_rows, threads.z);
     const dim3 blocks(counting.tables * groups,
                       gpu::blocks_for(counting.widest, 4 * QUADS * lanes));
-    work.crowd = crowd_of_a_way * ways;
+    const int crowd = crowd_of_a_way * ways;
     TB_TRY(gpu::launch({context->stream, blocks, threads, true}, add_up<Reading, QUADS>, work,
-                       gpu::Divisor(groups)));
-    return launch_add_up_crowds<Reading>(context, work);
+                       crowd, gpu::Divisor(groups)));
+    return launch_add_up_crowds<Reading>(context, work, crowd);
 }
 
 } // namespace
 
 tb_status circuit_gpu_count(const tb_context *context, const circuit_job *job,
                             const circuit_counting *counting) {
-    const Work work{*counting, gpu::Divisor(job->settings.batch), 0};
+    const Work work{*counting, gpu::Divisor(job->settings.batch)};
     const dim3 blocks(counting->tables, gpu::blocks_for(counting->max_rows + 1, Sorter::rows));
     TB_TRY(gpu::launch({context->stream, blocks, block_threads, true}, sort, work));
     if (job->fused && counting->widest <= 16)
