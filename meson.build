@@ -1,5 +1,5 @@
 project('twinbench', 'c',
-        version: '1.0.0',
+        version: '1.1.0',
         meson_version: '>= 1.0',
         default_options: ['c_std=c11', 'buildtype=release', 'warning_level=3'])
 
