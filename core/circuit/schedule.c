@@ -2,7 +2,7 @@
 // with little work becomes one layer, which goes along its chains; any other is cut into layers.
 #include "core/circuit/block_planner.h"
 
-// A chain keeps the list of its feeds on chip.
+// A chain keeps the list of its feeds on chip, within the 99 KiB that every card gives a block.
 enum { MAX_FEEDS = 96, MAX_USES = 32 };
 
 // Along chains, the weights are read anew for every few samples. That pays if they are narrow, or

@@ -167,6 +167,7 @@ class Multiplier {
         } operands;
         float results[SIDE][SIDE + (Product::owns_rows ? 8 : 4)];
     };
+    static_assert(sizeof(OnChip) <= gpu::max_shared_bytes);
 
     __device__ __forceinline__ Multiplier(const Product &product, OnChip &chip)
         : product_(product), chip_(chip) {

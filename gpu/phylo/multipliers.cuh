@@ -71,6 +71,7 @@ struct StagedMultiplier : WholeVectors<GROUPS> {
         alignas(128) double2 turns[2][GROUPS * GROUPS * lanes];
         double2 rates[GROUPS * GROUPS * lanes]; // Only the way down has room for it.
     };
+    static_assert(sizeof(Stage) <= gpu::max_shared_bytes);
     Stage &stage;
     gpu::Stager stager;
     int turn = 0;

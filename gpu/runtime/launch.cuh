@@ -14,6 +14,9 @@ namespace gpu {
 
 constexpr int warp_lanes = 32;
 
+// What a block can have on every supported card. sm_86 and sm_89 have the least.
+constexpr size_t max_shared_bytes = 99 << 10;
+
 struct Launch {
     void *stream;
     dim3 blocks, threads;
