@@ -71,15 +71,20 @@ INLINE double walk_up(int n, const phylo_plan *plan, const room *r, const double
     return chance;
 }
 
-// V falls by what the constant columns gain, which is u.(Q m) for each.
+// V falls by what the constant columns gain, which is u.(Q m) for each. The terms are added state
+// by state: in a symmetric model most are equal, and in one long sum they would all round alike.
 INLINE void hand_down(int n, const room *r, const double *rate_matrix, const double *q,
                       int64_t edge, int64_t sibling, bool is_tip) {
     double *u = r->spare, *product = r->spare + n * n, *matrix = r->matrices + edge * n * n;
     double gain = 0;
     multiply(n, rate_matrix, false, r->same + edge * n * n, n, product);
-    for (int i = 0; i < n * n; i++) {
-        u[i] = q[i] * r->same[sibling * n * n + i];
-        gain += u[i] * product[i];
+    for (int s = 0; s < n; s++) {
+        double of_state = 0;
+        for (int i = s * n; i < (s + 1) * n; i++) {
+            u[i] = q[i] * r->same[sibling * n * n + i];
+            of_state += u[i] * product[i];
+        }
+        gain += of_state;
     }
     r->slopes[edge] = -gain;
     if (!is_tip) {

@@ -158,3 +158,10 @@ Test(phylo, a_timed_row_has_its_phases_and_the_documented_work) {
     cr_assert_float_eq(flops, 100 * 4 * (6 * 16 * 8 + 9 * 4 * 9) + 2 * 64 * 4 * 18, 1e-3);
     cr_assert_not_null(json_object_get(json_object_get(row, "phases"), "walks"));
 }
+
+// In such a model, most of the terms of V's derivatives are equal.
+Test(phylo, the_correction_for_many_symmetric_states_keeps_its_digits) {
+    assert_exit(program_run("twinbench verify phylo/gradient --model MULTI64_MK+ASC --taxa 4 "
+                            "--patterns 50 --precision double --impl cpu --seed 1:3"),
+                0);
+}
