@@ -67,16 +67,29 @@ static void export_threads(int threads) {
         setenv(names[i], tb_show("%d", threads).text, 1);
 }
 
+// pip puts the program beside the Python that gets its module, whose environment need not be
+// active.
+static const char *interpreter_for(const char *folder, tb_texts module_folders) {
+    TB_EACH (module_folder, module_folders)
+        if (access(tb_sprintf("%s/twinbench", module_folder), F_OK) == 0)
+            return "python3";
+    const char *neighbour = tb_sprintf("%s/python3", folder);
+    return access(neighbour, X_OK) == 0 ? neighbour : "python3";
+}
+
 tb_status plugins_start_python(tb_texts paths, int threads) {
     if (host.loader || plugins_count_python(paths) == 0)
         return TB_OK;
     const char *folder = dirname(tb_sprintf("%s", plugins_own_program()));
+    const tb_texts module_folders = TB_TEXTS_OF(tb_sprintf("%s/python", folder),
+                                                tb_sprintf("%s/../lib/twinbench/python", folder));
     tb_texts words =
-        TB_TEXTS_OF("python3", "-X", "utf8", "-c", starter, tb_sprintf("%s/python", folder),
-                    tb_sprintf("%s/../lib/twinbench/python", folder), plugins_own_program());
+        TB_TEXTS_OF(interpreter_for(folder, module_folders), "-X", "utf8", "-c", starter);
+    TB_EXTEND(&words, module_folders);
+    TB_PUSH(&words, plugins_own_program());
     TB_EXTEND(&words, tb_texts_until_null((const char *const *)host.argv + 1));
     export_threads(threads);
-    execvp("python3", tb_null_terminated(words));
+    execvp(words.items[0], tb_null_terminated(words));
     return TB_FAIL(TB_SYSTEM_ERROR,
                    "a plug-in in Python needs python3, which cannot be started: %s",
                    strerror(errno));

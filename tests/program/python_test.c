@@ -177,6 +177,14 @@ Test(python, without_an_interpreter_only_python_plug_ins_are_refused) {
     assert_contains(result.err, "needs python3");
 }
 
+Test(python, a_program_from_pip_uses_the_python_beside_it) {
+    const program_result result =
+        program_run("mkdir bin && cp $(command -v twinbench) bin && "
+                    "printf '#!/bin/sh\\necho neighbour' >bin/python3 && chmod +x bin/python3 && "
+                    "bin/twinbench list --plugin " KERNELS_FILE);
+    cr_assert_str_eq(result.out, "neighbour\n");
+}
+
 Test(python, verify_tries_awkward_sizes_and_names_the_worst_element) {
     need_library("numpy");
     const program_result result = program_run("twinbench verify tails" KERNELS);
