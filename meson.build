@@ -34,11 +34,24 @@ libraries = [
 nvcc = find_program('nvcc', dirs: ['/usr/local/cuda/bin', '/opt/cuda/bin'], required: get_option('cuda'))
 # Meson's own idea of nvcc's version is the year of its copyright.
 nvcc_version = nvcc.found() ? run_command(nvcc, '--version', check: true).stdout().split(', V')[-1].split()[0] : 'none'
+
+oldest_gpu = get_option('gpu_arch')[0]
+newest_gpu = oldest_gpu
+foreach architecture : get_option('gpu_arch')
+  rest = architecture
+  foreach digit : range(10)
+    rest = rest.replace(digit.to_string(), '')
+  endforeach
+  assert(rest == '', f'-Dgpu_arch takes plain numbers, such as 90 for sm_90, and not @architecture@')
+  oldest_gpu = architecture.to_int() < oldest_gpu.to_int() ? architecture : oldest_gpu
+  newest_gpu = architecture.to_int() > newest_gpu.to_int() ? architecture : newest_gpu
+endforeach
+
 lack = ''
 if nvcc.found() and nvcc_version.version_compare('< 12.4')
   lack = f'The GPU code needs CUDA 12.4 or later, and this is @nvcc_version@'
-elif nvcc.found() and get_option('gpu_arch')[0].to_int() < 80
-  lack = 'The GPU code needs a card of sm_80 or later, and -Dgpu_arch names sm_' + get_option('gpu_arch')[0]
+elif nvcc.found() and oldest_gpu.to_int() < 80
+  lack = 'The GPU code needs a card of sm_80 or later, and -Dgpu_arch names sm_' + oldest_gpu
 endif
 if lack != ''
   assert(not get_option('cuda').enabled(), lack)

@@ -69,17 +69,14 @@ hopper_kernels = files('circuit/tiles.cu')
 # The toolkit is where nvcc really is, or in the system's own folders.
 fs = import('fs')
 toolkit = fs.parent(fs.parent(run_command('realpath', nvcc.full_path(), check: true).stdout().strip()))
-architectures = get_option('gpu_arch')
-oldest = architectures[0]
-newest = architectures[-1]
 
 nvcc_flags = ['-std=c++17', '-O3', '-lineinfo', '-DTB_HAVE_CUDA=1',
-              '-DTB_HAVE_HOPPER_CODE=@0@'.format((newest.to_int() >= 90).to_int()),
+              '-DTB_HAVE_HOPPER_CODE=@0@'.format((newest_gpu.to_int() >= 90).to_int()),
               '-Xcompiler=-fPIC,-Wall,-Wextra,-Wno-unused-parameter']
-foreach architecture : architectures
+foreach architecture : get_option('gpu_arch')
   nvcc_flags += f'-gencode=arch=compute_@architecture@,code=sm_@architecture@'
 endforeach
-nvcc_flags += f'-gencode=arch=compute_@newest@,code=compute_@newest@'
+nvcc_flags += f'-gencode=arch=compute_@newest_gpu@,code=compute_@newest_gpu@'
 if get_option('werror')
   nvcc_flags += ['-Werror=all-warnings', '-Xcompiler=-Werror']
 endif
@@ -107,6 +104,6 @@ libraries += [
 parts += static_library('gpu', host_sources,
                         compile_cuda.process(kernels, preserve_path_from: meson.current_source_dir()),
                         compile_hopper.process(hopper_kernels, preserve_path_from: meson.current_source_dir()),
-                        c_args: [f'-DTB_OLDEST_GPU=@oldest@', '-DTB_CUDA_LIBRARY_FOLDER="@0@"'.format(toolkit / 'lib64')],
+                        c_args: [f'-DTB_OLDEST_GPU=@oldest_gpu@', '-DTB_CUDA_LIBRARY_FOLDER="@0@"'.format(toolkit / 'lib64')],
                         include_directories: [root, include_directories(toolkit / 'include', is_system: true)],
                         dependencies: libraries)
