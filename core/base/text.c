@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <fenv.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -64,6 +65,18 @@ tb_words tb_show_exactly(double number) {
             return words;
     }
     return tb_show("%.17g", number);
+}
+
+static tb_words show_rounded(double number, int digits, int direction) {
+    fesetround(direction);
+    const tb_words words = tb_show("%.*g", digits, number);
+    fesetround(FE_TONEAREST);
+    return words;
+}
+
+tb_words tb_show_interval(double low, double high, int digits) {
+    return tb_show("%s, %s", show_rounded(low, digits, FE_DOWNWARD).text,
+                   show_rounded(high, digits, FE_UPWARD).text);
 }
 
 char *tb_format(const char *format, ...) {

@@ -23,6 +23,9 @@ tb_words tb_show_seconds(double seconds); // "97.1 us"
 tb_words tb_show_joules(double joules);   // "12.4 mJ"
 tb_words tb_show_exactly(double number);  // The fewest digits that read back as the same number.
 
+// "0.25, 0.2500001": rounded outwards, so that it still holds all that it held.
+tb_words tb_show_interval(double low, double high, int digits);
+
 // A formatted string of any length, which the caller frees.
 char *tb_format(const char *format, ...) TB_PRINTF(1) __attribute__((returns_nonnull));
 

@@ -76,6 +76,9 @@ const char *report_cell(const results_case *c, const char *column) {
     if (!tb_is_present(value) ||
         (metric ? unit == RESULTS_PLAIN : tb_is_present(results_axis(c, column))))
         return tb_show_value(value);
+    if (value.kind == TB_VALUE_LIST && value.count == 2 && strstr(column, "interval"))
+        return tb_sprintf(
+            "%s", tb_show_interval(tb_number(value.items[0]), tb_number(value.items[1]), 8).text);
     if (unit == RESULTS_PLAIN || (!metric && !tb_is_number(value)))
         return show_answer(value);
     return tb_sprintf("%s", show_in_unit(c, unit, tb_number(value)).text);

@@ -84,6 +84,17 @@ Test(chains, a_wide_interval_of_the_oracles_confirms_nothing) {
     unconfirmed_row("twinbench verify markov/check --chain walk --property 'P=? [ F<=900 x=0 ]' "
                     "--const N=22 --oracle-seconds 0.001" ON_CPU,
                     "too wide");
+    unconfirmed_row("twinbench verify markov/check --chain repair --const N=3 "
+                    "--property 'filter(argmax, P=? [ X !\"init\" ])'" ON_CPU,
+                    "hangs on a tie");
+}
+
+Test(chains, a_table_shows_an_interval_that_holds_the_value) {
+    assert_contains(
+        program_run("twinbench verify markov/check --chain walk --const N=20 --impl cpu "
+                    "--property 'P=? [ F \"both_rich\" ]'")
+            .out,
+        "0.096101671, 0.096101673");
 }
 
 static const char *text_of(const json_t *rows, size_t i, const char *key) {

@@ -107,8 +107,8 @@ static void judge_interval(const tb_trial *trial, const double *got, const doubl
 }
 
 static void warn(const tb_trial *trial, const char *what, const double *interval) {
-    char *warning = tb_format("%s: %s [%.10g, %.10g]", tb_text(trial->answer, "property_text"),
-                              what, interval[0], interval[1]);
+    char *warning = tb_format("%s: %s [%s]", tb_text(trial->answer, "property_text"), what,
+                              tb_show_interval(interval[0], interval[1], 10).text);
     if (!tb_has(trial->answer, "warning"))
         tb_set_text(trial->answer, "warning", warning);
     free(warning);
@@ -281,10 +281,10 @@ static tb_status judge(const tb_trial *trial, double *ends, tb_verdict *verdict)
              got);
     if (!can_confirm(trial, got, ends))
         tb_unconfirmed(verdict,
-                       "within --oracle-seconds and the free memory, the oracle found only that "
-                       "the value lies in "
-                       "[%.10g, %.10g], which is too wide to catch a wrong answer",
-                       ends[0], ends[3]);
+                       "the oracle found only that the value lies in [%s], which is too wide to "
+                       "catch a wrong answer; %sit ran out of --oracle-seconds or memory",
+                       tb_show_interval(ends[0], ends[3], 10).text,
+                       is_formula(trial) ? "either the property hangs on a tie, or " : "");
     return markov_describe_printed(trial);
 }
 

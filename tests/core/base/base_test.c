@@ -18,6 +18,12 @@ Test(base, numbers_are_shown_with_three_digits_and_a_unit) {
     cr_assert_str_eq(tb_show_exactly(0.1 + 0.2).text, "0.30000000000000004");
 }
 
+Test(base, an_interval_is_rounded_outwards) {
+    cr_assert_str_eq(tb_show_interval(0.12349, 0.12351, 3).text, "0.123, 0.124");
+    cr_assert_str_eq(tb_show_interval(-0.12301, -0.12299, 3).text, "-0.124, -0.122");
+    cr_assert_str_eq(tb_show_interval(0.5, INFINITY, 3).text, "0.5, inf");
+}
+
 Test(base, the_nearest_word_is_suggested_only_if_it_is_near) {
     cr_assert_str_eq(tb_suggest("double,single,half", "singel").text, "; did you mean 'single'?");
     cr_assert_str_eq(tb_suggest("machine,lattice/dslash", "dslash").text,
