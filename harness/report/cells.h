@@ -13,5 +13,5 @@ const char *report_heading(const char *column);
 bool report_was_crowded(const results_case *c);
 
 #define REPORT_CROWDED_NOTE                                                                        \
-    "! Threads waited for a processor, so the time is too long. Use fewer --threads, or an idle "  \
-    "machine."
+    "! Threads waited for a processor, so the time is too long, and the ceilings may be too low. " \
+    "Use fewer --threads, or an idle machine."

@@ -47,8 +47,8 @@ static tb_status add_number(const tb_axis *axis, double number, collection *valu
     const bool bounded = axis->least != 0 || axis->most != 0;
     const double least = bounded ? axis->least : -0x1p53, most = bounded ? axis->most : 0x1p53;
     if (!axis->choices && !(least <= number && number <= most))
-        return TB_FAIL(TB_BAD_INPUT, "%s is outside the range from %g to %g", shown.text, least,
-                       most);
+        return TB_FAIL(TB_BAD_INPUT, "%s is outside the range from %s to %s", shown.text,
+                       tb_show_exactly(least).text, tb_show_exactly(most).text);
     return add_value(values, axis->kind == TB_INTEGERS ? tb_integer_value((int64_t)number)
                                                        : tb_real_value(number));
 }
@@ -83,8 +83,8 @@ static tb_status add_precision(const tb_axis *axis, const char *name, collection
     const char *meant = tb_precision_meant(name);
     if (axis == &tb_precision_axis && strcmp(meant, "half") == 0 && strstr(name, "16"))
         return TB_FAIL(TB_BAD_INPUT,
-                       "this benchmark has no IEEE binary16; its 16-bit formats are half, which "
-                       "is fixed point, and bf16");
+                       "this benchmark has no IEEE binary16, and the lattice suite's half is fixed "
+                       "point; 'twinbench list' shows each benchmark's precisions");
     TB_TRY(check_choice(axis, meant));
     return add_text(values, meant);
 }
