@@ -1,7 +1,8 @@
 # Each "<!-- NAME -->" of the page is followed by the lines of that name, up to "<!-- end -->".
 include "cases";
+include "jobs";
 
-($headlines | cases) as $cases | ($figures | cases) as $sweeps |
+($headlines | cases) as $cases | ($figures | cases) as $sweeps | ($jobs | cases) as $whole |
 
 def short_model: .model | sub("[{+].*"; "");
 def short_chain: [(.chain | sub(".*/"; "") | sub("[.]sm$"; "")), .const // empty] | join(" ");
@@ -9,11 +10,13 @@ def peers($benchmark): $peers[] | select(.benchmark == $benchmark);
 def ours: . as $peer | $cases | map(if .model then .model = short_model else . end) | having($peer.axes + {benchmark: $peer.benchmark});
 def command: "    " + (.command | join(" "));
 
-def run:
-  $headlines[0]
-  | "twinbench \(.version) with gcc \(.build.compiler | sub("gcc "; "")) and CUDA \(.build.nvcc), on \(.date[:10]), on one \(.gpu.name) in a virtual",
-    "machine with \(.cpu.processors) processors of an \(.cpu.name | gsub("[(]R[)]| Processor"; "")) (\(.cpu.simd), \(.cpu.cache_bytes / 1048576) MiB of shared cache).",
-    "", command, ($figures[0] | command);
+def runs:
+  table(6; ["results", "twinbench", "date", "card", "processors", "compilers"];
+    (["h100/headlines", $headlines[0]], ["h100/figures", $figures[0]], ["h200/jobs", $jobs[0]]) as [$name, $run] | $run
+    | ["`\($name)`", "\(.version), \(.commit[:7])", .date[:10], .gpu.name,
+       (.cpu | "\(.processors) of an \(.name | gsub("[(]R[)]| Processor"; "")), \(.simd), \(.cache_bytes / 1048576) MiB of cache"),
+       "\(.build.compiler), CUDA \(.build.nvcc)"]),
+  "", ($headlines, $figures, $jobs | .[0] | command);
 
 def dslash:
   table(2; ["volume", "precision", "numbers a link", "right-hand sides", "`gpu`, µs", "Gflop/s", "roofline", "QUDA, µs", "over QUDA"];
@@ -87,11 +90,11 @@ def two_cores:
          ($sets[][$i] | ms, (.roofline | percent))]);
 
 def ceilings:
-  table(2; ["run", "device", "read, GB/s", "copy", "triad", "FMA double, Tflop/s", "FMA single", "gemm double", "single", "tf32", "bf16"];
+  table(2; ["results", "device", "read, GB/s", "copy", "triad", "FMA double, Tflop/s", "FMA single", "gemm double", "single", "tf32", "bf16"];
     (["gpu", null], ["cpu", $figures[0].cpu.processors]) as [$device, $threads]
-    | (["headlines", $headlines[0]], ["figures", $figures[0]]) as [$name, $run]
-    | $run.ceilings | having({device: $device, threads: $threads})
-    | [$name, "`\($device)`", (the({kernel: ("read", "copy", "triad")}).gbytes_per_second | figure),
+    | (["h100/headlines", $headlines[0]], ["h100/figures", $figures[0]], ["h200/jobs", $jobs[0]]) as [$name, $run]
+    | $run.ceilings | having({device: $device, threads: $threads}) | select(length > 0)
+    | ["`\($name)`", "`\($device)`", (the({kernel: ("read", "copy", "triad")}).gbytes_per_second | figure),
        (having({kernel: "fma", precision: ("double", "single")}, {kernel: "gemm", precision: ("double", "single", "tf32", "bf16")})[0]
         | if . then .gflops / 1e3 | figure else "" end)]);
 
@@ -103,9 +106,11 @@ def counters:
     | select(.[0] == "dslash" or (.[3] | tonumber) >= 0.08 * $total)
     | .[:3] + (.[3:5] | map(tonumber | figure)) + (.[5:] | map(. + "%")));
 
-{run: [run], dslash: [dslash], "dslash-others": [dslash_others], iterations: [iterations], solves: [solves],
+{runs: [runs], dslash: [dslash], "dslash-others": [dslash_others], iterations: [iterations], solves: [solves],
  gradients: [gradients], circuits: [circuits], precisions: [precisions], chains: [chains],
  "built-in-chains": [built_in_chains], "one-thread": [one_thread], "two-cores": [two_cores],
+ propagators: [$whole | propagators($old_jobs)], "real-trees": [$whole | real_trees($old_jobs)],
+ "learned-circuits": [$whole | learned_circuits($old_jobs)], checks: [$whole | checks($old_jobs)],
  ceilings: [ceilings], counters: [counters]} as $parts
 | $page | rtrimstr("\n") | split("<!-- end -->")
 | map((capture("^(?<before>[\\s\\S]*?<!-- (?<name>[a-z-]+) -->\n)")

@@ -12,13 +12,15 @@ Test(baseline, opens_whole) {
     cr_assert_str_empty(figures.err);
     assert_contains(program_run("twinbench report " BASELINES "/h100/headlines").out,
                     "83 passed, 0 failed, 0 skipped");
+    assert_contains(program_run("twinbench report " BASELINES "/h200/jobs").out,
+                    "24 passed, 0 failed, 0 skipped");
 }
 
 Test(baseline, can_be_compared_with) {
     const program_result result = program_run("twinbench compare " BASELINES
                                               "/two-cores/avx512 " BASELINES "/two-cores/avx2");
     assert_exit(result, 1);
-    assert_contains(result.out, "2 slower, 4 undecided");
+    assert_contains(result.out, "3 slower, 3 undecided");
 }
 
 Test(baseline, has_every_figure) {
