@@ -64,6 +64,20 @@ static const char *show_answer(tb_value value) {
     return tb_join(numbers, ", ");
 }
 
+static bool is_proven_bound(const results_case *c, const char *column) {
+    return strcmp(c->benchmark, "markov/check") == 0 &&
+           tb_listed("interval,oracle_interval,lower,upper", column);
+}
+
+// Rounded outwards, so that it still holds the value.
+static const char *show_proven_bound(tb_value value, const char *column) {
+    const bool is_pair = value.kind == TB_VALUE_LIST && value.count == 2;
+    const double low = tb_number(is_pair ? value.items[0] : value),
+                 high = tb_number(is_pair ? value.items[1] : value);
+    const tb_texts ends = tb_split(tb_show_interval(low, high, 8).text, ", ");
+    return is_pair ? tb_join(ends, ", ") : ends.items[strcmp(column, "upper") == 0];
+}
+
 const char *report_cell(const results_case *c, const char *column) {
     static const char *const verdicts[] = {"", "skipped", "pass", "UNCONFIRMED", "ERROR", "FAIL"};
     const results_metric *metric = results_metric_named(column);
@@ -76,9 +90,8 @@ const char *report_cell(const results_case *c, const char *column) {
     if (!tb_is_present(value) ||
         (metric ? unit == RESULTS_PLAIN : tb_is_present(results_axis(c, column))))
         return tb_show_value(value);
-    if (value.kind == TB_VALUE_LIST && value.count == 2 && strstr(column, "interval"))
-        return tb_sprintf(
-            "%s", tb_show_interval(tb_number(value.items[0]), tb_number(value.items[1]), 8).text);
+    if (is_proven_bound(c, column))
+        return show_proven_bound(value, column);
     if (unit == RESULTS_PLAIN || (!metric && !tb_is_number(value)))
         return show_answer(value);
     return tb_sprintf("%s", show_in_unit(c, unit, tb_number(value)).text);

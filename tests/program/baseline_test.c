@@ -16,6 +16,14 @@ Test(baseline, opens_whole) {
                     "24 passed, 0 failed, 0 skipped");
 }
 
+Test(baseline, a_table_says_only_what_holds_for_its_rows) {
+#define JOBS "twinbench report " BASELINES "/h200/jobs --where "
+    assert_contains(program_run(JOBS "benchmark=phylo/gradient").out,
+                    "precision double, seed 1; in some rows: taxa 64");
+    assert_contains(program_run(JOBS "benchmark=markov/check --columns lower,upper").out,
+                    "33.333332    33.333335");
+}
+
 Test(baseline, can_be_compared_with) {
     const program_result result = program_run("twinbench compare " BASELINES
                                               "/two-cores/avx512 " BASELINES "/two-cores/avx2");

@@ -282,7 +282,7 @@ static tb_status judge(const tb_trial *trial, double *ends, tb_verdict *verdict)
     if (!can_confirm(trial, got, ends))
         tb_unconfirmed(verdict,
                        "the oracle found only that the value lies in [%s], which is too wide to "
-                       "catch a wrong answer; %sit ran out of --oracle-seconds or memory",
+                       "catch a wrong answer; %sthe oracle ran out of --oracle-seconds or memory",
                        tb_show_interval(ends[0], ends[3], 10).text,
                        is_formula(trial) ? "either the property hangs on a tie, or " : "");
     return markov_describe_printed(trial);
