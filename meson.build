@@ -93,7 +93,7 @@ share = get_option('datadir')
 install_man('docs/twinbench.1')
 install_data('harness/cli/completion.bash', rename: 'twinbench', install_dir: share / 'bash-completion/completions')
 install_subdir('datasets/samples', install_dir: share / 'twinbench')
-install_subdir('datasets/baselines', install_dir: share / 'twinbench', exclude_directories: 'prism-benchmarks',
+install_subdir('datasets/baselines', install_dir: share / 'twinbench', exclude_directories: ['prism-benchmarks', 'inputs'],
                exclude_files: ['publish', 'cases.jq', 'jobs.jq', 'tables.jq'])
 install_subdir('plots', install_dir: share / 'twinbench', exclude_files: 'meson.build')
 install_subdir('docs', install_dir: share / 'doc/twinbench', strip_directory: true, exclude_files: 'twinbench.1')

@@ -5,9 +5,9 @@ include "cases";
 def jobs($old; $suite; $texts; $headings; columns; $unit):
   def time: if $unit == "ms" then ms else us end;
   . as $cases
-  | table($texts; $headings + [$unit, "release 1.0, \($unit)", "over 1.0", "memory, MB"];
+  | table($texts; $headings + [$unit, "release 1.0, \($unit)", "over 1.0", "memory, GB"];
       ($old[] | select(.benchmark | startswith($suite))) as $peer | $cases | the($peer.axes + {benchmark: $peer.benchmark})
-      | [$peer.job, columns, time, ($peer | time), ($peer.seconds / .seconds | decimals(1)), (.peak_bytes / 1e6 | figure)]);
+      | [$peer.job, columns, time, ($peer | time), ($peer.seconds / .seconds | decimals(1)), (.peak_bytes / 1e9 | decimals(2))]);
 
 def propagators($old): jobs($old; "lattice"; 2; ["job", "solver", "kappa", "iterations"]; "`\(.solver)`", .kappa, (.iterations | with_commas); "ms");
 
