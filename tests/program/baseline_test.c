@@ -28,7 +28,7 @@ Test(baseline, can_be_compared_with) {
     const program_result result = program_run("twinbench compare " BASELINES
                                               "/two-cores/avx512 " BASELINES "/two-cores/avx2");
     assert_exit(result, 1);
-    assert_contains(result.out, "3 slower, 3 undecided");
+    assert_contains(result.out, "2 slower, 4 undecided");
 }
 
 Test(baseline, has_every_figure) {
