@@ -8,15 +8,16 @@ def short_model: .model | sub("[{+].*"; "");
 def short_chain: [(.chain | sub(".*/"; "") | sub("[.]sm$"; "")), .const // empty] | join(" ");
 def peers($benchmark): $peers[] | select(.benchmark == $benchmark);
 def ours: . as $peer | $cases | map(if .model then .model = short_model else . end) | having($peer.axes + {benchmark: $peer.benchmark});
+def named_runs: ["h100/headlines", $headlines[0]], ["h100/figures", $figures[0]], ["h200/jobs", $jobs[0]];
 def command: "    " + (.command | join(" "));
 
 def runs:
   table(6; ["results", "twinbench", "date", "card", "processors", "compilers"];
-    (["h100/headlines", $headlines[0]], ["h100/figures", $figures[0]], ["h200/jobs", $jobs[0]]) as [$name, $run] | $run
+    named_runs as [$name, $run] | $run
     | ["`\($name)`", "\(.version), \(.commit[:7])", .date[:10], .gpu.name,
        (.cpu | "\(.processors) of an \(.name | gsub("[(]R[)]| Processor"; "")), \(.simd), \(.cache_bytes / 1048576) MiB of cache"),
        "\(.build.compiler), CUDA \(.build.nvcc)"]),
-  "", ($headlines, $figures, $jobs | .[0] | command);
+  "", (named_runs[1] | command);
 
 def dslash:
   table(2; ["volume", "precision", "numbers a link", "right-hand sides", "`gpu`, µs", "Gflop/s", "roofline", "QUDA, µs", "over QUDA"];
@@ -92,7 +93,7 @@ def two_cores:
 def ceilings:
   table(2; ["results", "device", "read, GB/s", "copy", "triad", "FMA double, Tflop/s", "FMA single", "gemm double", "single", "tf32", "bf16"];
     (["gpu", null], ["cpu", $figures[0].cpu.processors]) as [$device, $threads]
-    | (["h100/headlines", $headlines[0]], ["h100/figures", $figures[0]], ["h200/jobs", $jobs[0]]) as [$name, $run]
+    | named_runs as [$name, $run]
     | $run.ceilings | having({device: $device, threads: $threads}) | select(length > 0)
     | ["`\($name)`", "`\($device)`", (the({kernel: ("read", "copy", "triad")}).gbytes_per_second | figure),
        (having({kernel: "fma", precision: ("double", "single")}, {kernel: "gemm", precision: ("double", "single", "tf32", "bf16")})[0]

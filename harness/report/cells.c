@@ -71,11 +71,13 @@ static bool is_proven_bound(const results_case *c, const char *column) {
 
 // Rounded outwards, so that it still holds the value.
 static const char *show_proven_bound(tb_value value, const char *column) {
-    const bool is_pair = value.kind == TB_VALUE_LIST && value.count == 2;
-    const double low = tb_number(is_pair ? value.items[0] : value),
-                 high = tb_number(is_pair ? value.items[1] : value);
-    const tb_texts ends = tb_split(tb_show_interval(low, high, 8).text, ", ");
-    return is_pair ? tb_join(ends, ", ") : ends.items[strcmp(column, "upper") == 0];
+    enum { DIGITS = 8 };
+    if (value.kind == TB_VALUE_LIST && value.count == 2)
+        return tb_sprintf(
+            "%s",
+            tb_show_interval(tb_number(value.items[0]), tb_number(value.items[1]), DIGITS).text);
+    const tb_words ends = tb_show_interval(tb_number(value), tb_number(value), DIGITS);
+    return tb_split(ends.text, ", ").items[strcmp(column, "upper") == 0];
 }
 
 const char *report_cell(const results_case *c, const char *column) {
