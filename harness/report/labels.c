@@ -4,6 +4,7 @@
 #include <unicode/utf8.h>
 
 #include "core/base/json.h"
+#include "core/base/text.h"
 #include "harness/results/axes.h"
 #include "harness/results/identity.h"
 
@@ -34,14 +35,32 @@ const char *report_setting(const char *axis, tb_value value) {
     return *tb_show_value(value) ? tb_sprintf("%s %s", axis, tb_show_value(value)) : "";
 }
 
+static bool is_problem_axis(const results_case *c, const char *axis) {
+    if (c->run)
+        TB_EACH (about, c->run->benchmarks)
+            if (strcmp(about.name, c->benchmark) == 0)
+                return tb_listed(about.problem_axes, axis);
+    return false;
+}
+
+// A case may lack an axis of its problem, as a file lacks the size of a simulated input.
+static bool some_lack(results_cases cases, const char *axis) {
+    TB_EACH (c, cases)
+        if (!tb_is_present(results_axis(c, axis)) && is_problem_axis(c, axis))
+            return true;
+    return false;
+}
+
 const char *report_settings(results_cases cases, tb_texts axes) {
-    tb_texts settings = {0};
+    tb_texts of_all = {0}, of_some = {0};
     TB_EACH (axis, axes) {
         const tb_value_list values = results_axis_values(cases, axis);
+        tb_texts *settings = some_lack(cases, axis) ? &of_some : &of_all;
         if (values.count == 1)
-            TB_PUSH(&settings, report_setting(axis, values.items[0]));
+            TB_PUSH(settings, report_setting(axis, values.items[0]));
     }
-    return tb_join(settings, ", ");
+    const char *all = tb_join(of_all, ", "), *some = tb_join(of_some, ", ");
+    return *some ? tb_sprintf("%s%sin some rows: %s", all, *all ? "; " : "", some) : all;
 }
 
 const char *report_settings_but(results_cases cases, const char *left_out) {

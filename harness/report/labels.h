@@ -16,6 +16,7 @@ const char *report_shorten(const char *text, size_t most);
 const char *report_setting(const char *axis, tb_value value);
 
 // Those of the `axes` that have one value among the cases, as in "gauge random, rhs 1".
+// Those that some cases lack come last, and are marked.
 const char *report_settings(results_cases cases, tb_texts axes);
 
 // The same for all axes but those in a comma-separated list.

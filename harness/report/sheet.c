@@ -100,21 +100,6 @@ static bool was_tried(const results_case *c) {
     return c->status != RESULTS_SKIPPED;
 }
 
-// Some cases may lack an axis of the problem, as a file lacks the size of a simulated input.
-static const char *settings_of(results_cases cases, const char *problem_axes) {
-    const tb_texts axes = tb_split(problem_axes, ",");
-    tb_texts partial = {0};
-    TB_EACH (axis, axes)
-        TB_EACH (c, cases)
-            if (!tb_is_present(results_axis(c, axis)))
-                tb_add_text(&partial, axis);
-    const char *of_all =
-                   report_settings_but(cases, tb_sprintf("run,impl,%s", tb_join(partial, ","))),
-               *of_some = report_settings(cases, partial);
-    return *of_some ? tb_sprintf("%s%sin some rows: %s", of_all, *of_all ? "; " : "", of_some)
-                    : of_all;
-}
-
 // Across the columns, the usual table has only times, or failing those errors.
 static tb_texts columns_across(results_cases cases, tb_texts chosen) {
     if (chosen.count > 0)
@@ -136,7 +121,7 @@ report_sheets report_sheets_of(const results_set *set, const report_request *req
             tb_add_text(&columns, "status");
         const tb_texts shown = request->table.across ? columns_across(cases, chosen) : columns;
         TB_PUSH(&sheets,
-                {about.name, about.one_run, settings_of(cases, about.problem_axes), columns, cases,
+                {about.name, about.one_run, report_settings_but(cases, "run,impl"), columns, cases,
                  grid_of(set, cases, columns), footnotes_of(cases, shown), report_notes_on(group)});
     }
     return sheets;

@@ -16,11 +16,16 @@ Test(baseline, opens_whole) {
                     "24 passed, 0 failed, 0 skipped");
 }
 
-Test(baseline, a_table_says_only_what_holds_for_its_rows) {
-#define JOBS "twinbench report " BASELINES "/h200/jobs --where "
-    assert_contains(program_run(JOBS "benchmark=phylo/gradient").out,
-                    "precision double, seed 1; in some rows: taxa 64");
-    assert_contains(program_run(JOBS "benchmark=markov/check --columns lower,upper").out,
+#define JOBS BASELINES "/h200/jobs "
+
+Test(baseline, a_heading_marks_the_settings_that_some_rows_lack) {
+    const char *marked = "precision double, seed 1; in some rows: genetic-code standard";
+    assert_contains(program_run("twinbench report " JOBS).out, marked);
+    assert_contains(program_run("twinbench compare " JOBS JOBS).out, marked);
+}
+
+Test(baseline, printed_bounds_hold_their_value) {
+    assert_contains(program_run("twinbench report " JOBS "--columns lower,upper").out,
                     "33.333332    33.333335");
 }
 
