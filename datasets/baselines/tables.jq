@@ -8,7 +8,7 @@ def short_model: .model | sub("[{+].*"; "");
 def short_chain: [(.chain | sub(".*/"; "") | sub("[.]sm$"; "")), .const // empty] | join(" ");
 def peers($benchmark): $peers[] | select(.benchmark == $benchmark);
 def ours: . as $peer | $cases | map(if .model then .model = short_model else . end) | having($peer.axes + {benchmark: $peer.benchmark});
-def named_runs: ["h100/headlines", $headlines[0]], ["h100/figures", $figures[0]], ["h200/jobs", $jobs[0]];
+def named_runs: ["h100/headlines", $headlines[0]], ["h200/figures", $figures[0]], ["h200/jobs", $jobs[0]];
 def command: "    " + (.command | join(" "));
 
 def runs:

@@ -6,10 +6,10 @@
 TestSuite(baseline, .init = scratch_enter, .fini = scratch_leave);
 
 Test(baseline, opens_whole) {
-    const program_result figures = program_run("twinbench report " BASELINES "/h100/figures");
+    const program_result figures = program_run("twinbench report " BASELINES "/h200/figures");
     assert_exit(figures, 0);
-    assert_contains(figures.out, "577 passed, 0 failed, 8 skipped");
-    cr_assert_str_empty(figures.err);
+    assert_contains(figures.out, "598 passed, 0 failed, 8 skipped, 12 unconfirmed");
+    assert_contains(figures.err, "it breaks off in round 3 of 3");
     assert_contains(program_run("twinbench report " BASELINES "/h100/headlines").out,
                     "83 passed, 0 failed, 0 skipped");
     assert_contains(program_run("twinbench report " BASELINES "/h200/jobs").out,
@@ -38,9 +38,9 @@ Test(baseline, can_be_compared_with) {
 
 Test(baseline, has_every_figure) {
     const program_result result =
-        program_run("twinbench figures --from " BASELINES "/h100/figures --format svg --out all");
+        program_run("twinbench figures --from " BASELINES "/h200/figures --format svg --out all");
     assert_exit(result, 0);
-    assert_contains(result.err, "figures drawn: 21 of 21");
-    assert_contains(scratch_read("all/figures/markov-speedup-table.tex", NULL), "0.0035");
+    assert_contains(result.err, "figures drawn: 22 of 22");
+    assert_contains(scratch_read("all/figures/markov-speedup-table.tex", NULL), "0.0031");
     cr_assert_null(strstr(scratch_read("all/figures/markov-speedup-table.tex", NULL), "0.00$"));
 }
