@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "harness/results/axes.h"
 #include "harness/results/identity.h"
+#include "harness/results/set.h"
 
 tb_options report_label_axes(results_cases cases) {
     const results_groups groups = results_by_benchmark(cases);
@@ -36,11 +37,8 @@ const char *report_setting(const char *axis, tb_value value) {
 }
 
 static bool is_problem_axis(const results_case *c, const char *axis) {
-    if (c->run)
-        TB_EACH (about, c->run->benchmarks)
-            if (strcmp(about.name, c->benchmark) == 0)
-                return tb_listed(about.problem_axes, axis);
-    return false;
+    const results_benchmark *about = c->run ? results_benchmark_of(c->run, c->benchmark) : NULL;
+    return about && tb_listed(about->problem_axes, axis);
 }
 
 // A case may lack an axis of its problem, as a file lacks the size of a simulated input.
@@ -55,9 +53,10 @@ const char *report_settings(results_cases cases, tb_texts axes) {
     tb_texts of_all = {0}, of_some = {0};
     TB_EACH (axis, axes) {
         const tb_value_list values = results_axis_values(cases, axis);
+        if (values.count != 1)
+            continue;
         tb_texts *settings = some_lack(cases, axis) ? &of_some : &of_all;
-        if (values.count == 1)
-            TB_PUSH(settings, report_setting(axis, values.items[0]));
+        TB_PUSH(settings, report_setting(axis, values.items[0]));
     }
     const char *all = tb_join(of_all, ", "), *some = tb_join(of_some, ", ");
     return *some ? tb_sprintf("%s%sin some rows: %s", all, *all ? "; " : "", some) : all;

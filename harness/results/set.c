@@ -19,12 +19,20 @@ void results_set_add(results_set *set, const results_file *file) {
         TB_PUSH(&set->gaps, results_tell_gap(file));
 }
 
+const results_benchmark *results_benchmark_of(const results_run *run, const char *name) {
+    TB_EACH_AT (benchmark, run->benchmarks)
+        if (strcmp(benchmark->name, name) == 0)
+            return benchmark;
+    return NULL;
+}
+
 results_benchmark results_describe(const results_set *set, const char *benchmark) {
     results_benchmark found = {benchmark, "", "", "", "", "", "", NULL};
     TB_EACH_AT (file, set->files)
-        TB_EACH_AT (run, file->runs)
-            TB_EACH (each, run->benchmarks)
-                found = strcmp(each.name, benchmark) == 0 ? each : found;
+        TB_EACH_AT (run, file->runs) {
+            const results_benchmark *own = results_benchmark_of(run, benchmark);
+            found = own ? *own : found;
+        }
     return found;
 }
 

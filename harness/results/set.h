@@ -18,6 +18,9 @@ void results_set_add(results_set *set, const results_file *file);
 // Its texts are empty if no run describes it.
 results_benchmark results_describe(const results_set *set, const char *benchmark);
 
+// What one run says of a benchmark, or NULL.
+const results_benchmark *results_benchmark_of(const results_run *run, const char *name);
+
 // The worst that became of the cases: RESULTS_PLANNED or RESULTS_SKIPPED if none ran. A case that a
 // figure's recipe expects to be unconfirmed counts as passed.
 results_status results_overall(results_cases cases);

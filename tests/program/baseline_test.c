@@ -9,7 +9,10 @@ Test(baseline, opens_whole) {
     const program_result figures = program_run("twinbench report " BASELINES "/h200/figures");
     assert_exit(figures, 0);
     assert_contains(figures.out, "598 passed, 0 failed, 8 skipped, 12 unconfirmed");
-    assert_contains(figures.err, "it breaks off in round 3 of 3");
+    cr_assert_str_eq(
+        figures.err,
+        "twinbench: warning: " TB_SOURCE_ROOT
+        "/datasets/baselines/h200/figures is cut short: it breaks off in round 3 of 3\n");
     assert_contains(program_run("twinbench report " BASELINES "/h100/headlines").out,
                     "83 passed, 0 failed, 0 skipped");
     assert_contains(program_run("twinbench report " BASELINES "/h200/jobs").out,
@@ -19,7 +22,8 @@ Test(baseline, opens_whole) {
 #define JOBS BASELINES "/h200/jobs "
 
 Test(baseline, a_heading_marks_the_settings_that_some_rows_lack) {
-    const char *marked = "precision double, seed 1; in some rows: genetic-code standard";
+    const char *marked = "precision double, seed 1; in some rows: genetic-code standard, "
+                         "stop-codons missing, taxa 64, patterns 3000";
     assert_contains(program_run("twinbench report " JOBS).out, marked);
     assert_contains(program_run("twinbench compare " JOBS JOBS).out, marked);
 }
