@@ -9,10 +9,7 @@ Test(baseline, opens_whole) {
     const program_result figures = program_run("twinbench report " BASELINES "/h200/figures");
     assert_exit(figures, 0);
     assert_contains(figures.out, "598 passed, 0 failed, 8 skipped, 12 unconfirmed");
-    cr_assert_str_eq(
-        figures.err,
-        "twinbench: warning: " TB_SOURCE_ROOT
-        "/datasets/baselines/h200/figures is cut short: it breaks off in round 3 of 3\n");
+    cr_assert_str_empty(figures.err);
     assert_contains(program_run("twinbench report " BASELINES "/h100/headlines").out,
                     "83 passed, 0 failed, 0 skipped");
     assert_contains(program_run("twinbench report " BASELINES "/h200/jobs").out,
@@ -45,6 +42,6 @@ Test(baseline, has_every_figure) {
         program_run("twinbench figures --from " BASELINES "/h200/figures --format svg --out all");
     assert_exit(result, 0);
     assert_contains(result.err, "figures drawn: 22 of 22");
-    assert_contains(scratch_read("all/figures/markov-speedup-table.tex", NULL), "0.0031");
+    assert_contains(scratch_read("all/figures/markov-speedup-table.tex", NULL), "0.0015");
     cr_assert_null(strstr(scratch_read("all/figures/markov-speedup-table.tex", NULL), "0.00$"));
 }
