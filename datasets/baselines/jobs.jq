@@ -5,7 +5,7 @@ include "cases";
 def jobs($old; $suite; $texts; $headings; columns; $unit):
   def time: if $unit == "ms" then ms else us end;
   . as $cases
-  | table($texts; $headings + [$unit, "release 1.0, \($unit)", "over 1.0", "memory, GB"];
+  | table($texts; $headings + [$unit, "release 1.0 (apart), \($unit)", "over 1.0", "memory, GB"];
       ($old[] | select(.benchmark | startswith($suite))) as $peer | $cases | the($peer.axes + {benchmark: $peer.benchmark})
       | [$peer.job, columns, time, ($peer | time), ($peer.seconds / .seconds | decimals(1)), (.peak_bytes / 1e9 | decimals(2))]);
 

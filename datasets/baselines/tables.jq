@@ -20,7 +20,7 @@ def runs:
   "", (named_runs[1] | command);
 
 def dslash:
-  table(2; ["volume", "precision", "numbers a link", "right-hand sides", "`gpu`, µs", "Gflop/s", "roofline", "QUDA, µs", "over QUDA"];
+  table(2; ["volume", "precision", "numbers a link", "right-hand sides", "`gpu`, µs", "Gflop/s", "roofline", "QUDA (apart), µs", "over QUDA"];
     peers("lattice/dslash") as $peer | $peer | ours | the({impl: "gpu"})
     | [.volume, .precision, .recon, .rhs, us, (.gflops | figure), (.roofline | percent), ($peer | us),
        ($peer.seconds / .seconds | decimals(2))]);
@@ -31,7 +31,7 @@ def dslash_others:
     | ["`\(.impl)`", .volume, .precision, .recon, ms, (.gflops | figure), (.roofline | percent)]);
 
 def iterations:
-  table(2; ["solver", "precision", "numbers a link", "`gpu`, µs an iteration", "QUDA, µs", "over QUDA"];
+  table(2; ["solver", "precision", "numbers a link", "`gpu`, µs an iteration", "QUDA (apart), µs", "over QUDA"];
     peers("lattice/solve") as $peer | $peer | ours | map(select(.mixing != "defect")) | the({impl: "gpu"})
     | (.seconds / .iterations) as $each
     | [.solver, .precision, .recon, (1e6 * $each | figure), (1e6 * $peer.seconds_an_iteration | figure),
@@ -44,14 +44,14 @@ def solves:
     | ["`\(.impl)`", .precision, .mixing // "", .iterations, ms, (.roofline | percent), (.peak_bytes / 1e9 | figure)]);
 
 def gradients:
-  table(1; ["model", "taxa", "patterns", "`gpu`, ms", "BEAGLE, ms", "over BEAGLE", "`gpu-paper`, ms", "`cpu`, ms"];
+  table(1; ["model", "taxa", "patterns", "`gpu`, ms", "BEAGLE (apart), ms", "over BEAGLE", "`gpu-paper`, ms", "`cpu`, ms"];
     peers("phylo/gradient") as $peer | $peer | ours as $all | $all | the({impl: "gpu"})
     | [.model, (.taxa, .patterns | with_commas), ms, ($peer | ms), ($peer.seconds / .seconds | decimals(1)),
        ($all | the({impl: "gpu-paper"}), the({impl: "cpu"}) | ms)]);
 
 def circuits:
   def beside($peer): ms, ($peer | ms), ($peer.seconds / .seconds | decimals(1));
-  table(1; ["circuit", "forward in bf16, ms", "PyJuice, ms", "over PyJuice", "flows in tf32, ms", "PyJuice, ms", "over PyJuice", "MiB", "PyJuice, MiB"];
+  table(1; ["circuit", "forward in bf16, ms", "PyJuice (apart), ms", "over PyJuice", "flows in tf32, ms", "PyJuice (apart), ms", "over PyJuice", "MiB", "PyJuice (apart), MiB"];
     peers("circuit/forward") as $forward | (peers("circuit/flows") | select(.axes == $forward.axes)) as $flows
     | ["\($forward.axes.circuit) \($forward.axes.latents)",
        ($forward | ours | the({precision: "bf16"}) | beside($forward)),
